@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# link-release.sh DIR: links the native library for every platform, into DIR/<os>-<arch>/.
+# The toolchain is pinned and private, so that any Linux machine links the same libraries.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+source "$root/scripts/tools.sh"
+
+rust=1.93.1
+linker=(ziglang==0.15.2 cargo-zigbuild==0.24.0)
+toolchain=$cache/release-$rust
+
+[[ $# == 1 ]] || die "usage: link-release.sh DIR"
+mkdir -p "$1"
+out=$(cd "$1" && pwd)
+
+conda_install "release-$rust" "rust=$rust" "rust-src=$rust" python pip \
+  rust-std-{{x86_64,aarch64}-unknown-linux-gnu,{x86_64,aarch64}-apple-darwin}"=$rust"
+export PATH=$toolchain/bin:$PATH
+say "linking with ${linker[*]}, from PyPI"
+python -m pip install --quiet --root-user-action=ignore "${linker[@]}"
+
+cd "$root"
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/cross
+export CARGO_PROFILE_RELEASE_STRIP=debuginfo
+# Panic messages name source files; keep this machine's folders out of them.
+flags=("--remap-path-prefix=$root=." "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" "--remap-path-prefix=$toolchain=rust")
+CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
+export CARGO_ENCODED_RUSTFLAGS
+
+# link PLATFORM TARGET[.GLIBC] FILE [CARGO FLAG...]
+link() {
+  say "linking $1"
+  cargo zigbuild --release --locked --package kernelbind-jni --target "$2" "${@:4}"
+  install -D -m 644 "$CARGO_TARGET_DIR/${2%%.*}/release/$3" "$out/$1/$3"
+}
+
+link linux-x86_64 x86_64-unknown-linux-gnu.2.17 libkernelbind.so
+link linux-aarch64 aarch64-unknown-linux-gnu.2.17 libkernelbind.so
+link macos-x86_64 x86_64-apple-darwin libkernelbind.dylib
+link macos-aarch64 aarch64-apple-darwin libkernelbind.dylib
+# conda-forge has no standard library for this target, so it is built from source.
+RUSTC_BOOTSTRAP=1 link windows-x86_64 x86_64-pc-windows-gnullvm kernelbind.dll -Zbuild-std=std,panic_unwind
