@@ -45,7 +45,7 @@ rust_counts() {
   sed -nE 's/^test result: .* ([0-9]+) passed; ([0-9]+) failed; ([0-9]+) ignored.*/\1 \2 \3/p' "$1"
 }
 junit_counts() {
-  find "$root"/{java,samples,tests} -path '*/build/test-results/*' -name 'TEST-*.xml' -newer "$1" -exec \
+  find "$root"/{java,samples,tests} -mindepth 5 -maxdepth 5 -name 'TEST-*.xml' -newer "$1" -exec \
     sed -nE 's/^<testsuite .* tests="([0-9]+)" skipped="([0-9]+)" failures="([0-9]+)" errors="([0-9]+)".*/\1 \2 \3 \4/p' {} + |
     awk '{ print $1 - $2 - $3 - $4, $3 + $4, $2 }'
 }
