@@ -24,14 +24,16 @@ cd "$root"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/cross
 export CARGO_PROFILE_RELEASE_STRIP=debuginfo
 # Panic messages name source files; keep this machine's folders out of them.
-flags=("--remap-path-prefix=$root=." "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" "--remap-path-prefix=$toolchain=rust")
-CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
-export CARGO_ENCODED_RUSTFLAGS
+flags="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"$'\x1f'"--remap-path-prefix=$toolchain=rust"
 
 # link PLATFORM TARGET[.GLIBC] FILE [CARGO FLAG...]
 link() {
+  local naming=''
+  # A dylib is otherwise named after the folder that it was linked in.
+  [[ $3 != *.dylib ]] || naming=$'\x1f'-Clink-arg=-Wl,-install_name,@rpath/$3
   say "linking $1"
-  cargo zigbuild --release --locked --package kernelbind-jni --target "$2" "${@:4}"
+  CARGO_ENCODED_RUSTFLAGS=$flags$naming \
+    cargo zigbuild --release --locked --package kernelbind-jni --target "$2" "${@:4}"
   install -D -m 644 "$CARGO_TARGET_DIR/${2%%.*}/release/$3" "$out/$1/$3"
 }
 
