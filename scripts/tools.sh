@@ -16,8 +16,9 @@ apt_install() {
     as_root=(sudo "${as_root[@]}")
   fi
   say "installing $* with apt-get"
-  "${as_root[@]}" apt-get -qq update >&2 &&
-    "${as_root[@]}" apt-get -qq install --no-install-recommends "$@" </dev/null >/dev/null
+  # One unreachable source fails the update, though the others will do.
+  "${as_root[@]}" apt-get -qq update >&2 || true
+  "${as_root[@]}" apt-get -qq install --no-install-recommends "$@" </dev/null >/dev/null
 }
 
 # conda_install NAME SPEC...: fills $cache/NAME from conda-forge, unless that is done already.
