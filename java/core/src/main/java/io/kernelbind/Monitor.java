@@ -1,0 +1,87 @@
+package io.kernelbind;
+
+import java.lang.System.Logger.Level;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import javax.management.MBeanServerFactory;
+import javax.management.ObjectName;
+
+/**
+ * Keeps the MXBean registered while the library is in use: the only class that needs the module
+ * {@code java.management}.
+ *
+ * <p>A registration holds our class loader, so it ends once nothing has been open for a while. A
+ * daemon thread, which ends with it, does the work: callers only set a flag, however often they
+ * bind and dispose. The thread waits for someone else to start an MBean server, which is slow and
+ * fixes the JVM's choice of log manager.
+ */
+final class Monitor {
+  private static final String NAME = "io.kernelbind:type=Kernelbind";
+  private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final int IDLE_TICKS = 8;
+
+  private final KernelbindMXBean bean;
+  private boolean open;
+  private int idleTicks;
+  private boolean watching;
+
+  /** Makes a new thread wait until the one that is ending has given up the name. */
+  private final Object registration = new Object();
+
+  Monitor(KernelbindMXBean bean) {
+    this.bean = bean;
+  }
+
+  synchronized void active(boolean anythingOpen) {
+    open = anythingOpen;
+    idleTicks = 0;
+    if (open && !watching) {
+      try {
+        Daemons.thread("kernelbind-jmx", this::watch).start();
+        watching = true;
+      } catch (OutOfMemoryError noMoreThreads) {
+        // The caller's work does not depend on the bean. The next opening tries again.
+      }
+    }
+  }
+
+  private void watch() {
+    synchronized (registration) {
+      try {
+        ObjectName name = null;
+        do {
+          if (name == null && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
+            name = register();
+          }
+          Thread.interrupted();
+          LockSupport.parkNanos(TICK_NANOS);
+        } while (isWanted());
+        if (name != null) {
+          ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+        }
+      } catch (JMException | RuntimeException e) {
+        System.getLogger("io.kernelbind").log(Level.DEBUG, "The MXBean is not available", e);
+      }
+    }
+  }
+
+  private synchronized boolean isWanted() {
+    watching = open || ++idleTicks < IDLE_TICKS;
+    return watching;
+  }
+
+  private ObjectName register() throws JMException {
+    for (int instance = 1; ; instance++) {
+      var candidate = new ObjectName(instance == 1 ? NAME : NAME + ",instance=" + instance);
+      try {
+        ManagementFactory.getPlatformMBeanServer().registerMBean(bean, candidate);
+        return candidate;
+      } catch (InstanceAlreadyExistsException e) {
+        // Another class loader has this name.
+      }
+    }
+  }
+}

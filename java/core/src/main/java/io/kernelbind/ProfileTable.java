@@ -1,0 +1,109 @@
+package io.kernelbind;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** Lays a profile out as text, in ASCII so that it survives any console. */
+final class ProfileTable {
+  private static final List<String> HEADINGS =
+      List.of(
+          "kernel",
+          "calls",
+          "median",
+          "p99",
+          "total",
+          "in kernel",
+          "up",
+          "GB/s up",
+          "down",
+          "GB/s down");
+  private static final String NONE = "-";
+
+  private ProfileTable() {}
+
+  static String format(Collection<String> owners, Profile profile) {
+    if (profile.kernels().isEmpty()) {
+      return owners.isEmpty() ? "No calls" : String.join(", ", owners) + ": no calls";
+    }
+    var lines = new StringJoiner("\n");
+    var devices = new StringJoiner(", ", String.join(", ", owners) + ": ", "");
+    profile
+        .callsByDevice()
+        .forEach(
+            (device, calls) ->
+                devices.add(count(calls) + (calls == 1 ? " call" : " calls") + " on " + device.name()));
+    lines.add(devices.toString());
+
+    var rows = new ArrayList<List<String>>();
+    rows.add(HEADINGS);
+    profile.kernels().forEach(kernel -> rows.add(row(kernel)));
+    int[] widths = new int[HEADINGS.size()];
+    for (List<String> row : rows) {
+      for (int i = 0; i < widths.length; i++) {
+        widths[i] = Math.max(widths[i], row.get(i).length());
+      }
+    }
+    for (List<String> row : rows) {
+      var line = new StringBuilder(row.get(0)).append(" ".repeat(widths[0] - row.get(0).length()));
+      for (int i = 1; i < widths.length; i++) {
+        line.append(" ".repeat(2 + widths[i] - row.get(i).length())).append(row.get(i));
+      }
+      lines.add(line);
+    }
+    profile.hints().forEach(hint -> lines.add("Hint: " + hint));
+    return lines.toString();
+  }
+
+  private static List<String> row(Profile.Summary kernel) {
+    return List.of(
+        kernel.name(),
+        count(kernel.calls()),
+        time(kernel.median()),
+        time(kernel.percentile(99)),
+        time(kernel.total()),
+        kernel.kernelTime().map(ProfileTable::time).orElse(NONE),
+        size(kernel.bytesUp()),
+        rate(kernel.tally.up, kernel.total()),
+        size(kernel.bytesDown()),
+        rate(kernel.tally.down, kernel.total()));
+  }
+
+  /** Without timed transfers, the bytes over the time of the whole calls are a lower bound. */
+  private static String rate(Tally.Flow flow, Duration calls) {
+    if (flow.timedBytes > 0) {
+      return figure((double) flow.timedBytes / flow.timedNanos);
+    }
+    return flow.bytes == 0 || calls.isZero()
+        ? NONE
+        : ">" + figure((double) flow.bytes / calls.toNanos());
+  }
+
+  static String time(Duration time) {
+    return scaled(time.toNanos(), 1000, "ns", "us", "ms", "s");
+  }
+
+  static String size(long bytes) {
+    return scaled(bytes, 1024, "B", "KiB", "MiB", "GiB", "TiB");
+  }
+
+  private static String scaled(long amount, int step, String... units) {
+    double value = (double) amount;
+    int unit = 0;
+    for (; value >= step && unit < units.length - 1; unit++) {
+      value /= step;
+    }
+    return (unit == 0 ? Long.toString(amount) : figure(value)) + " " + units[unit];
+  }
+
+  private static String figure(double value) {
+    return String.format(Locale.ROOT, value >= 100 ? "%.0f" : value >= 10 ? "%.1f" : "%.2f", value);
+  }
+
+  private static String count(long count) {
+    return String.format(Locale.ROOT, "%,d", count);
+  }
+}

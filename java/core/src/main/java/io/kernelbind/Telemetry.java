@@ -1,0 +1,82 @@
+package io.kernelbind;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes what happens on to Flight Recorder, the trace file and the MXBean, as far as this JVM has
+ * them. Thread-safe.
+ */
+final class Telemetry {
+  private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
+  private static final boolean PROFILE = Settings.flag("profile");
+  private static final Counters COUNTERS = new Counters();
+  private static final @Nullable TraceFile TRACE = openTrace();
+  private static final @Nullable Monitor MONITOR =
+      canUse("java.management") ? new Monitor(COUNTERS) : null;
+
+  private Telemetry() {}
+
+  /** Whether a call should carry events, timed by the host at least. */
+  static boolean wantsEvents() {
+    return wantsDeviceTimes() || (isRecording() && FlightEvents.wantsTransfers());
+  }
+
+  /** Whether every program should be timed by the device. */
+  static boolean wantsDeviceTimes() {
+    return PROFILE || TRACE != null;
+  }
+
+  static void called(String owner, Profile.Call call) {
+    COUNTERS.called(call);
+    if (TRACE != null) {
+      TRACE.call(call);
+    }
+    if (isRecording()) {
+      FlightEvents.called(owner, call);
+    }
+  }
+
+  static void built(Device device, String origin, long start, long end) {
+    COUNTERS.built();
+    if (TRACE != null) {
+      TRACE.build(device, origin, start, end);
+    }
+    if (isRecording()) {
+      FlightEvents.built(device, origin, end - start);
+    }
+  }
+
+  /** Reports one undisposed thing, with the place where it was made. */
+  static void leaked(String what, Throwable site) {
+    COUNTERS.leaked();
+    if (isRecording()) {
+      FlightEvents.leaked(what, site);
+    }
+  }
+
+  /**
+   * Says that the first thing has opened or the last one has closed. Callers keep these in order,
+   * and may hold a lock to do so.
+   */
+  static void active(boolean anythingOpen) {
+    if (MONITOR != null) {
+      MONITOR.active(anythingOpen);
+    }
+  }
+
+  private static boolean isRecording() {
+    return HAS_FLIGHT_RECORDER && FlightEvents.isStarted();
+  }
+
+  private static boolean canUse(String module) {
+    return ModuleLayer.boot()
+        .findModule(module)
+        .filter(Telemetry.class.getModule()::canRead)
+        .isPresent();
+  }
+
+  private static @Nullable TraceFile openTrace() {
+    String file = Settings.get("trace");
+    return file == null || file.isBlank() ? null : TraceFile.open(file);
+  }
+}
