@@ -1,0 +1,154 @@
+package io.kernelbind;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Loads a native library from bytes, through a private copy that does not outlast the load. */
+final class LibraryCopy {
+  private static final String PREFIX = "kernelbind-copy-";
+  private static final Path THIS_THREAD = Path.of("/proc/thread-self");
+
+  private LibraryCopy() {}
+
+  /** Loads {@code bytes} for this class's loader, using the file system of {@code folder}. */
+  static void load(byte[] bytes, Path folder, String name) throws IOException {
+    // A pending interrupt would close the channel that the copy is written through.
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (!Files.isSymbolicLink(THIS_THREAD) || !loadNameless(bytes, folder, name)) {
+        loadNamed(bytes, folder, name);
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /**
+   * Linux can load a file that is already deleted, through its descriptor. The name goes before the
+   * first byte is written, so a JVM that is killed leaves nothing. False if /proc does not allow
+   * it.
+   */
+  private static boolean loadNameless(byte[] bytes, Path folder, String name) throws IOException {
+    String unique = PREFIX + Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-" + name;
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    try {
+      Optional<Path> descriptors = descriptorsUnderNewName(done);
+      if (descriptors.isEmpty()) {
+        return false;
+      }
+      try (SeekableByteChannel channel =
+          Files.newByteChannel(
+              folder.resolve(unique),
+              Set.of(CREATE_NEW, WRITE, DELETE_ON_CLOSE),
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))) {
+        Optional<Path> descriptor = find(descriptors.get(), unique);
+        if (descriptor.isEmpty()) {
+          return false;
+        }
+        Channels.newOutputStream(channel).write(bytes);
+        System.load(descriptor.get().toString());
+        return true;
+      }
+    } finally {
+      done.complete(null);
+    }
+  }
+
+  /**
+   * The folder of this process's descriptors, as seen by a new thread that lives until {@code
+   * done}. The dynamic linker knows libraries by path and descriptor numbers are reused, so under
+   * /proc/self it would take a later library, perhaps another version, for the one it already has.
+   */
+  private static Optional<Path> descriptorsUnderNewName(CompletableFuture<Void> done) {
+    CompletableFuture<Optional<Path>> folder = new CompletableFuture<>();
+    Runnable lendName =
+        () -> {
+          try {
+            folder.complete(Optional.of(THIS_THREAD.toRealPath().resolve("fd")));
+          } catch (IOException | SecurityException e) {
+            return;
+          } finally {
+            folder.complete(Optional.empty());
+          }
+          done.join();
+        };
+    Thread thread = new Thread(null, lendName, "kernelbind-load", 0, false);
+    thread.setDaemon(true);
+    thread.start();
+    return folder.join();
+  }
+
+  private static Optional<Path> find(Path descriptors, String file) {
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(descriptors)) {
+      for (Path descriptor : all) {
+        if (target(descriptor).endsWith(file + " (deleted)")) {
+          return Optional.of(descriptor);
+        }
+      }
+      return Optional.empty();
+    } catch (IOException | DirectoryIteratorException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Empty if another thread has closed the descriptor meanwhile. */
+  private static String target(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString();
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  /** Windows cannot delete a loaded library, so there each load clears away the earlier ones. */
+  private static void loadNamed(byte[] bytes, Path folder, String name) throws IOException {
+    deleteAbandoned(folder, name);
+    Path file = Files.createTempFile(folder, PREFIX, "-" + name);
+    try {
+      Files.write(file, bytes);
+      System.load(file.toString());
+    } finally {
+      tryToDelete(file);
+    }
+  }
+
+  private static void deleteAbandoned(Path folder, String name) {
+    // A young file may belong to a JVM that is about to load it.
+    long old = Instant.now().minus(Duration.ofMinutes(10)).toEpochMilli();
+    try (DirectoryStream<Path> copies = Files.newDirectoryStream(folder, PREFIX + "*-" + name)) {
+      for (Path copy : copies) {
+        if (copy.toFile().lastModified() < old) {
+          tryToDelete(copy);
+        }
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      // A folder that cannot be listed may still take a copy.
+    }
+  }
+
+  private static void tryToDelete(Path file) {
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      // It is in use, or another user's.
+    }
+  }
+}

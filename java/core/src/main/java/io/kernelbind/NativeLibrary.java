@@ -1,0 +1,190 @@
+package io.kernelbind;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the native library for this platform and loads it, once for each class loader. */
+final class NativeLibrary {
+  private static final String FILE = System.mapLibraryName("kernelbind");
+  private static final String HOW_TO_BUILD =
+      "Build one in Kernelbind's source tree with `cargo build --release -p kernelbind-jni`, and"
+          + " set -Dkernelbind.library to the "
+          + FILE
+          + " that it makes.";
+
+  private static boolean loaded;
+
+  private NativeLibrary() {}
+
+  /**
+   * Loads the library unless that has been done. After a failure the next call tries again.
+   *
+   * @throws KernelbindException listing every attempt and the remedy
+   */
+  static synchronized void load() {
+    if (loaded) {
+      return;
+    }
+    String library = Settings.get("library");
+    if (library != null) {
+      loadGiven(library);
+    } else {
+      loadBundled();
+    }
+    loaded = true;
+  }
+
+  private static void loadGiven(String library) {
+    String what = "the native library " + library + ", which kernelbind.library names";
+    try {
+      Path file = Path.of(library).toAbsolutePath();
+      try {
+        System.load(file.toString());
+      } catch (UnsatisfiedLinkError e) {
+        // The JVM gives a file to one class loader only, and the folder may be noexec.
+        loadCopy(Files.readAllBytes(file), what, List.of(e));
+      }
+    } catch (IOException | InvalidPathException e) {
+      throw new KernelbindException("Cannot read " + what + ": " + e, e);
+    }
+  }
+
+  private static void loadBundled() {
+    String platform = platform();
+    String resource = "native/" + platform + "/" + FILE;
+    // A shading tool may have moved the resource along with this class, or left it where it was.
+    // The second name is put together here so that the tool does not rewrite it.
+    String unmoved = String.join("/", "", "io", "kernelbind", resource);
+    byte[] bytes;
+    try {
+      bytes = read(resource);
+      if (bytes == null) {
+        bytes = read(unmoved);
+      }
+    } catch (IOException e) {
+      throw new KernelbindException("Cannot read " + unmoved + " from Kernelbind's jar: " + e, e);
+    }
+    if (bytes == null) {
+      throw new KernelbindException(
+          "Kernelbind's jar has no native library for "
+              + describePlatform()
+              + ": it lacks "
+              + unmoved.substring(1)
+              + ". "
+              + HOW_TO_BUILD);
+    }
+    loadCopy(bytes, "Kernelbind's native library", List.of());
+  }
+
+  private static byte @Nullable [] read(String resource) throws IOException {
+    try (InputStream in = NativeLibrary.class.getResourceAsStream(resource)) {
+      return in == null ? null : in.readAllBytes();
+    }
+  }
+
+  private static void loadCopy(byte[] bytes, String what, List<Throwable> earlier) {
+    List<Throwable> failures = new ArrayList<>(earlier);
+    StringBuilder attempts = new StringBuilder();
+    earlier.forEach(failure -> attempts.append("\n  where it lies: ").append(failure));
+    for (String folder : folders()) {
+      try {
+        LibraryCopy.load(bytes, Path.of(folder).toAbsolutePath(), FILE);
+        return;
+      } catch (IOException | InvalidPathException | SecurityException | UnsatisfiedLinkError e) {
+        failures.add(e);
+        attempts.append("\n  from ").append(folder).append(": ").append(e);
+      }
+    }
+    KernelbindException failure =
+        new KernelbindException(
+            "Cannot load "
+                + what
+                + " on "
+                + describePlatform()
+                + ". Tried:"
+                + attempts
+                + "\nIf the folders are at fault, set -Dkernelbind.tmpdir (or KERNELBIND_TMPDIR) to"
+                + " one that is writable and not mounted noexec. If the library does not suit this"
+                + " system, it needs another. "
+                + HOW_TO_BUILD);
+    failures.forEach(failure::addSuppressed);
+    throw failure;
+  }
+
+  /** Where a copy may go, best first. One who names a folder wants no other to be written to. */
+  private static Set<String> folders() {
+    String chosen = Settings.get("tmpdir");
+    if (chosen != null) {
+      return Set.of(chosen);
+    }
+    Set<String> folders = new LinkedHashSet<>();
+    boolean unix = !os().equals("windows");
+    for (String folder :
+        new @Nullable String[] {
+          System.getProperty("java.io.tmpdir"),
+          System.getenv(unix ? "XDG_RUNTIME_DIR" : "LOCALAPPDATA"),
+          unix ? "/tmp" : null,
+          unix ? "/var/tmp" : null,
+          os().equals("linux") ? "/dev/shm" : null,
+          System.getProperty("user.home"),
+          System.getProperty("user.dir")
+        }) {
+      if (folder != null && !folder.isEmpty()) {
+        folders.add(folder);
+      }
+    }
+    return folders;
+  }
+
+  /** The folder in the jar. A library that is linked against glibc must not be tried on musl. */
+  private static String platform() {
+    return os() + (isMusl() ? "-musl-" : "-") + arch();
+  }
+
+  private static String describePlatform() {
+    String libc = !os().equals("linux") ? "" : isMusl() ? " with musl" : " with glibc";
+    return os() + "-" + arch() + libc;
+  }
+
+  private static String os() {
+    String name = System.getProperty("os.name", "unknown").toLowerCase(Locale.ROOT);
+    if (name.startsWith("mac") || name.startsWith("darwin")) {
+      return "macos";
+    }
+    return name.startsWith("windows") ? "windows" : name.replace(" ", "");
+  }
+
+  private static String arch() {
+    String name = System.getProperty("os.arch", "unknown").toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "amd64", "x64" -> "x86_64";
+      case "arm64" -> "aarch64";
+      default -> name;
+    };
+  }
+
+  /** Asks what this process has mapped, since a glibc system may have musl installed as well. */
+  private static boolean isMusl() {
+    if (!os().equals("linux")) {
+      return false;
+    }
+    Path maps = Path.of("/proc/self/maps");
+    try (Stream<String> lines = Files.lines(maps, StandardCharsets.ISO_8859_1)) {
+      return lines.anyMatch(line -> line.contains("/ld-musl-") || line.contains("/libc.musl-"));
+    } catch (IOException | UncheckedIOException | SecurityException e) {
+      return false;
+    }
+  }
+}
