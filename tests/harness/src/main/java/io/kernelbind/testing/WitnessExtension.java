@@ -1,0 +1,46 @@
+package io.kernelbind.testing;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+
+/** Carries out {@link Witnessed}. */
+final class WitnessExtension
+    implements BeforeEachCallback, AfterEachCallback, TestExecutionExceptionHandler {
+  private Map<String, String> settingsBefore = Map.of();
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    settingsBefore = settings();
+    if (Witness.isPresent()) {
+      Witness.set("reset");
+    }
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    settings().keySet().forEach(System::clearProperty);
+    settingsBefore.forEach(System::setProperty);
+    if (Witness.isPresent()) {
+      Witness.set("clear;honest");
+      Witness.assertClean();
+    }
+  }
+
+  @Override
+  public void handleTestExecutionException(ExtensionContext context, Throwable thrown)
+      throws Throwable {
+    Assumptions.assumeFalse(thrown instanceof Witness.Absent, thrown::getMessage);
+    throw thrown;
+  }
+
+  private static Map<String, String> settings() {
+    return System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith("kernelbind."))
+        .collect(Collectors.toMap(name -> name, System::getProperty));
+  }
+}
