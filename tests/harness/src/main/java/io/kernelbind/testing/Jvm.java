@@ -22,9 +22,9 @@ import java.util.regex.Pattern;
  * String output = Jvm.of(Main.class, "argument").on(Jdk.newest()).witness("gpu").succeed();
  * }</pre>
  *
- * <p>The JVM has a heap of 256 MiB and {@code -Xcheck:jni}. It inherits the environment and the
- * {@code test.*} properties, and so has a witness: end its {@code main} with {@link
- * Witness#assertClean}.
+ * <p>The JVM has a heap of 256 MiB, the quick JIT compiler alone and {@code -Xcheck:jni}. It
+ * inherits the environment and the {@code test.*} properties, and so has a witness: end its {@code
+ * main} with {@link Witness#assertClean}.
  */
 public final class Jvm {
   private static final List<String> CHECK_JNI =
@@ -56,6 +56,7 @@ public final class Jvm {
     return jvm.flags(
         "-Xmx256m",
         "--enable-native-access=ALL-UNNAMED",
+        "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
         "-XX:-CreateCoredumpOnCrash",
         "-XX:+ErrorFileToStderr");
