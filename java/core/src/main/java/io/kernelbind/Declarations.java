@@ -1,0 +1,262 @@
+package io.kernelbind;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the names of structs' members in preprocessed text, since no driver lists them. The names
+ * only decide what {@link TypeProbe} asks: types, sizes and offsets are the compiler's answers.
+ */
+final class Declarations {
+  /** A struct or union, which is the same object under each of its names. */
+  static final class Body {
+    final boolean union;
+    final List<Member> members = new ArrayList<>();
+    String name;
+    boolean defined;
+    boolean understood = true;
+    private boolean aliased;
+
+    private Body(String name, boolean union) {
+      this.name = name;
+      this.union = union;
+    }
+  }
+
+  /** A member. Its name is empty if it is an anonymous struct or union. */
+  record Member(String name, Shape shape) {}
+
+  /**
+   * How a type is put together.
+   *
+   * @param base the word at the end of its chain of typedefs
+   * @param rank the number of array dimensions
+   */
+  record Shape(String base, @Nullable Body body, int rank, @Nullable Shape pointee) {
+    static Shape plain(String base) {
+      return new Shape(base, null, 0, null);
+    }
+
+    Shape withRank(int newRank) {
+      return new Shape(base, body, newRank, pointee);
+    }
+
+    Shape pointer() {
+      return new Shape("pointer", null, 0, this);
+    }
+  }
+
+  private static final Pattern QUALIFIER =
+      Pattern.compile(
+          "(__)?(const|volatile|restrict|global|local|constant|private|generic|kernel|inline"
+              + "|read_only|write_only|read_write|static|extern|extension)(__)?");
+  private static final Pattern ATTRIBUTE =
+      Pattern.compile("__attribute(__)?|_Alignas|_Pragma|__declspec");
+  private static final Pattern TYPEOF = Pattern.compile("(__)?typeof(__)?|_Atomic");
+  private static final Set<String> NUMERIC =
+      Set.of("signed", "unsigned", "char", "short", "int", "long", "float", "double");
+  private static final Set<String> DECLARATOR_ENDS = Set.of(",", ";", "=", "{", "}", "");
+
+  private final Map<String, Shape> typedefs = new HashMap<>();
+  private final Map<String, Body> tags = new HashMap<>();
+  private List<String> tokens;
+  private int at;
+  private int depth;
+  private boolean inTypedef;
+
+  Declarations(List<String> tokens) {
+    this.tokens = tokens;
+    while (at < tokens.size()) {
+      int start = at;
+      declaration(null);
+      at = Math.max(at, start + 1);
+    }
+  }
+
+  /** The shape of a type name such as {@code struct Point} or {@code real[3]}. */
+  Shape shapeOf(String typeName) {
+    tokens = Lexer.tokens(typeName).stream().map(Lexer.Token::text).toList();
+    at = 0;
+    return declarator(specifiers()).shape();
+  }
+
+  /** The name as the source could write it. Drivers may add or drop the word "struct". */
+  String spelling(String typeName) {
+    String bare = typeName.replaceFirst("^(struct|union) ", "");
+    Body tagged = tags.get(bare);
+    if (typedefs.containsKey(bare)) {
+      return tagged == null ? bare : typeName;
+    }
+    return tagged == null ? typeName : (tagged.union ? "union " : "struct ") + bare;
+  }
+
+  private void declaration(@Nullable Body owner) {
+    inTypedef = false;
+    Shape base = specifiers();
+    boolean typedef = inTypedef;
+    do {
+      Member declared = declarator(base);
+      Body body = declared.shape().body();
+      if (owner != null && !declared.name().isEmpty()) {
+        owner.members.add(declared);
+      } else if (owner != null && body != null && body.name.isEmpty()) {
+        owner.members.add(declared);
+      } else if (typedef && !declared.name().isEmpty()) {
+        typedefs.put(declared.name(), declared.shape());
+        if (body != null && !body.aliased && declared.shape().rank() == 0) {
+          body.name = declared.name();
+          body.aliased = true;
+        }
+      }
+      if (accept("=")) {
+        while (!peek().isEmpty() && !peek().equals(",") && !peek().equals(";")) {
+          skip();
+        }
+      }
+    } while (accept(","));
+    if (!accept(";") && !peek().equals("}")) {
+      skip();
+      if (owner != null) {
+        owner.understood = false;
+      }
+    }
+  }
+
+  private Shape specifiers() {
+    Shape base = null;
+    while (isWord(peek())) {
+      String word = peek();
+      if (skipDecoration()) {
+        continue;
+      }
+      if (accept("typedef")) {
+        inTypedef = true;
+      } else if (accept("struct") || accept("union") || accept("enum")) {
+        base = tagged(word);
+      } else if (TYPEOF.matcher(word).matches()) {
+        at++;
+        skip();
+        base = Shape.plain("");
+      } else if (base == null || NUMERIC.contains(word)) {
+        at++;
+        base = typedefs.getOrDefault(word, Shape.plain(word));
+      } else {
+        break;
+      }
+    }
+    return base == null ? Shape.plain("") : base;
+  }
+
+  private Shape tagged(String keyword) {
+    String tag = "";
+    while (isWord(peek()) && tag.isEmpty()) {
+      tag = skipDecoration() ? "" : tokens.get(at++);
+    }
+    if (keyword.equals("enum")) {
+      if (peek().equals("{")) {
+        skip();
+      }
+      return Shape.plain(keyword);
+    }
+    boolean union = keyword.equals("union");
+    Body body =
+        tag.isEmpty() ? new Body("", union) : tags.computeIfAbsent(tag, t -> new Body(t, union));
+    if (peek().equals("{")) {
+      members(body);
+    }
+    return new Shape(keyword, body, 0, null);
+  }
+
+  private void members(Body body) {
+    body.defined = true;
+    if (depth >= DataType.MAX_NESTING) {
+      body.understood = false;
+      skip();
+      return;
+    }
+    boolean typedef = inTypedef;
+    depth++;
+    at++;
+    while (!peek().isEmpty() && !accept("}")) {
+      declaration(body);
+    }
+    depth--;
+    inTypedef = typedef;
+  }
+
+  private Member declarator(Shape base) {
+    String name = "";
+    Shape shape = base;
+    int groupedStars = 0;
+    boolean grouped = false;
+    while (!DECLARATOR_ENDS.contains(peek())) {
+      String token = peek();
+      if (skipDecoration()) {
+        continue;
+      }
+      if (token.equals("(") && name.isEmpty()) {
+        grouped = true;
+        at++;
+        continue;
+      }
+      if (token.equals("*") && grouped) {
+        groupedStars++;
+      } else if (token.equals("*")) {
+        shape = shape.pointer();
+      } else if (token.equals("[")) {
+        shape = shape.withRank(shape.rank() + 1);
+      } else if (isWord(token) && name.isEmpty()) {
+        name = token;
+      }
+      skip();
+    }
+    for (; groupedStars > 0; groupedStars--) {
+      shape = shape.pointer();
+    }
+    return new Member(name, shape);
+  }
+
+  private boolean skipDecoration() {
+    boolean attribute = ATTRIBUTE.matcher(peek()).matches();
+    if (!attribute && !QUALIFIER.matcher(peek()).matches()) {
+      return false;
+    }
+    at++;
+    if (attribute) {
+      skip();
+    }
+    return true;
+  }
+
+  /** Skips a token, or a whole group in brackets of any kind. */
+  private void skip() {
+    int open = 0;
+    do {
+      switch (peek()) {
+        case "(", "[", "{" -> open++;
+        case ")", "]", "}" -> open--;
+        default -> {}
+      }
+      at++;
+    } while (open > 0 && at < tokens.size());
+  }
+
+  private boolean accept(String token) {
+    boolean found = peek().equals(token);
+    at += found ? 1 : 0;
+    return found;
+  }
+
+  private String peek() {
+    return at < tokens.size() ? tokens.get(at) : "";
+  }
+
+  private static boolean isWord(String token) {
+    return !token.isEmpty() && Lexer.isWordPart(token.charAt(0));
+  }
+}

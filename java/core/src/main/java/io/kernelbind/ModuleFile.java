@@ -1,0 +1,272 @@
+package io.kernelbind;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kernelbind.DataType.Field;
+import io.kernelbind.DataType.Kind;
+import io.kernelbind.DataType.Scalar;
+import java.io.ByteArrayOutputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.CRC32;
+
+/**
+ * A precompiled module, in the format that docs/modules.md describes. Every release must go on
+ * reading every earlier version.
+ *
+ * @param source the whole text, or empty
+ */
+record ModuleFile(String options, String source, List<Build> builds) {
+  static final int MAX_SIZE = 256 << 20;
+
+  private static final byte[] MAGIC = {(byte) 0x89, 'K', 'B', 'M', '\r', '\n', 0x1A, '\n'};
+  private static final int VERSION = 1;
+  private static final int HEADER = MAGIC.length + 2 * Integer.BYTES;
+
+  /** All that must be the same for a binary to be given to a driver. */
+  record Target(String platform, String device, String version, String driver) {
+    @Override
+    public String toString() {
+      return device + " (" + platform + ", " + version + ", driver " + driver + ")";
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Build(Target target, int alignment, List<Signature> signatures, byte[] binary) {}
+
+  static boolean hasMagic(byte[] bytes) {
+    return bytes.length >= MAGIC.length
+        && Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
+  }
+
+  static ModuleFile read(String name, byte[] bytes) {
+    if (!hasMagic(bytes)) {
+      throw new BuildException(
+          name
+              + " is not a Kernelbind module, or was copied as text. Write one with"
+              + " Program.writeModule, and keep it out of resource filtering.",
+          "");
+    }
+    if (bytes.length < HEADER + Integer.BYTES) {
+      throw damaged(name, "it ends inside its header");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes).position(MAGIC.length);
+    int version = in.getInt();
+    int length = in.getInt();
+    if (length != bytes.length) {
+      throw damaged(name, "it has " + bytes.length + " bytes, not " + (length & 0xFFFFFFFFL));
+    }
+    int end = length - Integer.BYTES;
+    if (in.getInt(end) != checksum(bytes, end)) {
+      throw damaged(name, "its checksum is wrong");
+    }
+    if (version != VERSION) {
+      throw new BuildException(
+          "The module %s has format version %s, and this release reads %s. Upgrade Kernelbind."
+              .formatted(name, Integer.toUnsignedString(version), VERSION),
+          "");
+    }
+    try {
+      return new Reader(in.limit(end)).module();
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw damaged(name, "its content does not follow the format");
+    }
+  }
+
+  byte[] toBytes() {
+    Writer writer = new Writer();
+    writer.module(this);
+    int length = HEADER + writer.out.size() + Integer.BYTES;
+    if (length > MAX_SIZE) {
+      throw new BuildException(
+          "The module would be larger than the limit of %s MiB. Write one for each device."
+              .formatted(MAX_SIZE >> 20),
+          "");
+    }
+    byte[] bytes = new byte[length];
+    ByteBuffer out = ByteBuffer.wrap(bytes);
+    out.put(MAGIC).putInt(VERSION).putInt(length).put(writer.out.toByteArray());
+    out.putInt(checksum(bytes, out.position()));
+    return bytes;
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    CRC32 crc = new CRC32();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+
+  private static BuildException damaged(String name, String why) {
+    return new BuildException(
+        "The module " + name + " is damaged: " + why + ". Write it again.", "");
+  }
+
+  private static final class Writer {
+    final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+    void module(ModuleFile module) {
+      text(module.options());
+      text(module.source());
+      list(module.builds(), this::build);
+    }
+
+    private void build(Build build) {
+      text(build.target().platform());
+      text(build.target().device());
+      text(build.target().version());
+      text(build.target().driver());
+      number(build.alignment());
+      list(build.signatures(), this::signature);
+      bytes(build.binary());
+    }
+
+    private void signature(Signature signature) {
+      text(signature.name());
+      list(signature.parameters(), this::parameter);
+    }
+
+    private void parameter(Parameter parameter) {
+      text(parameter.name());
+      text(parameter.typeName());
+      text(parameter.space().name());
+      number((parameter.isReadOnly() ? 1 : 0) | (parameter.isWriteOnly() ? 2 : 0));
+      type(parameter.type());
+    }
+
+    private void type(DataType type) {
+      text(type.kind().name());
+      text(type.name());
+      text(type.isNumeric() ? type.scalar().name() : "");
+      number(type.lanes());
+      number(Math.toIntExact(type.size()));
+      number(type.alignment());
+      list(type.fields(), this::field);
+    }
+
+    private void field(Field field) {
+      text(field.name());
+      type(field.type());
+      number(Math.toIntExact(field.offset()));
+      number(field.isArray() ? field.length() : 0);
+    }
+
+    private <T> void list(List<T> items, Consumer<T> writer) {
+      number(items.size());
+      items.forEach(writer);
+    }
+
+    private void text(String text) {
+      bytes(text.getBytes(UTF_8));
+    }
+
+    private void bytes(byte[] bytes) {
+      number(bytes.length);
+      out.writeBytes(bytes);
+    }
+
+    private void number(int number) {
+      for (int shift = 24; shift >= 0; shift -= 8) {
+        out.write(number >>> shift);
+      }
+    }
+  }
+
+  private static final class Reader {
+    private final ByteBuffer in;
+
+    Reader(ByteBuffer in) {
+      this.in = in;
+    }
+
+    ModuleFile module() {
+      ModuleFile module = new ModuleFile(text(), text(), list(this::build));
+      require(!in.hasRemaining() && module.options().indexOf(0) < 0);
+      return module;
+    }
+
+    private Build build() {
+      Target target = new Target(text(), text(), text(), text());
+      Build build = new Build(target, alignment(), list(this::signature), bytes());
+      require(build.binary().length > 0);
+      return build;
+    }
+
+    private Signature signature() {
+      return new Signature(text(), list(this::parameter));
+    }
+
+    private Parameter parameter() {
+      String name = text();
+      String typeName = text();
+      Parameter.Space space = Parameter.Space.valueOf(text());
+      int access = number();
+      require(access <= 2);
+      return new Parameter(name, typeName, space, access == 1, access == 2, type(0));
+    }
+
+    private DataType type(int depth) {
+      require(depth <= 2 * DataType.MAX_NESTING);
+      Kind kind = Kind.valueOf(text());
+      String name = text();
+      String lane = text();
+      Scalar scalar = lane.isEmpty() ? null : Scalar.valueOf(lane);
+      int lanes = number();
+      int size = number();
+      int alignment = alignment();
+      List<Field> fields = list(() -> new Field(text(), type(depth + 1), number(), number()));
+      require((scalar != null) == (kind == Kind.SCALAR || kind == Kind.VECTOR));
+      require(lanes > 0 && (scalar == null || (long) lanes * scalar.size() <= size));
+      require(kind == Kind.STRUCT || fields.isEmpty());
+      long end = 0;
+      for (Field field : fields) {
+        require(field.offset() >= end && field.size() > 0);
+        end = field.offset() + field.size();
+      }
+      require(end <= size);
+      return new DataType(kind, name, scalar, lanes, size, alignment, fields);
+    }
+
+    private <T> List<T> list(Supplier<T> reader) {
+      List<T> items = new ArrayList<>();
+      for (int count = number(); count > 0; count--) {
+        items.add(reader.get());
+      }
+      return List.copyOf(items);
+    }
+
+    private String text() {
+      return new String(bytes(), UTF_8);
+    }
+
+    private byte[] bytes() {
+      int length = number();
+      require(length <= in.remaining());
+      byte[] bytes = new byte[length];
+      in.get(bytes);
+      return bytes;
+    }
+
+    private int alignment() {
+      int alignment = number();
+      require(Integer.bitCount(alignment) == 1);
+      return alignment;
+    }
+
+    private int number() {
+      int number = in.getInt();
+      require(number >= 0);
+      return number;
+    }
+
+    private static void require(boolean condition) {
+      if (!condition) {
+        throw new IllegalArgumentException();
+      }
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.kernelbind;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kernelbind.Lexer.Kind;
+import io.kernelbind.Lexer.Token;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Borrows the driver's preprocessor, which OpenCL gives no way to run alone. The text between the
+ * directives is made into a string by a macro, and a probe copies that string out.
+ */
+final class Preprocessor {
+  private static final String CUT = "kernelbind_cut";
+  private static final String OPEN = "kernelbind_open";
+  private static final String CLOSE = "kernelbind_close";
+  private static final int FIRST_CAPACITY = 1 << 18;
+
+  private static final String HEAD =
+      """
+      #define kernelbind_quote(x) #x
+      #define kernelbind_expand(x) kernelbind_quote(x)
+      __constant char kernelbind_text[] = ""
+      """;
+
+  private static final String COPY =
+      """
+      %1$s[0] = sizeof(kernelbind_text) - 1;
+      for (int i = 0; i < sizeof(kernelbind_text) - 1 && i < %2$s; i++)
+        ((__global char *)(%1$s + 1))[i] = kernelbind_text[i];
+      """;
+
+  private final Device device;
+  private final String options;
+
+  Preprocessor(Device device, String options) {
+    this.device = device;
+    this.options = options;
+  }
+
+  /** The {@link Outline} of a text as the compiler sees it, token by token. */
+  List<String> outline(String text) {
+    List<Token> outline = Outline.of(text);
+    Set<String> macros = Probes.macros(text);
+    if (outline.stream().anyMatch(token -> token.opens() || macros.contains(token.text()))) {
+      outline = Lexer.tokens(expand(lines(outline)));
+    }
+    return outline.stream().filter(t -> t.kind() != Kind.DIRECTIVE).map(Token::text).toList();
+  }
+
+  /** What {@code tokens} become at the end of {@code text}; empty if that point is skipped. */
+  String expandAfter(String text, String tokens) {
+    List<String> lines = new ArrayList<>();
+    int open = 0;
+    for (Token token : Outline.of(text)) {
+      if (token.kind() == Kind.DIRECTIVE) {
+        lines.add("#" + token.text());
+        open += token.opens() ? 1 : token.is("endif") ? -1 : 0;
+      }
+    }
+    lines.add(quote(Lexer.tokens(tokens)));
+    for (; open > 0; open--) {
+      lines.add("#endif");
+    }
+    return expand(lines);
+  }
+
+  /** Each directive, and each run of tokens between two. */
+  private static List<String> lines(List<Token> outline) {
+    List<String> lines = new ArrayList<>();
+    int start = 0;
+    for (int i = 0; i <= outline.size(); i++) {
+      if (i == outline.size() || outline.get(i).kind() == Kind.DIRECTIVE) {
+        if (start < i) {
+          lines.add(quote(outline.subList(start, i)));
+        }
+        if (i < outline.size()) {
+          lines.add("#" + outline.get(i).text());
+        }
+        start = i + 1;
+      }
+    }
+    return lines;
+  }
+
+  /** A macro's argument must have matching parentheses, so the others go by a name. */
+  private static String quote(List<Token> run) {
+    List<String> words = new ArrayList<>();
+    Deque<Integer> open = new ArrayDeque<>();
+    int end = -1;
+    for (Token token : run) {
+      String word = token.text();
+      words.add(token.start() == end ? "" : " ");
+      if (word.equals("(")) {
+        open.push(words.size());
+      } else if (word.equals(")") && open.poll() == null) {
+        word = " " + CLOSE + " ";
+      }
+      words.add(word);
+      end = token.end();
+    }
+    open.forEach(index -> words.set(index, " " + OPEN + " "));
+    return "kernelbind_expand((" + CUT + String.join("", words) + " " + CUT + "))";
+  }
+
+  /** The string lies in constant memory, so a long text takes several probes. */
+  private String expand(List<String> lines) {
+    long pageSize = Math.max(1 << 14, device.constantMemory() / 4);
+    StringBuilder result = new StringBuilder();
+    int from = 0;
+    while (from < lines.size()) {
+      StringBuilder page = new StringBuilder(HEAD);
+      long size = 0;
+      int to = from;
+      for (int i = 0; i < lines.size(); i++) {
+        String line = lines.get(i);
+        boolean directive = line.startsWith("#");
+        boolean onPage = i >= from && (directive ? i == to : size < pageSize);
+        if (onPage) {
+          size += directive ? 0 : line.length();
+          to = i + 1;
+        }
+        if (onPage || directive) {
+          page.append(line).append('\n');
+        }
+      }
+      result.append(read(page.append(";\n").toString(), FIRST_CAPACITY));
+      from = to;
+    }
+    return result
+        .toString()
+        .replace("(" + CUT, " ")
+        .replace(CUT + ")", " ")
+        .replace(OPEN, "(")
+        .replace(CLOSE, ")");
+  }
+
+  private String read(String page, int capacity) {
+    String body = COPY.formatted(Probes.OUT, capacity);
+    ByteBuffer answer = Probes.run(device, options, page, body, Long.BYTES + capacity);
+    int length = Math.toIntExact(answer.getLong());
+    if (length > capacity) {
+      return read(page, length);
+    }
+    return UTF_8.decode(answer.limit(Long.BYTES + length)).toString();
+  }
+}

@@ -1,0 +1,278 @@
+package io.kernelbind;
+
+import io.kernelbind.Code.Form;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kernels that are yet to be built: where they come from, with their defines and build options.
+ *
+ * <p>A program is an immutable value. It needs no closing and any thread may use it. It names its
+ * files rather than holds them: they and their headers are read each time it is bound.
+ */
+public final class Program {
+  private static final ClassValue<Program> ANNOTATED =
+      new ClassValue<>() {
+        @Override
+        protected Program computeValue(Class<?> type) {
+          return fromAnnotation(type);
+        }
+      };
+
+  /** All that decides what is built. It keeps no class loader alive, so a cache may hold it. */
+  record Recipe(Form form, SourceLocation root, BuildOptions options) {}
+
+  private final Recipe recipe;
+  private final boolean profiled;
+
+  /** Keeps alive the class that the recipe refers to weakly. */
+  private final @Nullable Class<?> anchor;
+
+  private Program(Recipe recipe, boolean profiled, @Nullable Class<?> anchor) {
+    this.recipe = recipe;
+    this.profiled = profiled;
+    this.anchor = anchor;
+  }
+
+  private Program(Form form, SourceLocation root, @Nullable Class<?> anchor) {
+    this(new Recipe(form, root, BuildOptions.NONE), false, anchor);
+  }
+
+  /** OpenCL C text. Its headers are looked for in {@code -I} folders and the working folder. */
+  public static Program of(String source) {
+    Objects.requireNonNull(source, "source");
+    return new Program(Form.SOURCE, new SourceLocation.Text("<source>", source, null), null);
+  }
+
+  /**
+   * The program that the {@link Source} annotation of an interface describes.
+   *
+   * @throws IllegalArgumentException if the annotation is missing or malformed
+   */
+  public static Program of(Class<?> type) {
+    return ANNOTATED.get(Objects.requireNonNull(type, "type"));
+  }
+
+  /** A file of OpenCL C. */
+  public static Program file(Path file) {
+    return new Program(Form.SOURCE, SourceLocation.of(file), null);
+  }
+
+  /** A resource of OpenCL C, found as {@code anchor.getResource(name)} would find it. */
+  public static Program resource(Class<?> anchor, String name) {
+    return new Program(Form.SOURCE, SourceLocation.of(anchor, name), anchor);
+  }
+
+  /** A file that {@link #writeModule} wrote. A module holds native code: load only your own. */
+  public static Program module(Path file) {
+    return new Program(Form.BINARY, SourceLocation.of(file), null);
+  }
+
+  /** A resource that {@link #writeModule} wrote. */
+  public static Program module(Class<?> anchor, String name) {
+    return new Program(Form.BINARY, SourceLocation.of(anchor, name), anchor);
+  }
+
+  /** A file of SPIR-V for OpenCL, for devices that take it. */
+  public static Program spirv(Path file) {
+    return new Program(Form.SPIRV, SourceLocation.of(file), null);
+  }
+
+  /** A resource of SPIR-V for OpenCL, for devices that take it. */
+  public static Program spirv(Class<?> anchor, String name) {
+    return new Program(Form.SPIRV, SourceLocation.of(anchor, name), anchor);
+  }
+
+  /** SPIR-V for OpenCL, for devices that take it. The bytes are copied. */
+  public static Program spirv(byte[] code) {
+    Objects.requireNonNull(code, "code");
+    return new Program(Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", code.clone()), null);
+  }
+
+  /** Defines a macro as 1, as {@code -D name} would. */
+  public Program define(String name) {
+    return define(name, "1");
+  }
+
+  /** Defines a macro as 1 or 0. */
+  public Program define(String name, boolean value) {
+    return define(name, value ? "1" : "0");
+  }
+
+  /** Defines a macro as an {@code int} constant. */
+  public Program define(String name, int value) {
+    return define(name, Literals.of(value));
+  }
+
+  /** Defines a macro as a {@code long} constant. */
+  public Program define(String name, long value) {
+    return define(name, Literals.of(value));
+  }
+
+  /** Defines a macro as exactly this {@code float}. */
+  public Program define(String name, float value) {
+    return define(name, Literals.of(value));
+  }
+
+  /** Defines a macro as exactly this {@code double}. */
+  public Program define(String name, double value) {
+    return define(name, Literals.of(value));
+  }
+
+  /**
+   * Defines a macro as one line of OpenCL C, such as {@code "unsigned int"}. The name may have
+   * parameters, as in {@code "SQUARE(x)"}. A later definition of a name replaces an earlier one.
+   *
+   * @throws IllegalArgumentException if the name or the text could not stand in a {@code #define}
+   * @throws IllegalStateException if this is a module or SPIR-V, which are compiled already
+   */
+  public Program define(String name, String text) {
+    Objects.requireNonNull(name, "name");
+    Objects.requireNonNull(text, "text");
+    return with(recipe.options().define(name, text));
+  }
+
+  /**
+   * Adds one or more build options, such as {@code "-cl-fast-relaxed-math"}, {@code "-D N=8"} or
+   * {@code "-I my headers"}. Quotes group words, as in a shell.
+   *
+   * @throws IllegalArgumentException if the text is not a list of options
+   * @throws IllegalStateException if this is a module, whose options were fixed when it was written
+   */
+  public Program option(String option) {
+    return with(recipe.options().parse(Objects.requireNonNull(option, "option")));
+  }
+
+  /** The same program, with device times in its bindings' profiles. */
+  public Program profiled() {
+    return new Program(recipe, true, anchor);
+  }
+
+  /**
+   * Builds this program for each device and writes a module that {@link #module(Path)} loads with
+   * no compiler run. The file is replaced whole or not at all.
+   *
+   * @param withSource whether to include the source, to be built on any other device or driver
+   * @throws BuildException if the program does not build on one of the devices
+   * @throws IllegalArgumentException if there is neither a device nor the source to write
+   * @throws IllegalStateException if this program is not OpenCL C
+   */
+  public void writeModule(Path file, List<Device> devices, boolean withSource) throws IOException {
+    Objects.requireNonNull(file, "file");
+    if (recipe.form() != Form.SOURCE) {
+      throw new IllegalStateException(
+          origin() + " is compiled already. Write the module from its OpenCL C source.");
+    }
+    try {
+      Precompiler.write(recipe, List.copyOf(devices), withSource, file);
+    } finally {
+      Reference.reachabilityFence(anchor);
+    }
+  }
+
+  boolean isProfiled() {
+    return profiled;
+  }
+
+  /** The name that messages give this program: its file, resource or interface. */
+  String origin() {
+    return recipe.root().name();
+  }
+
+  Recipe recipe() {
+    return recipe;
+  }
+
+  private Program with(BuildOptions options) {
+    if (recipe.form() == Form.BINARY) {
+      throw new IllegalStateException(
+          origin() + " is a precompiled module. Give defines and options when you write it.");
+    }
+    if (recipe.form() == Form.SPIRV && !options.defines().isEmpty()) {
+      throw new IllegalStateException(
+          origin() + " is SPIR-V. Give defines to the compiler that makes it.");
+    }
+    return new Program(new Recipe(recipe.form(), recipe.root(), options), profiled, anchor);
+  }
+
+  private static Program fromAnnotation(Class<?> type) {
+    Set<Class<?>> owners = new LinkedHashSet<>();
+    findAnnotated(type, owners);
+    if (owners.isEmpty()) {
+      throw new IllegalArgumentException(
+          type.getName() + " has no @Source. Add one, or pass a Program to bind.");
+    }
+    if (owners.size() > 1) {
+      throw new IllegalArgumentException(
+          "%s inherits a @Source from each of %s. Give it one of its own."
+              .formatted(type.getName(), owners.stream().map(Class::getName).toList()));
+    }
+    Class<?> owner = owners.iterator().next();
+    Source source = Objects.requireNonNull(owner.getDeclaredAnnotation(Source.class));
+    try {
+      Program program = bare(owner, source);
+      for (String define : source.defines()) {
+        program = program.with(program.recipe.options().define(define));
+      }
+      for (String option : source.options()) {
+        program = program.option(option);
+      }
+      return program;
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      throw new IllegalArgumentException(
+          "The @Source of " + owner.getName() + " is wrong: " + e.getMessage(), e);
+    }
+  }
+
+  private static void findAnnotated(Class<?> type, Set<Class<?>> owners) {
+    if (type.getDeclaredAnnotation(Source.class) != null) {
+      owners.add(type);
+      return;
+    }
+    for (Class<?> parent : type.getInterfaces()) {
+      findAnnotated(parent, owners);
+    }
+  }
+
+  private static Program bare(Class<?> owner, Source source) {
+    String text = source.value();
+    String name = source.resource();
+    if (text.isEmpty() == name.isEmpty()) {
+      throw new IllegalArgumentException("Give either the text or resource = \"name.cl\".");
+    }
+    if (name.isEmpty()) {
+      if (text.matches("[\\w./-]+\\.(cl|kbm|spv)")) {
+        throw new IllegalArgumentException(
+            "Its text is a file name. Write @Source(resource = \"" + text + "\").");
+      }
+      SourceLocation beside = SourceLocation.of(owner, "source");
+      return new Program(
+          Form.SOURCE, new SourceLocation.Text(owner.getName(), text, beside), owner);
+    }
+    if (name.endsWith(".kbm")) {
+      return module(owner, name);
+    }
+    return name.endsWith(".spv") ? spirv(owner, name) : resource(owner, name);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Program that && recipe.equals(that.recipe) && profiled == that.profiled;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * recipe.hashCode() + Boolean.hashCode(profiled);
+  }
+
+  @Override
+  public String toString() {
+    return "Program " + origin();
+  }
+}

@@ -1,0 +1,253 @@
+package io.kernelbind;
+
+import static java.util.stream.Collectors.joining;
+
+import io.kernelbind.Codec.Primitive;
+import io.kernelbind.DataType.Field;
+import io.kernelbind.DataType.Kind;
+import io.kernelbind.DataType.Scalar;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rules by which a record stands for a struct or a vector. */
+final class RecordMapping {
+  private static final MethodType UNARY = MethodType.genericMethodType(1);
+
+  private RecordMapping() {}
+
+  /** Pairs components with fields by position. */
+  static Codec match(Class<?> record, DataType type) {
+    RecordComponent[] components = record.getRecordComponents();
+    List<Field> fields = fields(record, type);
+    if (components.length != fields.size() || fields.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The record %s has %s components, but %s has %s %s. Declare it as %s."
+              .formatted(
+                  record.getSimpleName(),
+                  components.length,
+                  type,
+                  fields.size(),
+                  type.isNumeric() ? "lanes" : "fields",
+                  suggest(record, fields)));
+    }
+    if (type.kind() == Kind.STRUCT) {
+      checkOrder(record, type, fields);
+    }
+    try {
+      List<Codec.Component> parts = new ArrayList<>();
+      for (int i = 0; i < components.length; i++) {
+        Field field = fields.get(i);
+        String label = record.getSimpleName() + "." + components[i].getName();
+        Class<?> java = components[i].getType();
+        Codec codec =
+            field.isArray() ? array(label, java, field) : single(label, java, field.type());
+        if (codec == null) {
+          throw new IllegalArgumentException(
+              "%s is %s, but %s has %s there. Make it %s."
+                  .formatted(label, java.getSimpleName(), type, field, suggest(field)));
+        }
+        parts.add(new Codec.Component(label, accessor(components[i]), codec, (int) field.offset()));
+      }
+      return new Codec.Composite(constructor(record), List.copyOf(parts));
+    } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+      Module ours = RecordMapping.class.getModule();
+      throw new IllegalArgumentException(
+          "Cannot use the record %s. Add \"opens %s%s;\" to the module %s."
+              .formatted(
+                  record.getName(),
+                  record.getPackageName(),
+                  ours.isNamed() ? " to " + ours.getName() : "",
+                  record.getModule().getName()),
+          e);
+    }
+  }
+
+  /** The struct that C would make of a record's components. */
+  static DataType plainLayout(Class<?> record) {
+    return plainLayout(record, 0);
+  }
+
+  private static DataType plainLayout(Class<?> record, int depth) {
+    if (depth > DataType.MAX_NESTING) {
+      throw new IllegalArgumentException(
+          "The record " + record.getSimpleName() + " contains itself, which no struct can.");
+    }
+    List<Field> fields = new ArrayList<>();
+    long end = 0;
+    int alignment = 1;
+    for (RecordComponent component : record.getRecordComponents()) {
+      Class<?> java = component.getType();
+      DataType type = java.isRecord() ? plainLayout(java, depth + 1) : plainScalar(component);
+      long offset = DataType.roundUp(end, type.alignment());
+      fields.add(new Field(component.getName(), type, offset, 0));
+      end = offset + type.size();
+      alignment = Math.max(alignment, type.alignment());
+    }
+    if (fields.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The record " + record.getSimpleName() + " has no components. Give it one.");
+    }
+    long size = DataType.roundUp(end, alignment);
+    return DataType.struct(record.getSimpleName(), size, alignment, fields);
+  }
+
+  private static DataType plainScalar(RecordComponent component) {
+    Class<?> java = component.getType();
+    for (Scalar scalar : Scalar.values()) {
+      if (scalar.accepts(java)) {
+        return DataType.of(scalar, 1);
+      }
+    }
+    throw new IllegalArgumentException(
+        "%s.%s is %s, %s."
+            .formatted(
+                component.getDeclaringRecord().getSimpleName(),
+                component.getName(),
+                java.getSimpleName(),
+                java.isArray()
+                    ? "whose length only the struct can tell. Give the layout: the type() of a"
+                        + " kernel's parameter"
+                    : "which no struct can hold. Use primitives, records and arrays of them"));
+  }
+
+  private static List<Field> fields(Class<?> record, DataType type) {
+    if (type.isNumeric()) {
+      DataType lane = DataType.of(type.scalar(), 1);
+      return IntStream.range(0, type.lanes())
+          .mapToObj(
+              i -> {
+                String name = type.lanes() <= 4 ? "xyzw".substring(i, i + 1) : "s" + i;
+                return new Field(name, lane, i * lane.size(), 0);
+              })
+          .toList();
+    }
+    if (type.kind() != Kind.OPAQUE) {
+      return type.fields();
+    }
+    DataType plain = plainLayout(record);
+    if (plain.size() != type.size()) {
+      throw new IllegalArgumentException(
+          "The record %s takes %s bytes, but %s takes %s. Give it components that fill them."
+              .formatted(record.getSimpleName(), plain.size(), type, type.size()));
+    }
+    return plain.fields();
+  }
+
+  /** Names may differ, but a field's name at another position is a slip that types may not show. */
+  private static void checkOrder(Class<?> record, DataType type, List<Field> fields) {
+    List<String> names = fields.stream().map(field -> loose(field.name())).toList();
+    RecordComponent[] components = record.getRecordComponents();
+    for (int i = 0; i < components.length; i++) {
+      String name = loose(components[i].getName());
+      if (!name.equals(names.get(i)) && names.contains(name)) {
+        throw new IllegalArgumentException(
+            "%s.%s is component %s, but field %s of %s. Declare it as %s."
+                .formatted(
+                    record.getSimpleName(),
+                    components[i].getName(),
+                    i + 1,
+                    names.indexOf(name) + 1,
+                    type,
+                    suggest(record, fields)));
+      }
+    }
+  }
+
+  private static String loose(String name) {
+    return name.replace("_", "").toLowerCase(Locale.ROOT);
+  }
+
+  private static @Nullable Codec single(String label, Class<?> java, DataType type) {
+    if (java.isRecord()) {
+      return type.kind() == Kind.SCALAR ? null : match(java, type);
+    }
+    if (java.isPrimitive()) {
+      Primitive primitive = Primitive.of(java);
+      boolean fits =
+          type.kind() == Kind.SCALAR
+              ? type.scalar().accepts(java)
+              : type.kind() == Kind.OPAQUE && primitive.size == type.size();
+      return fits ? primitive : null;
+    }
+    if (type.kind() == Kind.SCALAR) {
+      return null;
+    }
+    return flat(label, java, type, type.isNumeric() ? type.lanes() : 0, type.size());
+  }
+
+  private static @Nullable Codec array(String label, Class<?> java, Field field) {
+    Class<?> element = java.getComponentType();
+    DataType type = field.type();
+    if (element == null || element.isPrimitive()) {
+      return flat(label, java, type, 0, field.size());
+    }
+    Codec codec = single(label + "[]", element, type);
+    return codec == null
+        ? null
+        : new Codec.Sequence(label, element, codec, field.length(), (int) type.size());
+  }
+
+  /** A primitive array of {@code lanes} elements, or if that is 0 of as many as fill the bytes. */
+  private static @Nullable Codec flat(
+      String label, Class<?> java, DataType type, int lanes, long bytes) {
+    Class<?> element = java.getComponentType();
+    if (element == null || !element.isPrimitive()) {
+      return null;
+    }
+    Primitive primitive = Primitive.of(element);
+    boolean fits =
+        type.isNumeric()
+            ? type.scalar().accepts(element)
+            : type.kind() == Kind.OPAQUE && bytes % primitive.size == 0;
+    int length = lanes > 0 ? lanes : (int) (bytes / primitive.size);
+    return fits ? new Codec.Sequence(label, element, primitive, length, primitive.size) : null;
+  }
+
+  private static String suggest(Class<?> record, List<Field> fields) {
+    return fields.stream()
+        .map(field -> suggest(field) + " " + field.name())
+        .collect(joining(", ", "record " + record.getSimpleName() + "(", ")"));
+  }
+
+  private static String suggest(Field field) {
+    DataType type = field.type();
+    String brackets = field.isArray() ? "[]" : "";
+    return switch (type.kind()) {
+      case SCALAR -> type.scalar().javaType() + brackets;
+      case VECTOR -> type.scalar().javaType() + "[]";
+      case STRUCT -> type.name() + brackets;
+      default -> "byte[]";
+    };
+  }
+
+  private static MethodHandle accessor(RecordComponent component) throws IllegalAccessException {
+    Method method = component.getAccessor();
+    method.setAccessible(true);
+    return MethodHandles.lookup().unreflect(method).asType(UNARY);
+  }
+
+  private static MethodHandle constructor(Class<?> record) throws ReflectiveOperationException {
+    Class<?>[] types =
+        Arrays.stream(record.getRecordComponents())
+            .map(RecordComponent::getType)
+            .toArray(Class<?>[]::new);
+    Constructor<?> constructor = record.getDeclaredConstructor(types);
+    constructor.setAccessible(true);
+    return MethodHandles.lookup()
+        .unreflectConstructor(constructor)
+        .asFixedArity()
+        .asSpreader(Object[].class, types.length)
+        .asType(UNARY);
+  }
+}

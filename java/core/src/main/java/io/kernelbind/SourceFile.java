@@ -1,0 +1,97 @@
+package io.kernelbind;
+
+import io.kernelbind.Lexer.Token;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of a program, with its preprocessor lines.
+ *
+ * @param identity the same for every path that leads to this file
+ * @param guard the macro of an include guard that encloses the whole file
+ */
+record SourceFile(
+    SourceLocation location,
+    String identity,
+    String text,
+    List<Token> directives,
+    @Nullable String guard) {
+  private static final Pattern GUARD =
+      Pattern.compile("(?:ifndef\\s+|if\\s*!\\s*defined\\b\\s*\\(?\\s*)(\\w+)\\s*\\)?");
+
+  /**
+   * Scans clean text. A comment or a conditional that crosses the end of the file is refused here,
+   * because it would go on into the next file once they are joined.
+   */
+  static SourceFile scan(SourceLocation location, String text) {
+    Lexer lexer = new Lexer(text);
+    List<Token> directives = new ArrayList<>();
+    List<Token> open = new ArrayList<>();
+    boolean enclosed = true;
+    int count = 0;
+    for (Token token = lexer.next(); token != null; token = lexer.next()) {
+      enclosed &= count == 0 ? token.opens() : !open.isEmpty();
+      enclosed &= count != 1 || token.is("define");
+      enclosed &= !(token.branches() && open.size() == 1);
+      count++;
+      if (token.kind() == Lexer.Kind.DIRECTIVE) {
+        directives.add(token);
+      }
+      if (token.opens()) {
+        open.add(token);
+      } else if ((token.branches() || token.is("endif")) && open.isEmpty()) {
+        throw refuse(location, text, token.line(), "#" + token.keyword() + " without #if");
+      } else if (token.is("endif")) {
+        open.remove(open.size() - 1);
+      }
+    }
+    if (lexer.openCommentLine() != 0) {
+      throw refuse(location, text, lexer.openCommentLine(), "unterminated /* comment");
+    }
+    if (!open.isEmpty()) {
+      Token last = open.get(open.size() - 1);
+      throw refuse(location, text, last.line(), "#" + last.keyword() + " without #endif");
+    }
+    String guard = null;
+    if (enclosed && count > 2) {
+      Matcher test = GUARD.matcher(directives.get(0).text());
+      if (test.matches() && directives.get(1).macro().equals(test.group(1))) {
+        guard = test.group(1);
+      }
+    }
+    return new SourceFile(location, identity(location), text, List.copyOf(directives), guard);
+  }
+
+  static boolean isPragmaOnce(Token directive) {
+    return directive.is("pragma") && directive.operand().equals("once");
+  }
+
+  /** An error at one of this file's lines. */
+  BuildException refuse(int line, String message) {
+    return refuse(location, text, line, message);
+  }
+
+  private static BuildException refuse(
+      SourceLocation location, String text, int line, String message) {
+    String sourceLine = text.lines().skip(line - 1L).findFirst().orElse("");
+    return BuildLog.failure(
+        "Cannot build " + location.name() + ":",
+        List.of(new LineMap.Place(location.name(), line, sourceLine).error(message)),
+        "");
+  }
+
+  private static String identity(SourceLocation location) {
+    if (location instanceof SourceLocation.File file) {
+      try {
+        return file.path().toRealPath().toString();
+      } catch (IOException e) {
+        return file.name(); // It has been read, so its name will do.
+      }
+    }
+    return "resource:" + location.name();
+  }
+}

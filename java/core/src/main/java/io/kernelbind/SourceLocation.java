@@ -1,0 +1,156 @@
+package io.kernelbind;
+
+import java.lang.ref.WeakReference;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Where a program or a header lies. A value that keeps no class alive. */
+sealed interface SourceLocation {
+  /** The name in messages. */
+  String name();
+
+  /** The place that a path relative to this one names, or null if there can be none. */
+  @Nullable SourceLocation sibling(String path);
+
+  static File of(Path file) {
+    return new File(Objects.requireNonNull(file, "file").toAbsolutePath());
+  }
+
+  static Resource of(Class<?> anchor, String name) {
+    Objects.requireNonNull(anchor, "anchor");
+    Objects.requireNonNull(name, "name");
+    String folder = anchor.getPackageName().replace('.', '/');
+    return new Resource(new Anchor(anchor), Resource.resolve(folder, name));
+  }
+
+  /** A file by its path from the working folder, or null if this system has no such paths. */
+  static @Nullable SourceLocation ofPath(String path) {
+    try {
+      return of(Path.of(path));
+    } catch (InvalidPathException e) {
+      return null;
+    }
+  }
+
+  /** Text in memory, which counts as lying beside a resource or else in the working folder. */
+  record Text(String name, String text, @Nullable SourceLocation beside) implements SourceLocation {
+    @Override
+    public @Nullable SourceLocation sibling(String path) {
+      return beside == null ? ofPath(path) : beside.sibling(path);
+    }
+  }
+
+  /** A file, by its absolute path. */
+  record File(Path path) implements SourceLocation {
+    @Override
+    public String name() {
+      return path.normalize().toString();
+    }
+
+    @Override
+    public @Nullable SourceLocation sibling(String other) {
+      try {
+        return new File(path.resolveSibling(other));
+      } catch (InvalidPathException e) {
+        return null;
+      }
+    }
+  }
+
+  /** A resource, by its path from the root of the class path. */
+  record Resource(Anchor anchor, String name) implements SourceLocation {
+    @Override
+    public SourceLocation sibling(String path) {
+      return new Resource(anchor, resolve(folder(), path));
+    }
+
+    String folder() {
+      return name.substring(0, Math.max(0, name.lastIndexOf('/')));
+    }
+
+    /** Jars know nothing of "." and "..", so they are resolved here. */
+    private static String resolve(String folder, String path) {
+      Deque<String> parts = new ArrayDeque<>();
+      for (String part : (path.startsWith("/") ? path : folder + "/" + path).split("/", -1)) {
+        if (part.equals("..") && !parts.isEmpty() && !parts.getLast().equals("..")) {
+          parts.removeLast();
+        } else if (!part.isEmpty() && !part.equals(".")) {
+          parts.addLast(part);
+        }
+      }
+      return String.join("/", parts);
+    }
+  }
+
+  /** Bytes in memory, which nobody changes. */
+  final class Bytes implements SourceLocation {
+    private final String name;
+    private final byte[] content;
+    private final int hash;
+
+    Bytes(String name, byte[] content) {
+      this.name = name;
+      this.content = content;
+      this.hash = Arrays.hashCode(content);
+    }
+
+    byte[] content() {
+      return content;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public @Nullable SourceLocation sibling(String path) {
+      return null;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Bytes that && Arrays.equals(content, that.content);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+
+  /** The class that finds a resource, held weakly and compared by identity. */
+  final class Anchor {
+    private final WeakReference<Class<?>> type;
+    private final int hash;
+
+    private Anchor(Class<?> type) {
+      this.type = new WeakReference<>(type);
+      this.hash = type.hashCode();
+    }
+
+    /** The class, which the program being built keeps alive. */
+    Class<?> type() {
+      return Objects.requireNonNull(type.get());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      if (this == other) {
+        return true;
+      }
+      Class<?> mine = type.get();
+      return other instanceof Anchor that && mine != null && that.type.refersTo(mine);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+}

@@ -1,0 +1,327 @@
+package io.kernelbind;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kernelbind.DataType.Field;
+import io.kernelbind.DataType.Scalar;
+import io.kernelbind.Parameter.Space;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the signatures of the kernels in SPIR-V, which not every driver reports. It checks how the
+ * instructions are framed, but is no validator of what they do.
+ */
+final class SpirvModule {
+  private static final int MAGIC = 0x07230203;
+  private static final int HEADER_WORDS = 5;
+  private static final int MAX_FIELDS = 1 << 16;
+
+  private static final int OP_NAME = 5;
+  private static final int OP_MEMBER_NAME = 6;
+  private static final int OP_STRING = 7;
+  private static final int OP_MEMORY_MODEL = 14;
+  private static final int OP_ENTRY_POINT = 15;
+  private static final int OP_TYPE_VOID = 19;
+  private static final int OP_TYPE_INT = 21;
+  private static final int OP_TYPE_FLOAT = 22;
+  private static final int OP_TYPE_VECTOR = 23;
+  private static final int OP_TYPE_IMAGE = 25;
+  private static final int OP_TYPE_SAMPLER = 26;
+  private static final int OP_TYPE_ARRAY = 28;
+  private static final int OP_TYPE_STRUCT = 30;
+  private static final int OP_TYPE_POINTER = 32;
+  private static final int OP_TYPE_PIPE = 38;
+  private static final int OP_CONSTANT = 43;
+  private static final int OP_FUNCTION = 54;
+  private static final int OP_FUNCTION_PARAMETER = 55;
+  private static final int OP_FUNCTION_END = 56;
+  private static final int OP_DECORATE = 71;
+  private static final int OP_GROUP_DECORATE = 74;
+
+  private static final int MODEL_KERNEL = 6;
+  private static final int PHYSICAL_64 = 2;
+  private static final int DECORATION_PACKED = 10;
+  private static final int DECORATION_ATTRIBUTE = 38;
+  private static final int ATTRIBUTE_NO_WRITE = 6;
+
+  private record Instruction(int op, IntBuffer operands) {
+    int get(int index) {
+      return operands.get(index);
+    }
+
+    int count() {
+      return operands.limit();
+    }
+
+    String text(int from) {
+      ByteArrayOutputStream text = new ByteArrayOutputStream();
+      for (int i = 0; ; i++) {
+        int next = (get(from + i / 4) >>> (8 * (i % 4))) & 0xFF;
+        if (next == 0) {
+          return text.toString(UTF_8);
+        }
+        text.write(next);
+      }
+    }
+  }
+
+  private final IntBuffer words;
+  private final Map<Integer, Instruction> definitions = new HashMap<>();
+  private final Map<Integer, String> names = new HashMap<>();
+  private final Map<List<Integer>, String> memberNames = new HashMap<>();
+  private final Map<String, Integer> kernels = new LinkedHashMap<>();
+  private final Map<Integer, List<Instruction>> functions = new HashMap<>();
+  private final Set<Integer> packed = new HashSet<>();
+  private final Set<Integer> unwritten = new HashSet<>();
+  private final List<String> strings = new ArrayList<>();
+  private final List<Signature> signatures = new ArrayList<>();
+  private int pointerSize = Long.BYTES;
+  private int fieldCount;
+  private boolean usesDouble;
+
+  private SpirvModule(IntBuffer words) {
+    this.words = words;
+  }
+
+  static boolean hasMagic(byte[] bytes) {
+    int first = bytes.length < Integer.BYTES ? 0 : ByteBuffer.wrap(bytes).getInt();
+    return first == MAGIC || Integer.reverseBytes(first) == MAGIC;
+  }
+
+  static SpirvModule read(String name, byte[] bytes) {
+    if (!hasMagic(bytes)) {
+      throw new BuildException(name + " is not binary SPIR-V: it has no magic number.", "");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    in.order(in.getInt(0) == MAGIC ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+    SpirvModule module = new SpirvModule(in.asIntBuffer());
+    try {
+      require(bytes.length % Integer.BYTES == 0);
+      module.scan();
+      module.kernels.forEach(module::addSignature);
+    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+      throw new BuildException(name + " is damaged or incomplete SPIR-V. Compile it again.", "");
+    }
+    if (module.kernels.isEmpty()) {
+      throw new BuildException(
+          name + " has no OpenCL kernel. SPIR-V for Vulkan or OpenGL cannot run here.", "");
+    }
+    return module;
+  }
+
+  List<Signature> signatures() {
+    return List.copyOf(signatures);
+  }
+
+  boolean usesDouble() {
+    return usesDouble;
+  }
+
+  /** The module in this machine's byte order, which is the only one that drivers take. */
+  byte[] code() {
+    byte[] code = new byte[words.limit() * Integer.BYTES];
+    ByteBuffer.wrap(code).order(ByteOrder.nativeOrder()).asIntBuffer().put(words.duplicate());
+    return code;
+  }
+
+  private void scan() {
+    List<Instruction> parameters = null;
+    int at = HEADER_WORDS;
+    while (at < words.limit()) {
+      int length = words.get(at) >>> 16;
+      Instruction next = new Instruction(words.get(at) & 0xFFFF, words.slice(at + 1, length - 1));
+      at += length;
+      switch (next.op()) {
+        case OP_FUNCTION -> {
+          parameters = new ArrayList<>();
+          functions.put(next.get(1), parameters);
+        }
+        case OP_FUNCTION_PARAMETER -> present(parameters).add(next);
+        case OP_FUNCTION_END -> parameters = null;
+        default -> note(next);
+      }
+    }
+    require(at == words.limit() && parameters == null);
+  }
+
+  private void note(Instruction next) {
+    switch (next.op()) {
+      case OP_NAME -> names.put(next.get(0), next.text(1));
+      case OP_MEMBER_NAME -> memberNames.put(List.of(next.get(0), next.get(1)), next.text(2));
+      case OP_STRING -> strings.add(next.text(1));
+      case OP_MEMORY_MODEL -> pointerSize = next.get(0) == PHYSICAL_64 ? 8 : 4;
+      case OP_CONSTANT -> definitions.put(next.get(1), next);
+      case OP_ENTRY_POINT -> {
+        if (next.get(0) == MODEL_KERNEL) {
+          kernels.put(next.text(2), next.get(1));
+        }
+      }
+      case OP_DECORATE -> {
+        if (next.get(1) == DECORATION_PACKED) {
+          packed.add(next.get(0));
+        } else if (next.get(1) == DECORATION_ATTRIBUTE && next.get(2) == ATTRIBUTE_NO_WRITE) {
+          unwritten.add(next.get(0));
+        }
+      }
+      case OP_GROUP_DECORATE -> {
+        for (Set<Integer> marked : List.of(packed, unwritten)) {
+          for (int i = 1; i < next.count() && marked.contains(next.get(0)); i++) {
+            marked.add(next.get(i));
+          }
+        }
+      }
+      default -> {
+        if (next.op() >= OP_TYPE_VOID && next.op() <= OP_TYPE_PIPE) {
+          definitions.put(next.get(0), next);
+          usesDouble |= next.op() == OP_TYPE_FLOAT && next.get(1) == Double.SIZE;
+        }
+      }
+    }
+  }
+
+  private void addSignature(String kernel, int function) {
+    List<String> declared = listed("kernel_arg_type." + kernel + ".");
+    List<String> qualifiers = listed("kernel_arg_type_qual." + kernel + ".");
+    List<Parameter> parameters = new ArrayList<>();
+    for (Instruction parameter : present(functions.get(function))) {
+      int index = parameters.size();
+      boolean constant = index < qualifiers.size() && qualifiers.get(index).contains("const");
+      parameters.add(
+          parameter(
+              names.getOrDefault(parameter.get(1), "arg" + index),
+              parameter.get(0),
+              index < declared.size() ? declared.get(index) : "",
+              constant || unwritten.contains(parameter.get(1))));
+    }
+    signatures.add(new Signature(kernel, parameters));
+  }
+
+  /** The LLVM translator can keep the declared types, which tell signed from unsigned. */
+  private List<String> listed(String prefix) {
+    return strings.stream()
+        .filter(text -> text.startsWith(prefix))
+        .findFirst()
+        .map(text -> List.of(text.substring(prefix.length()).split(",", -1)))
+        .orElse(List.of());
+  }
+
+  private Parameter parameter(String name, int typeId, String declared, boolean constant) {
+    Instruction definition = present(definitions.get(typeId));
+    if (definition.op() == OP_TYPE_IMAGE) {
+      int access = definition.count() > 8 ? definition.get(8) : 0;
+      DataType image = type(typeId, 0);
+      return new Parameter(name, image.name(), Space.GLOBAL, access == 0, access == 1, image);
+    }
+    boolean indirect = definition.op() == OP_TYPE_POINTER;
+    // A struct by value comes as a pointer to private memory.
+    Space space =
+        switch (indirect ? definition.get(1) : -1) {
+          case 0 -> Space.CONSTANT;
+          case 4 -> Space.LOCAL;
+          case 5 -> Space.GLOBAL;
+          default -> Space.PRIVATE;
+        };
+    DataType type = type(indirect ? definition.get(2) : typeId, 0);
+    DataType builtIn = DataType.builtIn(declared.replace("*", ""));
+    if (builtIn != null && (space != Space.PRIVATE || builtIn.size() == type.size())) {
+      type = builtIn;
+    }
+    boolean pointer = space != Space.PRIVATE;
+    String typeName = declared.isEmpty() ? type.name() + (pointer ? "*" : "") : declared;
+    boolean readOnly = pointer && (constant || space == Space.CONSTANT);
+    return new Parameter(name, typeName, space, readOnly, false, type);
+  }
+
+  private DataType type(int id, int depth) {
+    require(depth <= DataType.MAX_NESTING);
+    Instruction type = present(definitions.get(id));
+    return switch (type.op()) {
+      case OP_TYPE_INT -> scalar(type.get(1), Scalar.CHAR, Scalar.SHORT, Scalar.INT, Scalar.LONG);
+      case OP_TYPE_FLOAT -> scalar(type.get(1), Scalar.HALF, Scalar.FLOAT, Scalar.DOUBLE);
+      case OP_TYPE_VECTOR ->
+          present(DataType.builtIn(type(type.get(1), depth + 1).name() + type.get(2)));
+      case OP_TYPE_ARRAY -> DataType.row(type(type.get(1), depth + 1), length(type));
+      case OP_TYPE_STRUCT -> struct(type, depth);
+      case OP_TYPE_POINTER -> DataType.opaque("pointer", pointerSize, pointerSize);
+      case OP_TYPE_SAMPLER -> Objects.requireNonNull(DataType.builtIn("sampler_t"));
+      case OP_TYPE_IMAGE -> present(DataType.builtIn(imageName(type)));
+      default -> DataType.opaque("void", 0, 1);
+    };
+  }
+
+  /** The translator spells out any padding that natural alignment does not give. */
+  private DataType struct(Instruction struct, int depth) {
+    int id = struct.get(0);
+    List<Field> fields = new ArrayList<>();
+    long end = 0;
+    int alignment = 1;
+    for (int i = 1; i < struct.count(); i++) {
+      require(++fieldCount <= MAX_FIELDS);
+      Instruction member = present(definitions.get(struct.get(i)));
+      int length = 0;
+      for (int rank = 0; member.op() == OP_TYPE_ARRAY; rank++) {
+        require(rank < DataType.MAX_NESTING);
+        length = Math.multiplyExact(Math.max(1, length), length(member));
+        member = present(definitions.get(member.get(1)));
+      }
+      DataType type = type(member.get(0), depth + 1);
+      int own = packed.contains(id) ? 1 : type.alignment();
+      String name = memberNames.getOrDefault(List.of(id, i - 1), "field" + (i - 1));
+      Field field = new Field(name, type, DataType.roundUp(end, own), length);
+      fields.add(field);
+      end = Math.toIntExact(field.offset() + field.size());
+      alignment = Math.max(alignment, own);
+    }
+    String name = names.getOrDefault(id, "struct" + id);
+    long size = DataType.roundUp(end, alignment);
+    return name.startsWith("union.")
+        ? DataType.opaque(name.substring("union.".length()), size, alignment)
+        : DataType.struct(name.replaceFirst("^struct\\.", ""), size, alignment, fields);
+  }
+
+  private int length(Instruction array) {
+    Instruction constant = present(definitions.get(array.get(2)));
+    require(constant.op() == OP_CONSTANT && constant.get(2) > 0);
+    return constant.get(2);
+  }
+
+  private static String imageName(Instruction image) {
+    int dimension = image.get(2);
+    String shape = dimension == 5 ? "1d_buffer" : (dimension + 1) + "d";
+    return "image" + shape + (image.get(4) == 1 ? "_array" : "") + "_t";
+  }
+
+  private static DataType scalar(int bits, Scalar... choices) {
+    for (Scalar choice : choices) {
+      if (choice.size() * Byte.SIZE == bits) {
+        return DataType.of(choice, 1);
+      }
+    }
+    throw new IllegalArgumentException();
+  }
+
+  private static <T> T present(@Nullable T value) {
+    if (value == null) {
+      throw new IllegalArgumentException();
+    }
+    return value;
+  }
+
+  private static void require(boolean condition) {
+    if (!condition) {
+      throw new IllegalArgumentException();
+    }
+  }
+}
