@@ -1,0 +1,124 @@
+package io.kernelbind.samples.mjpeg;
+
+import java.awt.Graphics2D;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferByte;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.FileImageInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of images of one size, in the order of their names, with 9 before 10. */
+final class ImageClip implements Clip {
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+  private final List<Path> files;
+  private final Format format;
+  private int next;
+
+  ImageClip(Path folder, int fps) throws IOException {
+    try (Stream<Path> all = Files.list(folder)) {
+      files =
+          all.filter(ImageClip::isImage)
+              .sorted(Comparator.comparing(ImageClip::paddedName).thenComparing(Path::toString))
+              .toList();
+    }
+    if (files.isEmpty()) {
+      throw new IOException(folder + " has no PNG, JPEG, BMP, GIF or TIFF images");
+    }
+    BufferedImage first = read(files.get(0));
+    format = Format.ofImages(first.getWidth(), first.getHeight(), fps);
+  }
+
+  @Override
+  public Format format() {
+    return format;
+  }
+
+  @Override
+  public long length() {
+    return files.size();
+  }
+
+  @Override
+  public @Nullable Load next(Supplier<ByteBuffer> target) {
+    if (next == files.size()) {
+      return null;
+    }
+    Path file = files.get(next++);
+    return () -> {
+      BufferedImage image = read(file);
+      if (image.getWidth() != format.width() || image.getHeight() != format.height()) {
+        throw new IOException(
+            "%s is %dx%d, but the first image is %dx%d"
+                .formatted(
+                    file, image.getWidth(), image.getHeight(), format.width(), format.height()));
+      }
+      paint(format, target.get(), canvas -> canvas.drawImage(image, 0, 0, null));
+    };
+  }
+
+  /** Paints over black, and puts the result in {@code target} as blue, green and red. */
+  static void paint(Format format, ByteBuffer target, Consumer<Graphics2D> painter) {
+    var frame = new BufferedImage(format.width(), format.height(), BufferedImage.TYPE_3BYTE_BGR);
+    Graphics2D canvas = frame.createGraphics();
+    painter.accept(canvas);
+    canvas.dispose();
+    target.put(((DataBufferByte) frame.getRaster().getDataBuffer()).getData());
+  }
+
+  private static BufferedImage read(Path file) throws IOException {
+    try (var in = new FileImageInputStream(file.toFile())) {
+      Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
+      if (!readers.hasNext()) {
+        throw new IOException("it is not an image");
+      }
+      ImageReader reader = readers.next();
+      try {
+        // The JPEG reader only warns of a truncated file, and fills the rest with grey.
+        List<String> warnings = new ArrayList<>();
+        reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
+        reader.setInput(in);
+        BufferedImage image = reader.read(0);
+        for (String warning : warnings) {
+          if (warning.matches("(?i).*(truncated|premature|corrupt).*")) {
+            throw new IOException(warning);
+          }
+        }
+        return image;
+      } finally {
+        reader.dispose();
+      }
+    } catch (IOException | RuntimeException e) {
+      String why = Objects.requireNonNullElse(e.getMessage(), "it is truncated or damaged");
+      throw new IOException("cannot read " + file + ": " + why, e);
+    }
+  }
+
+  private static boolean isImage(Path file) {
+    String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+    return !name.startsWith(".")
+        && Arrays.stream(ImageIO.getReaderFileSuffixes()).anyMatch(s -> name.endsWith("." + s));
+  }
+
+  private static String paddedName(Path file) {
+    return NUMBER
+        .matcher(String.valueOf(file.getFileName()))
+        .replaceAll(n -> "0".repeat(Math.max(0, 20 - n.group().length())) + n.group());
+  }
+}
