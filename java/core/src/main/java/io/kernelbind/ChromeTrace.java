@@ -61,6 +61,19 @@ final class ChromeTrace {
     span(json, thread, "build", "build " + origin, start, end, on);
   }
 
+  void transfer(
+      StringBuilder json,
+      Thread by,
+      Device device,
+      Profile.Event.Kind direction,
+      long bytes,
+      long start,
+      long end) {
+    Track thread = thread(json, by.getId(), by.getName());
+    String details = "\"device\":" + quote(device.name()) + ",\"bytes\":" + bytes;
+    span(json, thread, "transfer", direction.word(), start, end, details);
+  }
+
   private Track thread(StringBuilder json, long id, String name) {
     return track(json, new Source(JVM, id, name.isEmpty() ? "thread " + id : name));
   }

@@ -42,20 +42,27 @@ final class FlightEvents {
     }
     for (Profile.Event step : call.events()) {
       if (step.kind() != Profile.Event.Kind.KERNEL) {
-        transferred(call, step);
+        long nanos = step.end() - step.start();
+        transferred(call.device(), step.kind(), call.kernel(), step.label(), step.bytes(), nanos);
       }
     }
   }
 
-  private static void transferred(Profile.Call call, Profile.Event step) {
+  static void transferred(
+      Device device,
+      Profile.Event.Kind direction,
+      String kernel,
+      String parameter,
+      long bytes,
+      long nanos) {
     var event = new TransferEvent();
     if (event.shouldCommit()) {
-      event.direction = step.kind().word();
-      event.kernel = call.kernel();
-      event.parameter = step.label();
-      event.device = call.device().name();
-      event.bytes = step.bytes();
-      event.elapsed = step.end() - step.start();
+      event.direction = direction.word();
+      event.kernel = kernel;
+      event.parameter = parameter;
+      event.device = device.name();
+      event.bytes = bytes;
+      event.elapsed = nanos;
       event.commit();
     }
   }
@@ -75,7 +82,9 @@ final class FlightEvents {
     if (event.shouldCommit()) {
       event.what = what;
       event.site =
-          Arrays.stream(site.getStackTrace()).map(String::valueOf).collect(Collectors.joining("\n"));
+          Arrays.stream(site.getStackTrace())
+              .map(String::valueOf)
+              .collect(Collectors.joining("\n"));
       event.commit();
     }
   }
@@ -129,7 +138,7 @@ final class FlightEvents {
 
   @Name("io.kernelbind.Transfer")
   @Label("Transfer")
-  @Description("A call moved an argument to or from the device")
+  @Description("Data went to or from the device")
   @Category("Kernelbind")
   @StackTrace(false)
   static final class TransferEvent extends Event {

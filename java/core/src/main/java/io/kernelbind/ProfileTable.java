@@ -35,7 +35,8 @@ final class ProfileTable {
         .callsByDevice()
         .forEach(
             (device, calls) ->
-                devices.add(count(calls) + (calls == 1 ? " call" : " calls") + " on " + device.name()));
+                devices.add(
+                    count(calls) + (calls == 1 ? " call" : " calls") + " on " + device.name()));
     lines.add(devices.toString());
 
     var rows = new ArrayList<List<String>>();

@@ -36,6 +36,17 @@ final class Telemetry {
     }
   }
 
+  /** Reports a read or write of a device array or image, which belongs to no call. */
+  static void transferred(
+      Device device, Profile.Event.Kind direction, long bytes, long start, long end) {
+    if (TRACE != null) {
+      TRACE.transfer(device, direction, bytes, start, end);
+    }
+    if (isRecording()) {
+      FlightEvents.transferred(device, direction, "", "", bytes, end - start);
+    }
+  }
+
   static void built(Device device, String origin, long start, long end) {
     COUNTERS.built();
     if (TRACE != null) {

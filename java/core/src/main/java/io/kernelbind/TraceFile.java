@@ -67,6 +67,13 @@ final class TraceFile {
     append(json);
   }
 
+  synchronized void transfer(
+      Device device, Profile.Event.Kind direction, long bytes, long start, long end) {
+    var json = new StringBuilder();
+    trace.transfer(json, Thread.currentThread(), device, direction, bytes, start, end);
+    append(json);
+  }
+
   private void append(StringBuilder json) {
     if (failed) {
       return;

@@ -28,7 +28,8 @@ final class NativeMemory {
       List<Span> heap = heap();
       long bytes = 0;
       boolean inHeap = false;
-      for (String line : Files.readAllLines(Path.of("/proc/self/smaps"), StandardCharsets.ISO_8859_1)) {
+      for (String line :
+          Files.readAllLines(Path.of("/proc/self/smaps"), StandardCharsets.ISO_8859_1)) {
         Matcher mapping = MAPPING.matcher(line);
         if (mapping.lookingAt()) {
           long start = Long.parseUnsignedLong(mapping.group(1), 16);

@@ -76,7 +76,10 @@ public abstract class Sample {
     } catch (ParameterException e) {
       err.println(name + ": " + e.getMessage() + "\nSee --help.");
       return ExitCode.USAGE;
-    } catch (IOException | UncheckedIOException | IllegalArgumentException | KernelbindException e) {
+    } catch (IOException
+        | UncheckedIOException
+        | IllegalArgumentException
+        | KernelbindException e) {
       err.println(name + ": " + explain(e));
       return ExitCode.SOFTWARE;
     } catch (Exception e) {
