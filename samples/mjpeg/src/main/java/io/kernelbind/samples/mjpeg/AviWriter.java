@@ -40,7 +40,12 @@ public final class AviWriter implements Closeable {
   }
 
   AviWriter(Path path, Format format, long segmentBytes) throws IOException {
-    this.file = FileChannel.open(path, StandardOpenOption.WRITE, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
+    this.file =
+        FileChannel.open(
+            path,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.CREATE,
+            StandardOpenOption.TRUNCATE_EXISTING);
     this.format = format;
     this.segmentBytes = segmentBytes;
   }

@@ -10,7 +10,8 @@ import java.io.Serializable;
  * @param rate frames per second
  * @param aspect a pixel's width to its height
  */
-public record Format(int width, int height, Layout layout, boolean limited, Ratio rate, Ratio aspect)
+public record Format(
+    int width, int height, Layout layout, boolean limited, Ratio rate, Ratio aspect)
     implements Serializable {
   private static final int LONGEST_SIDE = 65_500;
   private static final long MOST_PIXELS = 1 << 27;

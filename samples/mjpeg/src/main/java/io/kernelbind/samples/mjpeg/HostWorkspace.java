@@ -43,9 +43,26 @@ final class HostWorkspace implements Workspace {
   @Override
   public ByteBuffer encode(Dct dct) {
     if (format.layout() == Format.Layout.BGR) {
-      dct.bgr(format.range(), pixels, format.width(), format.height(), quantisation.scales, coefficients, nonzero);
+      dct.bgr(
+          format.range(),
+          pixels,
+          format.width(),
+          format.height(),
+          quantisation.scales,
+          coefficients,
+          nonzero);
     } else {
-      dct.planar(format.range(), pixels, format.width(), format.height(), format.chromaWidth(), format.chromaHeight(), format.limited() ? 1 : 0, quantisation.scales, coefficients, nonzero);
+      dct.planar(
+          format.range(),
+          pixels,
+          format.width(),
+          format.height(),
+          format.chromaWidth(),
+          format.chromaHeight(),
+          format.limited() ? 1 : 0,
+          quantisation.scales,
+          coefficients,
+          nonzero);
     }
     return writer.write(coefficients.bytes().asShortBuffer(), nonzero.bytes().asLongBuffer());
   }

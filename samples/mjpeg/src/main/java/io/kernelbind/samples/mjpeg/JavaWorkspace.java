@@ -29,9 +29,26 @@ public final class JavaWorkspace implements Workspace {
     short[] coefficients = new short[64 * format.blocks()];
     long[] nonzero = new long[format.blocks()];
     if (format.layout() == Format.Layout.BGR) {
-      dct.bgr(format.range(), pixels, format.width(), format.height(), quantisation.scales, coefficients, nonzero);
+      dct.bgr(
+          format.range(),
+          pixels,
+          format.width(),
+          format.height(),
+          quantisation.scales,
+          coefficients,
+          nonzero);
     } else {
-      dct.planar(format.range(), pixels, format.width(), format.height(), format.chromaWidth(), format.chromaHeight(), format.limited() ? 1 : 0, quantisation.scales, coefficients, nonzero);
+      dct.planar(
+          format.range(),
+          pixels,
+          format.width(),
+          format.height(),
+          format.chromaWidth(),
+          format.chromaHeight(),
+          format.limited() ? 1 : 0,
+          quantisation.scales,
+          coefficients,
+          nonzero);
     }
     return writer.write(ShortBuffer.wrap(coefficients), LongBuffer.wrap(nonzero));
   }
