@@ -77,6 +77,9 @@ public final class DataType {
 
   /** A member of a struct. An immutable value that needs no closing; any thread may use it. */
   public static final class Field {
+    /** A record may leave out a last field of this name. */
+    static final String PADDING = "padding";
+
     private final String name;
     private final DataType type;
     private final long offset;

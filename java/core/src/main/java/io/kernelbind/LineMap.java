@@ -68,7 +68,9 @@ final class LineMap {
 
   /** The place of a line of the joined text. */
   @Nullable Place joined(int line) {
-    return find(null, line);
+    Place place = find(null, line);
+    // A line that was replaced is there twice, and the user's own text comes first.
+    return place == null ? null : find(place.file(), place.line());
   }
 
   private @Nullable Place find(@Nullable String wantedFile, int wantedLine) {

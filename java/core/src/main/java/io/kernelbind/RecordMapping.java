@@ -30,6 +30,10 @@ final class RecordMapping {
   static Codec match(Class<?> record, DataType type) {
     RecordComponent[] components = record.getRecordComponents();
     List<Field> fields = fields(record, type);
+    if (fields.size() == components.length + 1
+        && fields.get(components.length).name().equals(Field.PADDING)) {
+      fields = fields.subList(0, components.length);
+    }
     if (components.length != fields.size() || fields.isEmpty()) {
       throw new IllegalArgumentException(
           "The record %s has %s components, but %s has %s %s. Declare it as %s."

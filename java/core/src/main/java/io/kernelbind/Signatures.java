@@ -24,7 +24,7 @@ final class Signatures {
   /** A type to resolve, or with {@code dereference} a typedef of a pointer to it. */
   private record Wanted(String name, boolean dereference) {
     static Wanted of(RawArgument argument) {
-      String name = typeName(argument);
+      String name = unqualified(argument.typeName());
       if (name.endsWith("*")) {
         return new Wanted(name.substring(0, name.length() - 1).strip(), false);
       }
@@ -134,16 +134,16 @@ final class Signatures {
     boolean constant = space == Space.CONSTANT || (argument.qualifiers() & TYPE_CONST) != 0;
     return new Parameter(
         unmangled(argument.name()),
-        typeName(argument),
+        unqualified(argument.typeName()),
         space,
         image ? argument.access() == ACCESS_READ_ONLY : constant && space != Space.PRIVATE,
         image && argument.access() == ACCESS_WRITE_ONLY,
         type);
   }
 
-  private static String typeName(RawArgument argument) {
-    return argument
-        .typeName()
+  /** A reported type name without the qualifiers that some compilers leave in it. */
+  static String unqualified(String typeName) {
+    return typeName
         .replaceAll(
             "\\b(const|volatile|restrict|__(global|local|constant|private|(read|write)_\\w+))\\b",
             "")

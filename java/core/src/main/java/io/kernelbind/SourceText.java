@@ -16,13 +16,17 @@ final class SourceText {
   static final int MAX_SIZE = 16 << 20;
 
   private static final Pattern LINE_END = Pattern.compile("\r\r\n|\r\n?");
-  private static final String INVISIBLE = "\\x{200B}-\\x{200D}\\x{2060}\\x{FEFF}";
+
+  /** Characters with no width, and the colours of text that was copied from a terminal. */
+  private static final String INVISIBLE =
+      "[\\x{200B}-\\x{200D}\\x{2060}\\x{FEFF}]|\\e\\[[0-9;]*+[mK]";
+
   private static final String BLANK =
       "\\x00\\x1A\\x{A0}\\x{2000}-\\x{200A}\\x{202F}\\x{205F}\\x{3000}";
-  private static final Pattern ODD = Pattern.compile("[" + INVISIBLE + BLANK + "]");
+  private static final Pattern ODD = Pattern.compile(INVISIBLE + "|[" + BLANK + "]");
   private static final Pattern STRING_OR_ODD =
       Pattern.compile(
-          "(\"[^\"\\\\\n]*+(?:\\\\.[^\"\\\\\n]*+)*+\")|([" + INVISIBLE + "])|[" + BLANK + "]");
+          "(\"[^\"\\\\\n]*+(?:\\\\.[^\"\\\\\n]*+)*+\")|(" + INVISIBLE + ")|[" + BLANK + "]");
 
   private SourceText() {}
 

@@ -47,6 +47,7 @@ final class SpirvModule {
   private static final int OP_FUNCTION = 54;
   private static final int OP_FUNCTION_PARAMETER = 55;
   private static final int OP_FUNCTION_END = 56;
+  private static final int OP_FUNCTION_CALL = 57;
   private static final int OP_DECORATE = 71;
   private static final int OP_GROUP_DECORATE = 74;
 
@@ -138,6 +139,7 @@ final class SpirvModule {
 
   private void scan() {
     List<Instruction> parameters = null;
+    Set<Integer> called = new HashSet<>();
     int at = HEADER_WORDS;
     while (at < words.limit()) {
       int length = words.get(at) >>> 16;
@@ -149,11 +151,12 @@ final class SpirvModule {
           functions.put(next.get(1), parameters);
         }
         case OP_FUNCTION_PARAMETER -> present(parameters).add(next);
+        case OP_FUNCTION_CALL -> called.add(next.get(2));
         case OP_FUNCTION_END -> parameters = null;
         default -> note(next);
       }
     }
-    require(at == words.limit() && parameters == null);
+    require(at == words.limit() && parameters == null && functions.keySet().containsAll(called));
   }
 
   private void note(Instruction next) {
@@ -202,7 +205,7 @@ final class SpirvModule {
           parameter(
               names.getOrDefault(parameter.get(1), "arg" + index),
               parameter.get(0),
-              index < declared.size() ? declared.get(index) : "",
+              index < declared.size() ? Signatures.unqualified(declared.get(index)) : "",
               constant || unwritten.contains(parameter.get(1))));
     }
     signatures.add(new Signature(kernel, parameters));
@@ -240,7 +243,7 @@ final class SpirvModule {
     }
     boolean pointer = space != Space.PRIVATE;
     String typeName = declared.isEmpty() ? type.name() + (pointer ? "*" : "") : declared;
-    boolean readOnly = pointer && (constant || space == Space.CONSTANT);
+    boolean readOnly = space == Space.CONSTANT || (constant && space == Space.GLOBAL);
     return new Parameter(name, typeName, space, readOnly, false, type);
   }
 
@@ -286,9 +289,23 @@ final class SpirvModule {
     }
     String name = names.getOrDefault(id, "struct" + id);
     long size = DataType.roundUp(end, alignment);
+    markPadding(fields, size, alignment);
     return name.startsWith("union.")
         ? DataType.opaque(name.substring("union.".length()), size, alignment)
         : DataType.struct(name.replaceFirst("^struct\\.", ""), size, alignment, fields);
+  }
+
+  /** Clang fills a struct with a vector in it up with chars, which look like any other member. */
+  private static void markPadding(List<Field> fields, long size, int alignment) {
+    if (alignment > Long.BYTES && fields.size() > 1) {
+      Field last = fields.get(fields.size() - 1);
+      if (last.type().size() == 1
+          && last.size() < alignment
+          && last.offset() + last.size() == size) {
+        int length = last.isArray() ? last.length() : 0;
+        fields.set(fields.size() - 1, new Field(Field.PADDING, last.type(), last.offset(), length));
+      }
+    }
   }
 
   private int length(Instruction array) {
