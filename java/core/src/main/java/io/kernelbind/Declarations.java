@@ -56,7 +56,7 @@ final class Declarations {
           "(__)?(const|volatile|restrict|global|local|constant|private|generic|kernel|inline"
               + "|read_only|write_only|read_write|static|extern|extension)(__)?");
   private static final Pattern ATTRIBUTE =
-      Pattern.compile("__attribute(__)?|_Alignas|_Pragma|__declspec");
+      Pattern.compile("__attribute(__)?|_Alignas|_Pragma|__declspec|_Static_assert");
   private static final Pattern TYPEOF = Pattern.compile("(__)?typeof(__)?|_Atomic");
   private static final Set<String> NUMERIC =
       Set.of("signed", "unsigned", "char", "short", "int", "long", "float", "double");
@@ -68,6 +68,7 @@ final class Declarations {
   private int at;
   private int depth;
   private boolean inTypedef;
+  private boolean bitField;
 
   Declarations(List<String> tokens) {
     this.tokens = tokens;
@@ -102,10 +103,13 @@ final class Declarations {
     do {
       Member declared = declarator(base);
       Body body = declared.shape().body();
-      if (owner != null && !declared.name().isEmpty()) {
+      if (owner != null && bitField) {
+        owner.understood = false; // Some drivers allow these, and they have no offset.
+      } else if (owner != null && !declared.name().isEmpty()) {
         owner.members.add(declared);
       } else if (owner != null && body != null && body.name.isEmpty()) {
         owner.members.add(declared);
+        owner.understood &= body.understood;
       } else if (typedef && !declared.name().isEmpty()) {
         typedefs.put(declared.name(), declared.shape());
         if (body != null && !body.aliased && declared.shape().rank() == 0) {
@@ -194,6 +198,7 @@ final class Declarations {
     Shape shape = base;
     int groupedStars = 0;
     boolean grouped = false;
+    bitField = false;
     while (!DECLARATOR_ENDS.contains(peek())) {
       String token = peek();
       if (skipDecoration()) {
@@ -204,7 +209,9 @@ final class Declarations {
         at++;
         continue;
       }
-      if (token.equals("*") && grouped) {
+      if (token.equals(":")) {
+        bitField = true;
+      } else if (token.equals("*") && grouped) {
         groupedStars++;
       } else if (token.equals("*")) {
         shape = shape.pointer();

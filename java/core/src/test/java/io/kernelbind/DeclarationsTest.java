@@ -27,6 +27,7 @@ class DeclarationsTest {
                   enum { X = 1, Y } choice;
                   global Node *next;
                   struct inner { int c; };
+                  _Static_assert(sizeof(int) == 4, "no member");
                 };
                 typedef const Node Alias;
                 """)
@@ -45,6 +46,12 @@ class DeclarationsTest {
     assertThat(declarations.shapeOf("A").rank()).isZero();
     assertThat(declarations.shapeOf("A").pointee().rank()).isOne();
     assertThat(declarations.shapeOf("B").rank()).isOne();
+  }
+
+  @Test
+  void aStructWithBitFieldsIsLeftOpaque() {
+    Declarations declarations = declarations("struct A { int a; struct { int b : 3; }; };");
+    assertThat(declarations.shapeOf("struct A").body().understood).isFalse();
   }
 
   @Test
