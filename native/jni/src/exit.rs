@@ -52,12 +52,7 @@ fn interrupts_work() -> bool {
 #[cfg(unix)]
 pub fn move_to_front() {
     static LEFT: AtomicUsize = AtomicUsize::new(64);
-    if LEFT
-        .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
-            left.checked_sub(1)
-        })
-        .is_ok()
-    {
+    if LEFT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok() {
         handler::register();
     }
 }
@@ -115,11 +110,7 @@ mod handler {
     pub fn stay_ahead_of(driver: &Pinned) {
         // SAFETY: the stub has the signature of `__cxa_atexit`, and this copy is resident.
         unsafe {
-            driver.redirect(
-                c"__cxa_atexit",
-                at_exit_stub as AtExit as _,
-                Some(&FORMER_AT_EXIT),
-            )
+            driver.redirect(c"__cxa_atexit", at_exit_stub as AtExit as _, Some(&FORMER_AT_EXIT))
         };
     }
 

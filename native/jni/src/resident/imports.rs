@@ -88,32 +88,18 @@ impl Pinned {
 
     /// The value of an entry in the dynamic section.
     fn dynamic(&self, tag: usize) -> Option<usize> {
-        let span = &self
-            .segments
-            .iter()
-            .find(|it| it.kind == libc::PT_DYNAMIC)?
-            .span;
+        let span = &self.segments.iter().find(|it| it.kind == libc::PT_DYNAMIC)?.span;
         // SAFETY: the segment is mapped, holds pairs of words, and is constant once loaded.
         let entries = unsafe {
             let start = (self.base + span.start) as *const [usize; 2];
             std::slice::from_raw_parts(start, span.len() / size_of::<[usize; 2]>())
         };
-        entries
-            .iter()
-            .take_while(|it| it[0] != 0)
-            .find(|it| it[0] == tag)
-            .map(|it| it[1])
+        entries.iter().take_while(|it| it[0] != 0).find(|it| it[0] == tag).map(|it| it[1])
     }
 
     /// The address of a table. glibc has added the base to the entry already, and musl has not.
     fn table(&self, tag: usize) -> Option<usize> {
-        self.dynamic(tag).map(|at| {
-            if self.contains(at) {
-                at
-            } else {
-                self.base + at
-            }
-        })
+        self.dynamic(tag).map(|at| if self.contains(at) { at } else { self.base + at })
     }
 
     /// Runs `write` with the page of `address` writable, or not at all if the system forbids that.

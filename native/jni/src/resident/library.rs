@@ -60,9 +60,7 @@ impl Library {
 
     /// The JVM's own library.
     pub fn jvm() -> Option<Pinned> {
-        Self::matching(|library| library.is_named("libjvm.so"))
-            .pop()?
-            .pin()
+        Self::matching(|library| library.is_named("libjvm.so")).pop()?.pin()
     }
 
     /// # Safety
@@ -71,11 +69,7 @@ impl Library {
         // SAFETY: the linker keeps the name and the headers valid during the iteration.
         let (name, headers) = unsafe {
             (
-                if info.dlpi_name.is_null() {
-                    c""
-                } else {
-                    CStr::from_ptr(info.dlpi_name)
-                },
+                if info.dlpi_name.is_null() { c"" } else { CStr::from_ptr(info.dlpi_name) },
                 std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
             )
         };
@@ -97,16 +91,12 @@ impl Library {
 
     /// Whether the file's name starts with `prefix`.
     pub fn is_named(&self, prefix: &str) -> bool {
-        self.path()
-            .file_name()
-            .is_some_and(|name| name.as_bytes().starts_with(prefix.as_bytes()))
+        self.path().file_name().is_some_and(|name| name.as_bytes().starts_with(prefix.as_bytes()))
     }
 
     pub fn contains(&self, address: usize) -> bool {
         let offset = address.wrapping_sub(self.base);
-        self.segments
-            .iter()
-            .any(|it| it.kind == libc::PT_LOAD && it.span.contains(&offset))
+        self.segments.iter().any(|it| it.kind == libc::PT_LOAD && it.span.contains(&offset))
     }
 
     /// The libraries whose code and constants equal this one's, itself included, oldest first.

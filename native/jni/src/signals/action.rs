@@ -51,8 +51,6 @@ pub fn is_jvms(action: &sigaction) -> bool {
         let mut info: libc::Dl_info = std::mem::zeroed();
         libc::dladdr(action.sa_sigaction as *const c_void, &mut info) != 0
             && !info.dli_fname.is_null()
-            && CStr::from_ptr(info.dli_fname)
-                .to_string_lossy()
-                .contains("libjvm.")
+            && CStr::from_ptr(info.dli_fname).to_string_lossy().contains("libjvm.")
     }
 }

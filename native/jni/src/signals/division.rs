@@ -69,10 +69,8 @@ fn install() {
     if action::is_function(&current) && current.sa_flags & SA_SIGINFO != 0 {
         DISPLACED.store(current.sa_sigaction, Ordering::Release);
     }
-    let dispatcher = sigaction {
-        sa_mask: current.sa_mask,
-        ..calling(dispatch as Handler as usize)
-    };
+    let dispatcher =
+        sigaction { sa_mask: current.sa_mask, ..calling(dispatch as Handler as usize) };
     // SAFETY: `dispatch` takes the three arguments of `SA_SIGINFO`, and this copy is resident.
     unsafe { action::set(SIGFPE, &dispatcher) };
 }

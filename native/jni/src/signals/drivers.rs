@@ -54,11 +54,7 @@ unsafe extern "C" fn sigaction_stub(
         return unsafe { sigaction(signal, new, old) };
     }
     let divides = signal == libc::SIGFPE;
-    let before = if divides {
-        division::visible()
-    } else {
-        action::get(signal)
-    };
+    let before = if divides { division::visible() } else { action::get(signal) };
     // SAFETY: by the contract of `sigaction`, each pointer is null or valid.
     unsafe {
         if divides && !new.is_null() {

@@ -17,10 +17,7 @@ pub struct Guard(());
 
 impl Guard {
     pub fn new() -> Guard {
-        let fresh = || Saved {
-            guards: 0,
-            actions: GUARDED.map(action::get),
-        };
+        let fresh = || Saved { guards: 0, actions: GUARDED.map(action::get) };
         SAVED.lock().get_or_insert_with(fresh).guards += 1;
         Guard(())
     }

@@ -30,12 +30,7 @@ pub fn preload() {
 /// A loader under a prefix of its own, as conda installs it, looks under that prefix.
 fn default_folder() -> PathBuf {
     // SAFETY: a loader does nothing until it is called, and the runtime is about to load it too.
-    unsafe {
-        libc::dlopen(
-            c"libOpenCL.so.1".as_ptr(),
-            libc::RTLD_LAZY | libc::RTLD_LOCAL,
-        )
-    };
+    unsafe { libc::dlopen(c"libOpenCL.so.1".as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL) };
     Library::matching(|it| it.is_named("libOpenCL.so"))
         .iter()
         .filter_map(|loader| Some(loader.path().parent()?.join("../etc/OpenCL/vendors")))
@@ -49,10 +44,8 @@ fn libraries(
     default_folder: impl Fn() -> PathBuf,
 ) -> Vec<PathBuf> {
     let folder = || variable("OPENCL_VENDOR_PATH").map_or_else(&default_folder, PathBuf::from);
-    let mut found: Vec<PathBuf> = variable("OCL_ICD_FILENAMES")
-        .iter()
-        .flat_map(env::split_paths)
-        .collect();
+    let mut found: Vec<PathBuf> =
+        variable("OCL_ICD_FILENAMES").iter().flat_map(env::split_paths).collect();
     match variable("OCL_ICD_VENDORS").map(PathBuf::from) {
         None => found.extend(listed_in(&folder())),
         Some(path) if path.is_dir() => found.extend(listed_in(&path)),
@@ -66,15 +59,8 @@ fn libraries(
 }
 
 fn listed_in(folder: &Path) -> Vec<PathBuf> {
-    let files = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    files
-        .filter(|file| is_icd(file))
-        .filter_map(|file| named_by(&file))
-        .collect()
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(|file| is_icd(file)).filter_map(|file| named_by(&file)).collect()
 }
 
 fn is_icd(file: &Path) -> bool {
@@ -100,26 +86,16 @@ mod tests {
         let found = |name: &str, value: &str, default: &str| {
             let variable = |asked: &str| (asked == name).then(|| value.into());
             let names = libraries(variable, || default.into());
-            names
-                .iter()
-                .map(|it| it.to_str().unwrap())
-                .collect::<Vec<_>>()
-                .join(" ")
+            names.iter().map(|it| it.to_str().unwrap()).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(found("", "", here), "liba.so");
         assert_eq!(found("", "", "/missing"), "");
         assert_eq!(found("OPENCL_VENDOR_PATH", here, "/missing"), "liba.so");
         assert_eq!(found("OCL_ICD_VENDORS", here, "/missing"), "liba.so");
         assert_eq!(found("OCL_ICD_VENDORS", "a.icd", here), "liba.so");
-        assert_eq!(
-            found("OCL_ICD_VENDORS", &format!("{here}/a.icd"), "/missing"),
-            "liba.so"
-        );
+        assert_eq!(found("OCL_ICD_VENDORS", &format!("{here}/a.icd"), "/missing"), "liba.so");
         assert_eq!(found("OCL_ICD_VENDORS", "libc.so", here), "libc.so");
-        assert_eq!(
-            found("OCL_ICD_FILENAMES", "x.so:y.so", here),
-            "x.so y.so liba.so"
-        );
+        assert_eq!(found("OCL_ICD_FILENAMES", "x.so:y.so", here), "x.so y.so liba.so");
         fs::remove_dir_all(folder).unwrap();
     }
 }

@@ -1,0 +1,208 @@
+//! Reaches the Java arrays of one native call.
+//!
+//! It uses the raw function table, since no other JNI call may be made while an array is pinned.
+
+use jni::Env;
+use jni::objects::{JClass, JObjectArray};
+use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize};
+use kernelbind_runtime::{Caller, Element, Error, Place, Region, Result};
+use std::cell::OnceCell;
+use std::marker::PhantomData;
+use std::ptr::{null, null_mut};
+
+/// Calls a JNI function.
+macro_rules! jni {
+    ($env:expr, $name:ident($($argument:expr),*)) => {
+        ((**$env).v1_2.$name)($env $(, $argument)*)
+    };
+}
+
+pub struct Heap<'call> {
+    env: *mut JNIEnv,
+    class: jclass,
+    arrays: jobjectArray,
+    counter: OnceCell<jmethodID>,
+    _call: PhantomData<&'call ()>,
+}
+
+/// A local reference to one of the arrays, and its address while it is pinned.
+struct Array {
+    env: *mut JNIEnv,
+    object: jobject,
+    pinned: *mut u8,
+    written: bool,
+}
+
+impl Array {
+    fn pin(&mut self) -> Result<*mut u8> {
+        // SAFETY: the reference is to a primitive array, and belongs to this thread.
+        self.pinned =
+            unsafe { jni!(self.env, GetPrimitiveArrayCritical(self.object, null_mut())) }.cast();
+        if self.pinned.is_null() { Err(Error::Caller) } else { Ok(self.pinned) }
+    }
+
+    fn unpin(&mut self) {
+        let address = std::mem::replace(&mut self.pinned, null_mut());
+        if !address.is_null() {
+            let mode = if self.written { 0 } else { JNI_ABORT };
+            // SAFETY: this thread pinned the array at this address.
+            unsafe {
+                jni!(self.env, ReleasePrimitiveArrayCritical(self.object, address.cast(), mode))
+            };
+        }
+    }
+}
+
+impl Drop for Array {
+    fn drop(&mut self) {
+        // SAFETY: the reference is this thread's own, and nothing is pinned any more.
+        unsafe { jni!(self.env, DeleteLocalRef(self.object)) };
+    }
+}
+
+/// Unpins every array before any reference is deleted, during a panic too.
+struct Pins(Vec<Array>);
+
+impl Drop for Pins {
+    fn drop(&mut self) {
+        self.0.iter_mut().rev().for_each(Array::unpin);
+    }
+}
+
+impl<'call> Heap<'call> {
+    /// # Safety
+    /// Each managed region given to this heap must lie within the primitive array of its element
+    /// type that `arrays` holds at its index.
+    pub unsafe fn new(env: &Env, class: &'call JClass, arrays: &'call JObjectArray) -> Self {
+        Self {
+            env: env.get_raw(),
+            class: class.as_raw(),
+            arrays: arrays.as_raw(),
+            counter: OnceCell::new(),
+            _call: PhantomData,
+        }
+    }
+
+    fn checked(&self) -> Result<()> {
+        // SAFETY: the environment is this thread's.
+        if unsafe { jni!(self.env, ExceptionCheck()) } { Err(Error::Caller) } else { Ok(()) }
+    }
+
+    /// The region's array, with its element type and its offset in bytes.
+    fn array(&self, region: &Region, written: bool) -> Result<(Array, Element, usize)> {
+        let Place::Managed { index, element, offset, .. } = region.place() else {
+            unreachable!("native memory is not on the heap")
+        };
+        // SAFETY: the reference is alive for the call, and a bad index only throws.
+        let object = unsafe { jni!(self.env, GetObjectArrayElement(self.arrays, index as jsize)) };
+        self.checked()?;
+        assert!(!object.is_null(), "slot {index} holds no array");
+        Ok((Array { env: self.env, object, pinned: null_mut(), written }, element, offset))
+    }
+
+    /// The region's array, with its element type, first index and length.
+    fn elements(&self, region: &Region) -> Result<(Array, Element, jsize, jsize)> {
+        let (array, element, offset) = self.array(region, false)?;
+        let count = |bytes: usize| (bytes / element.bytes()) as jsize;
+        Ok((array, element, count(offset), count(region.bytes())))
+    }
+}
+
+impl Caller for Heap<'_> {
+    unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
+        let (array, element, from, length) = self.elements(region)?;
+        let (env, array) = (self.env, array.object);
+        // SAFETY: the array is of this type, the JVM checks the range, and `to` has room for it.
+        unsafe {
+            match element {
+                Element::Boolean => {
+                    jni!(env, GetBooleanArrayRegion(array, from, length, to.cast()))
+                }
+                Element::Byte => jni!(env, GetByteArrayRegion(array, from, length, to.cast())),
+                Element::Char => jni!(env, GetCharArrayRegion(array, from, length, to.cast())),
+                Element::Short => jni!(env, GetShortArrayRegion(array, from, length, to.cast())),
+                Element::Int => jni!(env, GetIntArrayRegion(array, from, length, to.cast())),
+                Element::Long => jni!(env, GetLongArrayRegion(array, from, length, to.cast())),
+                Element::Float => jni!(env, GetFloatArrayRegion(array, from, length, to.cast())),
+                Element::Double => jni!(env, GetDoubleArrayRegion(array, from, length, to.cast())),
+            }
+        }
+        self.checked()
+    }
+
+    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+        let (array, element, at, length) = self.elements(region)?;
+        let (env, array) = (self.env, array.object);
+        // SAFETY: the array is of this type, the JVM checks the range, and `from` holds that much.
+        unsafe {
+            match element {
+                Element::Boolean => {
+                    let bytes = std::slice::from_raw_parts(from, region.bytes());
+                    let truths: Vec<bool> = bytes.iter().map(|&byte| byte != 0).collect();
+                    jni!(env, SetBooleanArrayRegion(array, at, length, truths.as_ptr()))
+                }
+                Element::Byte => jni!(env, SetByteArrayRegion(array, at, length, from.cast())),
+                Element::Char => jni!(env, SetCharArrayRegion(array, at, length, from.cast())),
+                Element::Short => jni!(env, SetShortArrayRegion(array, at, length, from.cast())),
+                Element::Int => jni!(env, SetIntArrayRegion(array, at, length, from.cast())),
+                Element::Long => jni!(env, SetLongArrayRegion(array, at, length, from.cast())),
+                Element::Float => jni!(env, SetFloatArrayRegion(array, at, length, from.cast())),
+                Element::Double => jni!(env, SetDoubleArrayRegion(array, at, length, from.cast())),
+            }
+        }
+        self.checked()
+    }
+
+    fn pinned(&self, regions: &[(Region, bool)], work: &mut dyn FnMut(&[*mut u8])) -> Result<()> {
+        // SAFETY: the environment is this thread's. A failure leaves an exception, seen below.
+        unsafe { jni!(self.env, EnsureLocalCapacity(regions.len() as jsize)) };
+        self.checked()?;
+        let mut pins = Pins(Vec::with_capacity(regions.len()));
+        for (region, written) in regions {
+            if matches!(region.place(), Place::Managed { .. }) {
+                pins.0.push(self.array(region, *written)?.0);
+            }
+        }
+        let mut arrays = pins.0.iter_mut();
+        let address = |(region, _): &(Region, bool)| match region.place() {
+            Place::Native { address } => Ok(address as *mut u8),
+            Place::Managed { offset, .. } => {
+                let array = arrays.next().expect("one for each managed region");
+                Ok(array.pin()?.wrapping_add(offset))
+            }
+        };
+        work(&regions.iter().map(address).collect::<Result<Vec<_>>>()?);
+        Ok(())
+    }
+
+    fn collections(&self) -> Option<u64> {
+        let (env, class) = (self.env, self.class);
+        // SAFETY: the class is alive for the call, and its method takes nothing and returns a long.
+        unsafe {
+            let find =
+                || jni!(env, GetStaticMethodID(class, c"collections".as_ptr(), c"()J".as_ptr()));
+            let counter = *self.counter.get_or_init(find);
+            let count = (!counter.is_null())
+                .then(|| jni!(env, CallStaticLongMethodA(class, counter, null())));
+            if self.checked().is_err() {
+                jni!(env, ExceptionClear());
+                return None;
+            }
+            count?.try_into().ok()
+        }
+    }
+}
+
+/// Whether a pin gives a copy, as under `-Xcheck:jni`: then two pins of one array differ.
+pub fn pins_copy(env: &mut Env) -> crate::errors::Result<bool> {
+    let (sample, raw) = (env.byte_array_from_slice(&[0])?, env.get_raw());
+    let references = [env.new_local_ref(&sample)?, sample];
+    let array = |it: jni::objects::JByteArray| Array {
+        env: raw,
+        object: it.into_raw(),
+        pinned: null_mut(),
+        written: false,
+    };
+    let mut pins = Pins(references.map(array).into());
+    Ok(pins.0[0].pin()? != pins.0[1].pin()?)
+}

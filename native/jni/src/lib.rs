@@ -1,0 +1,67 @@
+//! The bridge between Java's `Native` class and the runtime: keys for objects, access to Java
+//! arrays, and exceptions. It also keeps drivers away from the JVM's signals and its exit.
+//!
+//! It holds no reference to any Java object or class of ours between calls, so a class loader that
+//! has used it can be collected.
+
+mod decode;
+mod describe;
+mod errors;
+mod exit;
+mod heap;
+mod natives;
+mod resident;
+mod signals;
+mod tables;
+
+use jni::objects::JThrowable;
+use jni::strings::JNIString;
+use jni::sys::{JNI_ERR, JNI_VERSION_1_8, jint};
+use jni::{Env, JavaVM, jni_sig, jni_str};
+use std::ffi::c_void;
+
+/// # Safety
+/// Only the JVM may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn JNI_OnLoad(vm: *mut c_void, _: *mut c_void) -> jint {
+    // SAFETY: the JVM has passed itself.
+    unsafe { resident::register_through_resident(register)(vm) }
+}
+
+unsafe extern "system" fn register(vm: *mut c_void) -> jint {
+    let registered = std::panic::catch_unwind(|| {
+        errors::start_logging();
+        // SAFETY: this is the pointer that `JNI_OnLoad` was given.
+        unsafe { JavaVM::from_raw(vm.cast()) }.attach_current_thread(|env| {
+            let name = JNIString::new(native_class_name(env)?);
+            let class = env.find_class(name)?;
+            // SAFETY: the macro that lists the methods checks each against its signature.
+            unsafe { env.register_native_methods(class, natives::METHODS) }
+        })
+    });
+    match registered {
+        Ok(Ok(())) => JNI_VERSION_1_8,
+        Ok(Err(error)) => {
+            log::error!("the native methods could not be registered: {error}");
+            JNI_ERR
+        }
+        Err(_) => JNI_ERR,
+    }
+}
+
+/// A shaded jar has moved the class, so it is looked for beside the one that is loading us.
+fn native_class_name(env: &mut Env) -> jni::errors::Result<String> {
+    let here = env.new_object(jni_str!("java/lang/Throwable"), jni_sig!("()V"), &[])?;
+    let frames = env.cast_local::<JThrowable>(here)?.get_stack_trace(env)?;
+    for index in 0..frames.len(env)? {
+        let name = env.with_local_frame(4, |env| {
+            frames.get_element(env, index)?.get_class_name(env)?.try_to_string(env)
+        })?;
+        if let Some(package) =
+            name.strip_suffix(".NativeLibrary").filter(|it| !it.starts_with("jdk."))
+        {
+            return Ok(format!("{}/Native", package.replace('.', "/")));
+        }
+    }
+    Ok("io/kernelbind/Native".into())
+}

@@ -1,0 +1,40 @@
+//! The objects that Java holds keys to.
+
+use crate::exit::Busy;
+use kernelbind_runtime::{
+    Binding, Device, Error, Gate, Handles, HostMemory, Job, Permit, Resident, Result, discover,
+};
+use parking_lot::Mutex;
+use std::sync::{Arc, LazyLock};
+
+/// A job between two native calls. Only one thread at a time has its key.
+type Pending = Mutex<Option<(Job, Busy)>>;
+
+pub static BINDINGS: LazyLock<Handles<Gate<Binding>>> = LazyLock::new(|| Handles::new("binding"));
+pub static RESIDENTS: LazyLock<Handles<Resident>> =
+    LazyLock::new(|| Handles::new("array or image"));
+/// Host memory that Java has views of.
+pub static VIEWED: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
+static JOBS: LazyLock<Handles<Pending>> = LazyLock::new(|| Handles::new("job"));
+
+pub fn device(index: i32) -> &'static Device {
+    &discover().devices[index as usize]
+}
+
+pub fn binding(key: i64) -> Result<Permit<Binding>> {
+    BINDINGS.get(key as u64)?.enter().ok_or(Error::Disposed("binding"))
+}
+
+pub fn park(job: Job) -> i64 {
+    JOBS.insert(Arc::new(Mutex::new(Some((job, Busy::enter()))))) as i64
+}
+
+pub fn with_job<T>(key: i64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
+    let pending = JOBS.get(key as u64)?;
+    let mut pending = pending.lock();
+    work(&mut pending.as_mut().ok_or(Error::Disposed("job"))?.0)
+}
+
+pub fn take_job(key: i64) -> Option<Job> {
+    JOBS.remove(key as u64)?.lock().take().map(|(job, _)| job)
+}

@@ -1,0 +1,50 @@
+//! A built program with the lanes that its calls run on.
+
+use crate::context::Context;
+use crate::lanes::Lanes;
+use crate::programs::Program;
+use crate::{Code, Device, KernelInfo, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub struct Binding {
+    pub(crate) lanes: Lanes,
+    pub(crate) program: Arc<Program>,
+    /// Marks the registrations that go with this binding. Never zero.
+    pub(crate) id: u64,
+    pub(crate) context: Arc<Context>,
+}
+
+impl Binding {
+    /// Builds `code`, or shares an earlier build. With `timed`, its calls have device times.
+    pub fn new(device: &'static Device, code: &Code, timed: bool) -> Result<Self> {
+        static IDS: AtomicU64 = AtomicU64::new(1);
+        let context = device.context()?;
+        let program = context.guarded(|| context.programs.get(&context.cl, code))?;
+        Ok(Self { lanes: Lanes::new(timed), program, id: IDS.fetch_add(1, Relaxed), context })
+    }
+
+    pub fn device(&self) -> &'static Device {
+        self.context.device
+    }
+
+    /// In the order of the indices that launches use.
+    pub fn kernels(&self) -> &[KernelInfo] {
+        &self.program.kernels
+    }
+
+    pub fn binary(&self) -> Result<Vec<u8>> {
+        self.context.guarded(|| self.program.cl.binary())
+    }
+
+    /// Frees what is held for the managed array with this identity.
+    pub fn release(&self, identity: u64) {
+        self.context.registrations.forget_array(identity);
+    }
+}
+
+impl Drop for Binding {
+    fn drop(&mut self) {
+        self.context.registrations.forget_owner(self.id);
+    }
+}

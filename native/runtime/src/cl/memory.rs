@@ -1,0 +1,186 @@
+//! Buffers, images and samplers.
+
+use super::{Context, Raw, check};
+use crate::ledger::{Entry, Kind};
+use crate::{Error, Result};
+use opencl_sys::{
+    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR, cl_buffer_region, cl_context, cl_image_desc,
+    cl_image_format, cl_mem,
+};
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+/// An image's geometry and format, in OpenCL's own constants. Unused sizes are 1.
+#[derive(Clone, Copy, Debug)]
+pub struct ImageShape {
+    pub kind: u32,
+    pub order: u32,
+    pub channel: u32,
+    pub pixel_bytes: usize,
+    pub width: usize,
+    pub height: usize,
+    /// The depth of a 3D image, or the number of layers in an array.
+    pub depth: usize,
+}
+
+impl ImageShape {
+    pub(crate) fn bytes(&self) -> usize {
+        self.pixel_bytes * self.width * self.height * self.depth
+    }
+
+    pub(super) fn region(&self) -> [usize; 3] {
+        if self.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY {
+            [self.width, self.depth, 1]
+        } else {
+            [self.width, self.height, self.depth]
+        }
+    }
+}
+
+/// A sampler's settings, in OpenCL's own constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SamplerMode {
+    pub normalized: bool,
+    pub addressing: u32,
+    pub filter: u32,
+}
+
+owned!(Mem, clReleaseMemObject);
+owned!(Sampler, clReleaseSampler);
+
+type CreateBufferNv =
+    unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
+
+impl Mem {
+    /// A buffer in the device's own memory.
+    pub fn on_device(context: &Context, bytes: usize, entry: Entry) -> Result<Self> {
+        let raw = create!(clCreateBuffer(context.raw(), CL_MEM_READ_WRITE, bytes, null_mut()))?;
+        Ok(Self { raw: Raw(raw), _entry: entry })
+    }
+
+    /// A buffer that the driver places in host memory, where kernels then reach it.
+    pub fn on_host(context: &Context, bytes: usize, entry: Entry) -> Result<Self> {
+        const CL_MEM_LOCATION_HOST_NV: u64 = 1;
+        let raw = if let Some(function) = context.platform.extension(c"clCreateBufferNV") {
+            let (flags, location, mut status) = (CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
+            // SAFETY: `cl_nv_create_buffer` gives the function this signature.
+            let raw = unsafe {
+                let create = std::mem::transmute::<*mut c_void, CreateBufferNv>(function);
+                create(context.raw(), flags, location, bytes, null_mut(), &raw mut status)
+            };
+            check("clCreateBufferNV", status)?;
+            raw
+        } else {
+            let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
+            create!(clCreateBuffer(context.raw(), flags, bytes, null_mut()))?
+        };
+        Ok(Self { raw: Raw(raw), _entry: entry })
+    }
+
+    /// A buffer over existing host memory, which a GPU's driver page-locks.
+    ///
+    /// # Safety
+    /// The memory must be valid now, and whenever a command on this buffer runs.
+    pub unsafe fn over(
+        context: &Context,
+        start: *mut u8,
+        bytes: usize,
+        entry: Entry,
+    ) -> Result<Self> {
+        let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
+        let raw = create!(clCreateBuffer(context.raw(), flags, bytes, start.cast()))?;
+        Ok(Self { raw: Raw(raw), _entry: entry })
+    }
+
+    /// Keeps `value` until the driver has destroyed this object, which may be after its release.
+    pub fn keeping<T: Send + 'static>(self, value: T) -> Result<Self> {
+        unsafe extern "C" fn let_go<T>(_: cl_mem, value: *mut c_void) {
+            // SAFETY: the driver calls this once, with the box made below.
+            drop(unsafe { Box::from_raw(value.cast::<T>()) });
+        }
+        let value = Box::into_raw(Box::new(value));
+        match call!(clSetMemObjectDestructorCallback(self.raw.0, Some(let_go::<T>), value.cast())) {
+            Ok(()) => Ok(self),
+            Err(error) => {
+                drop(self);
+                // SAFETY: the driver refused the box, so it is still ours.
+                drop(unsafe { Box::from_raw(value) });
+                Err(error)
+            }
+        }
+    }
+
+    pub fn slice(context: &Context, parent: Raw, origin: usize, size: usize) -> Result<Self> {
+        let region = cl_buffer_region { origin, size };
+        let kind = CL_BUFFER_CREATE_TYPE_REGION;
+        let raw = create!(clCreateSubBuffer(parent.0, 0, kind, (&raw const region).cast()))?;
+        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Buffer) })
+    }
+
+    /// `backing` holds the pixels of a 1D buffer image.
+    pub fn image(context: &Context, shape: &ImageShape, backing: Option<&Mem>) -> Result<Self> {
+        let bytes = if backing.is_some() { 0 } else { shape.bytes() };
+        let entry = context.ledger.reserve(Kind::Image, bytes)?;
+        let format = cl_image_format {
+            image_channel_order: shape.order,
+            image_channel_data_type: shape.channel,
+        };
+        let description = cl_image_desc {
+            image_type: shape.kind,
+            image_width: shape.width,
+            image_height: shape.height,
+            image_depth: shape.depth,
+            image_array_size: shape.depth,
+            image_row_pitch: 0,
+            image_slice_pitch: 0,
+            num_mip_levels: 0,
+            num_samples: 0,
+            buffer: backing.map_or(null_mut(), |buffer| buffer.raw.0),
+        };
+        let raw = create!(clCreateImage(
+            context.raw(),
+            CL_MEM_READ_WRITE,
+            &raw const format,
+            &raw const description,
+            null_mut()
+        ))?;
+        Ok(Self { raw: Raw(raw), _entry: entry })
+    }
+
+    pub fn raw(&self) -> Raw {
+        self.raw
+    }
+}
+
+impl Context {
+    /// Refuses a format that the device does not list, since some drivers abort on one.
+    pub fn check_format(&self, shape: &ImageShape) -> Result<()> {
+        let (raw, flags, mut count) = (self.raw(), CL_MEM_READ_WRITE, 0);
+        call!(clGetSupportedImageFormats(raw, flags, shape.kind, 0, null_mut(), &raw mut count))?;
+        let mut formats = vec![[0u32; 2]; count as usize];
+        if count > 0 {
+            let to = formats.as_mut_ptr().cast();
+            call!(clGetSupportedImageFormats(raw, flags, shape.kind, count, to, null_mut()))?;
+        }
+        if formats.contains(&[shape.order, shape.channel]) {
+            return Ok(());
+        }
+        Err(Error::Invalid(
+            "the device has no image of this shape and format; RGBA is the most widely offered"
+                .into(),
+        ))
+    }
+}
+
+impl Sampler {
+    pub fn new(context: &Context, mode: SamplerMode) -> Result<Self> {
+        let SamplerMode { normalized, addressing, filter } = mode;
+        let raw = create!(clCreateSampler(context.raw(), normalized.into(), addressing, filter))?;
+        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Sampler) })
+    }
+
+    pub fn raw(&self) -> Raw {
+        self.raw
+    }
+}

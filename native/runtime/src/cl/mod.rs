@@ -1,0 +1,129 @@
+//! The driver, behind types that each own one handle. Nothing outside calls OpenCL.
+//!
+//! Only OpenCL 1.2 is used, but for SPIR-V. A release that fails is logged and never panics.
+
+/// Calls an OpenCL function. Evaluates to an error if the library lacks it.
+macro_rules! api {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::cl::library().and_then(|library| {
+            library.$name($($argument),*).ok_or($crate::Error::driver(
+                stringify!($name),
+                cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE,
+            ))
+        })
+    };
+}
+
+/// Calls a function that returns a status.
+macro_rules! call {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        api!($name($($argument),*)).and_then(|status| $crate::cl::check(stringify!($name), status))
+    };
+}
+
+/// Calls a function that returns an object and takes a pointer to the status last.
+macro_rules! create {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let mut status = 0;
+        api!($name($($argument,)* &raw mut status))
+            .and_then(|object| $crate::cl::check(stringify!($name), status).map(|()| object))
+    }};
+}
+
+/// Asks a `clGet…Info` function for a plain value of fixed size.
+macro_rules! value {
+    ($type:ty, $name:ident($($argument:expr),*)) => {{
+        let mut value = <$type>::default();
+        call!($name($($argument,)* size_of::<$type>(), (&raw mut value).cast(), std::ptr::null_mut()))
+            .map(|()| value)
+    }};
+}
+
+/// Asks a `clGet…Info` function for a list of plain values.
+macro_rules! list {
+    ($type:ty, $name:ident($($argument:expr),*)) => {{
+        let mut size = 0usize;
+        call!($name($($argument,)* 0, std::ptr::null_mut(), &raw mut size)).and_then(|()| {
+            let mut list = vec![<$type>::default(); size.div_ceil(size_of::<$type>())];
+            if size > 0 {
+                call!($name($($argument,)* size, list.as_mut_ptr().cast(), std::ptr::null_mut()))?;
+            }
+            Ok(list)
+        })
+    }};
+}
+
+/// Asks a `clGet…Info` function for a string.
+macro_rules! text {
+    ($name:ident($($argument:expr),*)) => {
+        list!(u8, $name($($argument),*)).map(|bytes| {
+            String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned()
+        })
+    };
+}
+
+/// Declares a type that owns one reference to a driver object.
+macro_rules! owned {
+    ($(#[$doc:meta])* $type:ident, $release:ident) => {
+        $(#[$doc])*
+        pub(crate) struct $type {
+            raw: $crate::cl::Raw,
+            _entry: $crate::ledger::Entry,
+        }
+
+        impl Drop for $type {
+            fn drop(&mut self) {
+                if let Err(error) = call!($release(self.raw.0)) {
+                    log::warn!("{error}");
+                }
+            }
+        }
+    };
+}
+
+mod context;
+mod kernel;
+mod memory;
+mod platform;
+mod program;
+mod queue;
+
+pub(crate) use context::Context;
+pub use kernel::{ArgumentInfo, KernelInfo};
+pub(crate) use kernel::{Kernel, Value};
+pub use memory::{ImageShape, SamplerMode};
+pub(crate) use memory::{Mem, Sampler};
+pub(crate) use platform::{DeviceId, PlatformId};
+pub use program::Form;
+pub(crate) use program::Program;
+pub(crate) use queue::{Event, Op, Queue};
+
+use crate::{Error, Result};
+use std::ffi::c_void;
+
+/// A handle, or an address that is only handed to the driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Raw(*mut c_void);
+
+// SAFETY: OpenCL objects may be used from any thread. The one call that is not thread-safe,
+// `clSetKernelArg`, takes `&mut Kernel`.
+unsafe impl Send for Raw {}
+// SAFETY: as above.
+unsafe impl Sync for Raw {}
+
+fn library() -> Result<&'static cl3::OpenClRuntime> {
+    cl3::load_library().as_ref().map_err(|_| {
+        Error::driver("loading the OpenCL library", cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)
+    })
+}
+
+fn check(call: &'static str, status: i32) -> Result<()> {
+    if status == 0 { Ok(()) } else { Err(Error::driver(call, status)) }
+}
+
+/// Sends on what a kernel's `printf` left in the C library's buffers.
+pub(crate) fn flush_printed() {
+    // SAFETY: a null stream asks for every open output stream.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}

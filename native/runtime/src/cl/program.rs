@@ -1,0 +1,92 @@
+//! Built programs.
+
+use super::{Context, Raw};
+use crate::ledger::Kind;
+use crate::{Error, Result};
+use opencl_sys::{
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_PROGRAM_BINARIES,
+    CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
+};
+use std::ffi::CString;
+use std::ptr::null_mut;
+
+/// What a program's bytes are. The order is shared with Java's `Code.Form`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Source,
+    Binary,
+    Spirv,
+}
+
+owned!(Program, clReleaseProgram);
+
+impl Program {
+    pub fn build(context: &Context, form: Form, code: &[u8], options: &str) -> Result<Self> {
+        let flags = CString::new(format!("-cl-kernel-arg-info {options}").trim_end())
+            .map_err(|_| Error::Invalid("a build option contains a NUL character".into()))?;
+        let program = Self::create(context, form, code)?;
+        let (raw, device) = (program.raw.0, context.device.0.0);
+        match call!(clBuildProgram(raw, 1, &raw const device, flags.as_ptr(), None, null_mut())) {
+            Ok(()) => Ok(program),
+            Err(Error::Driver { status: CL_BUILD_PROGRAM_FAILURE, .. }) => {
+                Err(Error::Build(text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?))
+            }
+            Err(Error::Driver { status: CL_INVALID_BUILD_OPTIONS, .. }) => {
+                let log = text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?;
+                Err(Error::Build(format!("CL_INVALID_BUILD_OPTIONS: \"{options}\"\n{log}")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn create(context: &Context, form: Form, code: &[u8]) -> Result<Self> {
+        // Some drivers read source up to a NUL whatever its length is said to be.
+        let terminated = [code, b"\0"].concat();
+        let (start, length) = (terminated.as_ptr(), code.len());
+        let raw = match form {
+            Form::Source => create!(clCreateProgramWithSource(
+                context.raw(),
+                1,
+                (&raw const start).cast(),
+                &raw const length
+            )),
+            Form::Binary => create!(clCreateProgramWithBinary(
+                context.raw(),
+                1,
+                &raw const context.device.0.0,
+                &raw const length,
+                &raw const start,
+                null_mut()
+            )),
+            Form::Spirv => create!(clCreateProgramWithIL(context.raw(), start.cast(), length)),
+        }?;
+        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Program) })
+    }
+
+    /// In alphabetical order, so that a kernel has the same index in every build.
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let names = text!(clGetProgramInfo(self.raw.0, CL_PROGRAM_KERNEL_NAMES))?;
+        let mut names: Vec<_> =
+            names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn binary(&self) -> Result<Vec<u8>> {
+        let size = value!(usize, clGetProgramInfo(self.raw.0, CL_PROGRAM_BINARY_SIZES))?;
+        let mut binary = vec![0u8; size];
+        let mut start = binary.as_mut_ptr();
+        call!(clGetProgramInfo(
+            self.raw.0,
+            CL_PROGRAM_BINARIES,
+            size_of_val(&start),
+            (&raw mut start).cast(),
+            null_mut()
+        ))?;
+        Ok(binary)
+    }
+
+    pub(super) fn raw(&self) -> opencl_sys::cl_program {
+        self.raw.0
+    }
+}

@@ -1,0 +1,94 @@
+//! Everything that can go wrong, in terms that the bridge can turn into exceptions.
+
+use opencl_sys::{
+    CL_DEVICE_NOT_AVAILABLE, CL_INVALID_COMMAND_QUEUE, CL_INVALID_CONTEXT,
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
+};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What NVIDIA's driver answers after a kernel has faulted.
+const NVIDIA_FAULT: i32 = -9999;
+const CONTEXT_TERMINATED: i32 = -1121;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// The request cannot be carried out as it stands.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the {0} has been disposed")]
+    Disposed(&'static str),
+    /// The compiler's log.
+    #[error("{0}")]
+    Build(String),
+    #[error("{call} failed with {}", status_name(*.status))]
+    Driver { call: &'static str, status: i32 },
+    /// The context is beyond use since `call` failed.
+    #[error("the device is lost since {call} failed with {}", status_name(*.status))]
+    Lost { call: &'static str, status: i32 },
+    /// Memory ran out before the command took effect, so it may be tried again.
+    #[error("{message}")]
+    Shortage { message: String, status: i32 },
+    /// Checked mode found a fault.
+    #[error("{0}")]
+    Check(String),
+    /// The caller's memory could not be reached. The [`crate::Caller`] knows why.
+    #[error("the caller's memory could not be reached")]
+    Caller,
+}
+
+impl Error {
+    pub(crate) fn driver(call: &'static str, status: i32) -> Self {
+        match status {
+            CL_DEVICE_NOT_AVAILABLE
+            | CL_INVALID_COMMAND_QUEUE
+            | CL_INVALID_CONTEXT
+            | NVIDIA_FAULT
+            | CONTEXT_TERMINATED => Self::Lost { call, status },
+            _ => Self::Driver { call, status },
+        }
+    }
+
+    pub(crate) fn shortage(message: String) -> Self {
+        Self::Shortage { message, status: CL_MEM_OBJECT_ALLOCATION_FAILURE }
+    }
+
+    /// Marks the driver's lack of memory as worth another try. For where nothing has run yet.
+    pub(crate) fn retryable(self) -> Self {
+        match self {
+            Self::Driver {
+                status:
+                    status @ (CL_MEM_OBJECT_ALLOCATION_FAILURE
+                    | CL_OUT_OF_HOST_MEMORY
+                    | CL_OUT_OF_RESOURCES),
+                ..
+            } => Self::Shortage { message: self.to_string(), status },
+            other => other,
+        }
+    }
+
+    /// The reverse of [`Self::retryable`], for where a second try would run a kernel twice.
+    pub(crate) fn for_good(self) -> Self {
+        match self {
+            Self::Shortage { status, .. } => Self::Driver { call: "allocating memory", status },
+            other => other,
+        }
+    }
+
+    /// The OpenCL status behind this error, by name.
+    pub fn status(&self) -> Option<String> {
+        match self {
+            Self::Driver { status, .. }
+            | Self::Lost { status, .. }
+            | Self::Shortage { status, .. } => Some(status_name(*status)),
+            _ => None,
+        }
+    }
+}
+
+fn status_name(status: i32) -> String {
+    match cl3::error_codes::error_text(status) {
+        name if name.starts_with("UNKNOWN") => format!("status {status}"),
+        name => name.to_owned(),
+    }
+}

@@ -1,0 +1,59 @@
+//! What a kernel's latest calls say about its next one.
+
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// Up to here the cost of queueing transfers matters more than where the data lies.
+const INSTANT_NANOS: u64 = 80_000;
+/// Up to here, waiting behind the kernel is no hardship.
+const BRIEF_NANOS: u64 = 2_000_000;
+/// Calls to sit out after one that was slow on mapped memory.
+const PENALTY: u32 = 64;
+
+pub(crate) struct Pace {
+    latest_nanos: AtomicU64,
+    penalty: AtomicU32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { latest_nanos: AtomicU64::new(u64::MAX), penalty: AtomicU32::new(0) }
+    }
+}
+
+impl Pace {
+    /// Notes the time from launch to completion. Racing updates may be lost: this only advises.
+    pub fn record(&self, nanos: u64, on_mapped_memory: bool) {
+        self.latest_nanos.store(nanos, Relaxed);
+        let penalty = self.penalty.load(Relaxed).saturating_sub(1);
+        let slowed = on_mapped_memory && nanos > INSTANT_NANOS;
+        self.penalty.store(if slowed { PENALTY } else { penalty }, Relaxed);
+    }
+
+    pub fn is_brief(&self) -> bool {
+        self.latest_nanos.load(Relaxed) <= BRIEF_NANOS
+    }
+
+    /// Whether the kernel does so little that it can afford to reach across the bus.
+    pub fn suits_mapped_memory(&self) -> bool {
+        self.latest_nanos.load(Relaxed) <= INSTANT_NANOS && self.penalty.load(Relaxed) == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_that_mapped_memory_slows_is_kept_off_it_for_a_while() {
+        let pace = Pace::default();
+        assert!(!pace.suits_mapped_memory() && !pace.is_brief());
+        pace.record(20_000, false);
+        assert!(pace.suits_mapped_memory());
+        pace.record(900_000, true);
+        for _ in 0..PENALTY {
+            assert!(!pace.suits_mapped_memory());
+            pace.record(20_000, false);
+        }
+        assert!(pace.suits_mapped_memory());
+    }
+}

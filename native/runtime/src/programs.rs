@@ -1,0 +1,119 @@
+//! Built programs, shared between bindings and kept for a while after the last.
+
+use crate::Result;
+use crate::cl::{self, Form, KernelInfo};
+use crate::ledger::{Kind, Usage};
+use crate::pace::Pace;
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+const MOST_IDLE: usize = 64;
+
+/// All that decides what a build gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Code {
+    pub form: Form,
+    pub bytes: Vec<u8>,
+    pub options: String,
+    /// What the kernels may assume of a pointer argument's address.
+    pub alignment: usize,
+}
+
+pub(crate) struct Program {
+    pub cl: cl::Program,
+    pub kernels: Vec<KernelInfo>,
+    /// One for each kernel.
+    pub paces: Vec<Pace>,
+    pub alignment: usize,
+    pub may_print: bool,
+}
+
+impl Program {
+    fn build(context: &cl::Context, code: &Code) -> Result<Self> {
+        let cl = cl::Program::build(context, code.form, &code.bytes, &code.options)?;
+        let describe = |name: String| cl::Kernel::new(context, &cl, &name)?.describe(context, name);
+        let kernels = cl.kernel_names()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
+        let names_printf = |text: &[u8]| text.windows(6).any(|word| word == b"printf");
+        Ok(Self {
+            cl,
+            paces: kernels.iter().map(|_| Pace::default()).collect(),
+            kernels,
+            alignment: code.alignment,
+            may_print: code.form != Form::Source
+                || names_printf(&code.bytes)
+                || names_printf(code.options.as_bytes()),
+        })
+    }
+}
+
+/// Locked during the build, so that threads that ask for one program at once build it once.
+type Slot = Mutex<Option<Arc<Program>>>;
+
+struct Cached {
+    slot: Arc<Slot>,
+    used: Instant,
+}
+
+impl Cached {
+    /// Only sound under the map's lock, without which nobody can reach an unshared slot.
+    fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.slot) == 1
+            && self.slot.lock().as_ref().is_none_or(|program| Arc::strong_count(program) == 1)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Programs {
+    cache: Mutex<HashMap<Code, Cached>>,
+}
+
+impl Programs {
+    pub fn get(&self, context: &cl::Context, code: &Code) -> Result<Arc<Program>> {
+        let slot = self.slot(code);
+        let mut built = slot.lock();
+        Ok(match &*built {
+            Some(program) => program.clone(),
+            None => built.insert(Arc::new(Program::build(context, code)?)).clone(),
+        })
+    }
+
+    fn slot(&self, code: &Code) -> Arc<Slot> {
+        let mut cache = self.cache.lock();
+        if let Some(cached) = cache.get_mut(code) {
+            cached.used = Instant::now();
+            return cached.slot.clone();
+        }
+        let mut idle: Vec<_> = cache.values().filter(|it| it.is_idle()).map(|it| it.used).collect();
+        idle.sort_by(|a, b| b.cmp(a));
+        let too_old = idle.get(MOST_IDLE - 1).copied();
+        let evicted: Vec<_> =
+            cache.extract_if(|_, it| Some(it.used) <= too_old && it.is_idle()).collect();
+        let slot = Arc::new(Slot::default());
+        cache.insert(code.clone(), Cached { slot: slot.clone(), used: Instant::now() });
+        drop(cache);
+        drop(evicted);
+        slot
+    }
+
+    pub fn sweep(&self, before: Option<Instant>) {
+        let expired = |_: &Code, cached: &mut Cached| {
+            let idle = cached.is_idle();
+            if !idle {
+                cached.used = Instant::now();
+            }
+            idle && before.is_none_or(|before| cached.used <= before)
+        };
+        let evicted: Vec<_> = self.cache.lock().extract_if(expired).collect();
+        drop(evicted);
+    }
+
+    pub fn count_idle(&self, usage: &mut Usage) {
+        for cached in self.cache.lock().values() {
+            if cached.is_idle() && cached.slot.lock().is_some() {
+                usage.add_idle(Kind::Program, 0);
+            }
+        }
+    }
+}

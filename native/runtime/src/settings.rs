@@ -1,0 +1,75 @@
+//! What the embedding program decides, for the whole process.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+/// What pinning the caller's managed memory does to the rest of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pins {
+    /// Other threads cannot collect until the pin ends, so it must never span a kernel.
+    Stall,
+    /// Nobody is held up.
+    Free,
+}
+
+/// Runs a piece of the runtime's work under the embedder's care.
+pub type Wrapper = fn(&mut dyn FnMut());
+
+#[derive(Clone, Copy, Debug)]
+pub struct Embedder {
+    pub pins: Pins,
+    /// A pin gives a copy of the whole array, as under `-Xcheck:jni`.
+    pub pins_copy: bool,
+    /// Memory moves, and pages are given back, only through collections that the caller counts.
+    pub registrable: bool,
+    /// Wraps each call in which a driver starts up.
+    pub around_startup: Wrapper,
+    /// Wraps each use of the driver by the runtime's own thread.
+    pub around_sweep: Wrapper,
+}
+
+impl Default for Embedder {
+    fn default() -> Self {
+        Self {
+            pins: Pins::Stall,
+            pins_copy: false,
+            registrable: false,
+            around_startup: |work| work(),
+            around_sweep: |work| work(),
+        }
+    }
+}
+
+static EMBEDDER: OnceLock<Embedder> = OnceLock::new();
+static LINGER_MILLIS: AtomicU64 = AtomicU64::new(3000);
+static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
+
+/// Describes the embedding program. The first description stands.
+pub fn embed(embedder: Embedder) {
+    EMBEDDER.get_or_init(|| embedder);
+}
+
+/// Sets how long idle objects are kept, and how many bytes each device may hold.
+pub fn limit(linger_millis: u64, budget: u64) {
+    LINGER_MILLIS.store(linger_millis, Relaxed);
+    BUDGET.store(budget, Relaxed);
+}
+
+pub(crate) fn embedder() -> &'static Embedder {
+    EMBEDDER.get_or_init(Embedder::default)
+}
+
+pub(crate) fn linger() -> Duration {
+    Duration::from_millis(LINGER_MILLIS.load(Relaxed))
+}
+
+pub(crate) fn budget() -> u64 {
+    BUDGET.load(Relaxed)
+}
+
+pub(crate) fn starting_driver<T>(work: impl FnOnce() -> T) -> T {
+    let (mut work, mut result) = (Some(work), None);
+    (embedder().around_startup)(&mut || result = work.take().map(|work| work()));
+    result.expect("a wrapper runs its work once")
+}
