@@ -1,0 +1,90 @@
+package io.kernelbind.aparapi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.aparapi.Range;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.jar.JarFile;
+import legacy.Legacy;
+import org.junit.jupiter.api.Test;
+
+/** Classes that were compiled against Aparapi 3 link and run. */
+class CompatibilityTest extends Fixture {
+  @Test
+  void aCompiledProgramRuns() {
+    assertThat(Legacy.triple()).containsExactly("[3, 6]", "[-3, -6]", "[-3, -6]", "[3, 6]");
+    assertThat(Legacy.profile()).containsSubsequence("R in", "X scale", "W out");
+    assertThat(Legacy.deviceIds()).hasSize(5).containsOnly(device.getDeviceId());
+  }
+
+  @Test
+  void aProgramThatExtendsKernelIsToldWhatIsNotSupported() {
+    assertThatThrownBy(Legacy::translateJava)
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContainingAll("legacy.Legacy$1", "Java to OpenCL is not supported", "OpenCL C");
+  }
+
+  @Test
+  void allButTheAdditionsHaveAparapisDescriptors() throws Exception {
+    URL[] aparapi = {Path.of(System.getProperty("test.aparapi")).toUri().toURL()};
+    Path ours = Path.of(Range.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Set<String> added = new TreeSet<>();
+    try (var theirs = new URLClassLoader(aparapi, ClassLoader.getPlatformClassLoader());
+        var jar = new JarFile(ours.toFile())) {
+      for (var entry : jar.stream().filter(it -> it.getName().endsWith(".class")).toList()) {
+        String name = entry.getName().replace(".class", "").replace('/', '.');
+        Class<?> type = Class.forName(name);
+        if (Modifier.isPublic(type.getModifiers()) && isReachable(type)) {
+          Set<String> members = members(type);
+          members.removeAll(members(theirs.loadClass(name)));
+          added.addAll(members);
+        }
+      }
+    }
+    added.removeIf(member -> member.matches("OpenCL dispose\\(\\[.\\).*"));
+    assertThat(added)
+        .containsExactly(
+            "OpenCLDevice static of(Lio/kernelbind/Device;)Lcom/aparapi/device/OpenCLDevice;",
+            "OpenCLDevice unwrap()Lio/kernelbind/Device;");
+  }
+
+  private static boolean isReachable(Class<?> type) {
+    return type.getEnclosingClass() == null
+        || Modifier.isPublic(type.getEnclosingClass().getModifiers());
+  }
+
+  /** What a class file may link to. Default methods count in their interface alone. */
+  private static Set<String> members(Class<?> type) {
+    String owner = type.getSimpleName() + " ";
+    Set<String> members =
+        new TreeSet<>(Set.of(owner + (type.isInterface() ? "interface" : "class")));
+    for (Method method : type.getMethods()) {
+
+      if (type.isInterface() || !method.isDefault()) {
+        String descriptor =
+            MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                .toMethodDescriptorString();
+        String kind = Modifier.isStatic(method.getModifiers()) ? "static " : "";
+        members.add(owner + kind + method.getName() + descriptor);
+      }
+    }
+    for (Constructor<?> constructor : type.getConstructors()) {
+      members.add(
+          owner + "new" + MethodType.methodType(void.class, constructor.getParameterTypes()));
+    }
+    for (Field field : type.getFields()) {
+      members.add(owner + field.getName() + " " + field.getType().getName());
+    }
+    return members;
+  }
+}

@@ -1,0 +1,1 @@
+__kernel void stamp(__global int *out) { out[get_global_id(0)] = STAMP; }
