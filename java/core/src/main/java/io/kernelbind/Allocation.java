@@ -1,0 +1,87 @@
+package io.kernelbind;
+
+import java.lang.ref.Reference;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The native memory behind an array with all its slices, or behind an image. */
+final class Allocation {
+  /** What even the smallest costs a driver, roughly. */
+  private static final long LEAST_WEIGHT = 16 << 10;
+
+  final Device device;
+  final Settings settings;
+  final long key;
+  final long bytes;
+  final boolean onHost;
+  private final Resource resource;
+
+  private Allocation(Device device, Settings settings, String what, long key, long bytes, boolean onHost) {
+    this.device = device;
+    this.settings = settings;
+    this.key = key;
+    this.bytes = bytes;
+    this.onHost = onHost;
+    this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), freeing(device, key));
+  }
+
+  /** {@code make} allocates natively, and returns the key. */
+  static Allocation of(Device device, String what, long bytes, boolean onHost, ToLongFunction<Settings> make) {
+    Settings settings = Settings.current();
+    Resource.makeRoom();
+    long key = Driver.call(what, device, () -> make.applyAsLong(settings));
+    return new Allocation(device, settings, what, key, bytes, onHost);
+  }
+
+  private static Runnable freeing(Device device, long key) {
+    return () -> Driver.run("dispose", () -> Native.free(device.index(), key));
+  }
+
+  boolean isDisposed() {
+    return resource.isDisposed();
+  }
+
+  void dispose() {
+    resource.dispose();
+    Reference.reachabilityFence(this);
+  }
+
+  /** Moves Java memory to or from a region of this allocation. */
+  void transfer(String where, Command.Kind kind, Region resident, Region memory) {
+    boolean down = kind == Command.Kind.READ;
+    if (down && memory.isReadOnly()) {
+      throw new IllegalArgumentException(where + ": the buffer is read-only");
+    }
+    long start = System.nanoTime();
+    Batch batch = Batch.current(device, where);
+    Background.awaitWriters(memory);
+    Slots slots = batch == null ? new Slots() : batch.slotsBeside(memory, down, where);
+    int first = slots.all().size();
+    try {
+      Slots.Slot slot = slots.add(memory, !down);
+      slot.written = down;
+      long identity = Identities.visit(memory, device, settings);
+      submit(where, batch, new Command(kind, settings, false).slice(resident).region(slot, identity), slots);
+      slots.deliver(first);
+    } finally {
+      slots.truncate(first);
+    }
+    var step = down ? Profile.Event.Kind.DOWNLOAD : Profile.Event.Kind.UPLOAD;
+    Telemetry.transferred(device, step, memory.bytes, start, System.nanoTime());
+  }
+
+  /** Carries out a command that uses no Java memory. */
+  void submit(String where, Command command) {
+    Batch batch = Batch.current(device, where);
+    submit(where, batch, command, new Slots());
+  }
+
+  private void submit(String where, @Nullable Batch batch, Command command, Slots slots) {
+    if (batch != null) {
+      batch.queue(where, command);
+    } else {
+      long[] unused = Driver.call(where, device, () -> command.run(slots));
+    }
+    Reference.reachabilityFence(this);
+  }
+}

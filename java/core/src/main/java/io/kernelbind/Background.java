@@ -1,0 +1,140 @@
+package io.kernelbind;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The background calls of one device. Each is waited for by a thread of its own, which also runs
+ * its callbacks, so that no callback holds up another future.
+ */
+final class Background {
+  /** A further call waits for one of these to end, which bounds their threads and memory. */
+  private static final int MOST_IN_FLIGHT = 64;
+
+  private static final Executor WAITERS = Daemons.unbounded("kernelbind-background");
+
+  /** Of all devices, since Java memory belongs to none. */
+  private static final List<Flight> FLIGHTS = new CopyOnWriteArrayList<>();
+
+  private final Semaphore room = new Semaphore(MOST_IN_FLIGHT);
+
+  /** Bad arguments throw, and what goes wrong on the device fails the future. */
+  CompletableFuture<Void> start(Call call) {
+    var flight = new Flight(call);
+    Command command = call.seat(operand -> flight.slots.add(operand.region, operand.access.reads()));
+    room.acquireUninterruptibly();
+    call.session.device.load.incrementAndGet();
+    try {
+      long unused = Driver.call(call.entry.where(), call.session.device, () -> flight.begin(command));
+    } catch (KernelbindException e) {
+      flight.end(e);
+      return flight.future;
+    } catch (RuntimeException | Error e) {
+      flight.end(e);
+      throw e;
+    }
+    try {
+      WAITERS.execute(flight);
+    } catch (OutOfMemoryError noMoreThreads) {
+      flight.run();
+    }
+    return flight.future;
+  }
+
+  /** Waits until no background call has yet to write any of this Java memory. */
+  static void awaitWriters(Region region) {
+    if (!FLIGHTS.isEmpty() && region.path != Region.Path.RESIDENT) {
+      FLIGHTS.stream().filter(flight -> flight.writes(region)).forEach(Flight::await);
+    }
+  }
+
+  /** Waits until the futures of a binding are complete, but not for their callbacks. */
+  static void awaitFutures(Session session) {
+    if (!FLIGHTS.isEmpty()) {
+      FLIGHTS.stream().filter(flight -> flight.call.session == session).forEach(Flight::await);
+    }
+  }
+
+  /** Waits for this device's calls to give back their memory. Returns whether there were any. */
+  boolean awaitAll() {
+    List<Flight> own = FLIGHTS.stream().filter(flight -> flight.owner() == this && !flight.future.isDone()).toList();
+    own.forEach(Flight::await);
+    return !own.isEmpty();
+  }
+
+  private final class Flight implements Runnable {
+    final Call call;
+    final Slots slots = new Slots();
+    final CompletableFuture<Void> future = new Uncancellable();
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private long job;
+
+    Flight(Call call) {
+      this.call = call;
+    }
+
+    Background owner() {
+      return Background.this;
+    }
+
+    long begin(Command command) {
+      job = command.begin(slots);
+      FLIGHTS.add(this);
+      return job;
+    }
+
+    boolean writes(Region region) {
+      return slots.all().stream().anyMatch(slot -> slot.written && slot.region.overlaps(region));
+    }
+
+    @Override
+    public void run() {
+      Throwable failure = null;
+      try {
+        long[] spans = Driver.call(call.entry.where(), null, () -> Spans.onOurClock(Native.finish(job, slots.objects())));
+        job = 0;
+        call.finish(slots, spans);
+      } catch (RuntimeException | Error e) {
+        failure = e;
+      }
+      end(failure);
+    }
+
+    void end(@Nullable Throwable failure) {
+      if (job != 0) {
+        Native.abandon(job);
+      }
+      call.session.device.load.decrementAndGet();
+      room.release();
+      ended.countDown();
+      // Callbacks run last to first, so this one makes way before any of the user's can block.
+      var unused = future.whenComplete((result, error) -> FLIGHTS.remove(this));
+      if (failure == null) {
+        future.complete(null);
+      } else {
+        future.completeExceptionally(failure);
+      }
+    }
+
+    /** Joining the future would wait behind its callbacks. */
+    void await() {
+      Daemons.await(ended);
+      while (!future.isDone()) {
+        Thread.yield();
+      }
+    }
+  }
+
+  /** A kernel cannot be called back. */
+  private static final class Uncancellable extends CompletableFuture<Void> {
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+      return false;
+    }
+  }
+}

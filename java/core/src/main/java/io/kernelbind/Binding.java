@@ -1,0 +1,32 @@
+package io.kernelbind;
+
+/**
+ * What an interface of kernels extends. {@link Device#bind} implements it.
+ *
+ * <p>Each abstract method is a kernel. It takes a {@link Range} and then the kernel's arguments by
+ * position. It returns {@code void}, the interface, or a {@code CompletableFuture<Void>} to run in
+ * the background. Any number of threads may call a binding at once. A call is not cut short by an
+ * interrupt, and leaves the thread's interrupt status as it is.
+ */
+public interface Binding extends AutoCloseable {
+  /**
+   * Waits for the calls in flight, and releases all that this binding holds. Any thread may call
+   * it, any number of times. Inside a batch it takes effect at the batch's end.
+   */
+  void dispose();
+
+  /** The same as {@link #dispose}. */
+  @Override
+  default void close() {
+    dispose();
+  }
+
+  /**
+   * Frees what is held for one Java array, such as its locked pages. The array may be used again.
+   * This is never needed to keep memory bounded.
+   */
+  void release(Object array);
+
+  /** A snapshot of this binding's calls so far. It can still be taken after disposal. */
+  Profile profile();
+}

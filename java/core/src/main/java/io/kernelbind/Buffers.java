@@ -1,0 +1,88 @@
+package io.kernelbind;
+
+import io.kernelbind.Region.Path;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Objects;
+
+/** NIO buffers as regions: from position to limit, both of which stay as they are. */
+final class Buffers {
+  private Buffers() {}
+
+  static Region region(Buffer buffer, Timing timing, boolean written) {
+    Element element = Objects.requireNonNull(Element.ofBuffer(buffer.getClass()));
+    Buffer rest = buffer.slice();
+    var contents = new View(rest, element);
+    long bytes = (long) rest.remaining() * element.bytes;
+    if (rest.hasArray()) {
+      return Region.of(rest.array(), rest.arrayOffset(), rest.remaining());
+    }
+    if (!rest.isDirect() || bytes == 0) {
+      return new Region(Path.COPY, buffer, (long) buffer.position() * element.bytes, bytes, element, contents);
+    }
+    boolean inPlace = Segments.staysValid(rest, timing, written) && contents.isInNativeOrder();
+    return new Region(inPlace ? Path.ADDRESS : Path.COPY, Region.OFF_HEAP, Native.address(rest), bytes, element, contents);
+  }
+
+  /** Bytes have no order of their own, so one that is not the device's is surely a mistake. */
+  static void checkOrder(ByteBuffer buffer, Object type) {
+    if (buffer.order() != ByteOrder.nativeOrder()) {
+      throw new IllegalArgumentException(
+          "the ByteBuffer is big-endian, and its bytes would be misread as " + type + "; call order(ByteOrder.nativeOrder()) before filling it");
+    }
+  }
+
+  private record View(Buffer buffer, Element element) implements Region.Contents {
+    boolean isInNativeOrder() {
+      ByteOrder order =
+          switch (element) {
+            case BOOLEAN, BYTE -> ByteOrder.nativeOrder();
+            case CHAR -> ((CharBuffer) buffer).order();
+            case SHORT -> ((ShortBuffer) buffer).order();
+            case INT -> ((IntBuffer) buffer).order();
+            case LONG -> ((LongBuffer) buffer).order();
+            case FLOAT -> ((FloatBuffer) buffer).order();
+            case DOUBLE -> ((DoubleBuffer) buffer).order();
+          };
+      return order == ByteOrder.nativeOrder();
+    }
+
+    @Override
+    public void copyTo(Object array) {
+      switch (element) {
+        case BOOLEAN, BYTE -> ((ByteBuffer) buffer).get(0, (byte[]) array);
+        case CHAR -> ((CharBuffer) buffer).get(0, (char[]) array);
+        case SHORT -> ((ShortBuffer) buffer).get(0, (short[]) array);
+        case INT -> ((IntBuffer) buffer).get(0, (int[]) array);
+        case LONG -> ((LongBuffer) buffer).get(0, (long[]) array);
+        case FLOAT -> ((FloatBuffer) buffer).get(0, (float[]) array);
+        case DOUBLE -> ((DoubleBuffer) buffer).get(0, (double[]) array);
+      }
+    }
+
+    @Override
+    public void copyFrom(Object array) {
+      switch (element) {
+        case BOOLEAN, BYTE -> ((ByteBuffer) buffer).put(0, (byte[]) array);
+        case CHAR -> ((CharBuffer) buffer).put(0, (char[]) array);
+        case SHORT -> ((ShortBuffer) buffer).put(0, (short[]) array);
+        case INT -> ((IntBuffer) buffer).put(0, (int[]) array);
+        case LONG -> ((LongBuffer) buffer).put(0, (long[]) array);
+        case FLOAT -> ((FloatBuffer) buffer).put(0, (float[]) array);
+        case DOUBLE -> ((DoubleBuffer) buffer).put(0, (double[]) array);
+      }
+    }
+
+    @Override
+    public boolean isReadOnly() {
+      return buffer.isReadOnly();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.kernelbind;
+
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.function.LongSupplier;
+
+/**
+ * What the garbage collector allows. One that is not known allows nothing.
+ *
+ * @param pinsFree whether a pinned array holds up no other thread
+ * @param registrable whether arrays move only in collections that {@code collections} counts
+ * @param collections the number of collections so far, or -1
+ */
+record Collector(boolean pinsFree, boolean registrable, LongSupplier collections) {
+  static final Collector CURRENT =
+      ModuleLayer.boot().findModule("java.management").isPresent() ? Beans.ask() : new Collector(false, false, () -> -1);
+
+  /** Loaded only where the module {@code java.management} is. */
+  private static final class Beans {
+    static Collector ask() {
+      var beans = ManagementFactory.getGarbageCollectorMXBeans().toArray(GarbageCollectorMXBean[]::new);
+      String name = beans.length == 0 ? "" : beans[0].getName();
+      boolean g1 = name.startsWith("G1 ");
+      boolean pinsFree = (g1 && Runtime.version().feature() >= 22) || name.startsWith("Shenandoah");
+      return new Collector(pinsFree, g1, () -> count(beans));
+    }
+
+    private static long count(GarbageCollectorMXBean[] beans) {
+      long count = 0;
+      for (GarbageCollectorMXBean bean : beans) {
+        count += bean.getCollectionCount();
+      }
+      return count;
+    }
+  }
+}

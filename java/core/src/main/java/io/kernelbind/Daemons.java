@@ -1,0 +1,65 @@
+package io.kernelbind;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Threads that keep neither the process nor a class loader alive. */
+final class Daemons {
+  private Daemons() {}
+
+  /** Before JDK 24 a thread holds the class loaders on its maker's stack, unless told not to. */
+  @SuppressWarnings("removal")
+  static Thread thread(String name, Runnable work) {
+    PrivilegedAction<Thread> make = () -> new Thread(rootGroup(), work, name, 0, false);
+    Thread thread = Runtime.version().feature() < 24 ? AccessController.doPrivileged(make) : make.run();
+    thread.setContextClassLoader(null);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Runs each task at once, on a new thread if need be. */
+  static Executor unbounded(String name) {
+    return pool(name, 0, Integer.MAX_VALUE, new SynchronousQueue<>());
+  }
+
+  static Executor bounded(String name, int threads) {
+    return pool(name, threads, threads, new LinkedBlockingQueue<>());
+  }
+
+  /** Waits whatever happens, and keeps an interrupt for later. */
+  static void await(CountDownLatch latch) {
+    boolean interrupted = false;
+    while (latch.getCount() > 0) {
+      try {
+        latch.await();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static Executor pool(String name, int core, int most, BlockingQueue<Runnable> queue) {
+    var pool = new ThreadPoolExecutor(core, most, 1, TimeUnit.SECONDS, queue, work -> thread(name, work));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
+  /** The maker's own group may be one that its container interrupts or destroys. */
+  private static ThreadGroup rootGroup() {
+    ThreadGroup group = Thread.currentThread().getThreadGroup();
+    while (group.getParent() != null) {
+      group = group.getParent();
+    }
+    return group;
+  }
+}

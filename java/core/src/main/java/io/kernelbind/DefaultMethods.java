@@ -1,0 +1,64 @@
+package io.kernelbind;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the default methods of a bound interface, even one that is not public. */
+final class DefaultMethods {
+  private static final Module OWN = DefaultMethods.class.getModule();
+
+  /** Those that {@link InvocationHandler#invokeDefault} would refuse. */
+  private static final ClassValue<Map<Method, MethodHandle>> HIDDEN =
+      new ClassValue<>() {
+        @Override
+        protected Map<Method, MethodHandle> computeValue(Class<?> type) {
+          var handles = new HashMap<Method, MethodHandle>();
+          for (Method method : type.getMethods()) {
+            if (method.isDefault() && !isVisible(method.getDeclaringClass())) {
+              handles.put(method, handle(method));
+            }
+          }
+          return handles;
+        }
+      };
+
+  private final Map<Method, MethodHandle> hidden;
+
+  /** @throws IllegalArgumentException if a package must be opened first */
+  DefaultMethods(Class<?> type) {
+    hidden = HIDDEN.get(type);
+  }
+
+  @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+    MethodHandle handle = hidden.get(method);
+    return handle == null ? InvocationHandler.invokeDefault(proxy, method, arguments) : handle.invokeExact(proxy, arguments);
+  }
+
+  private static boolean isVisible(Class<?> type) {
+    return Modifier.isPublic(type.getModifiers()) && type.getModule().isExported(type.getPackageName(), OWN);
+  }
+
+  private static MethodHandle handle(Method method) {
+    Class<?> owner = method.getDeclaringClass();
+    OWN.addReads(owner.getModule());
+    try {
+      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+          .unreflectSpecial(method, owner)
+          .asFixedArity()
+          .asSpreader(Object[].class, method.getParameterCount())
+          .asType(MethodType.methodType(Object.class, Object.class, Object[].class));
+    } catch (IllegalAccessException e) {
+      throw new IllegalArgumentException(
+          "The default method %s.%s cannot be reached. Add \"opens %s%s;\" to the module %s."
+              .formatted(owner.getName(), method.getName(), owner.getPackageName(), OWN.isNamed() ? " to " + OWN.getName() : "", owner.getModule().getName()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,323 @@
+package io.kernelbind;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * An OpenCL device, and the place to start: it binds interfaces and allocates arrays.
+ *
+ * <p>A value that needs no closing. Any thread may use it. Sizes of memory are in bytes.
+ */
+public final class Device {
+  /** What a device is. */
+  public enum Kind {
+    /** The host's own processors. */
+    CPU,
+    /** A graphics processor. */
+    GPU,
+    /** A dedicated accelerator. */
+    ACCELERATOR,
+    /** Anything else. */
+    OTHER
+  }
+
+  private final int index;
+  private final String name;
+  private final String vendor;
+  private final String version;
+  private final String driverVersion;
+  private final String platform;
+  private final String platformVendor;
+  private final String platformVersion;
+  private final Set<String> extensions;
+  private final Kind kind;
+  private final int computeUnits;
+  private final long maxWorkGroupSize;
+  private final List<Long> maxWorkItemSizes;
+  private final long globalMemory;
+  private final long localMemory;
+  private final long constantMemory;
+  private final long maxAllocation;
+  private final int alignment;
+  private final boolean images;
+  private final boolean unifiedMemory;
+  private final long pciAddress;
+
+  /** The calls in flight, of all bindings. */
+  final AtomicInteger load = new AtomicInteger();
+
+  final Background background = new Background();
+
+  Device(int index, Reply reply) {
+    this.index = index;
+    name = reply.text();
+    vendor = reply.text();
+    version = reply.text();
+    driverVersion = reply.text();
+    platform = reply.text();
+    platformVendor = reply.text();
+    platformVersion = reply.text();
+    var names = new TreeSet<>(Arrays.asList(reply.text().split("\\s+", -1)));
+    names.remove("");
+    extensions = Collections.unmodifiableSet(names);
+    long type = reply.number();
+    kind = (type & 2) != 0 ? Kind.CPU : (type & 4) != 0 ? Kind.GPU : (type & 8) != 0 ? Kind.ACCELERATOR : Kind.OTHER;
+    computeUnits = (int) reply.number();
+    maxWorkGroupSize = reply.number();
+    maxWorkItemSizes = reply.triple();
+    globalMemory = reply.number();
+    localMemory = reply.number();
+    constantMemory = reply.number();
+    maxAllocation = reply.number();
+    alignment = (int) reply.number();
+    images = reply.number() != 0;
+    unifiedMemory = reply.number() != 0 || kind == Kind.CPU;
+    pciAddress = reply.number();
+  }
+
+  /** Every usable device, in the drivers' order. It is empty if there is no driver. */
+  public static List<Device> all() {
+    return Devices.get().all();
+  }
+
+  /** One sentence for each library, platform or device that {@link #all} leaves out. */
+  public static List<String> skipped() {
+    return Devices.get().skipped();
+  }
+
+  /**
+   * The device that the setting {@code kernelbind.device} names, by index or part of its name, or
+   * else the likeliest to be fast: a discrete GPU before an integrated one, and that before a CPU.
+   *
+   * @throws KernelbindException if there is none, saying what to install
+   */
+  public static Device best() {
+    return Devices.get().best();
+  }
+
+  /**
+   * The best of the devices with this text in their name, or else in their vendor's or platform's,
+   * in any case. Devices that share a name are told apart by their place in {@link #all}.
+   *
+   * @throws IllegalArgumentException if there is none
+   */
+  public static Device named(String part) {
+    return Devices.get().named(part);
+  }
+
+  /** Binds an interface over several devices, to the program of its {@link Source}. */
+  public static <T extends Binding> T bind(List<Device> devices, Class<T> type) {
+    return bind(devices, type, Program.of(Binder.checkType(type)));
+  }
+
+  /**
+   * Binds an interface over several devices. A call goes to the device of its device arrays and
+   * images, or of the thread's batch, or else to the least busy; of equals, to the first listed.
+   */
+  public static <T extends Binding> T bind(List<Device> devices, Class<T> type, Program program) {
+    return Binder.bind(devices, type, program);
+  }
+
+  /**
+   * Binds an interface to the program of its {@link Source}.
+   *
+   * @throws BuildException if the program does not build
+   * @throws MismatchException if a method does not match its kernel
+   */
+  public <T extends Binding> T bind(Class<T> type) {
+    return bind(List.of(this), type);
+  }
+
+  /** Binds an interface to a program, whatever {@link Source} it may have. */
+  public <T extends Binding> T bind(Class<T> type, Program program) {
+    return bind(List.of(this), type, program);
+  }
+
+  /** Builds a program whose kernels are known only at run time. */
+  public Kernels load(Program program) {
+    String origin = Checks.given(program, "the program").origin();
+    return new Kernels(Session.open(this, program, origin));
+  }
+
+  /**
+   * An array of zeros on this device, such as {@code allocate(float[].class, n)}. Records are laid
+   * out as plain C structs.
+   */
+  public <A> DeviceArray<A> allocate(Class<A> type, long length) {
+    return allocate(ArrayType.of(type, null), length);
+  }
+
+  /**
+   * An array of records that are laid out as a kernel's {@link Parameter#type}. That is needed
+   * where vectors or attributes make the layout differ from a plain C struct's.
+   */
+  public <A> DeviceArray<A> allocate(Class<A> type, long length, DataType layout) {
+    return allocate(ArrayType.of(type, Checks.given(layout, "layout")), length);
+  }
+
+  private <A> DeviceArray<A> allocate(ArrayType<A> type, long length) {
+    return new DeviceArray<>(DeviceArray.allocate(this, type, length, false), type, null, 0, length);
+  }
+
+  /** An array of zeros in host memory that this device reaches at its best speed. */
+  public <A> HostArray<A> allocateHost(Class<A> type, long length) {
+    ArrayType<A> elements = ArrayType.of(type, null);
+    return new HostArray<>(DeviceArray.allocate(this, elements, length, true), elements, length);
+  }
+
+  /** An image of zeros. */
+  public DeviceImage allocateImage(DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
+    return new DeviceImage(this, shape, order, channel);
+  }
+
+  /**
+   * Runs {@code calls}, in which this thread's calls are only queued, and then waits for them all.
+   *
+   * <p>A Java array belongs to the batch from its first use to the end: it goes up once, stays on
+   * the device, and comes down once if any call wrote it. If the batch fails, or {@code calls}
+   * throws, no Java array is written by a kernel. {@link DeviceArray#read} waits for what is queued.
+   * A nested batch joins the outer one. Background calls and other devices are refused, and
+   * disposal takes effect at the end. An open batch never blocks another thread.
+   */
+  public void batch(Runnable calls) {
+    Batch.run(this, Checks.given(calls, "calls"));
+  }
+
+  /** What is held on this device now. */
+  public Usage usage() {
+    return new Usage(Driver.call("Device.usage", null, () -> Native.usage(index)));
+  }
+
+  /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
+  public void trim() {
+    Driver.run("Device.trim", () -> Native.trim(index));
+  }
+
+  /** Its place in {@link #all}. */
+  public int index() {
+    return index;
+  }
+
+  /**
+   * Its number among its platform's devices in the order of their PCI addresses, which is how
+   * vendors' tools and cluster schedulers count. A CPU has none.
+   */
+  public OptionalInt vendorIndex() {
+    if (kind == Kind.CPU) {
+      return OptionalInt.empty();
+    }
+    List<Device> siblings =
+        all().stream()
+            .filter(other -> other.kind != Kind.CPU && other.platform.equals(platform))
+            .sorted(Comparator.comparingLong(other -> other.pciAddress))
+            .toList();
+    return OptionalInt.of(siblings.indexOf(this));
+  }
+
+  /** The name that its driver gives it. */
+  public String name() {
+    return name;
+  }
+
+  /** What it is. */
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Who made it. */
+  public String vendor() {
+    return vendor;
+  }
+
+  /** Its OpenCL version, such as {@code OpenCL 3.0 CUDA}. */
+  public String version() {
+    return version;
+  }
+
+  /** Its driver's version. */
+  public String driverVersion() {
+    return driverVersion;
+  }
+
+  /** Its platform's name. */
+  public String platform() {
+    return platform;
+  }
+
+  /** Who made its platform. */
+  public String platformVendor() {
+    return platformVendor;
+  }
+
+  /** Its platform's OpenCL version. */
+  public String platformVersion() {
+    return platformVersion;
+  }
+
+  /** Its extensions, such as {@code cl_khr_fp64}. */
+  public Set<String> extensions() {
+    return extensions;
+  }
+
+  /** The number of its compute units. */
+  public int computeUnits() {
+    return computeUnits;
+  }
+
+  /** The most items in a work-group. A kernel may allow fewer. */
+  public long maxWorkGroupSize() {
+    return maxWorkGroupSize;
+  }
+
+  /** The largest local size in dimension 0, 1 or 2. */
+  public long maxWorkItemSize(int dimension) {
+    Checks.within(dimension, 1, 3, "a device's dimensions");
+    return maxWorkItemSizes.get(dimension);
+  }
+
+  /** The size of its memory. */
+  public long globalMemory() {
+    return globalMemory;
+  }
+
+  /** The local memory that a work-group may use. */
+  public long localMemory() {
+    return localMemory;
+  }
+
+  /** The largest argument for a {@code constant} pointer. */
+  public long constantMemory() {
+    return constantMemory;
+  }
+
+  /** The largest single array. */
+  public long maxAllocation() {
+    return maxAllocation;
+  }
+
+  /** The multiple of bytes at which a slice must start to be a kernel's argument. */
+  public int alignment() {
+    return alignment;
+  }
+
+  /** Whether it has images. */
+  public boolean hasImages() {
+    return images;
+  }
+
+  /** Whether it shares the host's memory, as a CPU or an integrated GPU does. */
+  public boolean hasUnifiedMemory() {
+    return unifiedMemory;
+  }
+
+  @Override
+  public String toString() {
+    return index + ": " + name;
+  }
+}

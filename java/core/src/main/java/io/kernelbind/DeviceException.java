@@ -1,0 +1,28 @@
+package io.kernelbind;
+
+/** The driver reported an error, or memory ran out. */
+public final class DeviceException extends KernelbindException {
+  private static final long serialVersionUID = 1;
+
+  private final String status;
+  private final boolean deviceLost;
+
+  DeviceException(String message, String status, boolean deviceLost) {
+    super(message);
+    this.status = status;
+    this.deviceLost = deviceLost;
+  }
+
+  /** The OpenCL status by name, such as {@code CL_OUT_OF_RESOURCES}. */
+  public String status() {
+    return status;
+  }
+
+  /**
+   * Whether everything that is open on the device is beyond use. It can still be disposed of, and
+   * the next binding or array starts afresh.
+   */
+  public boolean isDeviceLost() {
+    return deviceLost;
+  }
+}

@@ -1,0 +1,103 @@
+package io.kernelbind;
+
+import java.lang.System.Logger.Level;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The devices that were found, and the rules for choosing among them.
+ *
+ * @param skipped why any library, platform or device was left out
+ */
+record Devices(List<Device> all, List<String> skipped) {
+  private static final String WHAT_TO_INSTALL =
+      "Install an OpenCL driver: your GPU vendor's, or PoCL for the CPU (on Debian and Ubuntu, apt install pocl-opencl-icd ocl-icd-libopencl1).";
+
+  private static final Comparator<Device> BEST_FIRST =
+      Comparator.comparingInt(Devices::rank).thenComparingInt(device -> -device.computeUnits());
+
+  private static final ReentrantLock STARTING = new ReentrantLock();
+  private static volatile @Nullable Devices found;
+
+  /** Loads the native library and looks for devices, once. After a failure it tries again. */
+  static Devices get() {
+    Devices devices = found;
+    return devices != null ? devices : start();
+  }
+
+  private static Devices start() {
+    STARTING.lock();
+    try {
+      Devices devices = found;
+      if (devices == null) {
+        devices = discover();
+        found = devices;
+        devices.skipped.forEach(reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
+      }
+      return devices;
+    } finally {
+      STARTING.unlock();
+    }
+  }
+
+  private static Devices discover() {
+    NativeLibrary.load();
+    Collector collector = Collector.CURRENT;
+    boolean shielded = Settings.flag("signals", true);
+    Driver.run("Starting", () -> Native.start(collector.pinsFree(), collector.registrable(), shielded));
+    var reply = new Reply(Driver.call("Looking for devices", null, Native::devices));
+    return new Devices(reply.list(index -> new Device(index, reply)), reply.list(index -> reply.text()));
+  }
+
+  Device best() {
+    if (all.isEmpty()) {
+      throw new KernelbindException(listing());
+    }
+    String wanted = Settings.get("device");
+    if (wanted == null) {
+      return all.stream().min(BEST_FIRST).orElseThrow();
+    }
+    if (wanted.matches("\\d{1,2}")) {
+      int index = Integer.parseInt(wanted);
+      if (index < all.size()) {
+        return all.get(index);
+      }
+    }
+    return (wanted.matches("\\d{1,2}") ? Optional.<Device>empty() : find(wanted))
+        .orElseThrow(() -> new KernelbindException("The setting kernelbind.device is \"" + wanted + "\", which is no device's index or name. " + listing()));
+  }
+
+  Device named(String part) {
+    return find(Checks.given(part, "the name"))
+        .orElseThrow(() -> new IllegalArgumentException("No device has \"" + part + "\" in its name. " + listing()));
+  }
+
+  private Optional<Device> find(String part) {
+    return find(part, Device::name).or(() -> find(part, device -> device.vendor() + "\n" + device.platform()));
+  }
+
+  private Optional<Device> find(String part, Function<Device, String> text) {
+    String wanted = part.toLowerCase(Locale.ROOT);
+    return all.stream().filter(device -> text.apply(device).toLowerCase(Locale.ROOT).contains(wanted)).min(BEST_FIRST);
+  }
+
+  private String listing() {
+    return all.isEmpty()
+        ? "There is no OpenCL device: " + String.join("; ", skipped) + ". " + WHAT_TO_INSTALL
+        : "The devices are " + all + ".";
+  }
+
+  private static int rank(Device device) {
+    return switch (device.kind()) {
+      case GPU -> device.hasUnifiedMemory() ? 1 : 0;
+      case ACCELERATOR -> 2;
+      case CPU -> 3;
+      case OTHER -> 4;
+    };
+  }
+}

@@ -1,0 +1,85 @@
+package io.kernelbind;
+
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers the large arrays that are used again and again, so that the native library can know them
+ * without holding them. A number is never given to a second array. A race or a collision may cost
+ * an array its number, which costs only speed.
+ */
+final class Identities {
+  private static final long LEAST_BYTES = 128 << 10;
+
+  /** A weak reference keeps G1 from freeing a large array early, so passing ones get none. */
+  private static final int LEAST_SIGHTINGS = 3;
+
+  private static final int PROBES = 4;
+
+  /** By identity hash: the hash, and below it how often it has been seen. */
+  private static final long[] SIGHTINGS = new long[4096];
+
+  private static final AtomicReferenceArray<@Nullable Known> KNOWN = new AtomicReferenceArray<>(1024);
+  private static final AtomicLong NUMBERS = new AtomicLong();
+
+  private static final class Known extends WeakReference<Object> {
+    final long number = NUMBERS.incrementAndGet();
+
+    Known(Object array) {
+      super(array);
+    }
+  }
+
+  private Identities() {}
+
+  /** Counts a use of the region. Returns its array's number, or zero if it has none. */
+  static long visit(Region region, Device device, Settings settings) {
+    boolean worthwhile = settings.forcesRegistration() || (region.bytes >= LEAST_BYTES && !device.hasUnifiedMemory());
+    if (!worthwhile || !Collector.CURRENT.registrable() || !region.isWholeArray()) {
+      return 0;
+    }
+    long number = find(region.base);
+    return number != 0 || !isFamiliar(System.identityHashCode(region.base)) ? number : admit(region.base);
+  }
+
+  static long find(Object array) {
+    for (int probe = 0; probe < PROBES; probe++) {
+      Known known = KNOWN.get(place(array, probe));
+      if (known != null && known.refersTo(array)) {
+        return known.number;
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isFamiliar(int hash) {
+    int at = hash & (SIGHTINGS.length - 1);
+    long seen = SIGHTINGS[at];
+    int count = (int) (seen >> 32) == hash ? Math.min((int) seen + 1, LEAST_SIGHTINGS) : 1;
+    SIGHTINGS[at] = (long) hash << 32 | count;
+    return count == LEAST_SIGHTINGS;
+  }
+
+  /** Takes a place that is free, or else that of the oldest array. */
+  private static long admit(Object array) {
+    int best = 0;
+    long oldest = Long.MAX_VALUE;
+    for (int probe = 0; probe < PROBES; probe++) {
+      Known known = KNOWN.get(place(array, probe));
+      long age = known == null || known.refersTo(null) ? 0 : known.number;
+      if (age < oldest) {
+        oldest = age;
+        best = probe;
+      }
+    }
+    var known = new Known(array);
+    KNOWN.set(place(array, best), known);
+    return known.number;
+  }
+
+  private static int place(Object array, int probe) {
+    return (System.identityHashCode(array) + probe) & (KNOWN.length() - 1);
+  }
+}

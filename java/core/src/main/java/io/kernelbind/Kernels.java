@@ -1,0 +1,61 @@
+package io.kernelbind;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A binding for a program whose kernels are known only at run time. See {@link Device#load}. */
+public final class Kernels implements Binding {
+  private final Session session;
+  private final List<String> names;
+  private final List<Kernel> kernels;
+
+  Kernels(Session session) {
+    this.session = session;
+    this.names = Session.names(session.signatures);
+    this.kernels = IntStream.range(0, names.size()).mapToObj(index -> new Kernel(session, index)).toList();
+  }
+
+  /** The names of its kernels, in alphabetical order. */
+  public List<String> names() {
+    return names.stream().sorted().toList();
+  }
+
+  /**
+   * The kernel of this name. It needs no disposal, and keeps this binding from being reclaimed.
+   *
+   * @throws IllegalArgumentException if there is none, with the nearest names
+   */
+  public Kernel kernel(String name) {
+    session.checkOpen("Kernels.kernel");
+    int index = names.indexOf(Checks.given(name, "the name"));
+    if (index < 0) {
+      throw new IllegalArgumentException("Kernels.kernel: " + Nearest.noSuchKernel(name, names));
+    }
+    return kernels.get(index);
+  }
+
+  /** The device that it runs on. */
+  public Device device() {
+    return session.device;
+  }
+
+  @Override
+  public void dispose() {
+    Batch.nowOrAtEnd(session::dispose);
+  }
+
+  @Override
+  public void release(Object array) {
+    session.release(array);
+  }
+
+  @Override
+  public Profile profile() {
+    return session.recorder.snapshot();
+  }
+
+  @Override
+  public String toString() {
+    return "Kernels " + names() + " on " + session.device;
+  }
+}

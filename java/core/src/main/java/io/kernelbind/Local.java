@@ -1,0 +1,46 @@
+package io.kernelbind;
+
+import org.jspecify.annotations.Nullable;
+
+/** The argument for a {@code local} pointer: how much memory each work-group gets. A value. */
+public final class Local {
+  private final long count;
+  private final boolean inBytes;
+
+  private Local(long count, boolean inBytes) {
+    this.count = Checks.atLeast(0, count, "the size of local memory");
+    this.inBytes = inBytes;
+  }
+
+  /** Room for this many elements of the type that the kernel declares. */
+  public static Local elements(long count) {
+    return new Local(count, false);
+  }
+
+  /** Room for this many bytes. */
+  public static Local bytes(long count) {
+    return new Local(count, true);
+  }
+
+  long bytesOf(DataType element) {
+    if (!inBytes && element.size() == 0) {
+      throw new IllegalArgumentException("the size of " + element + " is not known; use Local.bytes");
+    }
+    return Checks.product(count, inBytes ? 1 : element.size(), "the local memory");
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Local that && count == that.count && inBytes == that.inBytes;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Long.hashCode(count) + Boolean.hashCode(inBytes);
+  }
+
+  @Override
+  public String toString() {
+    return (inBytes ? "Local.bytes(" : "Local.elements(") + count + ")";
+  }
+}

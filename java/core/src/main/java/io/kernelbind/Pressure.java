@@ -1,0 +1,28 @@
+package io.kernelbind;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Native memory that only a collection may free. As the JDK does for direct buffers, it asks for
+ * one when too much has piled up, and then not again until what survived has doubled.
+ */
+final class Pressure {
+  private static final long LEAST = 256 << 20;
+
+  private final AtomicLong bytes = new AtomicLong();
+  private final AtomicLong survived = new AtomicLong();
+
+  void add(long change) {
+    bytes.addAndGet(change);
+  }
+
+  /** Reclaims the unreachable if more than is {@code tolerated} has piled up. */
+  void relieve(long tolerated) {
+    long held = bytes.get();
+    long before = survived.get();
+    if (held > Math.max(Math.max(LEAST, tolerated), 2 * before) && survived.compareAndSet(before, held)) {
+      Resource.reclaim();
+      survived.set(bytes.get());
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.kernelbind;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work-items that a call runs, in one to three dimensions. Exactly the items asked for run, so
+ * an empty range does nothing. An immutable value.
+ */
+public final class Range {
+  /** Leaves room to add an offset and to round up. */
+  private static final long LARGEST = 1L << 61;
+
+  private static final long[] NONE = {};
+
+  private final long[] global;
+  private final long[] local;
+  private final long[] offset;
+  private final boolean roundedUp;
+
+  private Range(long[] global, long[] local, long[] offset, boolean roundedUp) {
+    this.global = global;
+    this.local = local;
+    this.offset = offset;
+    this.roundedUp = roundedUp;
+  }
+
+  /** A row of items. */
+  public static Range of(long x) {
+    return sized(x);
+  }
+
+  /** A plane of items. */
+  public static Range of(long x, long y) {
+    return sized(x, y);
+  }
+
+  /** A volume of items. */
+  public static Range of(long x, long y, long z) {
+    return sized(x, y, z);
+  }
+
+  private static Range sized(long... global) {
+    long items = 1;
+    for (long size : bounded(global, 0, "a range's size")) {
+      items = Checks.product(items, size, "the range");
+    }
+    return new Range(global, NONE, NONE, false);
+  }
+
+  /**
+   * The same range in work-groups of this size, with one number for each dimension. Without it the
+   * size is the one that the kernel requires, or else the driver's choice.
+   */
+  public Range local(long... sizes) {
+    return new Range(global, perDimension(sizes, 1, "a local size"), offset, roundedUp);
+  }
+
+  /** The same range with its global ids starting here, with one number for each dimension. */
+  public Range offset(long... offsets) {
+    return new Range(global, local, perDimension(offsets, 0, "an offset"), roundedUp);
+  }
+
+  /**
+   * The same range, grown to a multiple of the local size. The kernel must skip the extra items.
+   */
+  public Range roundedUp() {
+    return new Range(global, local, offset, true);
+  }
+
+  /** One, two or three. */
+  public int dimensions() {
+    return global.length;
+  }
+
+  /** The number of items asked for along a dimension, which counts from 0. */
+  public long size(int dimension) {
+    Checks.within(dimension, 1, global.length, "the range's dimensions");
+    return global[dimension];
+  }
+
+  boolean isEmpty() {
+    for (long size : global) {
+      if (size == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void writeTo(Command command) {
+    command.add(global.length);
+    writeTo(command, global, 1);
+    writeTo(command, local, local.length == 0 ? 0 : 1);
+    writeTo(command, offset, 0);
+    command.add(roundedUp);
+  }
+
+  private static void writeTo(Command command, long[] numbers, long otherwise) {
+    for (int dimension = 0; dimension < 3; dimension++) {
+      command.add(dimension < numbers.length ? numbers[dimension] : otherwise);
+    }
+  }
+
+  private long[] perDimension(long[] numbers, long least, String name) {
+    if (Checks.given(numbers, name).length != global.length) {
+      throw new IllegalArgumentException(
+          this + " has " + global.length + " dimensions, so " + name + " needs as many numbers, not " + numbers.length);
+    }
+    return bounded(numbers.clone(), least, name);
+  }
+
+  private static long[] bounded(long[] numbers, long least, String name) {
+    for (long number : numbers) {
+      if (Checks.atLeast(least, number, name) > LARGEST) {
+        throw new IllegalArgumentException(name + " is " + number + ", beyond " + LARGEST);
+      }
+    }
+    return numbers;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Range that
+        && Arrays.equals(global, that.global)
+        && Arrays.equals(local, that.local)
+        && Arrays.equals(offset, that.offset)
+        && roundedUp == that.roundedUp;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(Arrays.hashCode(global), Arrays.hashCode(local), Arrays.hashCode(offset), roundedUp);
+  }
+
+  @Override
+  public String toString() {
+    return show("Range.of", global) + show(".local", local) + show(".offset", offset) + (roundedUp ? ".roundedUp()" : "");
+  }
+
+  private static String show(String method, long[] numbers) {
+    return numbers.length == 0 ? "" : Arrays.stream(numbers).mapToObj(Long::toString).collect(joining(", ", method + "(", ")"));
+  }
+}

@@ -1,0 +1,160 @@
+package io.kernelbind;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A stretch of memory that a command is given, and how the native library reaches it. */
+final class Region {
+  /** The base of all memory outside the Java heap. */
+  static final Object OFF_HEAP = new Object();
+
+  enum Path {
+    /** The base is a primitive array. */
+    ARRAY,
+    /** The start is an address that stays valid while the contents are reachable. */
+    ADDRESS,
+    /** Only Java can reach it, so it goes through a temporary array. */
+    COPY,
+    /** The base is an {@link Allocation}. */
+    RESIDENT
+  }
+
+  /** Copies a region to and from an array of its element type and length. */
+  interface Contents {
+    void copyTo(Object array);
+
+    void copyFrom(Object array);
+
+    boolean isReadOnly();
+
+    /** Something that is deeply equal to a later snapshot unless the contents have changed. */
+    default @Nullable Object snapshot() {
+      return null;
+    }
+  }
+
+  final Path path;
+
+  /** Two regions can overlap only if this is the same object. */
+  final Object base;
+
+  final long start;
+  final long bytes;
+  final Element element;
+
+  /** Null for a resident, and for an array that needs no more than its base. */
+  final @Nullable Contents contents;
+
+  Region(Path path, Object base, long start, long bytes, Element element, @Nullable Contents contents) {
+    this.path = path;
+    this.base = base;
+    this.start = start;
+    this.bytes = bytes;
+    this.element = element;
+    this.contents = contents;
+  }
+
+  /** A whole primitive array. */
+  static Region of(Object array) {
+    return of(array, 0, Array.getLength(array));
+  }
+
+  static Region of(Object array, int from, int length) {
+    Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
+    return new Region(Path.ARRAY, array, (long) from * element.bytes, (long) length * element.bytes, element, null);
+  }
+
+  static Region ofRecords(Object[] records, int from, int length, RecordCodec codec) {
+    long size = codec.size();
+    return new Region(Path.COPY, records, from * size, length * size, Element.BYTE, new Records(records, from, length, codec));
+  }
+
+  static Region resident(Allocation allocation, long start, long bytes) {
+    return new Region(Path.RESIDENT, allocation, start, bytes, Element.BYTE, null);
+  }
+
+  boolean isReadOnly() {
+    return contents != null && contents.isReadOnly();
+  }
+
+  boolean isWholeArray() {
+    return path == Path.ARRAY && bytes == (long) Array.getLength(base) * element.bytes;
+  }
+
+  boolean overlaps(Region other) {
+    return base == other.base && Math.max(start, other.start) < Math.min(start + bytes, other.start + other.bytes);
+  }
+
+  /** Whether one copy on the device can stand for both. */
+  boolean isSameAs(Region other) {
+    return base == other.base && start == other.start && bytes == other.bytes && path == other.path && (path != Path.COPY || element == other.element);
+  }
+
+  /** The contents as they are now, in an array of their own. */
+  Object copy() {
+    Object copy = element.newArray(bytes);
+    if (contents != null) {
+      contents.copyTo(copy);
+    } else {
+      System.arraycopy(base, (int) (start / element.bytes), copy, 0, Array.getLength(copy));
+    }
+    return copy;
+  }
+
+  /** For {@link Objects#deepEquals}. */
+  Object snapshot() {
+    Object own = contents == null ? null : contents.snapshot();
+    return own != null ? own : copy();
+  }
+
+  private static final class Records implements Contents {
+    private final Object[] records;
+    private final int from;
+    private final int length;
+    private final RecordCodec codec;
+
+    Records(Object[] records, int from, int length, RecordCodec codec) {
+      this.records = records;
+      this.from = from;
+      this.length = length;
+      this.codec = codec;
+    }
+
+    @Override
+    public void copyTo(Object array) {
+      ByteBuffer to = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
+      for (int index = 0; index < length; index++) {
+        Object record = records[from + index];
+        if (record == null) {
+          throw new IllegalArgumentException("element " + (from + index) + " is null; fill the array, or mark it @Out");
+        }
+        codec.write(record, to, index * codec.size());
+      }
+    }
+
+    /** A record's constructor may refuse its values, and then the array stays as it was. */
+    @Override
+    public void copyFrom(Object array) {
+      ByteBuffer bytes = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
+      Object[] read = new Object[length];
+      for (int index = 0; index < length; index++) {
+        read[index] = codec.read(bytes, index * codec.size());
+      }
+      System.arraycopy(read, 0, records, from, length);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+      return false;
+    }
+
+    @Override
+    public Object snapshot() {
+      return Arrays.copyOfRange(records, from, from + length);
+    }
+  }
+}

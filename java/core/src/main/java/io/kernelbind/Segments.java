@@ -1,0 +1,120 @@
+package io.kernelbind;
+
+import io.kernelbind.Region.Path;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.Buffer;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code MemorySegment} on JDK 22 and later, through reflection.
+ *
+ * <p>Native code cannot keep an arena open. So it is given an address only where nobody can close
+ * the arena meanwhile; other segments are copied by Java, which checks.
+ */
+final class Segments {
+  private static final @Nullable Api API = Runtime.version().feature() >= 22 ? Api.find() : null;
+
+  private Segments() {}
+
+  static boolean isSegment(Class<?> type) {
+    return API != null && API.segment.isAssignableFrom(type);
+  }
+
+  static Region region(Object segment, Timing timing, boolean written) {
+    Api api = Objects.requireNonNull(API);
+    var contents = new View(api, segment);
+    long start = (Long) invoke(api.address, segment);
+    long bytes = (Long) invoke(api.byteSize, segment);
+    boolean staysValid = api.staysValid(segment, timing, written);
+    if ((Boolean) invoke(api.isNative, segment)) {
+      return new Region(staysValid ? Path.ADDRESS : Path.COPY, Region.OFF_HEAP, start, bytes, Element.BYTE, contents);
+    }
+    Object array = ((Optional<?>) invoke(api.heapBase, segment)).orElse(null);
+    Element element = array == null ? null : Element.ofArray(array.getClass());
+    if (array != null && element != null && (start | bytes) % element.bytes == 0) {
+      return new Region(Path.ARRAY, array, start, bytes, element, null);
+    }
+    return new Region(Path.COPY, array == null ? segment : array, start, bytes, Element.BYTE, contents);
+  }
+
+  /** A direct buffer may be a view of a segment. */
+  static boolean staysValid(Buffer direct, Timing timing, boolean written) {
+    return API == null || API.staysValid(invoke(API.ofBuffer, null, direct), timing, written);
+  }
+
+  private static Object invoke(Method method, @Nullable Object target, Object... arguments) {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.toString(), e);
+    }
+  }
+
+  private record View(Api api, Object segment) implements Region.Contents {
+    @Override
+    public void copyTo(Object array) {
+      invoke(api.copyFrom, invoke(api.ofArray, null, array), segment);
+    }
+
+    @Override
+    public void copyFrom(Object array) {
+      invoke(api.copyFrom, segment, invoke(api.ofArray, null, array));
+    }
+
+    @Override
+    public boolean isReadOnly() {
+      return (Boolean) invoke(api.isReadOnly, segment);
+    }
+  }
+
+  private static final class Api {
+    final Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
+    final Method address = segment.getMethod("address");
+    final Method byteSize = segment.getMethod("byteSize");
+    final Method isNative = segment.getMethod("isNative");
+    final Method isReadOnly = segment.getMethod("isReadOnly");
+    final Method heapBase = segment.getMethod("heapBase");
+    final Method scope = segment.getMethod("scope");
+    final Method isAlive = scope.getReturnType().getMethod("isAlive");
+    final Method isAccessibleBy = segment.getMethod("isAccessibleBy", Thread.class);
+    final Method ofBuffer = segment.getMethod("ofBuffer", Buffer.class);
+    final Method ofArray = segment.getMethod("ofArray", byte[].class);
+    final Method copyFrom = segment.getMethod("copyFrom", segment);
+
+    private Api() throws ReflectiveOperationException {}
+
+    static Api find() {
+      try {
+        return new Api();
+      } catch (ReflectiveOperationException e) {
+        throw new LinkageError("MemorySegment is not as JDK 22 made it", e);
+      }
+    }
+
+    /** The kind of arena shows only in the name of its scope's class. Others count as shared. */
+    boolean staysValid(Object memory, Timing timing, boolean written) {
+      Object lifetime = invoke(scope, memory);
+      String kind = lifetime.getClass().getName();
+      if (kind.contains(".GlobalSession") || kind.endsWith(".ImplicitSession")) {
+        return true;
+      }
+      if (!(Boolean) invoke(isAlive, lifetime)) {
+        throw new IllegalStateException("its arena has been closed");
+      }
+      if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
+        throw new IllegalArgumentException("its arena is confined to another thread; use Arena.ofShared()");
+      }
+      boolean confined = kind.endsWith(".ConfinedSession");
+      if (confined && written && timing == Timing.BACKGROUND) {
+        throw new IllegalArgumentException(
+            "a background call cannot write memory that is confined to this thread; use Arena.ofAuto() or Arena.ofShared()");
+      }
+      return confined && timing == Timing.CALL;
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.kernelbind;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps native waits off the carriers of virtual threads, which a native call would hold. */
+final class VirtualThreads {
+  private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
+  private static final Executor WORKERS = Daemons.bounded("kernelbind-worker", 64);
+
+  private VirtualThreads() {}
+
+  /** Runs the work to its end: on this thread, or if that is virtual on a worker while it parks. */
+  static <T extends @Nullable Object> T offCarrier(Supplier<T> work) {
+    if (VIRTUAL == null || !VIRTUAL.isInstance(Thread.currentThread())) {
+      return work.get();
+    }
+    var task = new FutureTask<T>(work::get);
+    try {
+      WORKERS.execute(task);
+    } catch (OutOfMemoryError noMoreThreads) {
+      // It may have been queued all the same, but a task runs only once.
+      task.run();
+    }
+    return outcome(task);
+  }
+
+  private static <T extends @Nullable Object> T outcome(FutureTask<T> task) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return task.get();
+        } catch (InterruptedException e) {
+          interrupted = true;
+        } catch (ExecutionException e) {
+          if (e.getCause() instanceof Error error) {
+            throw error;
+          }
+          throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static @Nullable Class<?> virtualThreadClass() {
+    try {
+      return Class.forName("java.lang.BaseVirtualThread", false, null);
+    } catch (ClassNotFoundException beforeJdk19) {
+      return null;
+    }
+  }
+}
