@@ -16,7 +16,8 @@ final class Allocation {
   final boolean onHost;
   private final Resource resource;
 
-  private Allocation(Device device, Settings settings, String what, long key, long bytes, boolean onHost) {
+  private Allocation(
+      Device device, Settings settings, String what, long key, long bytes, boolean onHost) {
     this.device = device;
     this.settings = settings;
     this.key = key;
@@ -26,7 +27,8 @@ final class Allocation {
   }
 
   /** {@code make} allocates natively, and returns the key. */
-  static Allocation of(Device device, String what, long bytes, boolean onHost, ToLongFunction<Settings> make) {
+  static Allocation of(
+      Device device, String what, long bytes, boolean onHost, ToLongFunction<Settings> make) {
     Settings settings = Settings.current();
     Resource.makeRoom();
     long key = Driver.call(what, device, () -> make.applyAsLong(settings));
@@ -61,7 +63,11 @@ final class Allocation {
       Slots.Slot slot = slots.add(memory, !down);
       slot.written = down;
       long identity = Identities.visit(memory, device, settings);
-      submit(where, batch, new Command(kind, settings, false).slice(resident).region(slot, identity), slots);
+      submit(
+          where,
+          batch,
+          new Command(kind, settings, false).slice(resident).region(slot, identity),
+          slots);
       slots.deliver(first);
     } finally {
       slots.truncate(first);

@@ -25,11 +25,23 @@ final class Arguments {
   }
 
   /** Writes the values from {@code first} on, and returns the memory that they name. */
-  static List<Operand> write(Entry entry, Device device, Timing timing, Command command, @Nullable Object[] values, int first) {
+  static List<Operand> write(
+      Entry entry,
+      Device device,
+      Timing timing,
+      Command command,
+      @Nullable Object[] values,
+      int first) {
     List<Parameter> parameters = entry.signature().parameters();
     if (values.length - first != parameters.size()) {
       throw new IllegalArgumentException(
-          entry.where() + ": " + (values.length - first) + " arguments were given, and " + entry.signature() + " takes " + parameters.size());
+          entry.where()
+              + ": "
+              + (values.length - first)
+              + " arguments were given, and "
+              + entry.signature()
+              + " takes "
+              + parameters.size());
     }
     var arguments = new Arguments(entry, device, timing, command.add(parameters.size()));
     for (int index = 0; index < parameters.size(); index++) {
@@ -52,7 +64,8 @@ final class Arguments {
     Class<?> elements = value instanceof DeviceArray<?> array ? array.type.type() : null;
     refuse(Conformance.fault(parameter, value.getClass(), elements, unchecked));
     refuse(unchecked ? null : Conformance.fault(parameter, marked));
-    Access access = parameter.isReadOnly() ? Access.IN : Objects.requireNonNullElse(marked, Access.IN_OUT);
+    Access access =
+        parameter.isReadOnly() ? Access.IN : Objects.requireNonNullElse(marked, Access.IN_OUT);
     if (Conformance.takesMemory(parameter)) {
       memory(index, parameter, region(parameter, value, access, unchecked), access, unchecked);
     } else if (value instanceof Local local) {
@@ -75,7 +88,14 @@ final class Arguments {
       long bytes = (long) Array.getLength(value) * lanes.bytes;
       boolean allLanes = type.isNumeric() && bytes == (long) type.lanes() * type.scalar().size();
       if (bytes != type.size() && !allLanes && (type.size() != 0 || bytes == 0)) {
-        refuse(Array.getLength(value) + " elements make " + bytes + " bytes, and " + type + " has " + type.size());
+        refuse(
+            Array.getLength(value)
+                + " elements make "
+                + bytes
+                + " bytes, and "
+                + type
+                + " has "
+                + type.size());
       }
       command.valueArgument(lanes.bytesOfArray(value, (int) Math.max(bytes, type.size())));
     } else {
@@ -93,15 +113,24 @@ final class Arguments {
     }
     if (value instanceof Object[] records) {
       Class<?> record = Objects.requireNonNull(records.getClass().getComponentType());
-      return Region.ofRecords(records, 0, records.length, unchecked ? RecordCodec.of(record) : RecordCodec.of(record, type));
+      return Region.ofRecords(
+          records,
+          0,
+          records.length,
+          unchecked ? RecordCodec.of(record) : RecordCodec.of(record, type));
     }
     if (value instanceof Buffer buffer) {
-      if (buffer instanceof ByteBuffer bytes && !unchecked && type.alignment() > 1 && !(type.isNumeric() && type.scalar().size() == 1)) {
+      if (buffer instanceof ByteBuffer bytes
+          && !unchecked
+          && type.alignment() > 1
+          && !(type.isNumeric() && type.scalar().size() == 1)) {
         Buffers.checkOrder(bytes, type);
       }
       return Buffers.region(buffer, timing, access.writes());
     }
-    return value.getClass().isArray() ? Region.of(value) : Segments.region(value, timing, access.writes());
+    return value.getClass().isArray()
+        ? Region.of(value)
+        : Segments.region(value, timing, access.writes());
   }
 
   private Region resident(DeviceArray<?> array, DataType type, boolean unchecked) {
@@ -109,13 +138,22 @@ final class Arguments {
     checkDevice(array.device());
     if (region.start % device.alignment() != 0 && region.bytes > 0) {
       refuse(
-          "the slice starts at byte " + region.start + ", which is no multiple of the device's alignment of " + device.alignment()
+          "the slice starts at byte "
+              + region.start
+              + ", which is no multiple of the device's alignment of "
+              + device.alignment()
               + "; pass the whole array and an offset");
     }
     RecordCodec codec = array.type.codec();
-    if (codec != null && !unchecked && !codec.sameLayout(RecordCodec.of(array.type.component(), type))) {
+    if (codec != null
+        && !unchecked
+        && !codec.sameLayout(RecordCodec.of(array.type.component(), type))) {
       refuse(
-          "the " + array + " is not laid out as " + type + "; allocate it with that layout, which Parameter.type() gives");
+          "the "
+              + array
+              + " is not laid out as "
+              + type
+              + "; allocate it with that layout, which Parameter.type() gives");
     }
     return region;
   }
@@ -124,30 +162,61 @@ final class Arguments {
     Region region = image.region();
     checkDevice(image.device());
     if (!image.shape().typeName.equals(parameter.type().name())) {
-      refuse("an " + image.shape() + " does not match " + parameter + "; allocate it with another Shape");
+      refuse(
+          "an "
+              + image.shape()
+              + " does not match "
+              + parameter
+              + "; allocate it with another Shape");
     }
     Access access = parameter.isReadOnly() ? Access.IN : Access.IN_OUT;
     for (Operand other : operands) {
       if (other.region.overlaps(region) && (access.writes() || other.access.writes())) {
-        refuse("the image is also " + nameOf(other) + ", and a kernel cannot write an image that it is given twice; use two");
+        refuse(
+            "the image is also "
+                + nameOf(other)
+                + ", and a kernel cannot write an image that it is given twice; use two");
       }
     }
     operand(index, region, access, 1);
   }
 
-  private void memory(int index, Parameter parameter, Region region, Access access, boolean unchecked) {
+  private void memory(
+      int index, Parameter parameter, Region region, Access access, boolean unchecked) {
     long stride = Math.max(1, parameter.type().size());
     if (access.writes() && region.isReadOnly()) {
-      refuse("it is read-only, and the kernel may write it; declare the parameter const, or mark it @In");
+      refuse(
+          "it is read-only, and the kernel may write it; declare the parameter const, or mark it"
+              + " @In");
     }
     if (!unchecked && region.bytes % stride != 0) {
-      refuse("its " + region.bytes + " bytes are no whole number of " + parameter.type() + ", which has " + stride);
+      refuse(
+          "its "
+              + region.bytes
+              + " bytes are no whole number of "
+              + parameter.type()
+              + ", which has "
+              + stride);
     }
     if (region.bytes > device.maxAllocation()) {
-      refuse("its " + region.bytes + " bytes are more than the " + device.maxAllocation() + " that " + device.name() + " allocates in one piece; split the data");
+      refuse(
+          "its "
+              + region.bytes
+              + " bytes are more than the "
+              + device.maxAllocation()
+              + " that "
+              + device.name()
+              + " allocates in one piece; split the data");
     }
     if (parameter.space() == Parameter.Space.CONSTANT && region.bytes > device.constantMemory()) {
-      refuse("its " + region.bytes + " bytes are more than the " + device.constantMemory() + " of constant memory on " + device.name() + "; declare it global const");
+      refuse(
+          "its "
+              + region.bytes
+              + " bytes are more than the "
+              + device.constantMemory()
+              + " of constant memory on "
+              + device.name()
+              + "; declare it global const");
     }
     operand(index, region, access, stride);
   }
@@ -159,7 +228,11 @@ final class Arguments {
       if (other.region.isSameAs(region)) {
         same = at;
       } else if (other.region.overlaps(region) && (access.writes() || other.access.writes())) {
-        refuse("it overlaps part of " + nameOf(other) + ", and one of them is written; pass the same memory twice with offsets, or separate memory");
+        refuse(
+            "it overlaps part of "
+                + nameOf(other)
+                + ", and one of them is written; pass the same memory twice with offsets, or"
+                + " separate memory");
       }
     }
     if (same < 0) {
@@ -168,7 +241,8 @@ final class Arguments {
       Operand known = operands.get(same);
       // A read-only view of memory that is also written cannot take the results.
       Region writable = known.region.isReadOnly() ? region : known.region;
-      operands.set(same, new Operand(writable, known.access.and(access), known.argument, known.stride));
+      operands.set(
+          same, new Operand(writable, known.access.and(access), known.argument, known.stride));
     }
     command.operandArgument(same < 0 ? operands.size() - 1 : same);
   }
@@ -179,7 +253,12 @@ final class Arguments {
 
   private void checkDevice(Device other) {
     if (!other.equals(device)) {
-      refuse("it is on the device " + other + ", and the call runs on " + device + "; allocate it there");
+      refuse(
+          "it is on the device "
+              + other
+              + ", and the call runs on "
+              + device
+              + "; allocate it there");
     }
   }
 

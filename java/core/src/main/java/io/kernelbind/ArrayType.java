@@ -21,7 +21,9 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
     Class<?> record = type.getComponentType();
     if (record == null || !record.isRecord()) {
       throw new IllegalArgumentException(
-          type.getSimpleName() + " is not an array of " + (layout == null ? "primitives or records, such as float[].class" : "records"));
+          type.getSimpleName()
+              + " is not an array of "
+              + (layout == null ? "primitives or records, such as float[].class" : "records"));
     }
     RecordCodec codec = layout == null ? RecordCodec.of(record) : RecordCodec.of(record, layout);
     return new ArrayType<>(type, codec, codec.size());
@@ -33,7 +35,8 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
 
   A newArray(long length) {
     if (length > Integer.MAX_VALUE - 8) {
-      throw new IllegalArgumentException(length + " elements do not fit in a Java array; read a part");
+      throw new IllegalArgumentException(
+          length + " elements do not fit in a Java array; read a part");
     }
     return type.cast(Array.newInstance(component(), (int) length));
   }
@@ -41,7 +44,8 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
   int lengthOf(@Nullable Object array) {
     Object given = Checks.given(array, "the Java array");
     if (!type.isInstance(given)) {
-      throw new IllegalArgumentException("a " + given.getClass().getSimpleName() + " is no " + type.getSimpleName());
+      throw new IllegalArgumentException(
+          "a " + given.getClass().getSimpleName() + " is no " + type.getSimpleName());
     }
     return Array.getLength(given);
   }
@@ -49,7 +53,9 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
   Region region(@Nullable Object array, int from, int length) {
     Checks.within(from, length, lengthOf(array), "the Java array");
     Object given = Objects.requireNonNull(array);
-    return codec == null ? Region.of(given, from, length) : Region.ofRecords((Object[]) given, from, length, codec);
+    return codec == null
+        ? Region.of(given, from, length)
+        : Region.ofRecords((Object[]) given, from, length, codec);
   }
 
   /** Takes a buffer of this element type, or raw bytes. */
@@ -59,11 +65,15 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
       Buffers.checkOrder(bytes, component().getSimpleName());
     } else if (element != Element.BYTE && element != Element.ofArray(type)) {
       throw new IllegalArgumentException(
-          "a buffer of " + Objects.requireNonNull(element).primitive + " does not hold the elements of a " + type.getSimpleName());
+          "a buffer of "
+              + Objects.requireNonNull(element).primitive
+              + " does not hold the elements of a "
+              + type.getSimpleName());
     }
     Region region = Buffers.region(buffer, Timing.CALL, written);
     if (region.bytes % stride != 0) {
-      throw new IllegalArgumentException(region.bytes + " bytes are no whole number of elements of " + stride + " bytes");
+      throw new IllegalArgumentException(
+          region.bytes + " bytes are no whole number of elements of " + stride + " bytes");
     }
     return region;
   }
@@ -87,7 +97,12 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
       }
     }
     throw new IllegalArgumentException(
-        "the " + value.getClass().getSimpleName() + " " + value + " is no element of a " + type.getSimpleName());
+        "the "
+            + value.getClass().getSimpleName()
+            + " "
+            + value
+            + " is no element of a "
+            + type.getSimpleName());
   }
 
   /** So that {@code fill(0)} works on any array of numbers. */

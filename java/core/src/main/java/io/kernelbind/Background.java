@@ -26,11 +26,13 @@ final class Background {
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
   CompletableFuture<Void> start(Call call) {
     var flight = new Flight(call);
-    Command command = call.seat(operand -> flight.slots.add(operand.region, operand.access.reads()));
+    Command command =
+        call.seat(operand -> flight.slots.add(operand.region, operand.access.reads()));
     room.acquireUninterruptibly();
     call.session.device.load.incrementAndGet();
     try {
-      long unused = Driver.call(call.entry.where(), call.session.device, () -> flight.begin(command));
+      long unused =
+          Driver.call(call.entry.where(), call.session.device, () -> flight.begin(command));
     } catch (KernelbindException e) {
       flight.end(e);
       return flight.future;
@@ -62,7 +64,10 @@ final class Background {
 
   /** Waits for this device's calls to give back their memory. Returns whether there were any. */
   boolean awaitAll() {
-    List<Flight> own = FLIGHTS.stream().filter(flight -> flight.owner() == this && !flight.future.isDone()).toList();
+    List<Flight> own =
+        FLIGHTS.stream()
+            .filter(flight -> flight.owner() == this && !flight.future.isDone())
+            .toList();
     own.forEach(Flight::await);
     return !own.isEmpty();
   }
@@ -96,7 +101,11 @@ final class Background {
     public void run() {
       Throwable failure = null;
       try {
-        long[] spans = Driver.call(call.entry.where(), null, () -> Spans.onOurClock(Native.finish(job, slots.objects())));
+        long[] spans =
+            Driver.call(
+                call.entry.where(),
+                null,
+                () -> Spans.onOurClock(Native.finish(job, slots.objects())));
         job = 0;
         call.finish(slots, spans);
       } catch (RuntimeException | Error e) {

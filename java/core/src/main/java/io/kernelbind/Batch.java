@@ -61,7 +61,13 @@ final class Batch {
   static @Nullable Batch current(Device device, String where) {
     Batch batch = current();
     if (batch != null && !batch.device.equals(device)) {
-      throw new IllegalStateException(where + ": the device " + device + " cannot be used inside a batch on " + batch.device + "; end that first");
+      throw new IllegalStateException(
+          where
+              + ": the device "
+              + device
+              + " cannot be used inside a batch on "
+              + batch.device
+              + "; end that first");
     }
     return batch;
   }
@@ -103,7 +109,10 @@ final class Batch {
       queue(call.entry.where(), call.seat(operand -> seat(call, operand, unwritten)));
     } catch (RuntimeException | Error e) {
       unwritten.forEach(slot -> slot.written = false);
-      slots.all().subList(size, slots.all().size()).forEach(slot -> neighbours(slot.region).remove(slot));
+      slots
+          .all()
+          .subList(size, slots.all().size())
+          .forEach(slot -> neighbours(slot.region).remove(slot));
       snapshots.removeIf(snapshot -> snapshot.slot.index >= size);
       slots.truncate(size);
       throw e;
@@ -118,11 +127,14 @@ final class Batch {
   private Slots.Slot seat(Call call, Operand operand, List<Slots.Slot> unwritten) {
     Slots.Slot same = null;
     for (Slots.Slot slot : neighbours(operand.region)) {
-      if (slot.region.isSameAs(operand.region) && !(slot.region.isReadOnly() && operand.access.writes())) {
+      if (slot.region.isSameAs(operand.region)
+          && !(slot.region.isReadOnly() && operand.access.writes())) {
         same = slot;
-      } else if (slot.region.overlaps(operand.region) && (slot.written || operand.access.writes())) {
+      } else if (slot.region.overlaps(operand.region)
+          && (slot.written || operand.access.writes())) {
         throw new IllegalArgumentException(
-            "it overlaps other memory that belongs to this batch, and one of them is written; pass the same range each time, or end the batch first");
+            "it overlaps other memory that belongs to this batch, and one of them is written; pass"
+                + " the same range each time, or end the batch first");
       }
     }
     if (same == null) {
@@ -145,7 +157,10 @@ final class Batch {
   Slots slotsBeside(Region memory, boolean written, String where) {
     for (Slots.Slot slot : neighbours(memory)) {
       if (slot.region.overlaps(memory) && (written || slot.written)) {
-        throw new IllegalStateException(where + ": the Java memory belongs to this batch until it ends; use other memory, or end the batch first");
+        throw new IllegalStateException(
+            where
+                + ": the Java memory belongs to this batch until it ends; use other memory, or end"
+                + " the batch first");
       }
     }
     return slots;
@@ -166,7 +181,8 @@ final class Batch {
     if (failure == null) {
       return;
     }
-    String message = WHERE + ": the batch has failed, and writes no Java array. " + failure.getMessage();
+    String message =
+        WHERE + ": the batch has failed, and writes no Java array. " + failure.getMessage();
     throw failure instanceof DeviceException cause
         ? new DeviceException(message, cause.status(), cause.isDeviceLost())
         : new KernelbindException(message, failure);
@@ -177,16 +193,21 @@ final class Batch {
     for (Snapshot snapshot : snapshots) {
       if (!Objects.deepEquals(snapshot.contents, snapshot.slot.region.snapshot())) {
         throw new KernelbindException(
-            snapshot.entry.about(snapshot.argument, "Java changed this memory while it belonged to a batch, where no kernel sees the change; write a DeviceArray instead"));
+            snapshot.entry.about(
+                snapshot.argument,
+                "Java changed this memory while it belonged to a batch, where no kernel sees the"
+                    + " change; write a DeviceArray instead"));
       }
     }
     if (job == 0) {
       return;
     }
-    long[] spans = Driver.call(WHERE, null, () -> Spans.onOurClock(Native.finish(job, slots.objects())));
+    long[] spans =
+        Driver.call(WHERE, null, () -> Spans.onOurClock(Native.finish(job, slots.objects())));
     job = 0;
     slots.deliver(0);
-    var events = Spans.events(spans, traced.stream().map(queued -> queued.call.entry.signature()).toList());
+    var events =
+        Spans.events(spans, traced.stream().map(queued -> queued.call.entry.signature()).toList());
     for (int number = 0; number < traced.size(); number++) {
       Queued queued = traced.get(number);
       queued.call.record(events.get(number), queued.time);

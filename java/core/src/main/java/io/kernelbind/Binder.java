@@ -26,7 +26,8 @@ final class Binder implements InvocationHandler {
     TO_STRING;
 
     static @Nullable Own of(Method method) {
-      boolean takesObject = method.getParameterCount() == 1 && method.getParameterTypes()[0] == Object.class;
+      boolean takesObject =
+          method.getParameterCount() == 1 && method.getParameterTypes()[0] == Object.class;
       if (!takesObject && method.getParameterCount() > 0) {
         return null;
       }
@@ -60,11 +61,13 @@ final class Binder implements InvocationHandler {
     var sessions = new ArrayList<Session>(1);
     try {
       for (Device device : new LinkedHashSet<>(devices)) {
-        Session session = Session.open(Checks.given(device, "a device"), program, type.getSimpleName());
+        Session session =
+            Session.open(Checks.given(device, "a device"), program, type.getSimpleName());
         sessions.add(session);
         binder.members.add(new Member(session, Plan.of(type, session.signatures, program)));
       }
-      return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, binder));
+      return type.cast(
+          Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, binder));
     } catch (RuntimeException | Error e) {
       sessions.forEach(Session::dispose);
       throw e;
@@ -72,8 +75,10 @@ final class Binder implements InvocationHandler {
   }
 
   static Class<?> checkType(Class<?> type) {
-    if (!Checks.given(type, "the interface").isInterface() || !Binding.class.isAssignableFrom(type)) {
-      throw new IllegalArgumentException(type.getName() + " is not an interface that extends Binding");
+    if (!Checks.given(type, "the interface").isInterface()
+        || !Binding.class.isAssignableFrom(type)) {
+      throw new IllegalArgumentException(
+          type.getName() + " is not an interface that extends Binding");
     }
     return type;
   }
@@ -83,12 +88,15 @@ final class Binder implements InvocationHandler {
   }
 
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given) throws Throwable {
+  public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given)
+      throws Throwable {
     @Nullable Object[] arguments = given == null ? NO_ARGUMENTS : given;
     Member member = members.get(0);
     Plan.Step step = member.plan.step(method);
     if (step == null) {
-      return method.isDefault() ? defaults.invoke(proxy, method, arguments) : own(proxy, Objects.requireNonNull(Own.of(method)), arguments);
+      return method.isDefault()
+          ? defaults.invoke(proxy, method, arguments)
+          : own(proxy, Objects.requireNonNull(Own.of(method)), arguments);
     }
     if (members.size() > 1) {
       member = choose(arguments);
@@ -107,12 +115,17 @@ final class Binder implements InvocationHandler {
     Device required = Batch.currentDevice();
     for (int index = 0; required == null && index < arguments.length; index++) {
       Object value = arguments[index] instanceof Arg arg ? arg.value : arguments[index];
-      required = value instanceof DeviceArray<?> array ? array.device() : value instanceof DeviceImage image ? image.device() : null;
+      required =
+          value instanceof DeviceArray<?> array
+              ? array.device()
+              : value instanceof DeviceImage image ? image.device() : null;
     }
     Member best = members.get(0);
     for (Member member : members) {
       Device device = member.session.device;
-      if (required == null ? device.load.get() < best.session.device.load.get() : device.equals(required)) {
+      if (required == null
+          ? device.load.get() < best.session.device.load.get()
+          : device.equals(required)) {
         best = member;
       }
     }
@@ -129,10 +142,14 @@ final class Binder implements InvocationHandler {
         members.forEach(member -> member.session.release(Checks.given(arguments[0], "the array")));
         yield null;
       }
-      case PROFILE -> Recorder.snapshot(members.stream().map(member -> member.session.recorder).toList());
+      case PROFILE ->
+          Recorder.snapshot(members.stream().map(member -> member.session.recorder).toList());
       case EQUALS -> arguments[0] == proxy;
       case HASH_CODE -> System.identityHashCode(proxy);
-      case TO_STRING -> type.getSimpleName() + " on " + members.stream().map(member -> member.session.device).toList();
+      case TO_STRING ->
+          type.getSimpleName()
+              + " on "
+              + members.stream().map(member -> member.session.device).toList();
     };
   }
 }

@@ -25,17 +25,26 @@ final class Buffers {
       return Region.of(rest.array(), rest.arrayOffset(), rest.remaining());
     }
     if (!rest.isDirect() || bytes == 0) {
-      return new Region(Path.COPY, buffer, (long) buffer.position() * element.bytes, bytes, element, contents);
+      return new Region(
+          Path.COPY, buffer, (long) buffer.position() * element.bytes, bytes, element, contents);
     }
     boolean inPlace = Segments.staysValid(rest, timing, written) && contents.isInNativeOrder();
-    return new Region(inPlace ? Path.ADDRESS : Path.COPY, Region.OFF_HEAP, Native.address(rest), bytes, element, contents);
+    return new Region(
+        inPlace ? Path.ADDRESS : Path.COPY,
+        Region.OFF_HEAP,
+        Native.address(rest),
+        bytes,
+        element,
+        contents);
   }
 
   /** Bytes have no order of their own, so one that is not the device's is surely a mistake. */
   static void checkOrder(ByteBuffer buffer, Object type) {
     if (buffer.order() != ByteOrder.nativeOrder()) {
       throw new IllegalArgumentException(
-          "the ByteBuffer is big-endian, and its bytes would be misread as " + type + "; call order(ByteOrder.nativeOrder()) before filling it");
+          "the ByteBuffer is big-endian, and its bytes would be misread as "
+              + type
+              + "; call order(ByteOrder.nativeOrder()) before filling it");
     }
   }
 

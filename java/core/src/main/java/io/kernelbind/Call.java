@@ -21,7 +21,14 @@ final class Call {
   private long bytesUp;
   private long bytesDown;
 
-  private Call(Session session, Entry entry, Timing timing, int number, @Nullable Range range, @Nullable Object[] values, int first) {
+  private Call(
+      Session session,
+      Entry entry,
+      Timing timing,
+      int number,
+      @Nullable Range range,
+      @Nullable Object[] values,
+      int first) {
     session.checkOpen(entry.where());
     if (range == null) {
       throw new IllegalArgumentException(entry.where() + ": the range is null");
@@ -30,7 +37,9 @@ final class Call {
     this.entry = entry;
     this.empty = range.isEmpty();
     this.traced = session.timed || Telemetry.wantsEvents();
-    this.command = Command.launch(session.settings, traced, session.executable.key, entry.kernel(), number, range);
+    this.command =
+        Command.launch(
+            session.settings, traced, session.executable.key, entry.kernel(), number, range);
     this.operands = Arguments.write(entry, session.device, timing, command, values, first);
     for (int index = 0; index < operands.size(); index++) {
       Background.awaitWriters(operands.get(index).region);
@@ -41,7 +50,8 @@ final class Call {
    * Calls with the values from {@code first} on. Returns the call's record, or null if it has been
    * queued in a batch.
    */
-  static Profile.@Nullable Call run(Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
+  static Profile.@Nullable Call run(
+      Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
     Batch batch = Batch.current(session.device, entry.where());
     if (batch == null) {
       return new Call(session, entry, Timing.CALL, 0, range, values, first).run();
@@ -55,7 +65,8 @@ final class Call {
     return null;
   }
 
-  static CompletableFuture<Void> start(Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
+  static CompletableFuture<Void> start(
+      Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
     Batch.refuse(entry.where(), "a background call cannot be made");
     var call = new Call(session, entry, Timing.BACKGROUND, 0, range, values, first);
     if (call.empty) {
@@ -99,9 +110,11 @@ final class Call {
       try {
         slot = seating.seat(operand);
       } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(entry.about(operand.argument, e.getMessage()), e.getCause());
+        throw new IllegalArgumentException(
+            entry.about(operand.argument, e.getMessage()), e.getCause());
       }
-      command.operand(operand, slot, Identities.visit(slot.region, session.device, session.settings));
+      command.operand(
+          operand, slot, Identities.visit(slot.region, session.device, session.settings));
       count(operand, !slot.used, !slot.written);
       slot.used = true;
       slot.written |= operand.access.writes();
@@ -115,14 +128,19 @@ final class Call {
     bytesDown += comesDown && operand.access.writes() ? region.bytes : 0;
     if (goesUp && operand.access == Access.IN && region.path == Region.Path.ARRAY) {
       Signature kernel = entry.signature();
-      session.recorder.uploaded(kernel.name(), kernel.parameters().get(operand.argument).name(), region.base, region.bytes);
+      session.recorder.uploaded(
+          kernel.name(),
+          kernel.parameters().get(operand.argument).name(),
+          region.base,
+          region.bytes);
     }
   }
 
   /** For a call that is a job of its own, once that has ended well. */
   Profile.Call finish(Slots slots, long @Nullable [] spans) {
     slots.deliver(0);
-    return record(spans == null ? List.of() : Spans.events(spans, List.of(entry.signature())).get(0));
+    return record(
+        spans == null ? List.of() : Spans.events(spans, List.of(entry.signature())).get(0));
   }
 
   Profile.Call record(List<Profile.Event> events) {
@@ -130,9 +148,11 @@ final class Call {
   }
 
   Profile.Call record(List<Profile.Event> events, long end) {
-    var record = new Profile.Call(entry.signature().name(), thread, start, end, bytesUp, bytesDown, events);
+    var record =
+        new Profile.Call(entry.signature().name(), thread, start, end, bytesUp, bytesDown, events);
     session.recorder.add(record);
-    // The session and the device arrays must not be reclaimed before the native call has its own hold.
+    // The session and the device arrays must not be reclaimed before the native call has its own
+    // hold.
     Reference.reachabilityFence(this);
     return record;
   }

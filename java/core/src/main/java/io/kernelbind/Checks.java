@@ -23,7 +23,13 @@ final class Checks {
   static void within(long from, long length, long size, String what) {
     if (from < 0 || length < 0 || length > size - from) {
       throw new IllegalArgumentException(
-          length + " elements from index " + from + " do not lie within the " + size + " of " + what);
+          length
+              + " elements from index "
+              + from
+              + " do not lie within the "
+              + size
+              + " of "
+              + what);
     }
   }
 

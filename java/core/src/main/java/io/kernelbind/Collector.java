@@ -13,12 +13,15 @@ import java.util.function.LongSupplier;
  */
 record Collector(boolean pinsFree, boolean registrable, LongSupplier collections) {
   static final Collector CURRENT =
-      ModuleLayer.boot().findModule("java.management").isPresent() ? Beans.ask() : new Collector(false, false, () -> -1);
+      ModuleLayer.boot().findModule("java.management").isPresent()
+          ? Beans.ask()
+          : new Collector(false, false, () -> -1);
 
   /** Loaded only where the module {@code java.management} is. */
   private static final class Beans {
     static Collector ask() {
-      var beans = ManagementFactory.getGarbageCollectorMXBeans().toArray(GarbageCollectorMXBean[]::new);
+      var beans =
+          ManagementFactory.getGarbageCollectorMXBeans().toArray(GarbageCollectorMXBean[]::new);
       String name = beans.length == 0 ? "" : beans[0].getName();
       boolean g1 = name.startsWith("G1 ");
       boolean pinsFree = (g1 && Runtime.version().feature() >= 22) || name.startsWith("Shenandoah");

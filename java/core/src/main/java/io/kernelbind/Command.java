@@ -23,11 +23,16 @@ final class Command {
   /** {@code traced} asks for a span for each step. */
   @SuppressWarnings("deprecation") // Java 17 has no threadId().
   Command(Kind kind, Settings settings, boolean traced) {
-    add(settings.way()).add(settings.checked()).add(traced).add(Thread.currentThread().getId()).add(kind.ordinal());
+    add(settings.way())
+        .add(settings.checked())
+        .add(traced)
+        .add(Thread.currentThread().getId())
+        .add(kind.ordinal());
   }
 
   /** To be followed by the counted arguments, and then by the counted operands. */
-  static Command launch(Settings settings, boolean traced, long binding, int kernel, long number, Range range) {
+  static Command launch(
+      Settings settings, boolean traced, long binding, int kernel, long number, Range range) {
     var command = new Command(Kind.LAUNCH, settings, traced).add(binding).add(kernel).add(number);
     range.writeTo(command);
     return command;

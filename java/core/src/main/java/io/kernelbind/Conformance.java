@@ -15,7 +15,12 @@ final class Conformance {
 
   /** Whether a declared type leaves the question to the value. */
   static boolean isOpen(Class<?> type) {
-    return type == Object.class || type == Arg.class || type == Buffer.class || type == Record.class || type == Record[].class || type == Object[].class;
+    return type == Object.class
+        || type == Arg.class
+        || type == Buffer.class
+        || type == Record.class
+        || type == Record[].class
+        || type == Object[].class;
   }
 
   /**
@@ -24,11 +29,15 @@ final class Conformance {
    * @param elements for a device array, its Java array type if that is known
    * @param unchecked whether any memory serves for any pointer, and any value of the right size
    */
-  static @Nullable String fault(Parameter parameter, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
+  static @Nullable String fault(
+      Parameter parameter, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
     Class<?> record = recordOf(parameter, type, elements);
     if (record != null) {
       try {
-        RecordCodec unused = unchecked && parameter.isPointer() ? RecordCodec.of(record) : RecordCodec.of(record, parameter.type());
+        RecordCodec unused =
+            unchecked && parameter.isPointer()
+                ? RecordCodec.of(record)
+                : RecordCodec.of(record, parameter.type());
         return null;
       } catch (IllegalArgumentException e) {
         return Objects.requireNonNullElse(e.getMessage(), "the record does not match");
@@ -37,7 +46,10 @@ final class Conformance {
     if (fits(parameter, type, elements, unchecked)) {
       return null;
     }
-    String given = elements == null ? type.getSimpleName() : type.getSimpleName() + "<" + elements.getSimpleName() + ">";
+    String given =
+        elements == null
+            ? type.getSimpleName()
+            : type.getSimpleName() + "<" + elements.getSimpleName() + ">";
     return given + " does not match " + parameter + "; use " + remedy(parameter);
   }
 
@@ -49,7 +61,9 @@ final class Conformance {
     if (!takesMemory(parameter)) {
       return "only memory has a direction, and " + parameter + " takes none; remove @In or @Out";
     }
-    return marked == Access.OUT && parameter.isReadOnly() ? "the kernel cannot write " + parameter + "; remove @Out, or the const" : null;
+    return marked == Access.OUT && parameter.isReadOnly()
+        ? "the kernel cannot write " + parameter + "; remove @Out, or the const"
+        : null;
   }
 
   static boolean takesMemory(Parameter parameter) {
@@ -57,16 +71,19 @@ final class Conformance {
   }
 
   /** The record that would be laid out as the parameter's type. */
-  private static @Nullable Class<?> recordOf(Parameter parameter, Class<?> type, @Nullable Class<?> elements) {
+  private static @Nullable Class<?> recordOf(
+      Parameter parameter, Class<?> type, @Nullable Class<?> elements) {
     Kind kind = parameter.type().kind();
     if (kind == Kind.IMAGE || kind == Kind.SAMPLER || parameter.space() == Parameter.Space.LOCAL) {
       return null;
     }
-    Class<?> candidate = parameter.isPointer() ? (elements != null ? elements : type).getComponentType() : type;
+    Class<?> candidate =
+        parameter.isPointer() ? (elements != null ? elements : type).getComponentType() : type;
     return candidate != null && candidate.getSuperclass() == Record.class ? candidate : null;
   }
 
-  private static boolean fits(Parameter parameter, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
+  private static boolean fits(
+      Parameter parameter, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
     DataType wanted = parameter.type();
     if (wanted.kind() == Kind.IMAGE || wanted.kind() == Kind.SAMPLER) {
       return type == (wanted.kind() == Kind.IMAGE ? DeviceImage.class : Sampler.class);
@@ -77,7 +94,8 @@ final class Conformance {
     if (!parameter.isPointer()) {
       Element scalar = Element.of(type);
       if (scalar == null) {
-        return (unchecked || wanted.kind() != Kind.SCALAR) && holds(Element.ofArray(type), wanted, unchecked);
+        return (unchecked || wanted.kind() != Kind.SCALAR)
+            && holds(Element.ofArray(type), wanted, unchecked);
       }
       return unchecked || wanted.kind() == Kind.OPAQUE
           ? wanted.size() == 0 || scalar.bytes == wanted.size()
@@ -89,7 +107,9 @@ final class Conformance {
     if (DeviceArray.class.isAssignableFrom(type)) {
       return elements == null || holds(Element.ofArray(elements), wanted, unchecked);
     }
-    return ByteBuffer.class.isAssignableFrom(type) || Segments.isSegment(type) || holds(Element.ofBuffer(type), wanted, unchecked);
+    return ByteBuffer.class.isAssignableFrom(type)
+        || Segments.isSegment(type)
+        || holds(Element.ofBuffer(type), wanted, unchecked);
   }
 
   /** Whether a row of this primitive may stand for data of that type. */
@@ -115,8 +135,12 @@ final class Conformance {
       case IMAGE -> "DeviceImage";
       case SAMPLER -> "Sampler";
       case SCALAR -> pointer ? array : primitive;
-      case VECTOR -> pointer ? array : "a record of " + type.lanes() + " " + primitive + "s, or a " + primitive + "[]";
-      case STRUCT -> (pointer ? "an array of a record" : "a record") + " with the fields " + type.fields();
+      case VECTOR ->
+          pointer
+              ? array
+              : "a record of " + type.lanes() + " " + primitive + "s, or a " + primitive + "[]";
+      case STRUCT ->
+          (pointer ? "an array of a record" : "a record") + " with the fields " + type.fields();
       case OPAQUE -> pointer ? "any primitive array" : "a byte[] of " + type.size() + " bytes";
     };
   }

@@ -18,7 +18,8 @@ final class Daemons {
   @SuppressWarnings("removal")
   static Thread thread(String name, Runnable work) {
     PrivilegedAction<Thread> make = () -> new Thread(rootGroup(), work, name, 0, false);
-    Thread thread = Runtime.version().feature() < 24 ? AccessController.doPrivileged(make) : make.run();
+    Thread thread =
+        Runtime.version().feature() < 24 ? AccessController.doPrivileged(make) : make.run();
     thread.setContextClassLoader(null);
     thread.setDaemon(true);
     return thread;
@@ -49,7 +50,8 @@ final class Daemons {
   }
 
   private static Executor pool(String name, int core, int most, BlockingQueue<Runnable> queue) {
-    var pool = new ThreadPoolExecutor(core, most, 1, TimeUnit.SECONDS, queue, work -> thread(name, work));
+    var pool =
+        new ThreadPoolExecutor(core, most, 1, TimeUnit.SECONDS, queue, work -> thread(name, work));
     pool.allowCoreThreadTimeOut(true);
     return pool;
   }

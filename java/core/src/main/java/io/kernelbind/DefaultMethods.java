@@ -31,18 +31,24 @@ final class DefaultMethods {
 
   private final Map<Method, MethodHandle> hidden;
 
-  /** @throws IllegalArgumentException if a package must be opened first */
+  /**
+   * @throws IllegalArgumentException if a package must be opened first
+   */
   DefaultMethods(Class<?> type) {
     hidden = HIDDEN.get(type);
   }
 
-  @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+  @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
+      throws Throwable {
     MethodHandle handle = hidden.get(method);
-    return handle == null ? InvocationHandler.invokeDefault(proxy, method, arguments) : handle.invokeExact(proxy, arguments);
+    return handle == null
+        ? InvocationHandler.invokeDefault(proxy, method, arguments)
+        : handle.invokeExact(proxy, arguments);
   }
 
   private static boolean isVisible(Class<?> type) {
-    return Modifier.isPublic(type.getModifiers()) && type.getModule().isExported(type.getPackageName(), OWN);
+    return Modifier.isPublic(type.getModifiers())
+        && type.getModule().isExported(type.getPackageName(), OWN);
   }
 
   private static MethodHandle handle(Method method) {
@@ -57,7 +63,12 @@ final class DefaultMethods {
     } catch (IllegalAccessException e) {
       throw new IllegalArgumentException(
           "The default method %s.%s cannot be reached. Add \"opens %s%s;\" to the module %s."
-              .formatted(owner.getName(), method.getName(), owner.getPackageName(), OWN.isNamed() ? " to " + OWN.getName() : "", owner.getModule().getName()),
+              .formatted(
+                  owner.getName(),
+                  method.getName(),
+                  owner.getPackageName(),
+                  OWN.isNamed() ? " to " + OWN.getName() : "",
+                  owner.getModule().getName()),
           e);
     }
   }

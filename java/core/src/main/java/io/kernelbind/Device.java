@@ -67,7 +67,10 @@ public final class Device {
     names.remove("");
     extensions = Collections.unmodifiableSet(names);
     long type = reply.number();
-    kind = (type & 2) != 0 ? Kind.CPU : (type & 4) != 0 ? Kind.GPU : (type & 8) != 0 ? Kind.ACCELERATOR : Kind.OTHER;
+    kind =
+        (type & 2) != 0
+            ? Kind.CPU
+            : (type & 4) != 0 ? Kind.GPU : (type & 8) != 0 ? Kind.ACCELERATOR : Kind.OTHER;
     computeUnits = (int) reply.number();
     maxWorkGroupSize = reply.number();
     maxWorkItemSizes = reply.triple();
@@ -162,7 +165,8 @@ public final class Device {
   }
 
   private <A> DeviceArray<A> allocate(ArrayType<A> type, long length) {
-    return new DeviceArray<>(DeviceArray.allocate(this, type, length, false), type, null, 0, length);
+    return new DeviceArray<>(
+        DeviceArray.allocate(this, type, length, false), type, null, 0, length);
   }
 
   /** An array of zeros in host memory that this device reaches at its best speed. */
@@ -172,7 +176,8 @@ public final class Device {
   }
 
   /** An image of zeros. */
-  public DeviceImage allocateImage(DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
+  public DeviceImage allocateImage(
+      DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
     return new DeviceImage(this, shape, order, channel);
   }
 
@@ -181,8 +186,8 @@ public final class Device {
    *
    * <p>A Java array belongs to the batch from its first use to the end: it goes up once, stays on
    * the device, and comes down once if any call wrote it. If the batch fails, or {@code calls}
-   * throws, no Java array is written by a kernel. {@link DeviceArray#read} waits for what is queued.
-   * A nested batch joins the outer one. Background calls and other devices are refused, and
+   * throws, no Java array is written by a kernel. {@link DeviceArray#read} waits for what is
+   * queued. A nested batch joins the outer one. Background calls and other devices are refused, and
    * disposal takes effect at the end. An open batch never blocks another thread.
    */
   public void batch(Runnable calls) {

@@ -25,7 +25,12 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   private final @Nullable DeviceArray<A> parent;
   private volatile boolean disposed;
 
-  DeviceArray(Allocation allocation, ArrayType<A> type, @Nullable DeviceArray<A> parent, long offset, long length) {
+  DeviceArray(
+      Allocation allocation,
+      ArrayType<A> type,
+      @Nullable DeviceArray<A> parent,
+      long offset,
+      long length) {
     this.allocation = allocation;
     this.type = type;
     this.parent = parent;
@@ -34,8 +39,14 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   }
 
   static Allocation allocate(Device device, ArrayType<?> type, long length, boolean onHost) {
-    long bytes = Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
-    return Allocation.of(device, describe(onHost, type, length), bytes, onHost, settings -> Native.allocate(device.index(), bytes, onHost, settings.way()));
+    long bytes =
+        Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
+    return Allocation.of(
+        device,
+        describe(onHost, type, length),
+        bytes,
+        onHost,
+        settings -> Native.allocate(device.index(), bytes, onHost, settings.way()));
   }
 
   /** The number of elements. */
@@ -53,7 +64,10 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
     write(0, values, 0, requireAll(type.lengthOf(values)));
   }
 
-  /** Sets {@code length} elements from index {@code at} on, to those of {@code values} at {@code from}. */
+  /**
+   * Sets {@code length} elements from index {@code at} on, to those of {@code values} at {@code
+   * from}.
+   */
   public final void write(long at, A values, int from, int length) {
     transfer(Kind.WRITE, at, type.region(values, from, length));
   }
@@ -95,19 +109,31 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
     transfer(Kind.READ, at, type.region(into, true));
   }
 
-  /** Sets every element to a value of the element type, or to an {@code int} that it holds exactly. */
+  /**
+   * Sets every element to a value of the element type, or to an {@code int} that it holds exactly.
+   */
   public final void fill(Object value) {
-    allocation.submit("DeviceArray.fill", command(Kind.FILL).slice(region()).bytes(type.encode(value)));
+    allocation.submit(
+        "DeviceArray.fill", command(Kind.FILL).slice(region()).bytes(type.encode(value)));
   }
 
-  /** Copies every element to an array of the same length on the same device. The two may overlap. */
+  /**
+   * Copies every element to an array of the same length on the same device. The two may overlap.
+   */
   public final void copyTo(DeviceArray<A> target) {
     RecordCodec codec = type.codec();
     RecordCodec other = Checks.given(target, "the target").type.codec();
-    if (target.length != length || target.type.type() != type.type() || (codec != null && other != null && !codec.sameLayout(other))) {
-      throw new IllegalArgumentException(this + " cannot be copied to " + target + ": length and layout must agree; use slice to copy a part");
+    if (target.length != length
+        || target.type.type() != type.type()
+        || (codec != null && other != null && !codec.sameLayout(other))) {
+      throw new IllegalArgumentException(
+          this
+              + " cannot be copied to "
+              + target
+              + ": length and layout must agree; use slice to copy a part");
     }
-    allocation.submit("DeviceArray.copyTo", command(Kind.COPY).slice(region()).slice(target.region()));
+    allocation.submit(
+        "DeviceArray.copyTo", command(Kind.COPY).slice(region()).slice(target.region()));
     Reference.reachabilityFence(target);
   }
 
@@ -166,7 +192,8 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
 
   private int requireAll(long count) {
     if (count != length) {
-      throw new IllegalArgumentException(count + " elements do not match the " + this + "; give a position to move a part");
+      throw new IllegalArgumentException(
+          count + " elements do not match the " + this + "; give a position to move a part");
     }
     return (int) count;
   }
@@ -177,12 +204,18 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   }
 
   private void transfer(Kind kind, long at, Region memory) {
-    Region part = Region.resident(allocation, offsetOf(at, memory.bytes / type.stride()), memory.bytes);
-    allocation.transfer(kind == Kind.READ ? "DeviceArray.read" : "DeviceArray.write", kind, part, memory);
+    Region part =
+        Region.resident(allocation, offsetOf(at, memory.bytes / type.stride()), memory.bytes);
+    allocation.transfer(
+        kind == Kind.READ ? "DeviceArray.read" : "DeviceArray.write", kind, part, memory);
   }
 
   private static String describe(boolean onHost, ArrayType<?> type, long length) {
-    return (onHost ? "HostArray<" : "DeviceArray<") + type.type().getSimpleName() + "> of " + length + " elements";
+    return (onHost ? "HostArray<" : "DeviceArray<")
+        + type.type().getSimpleName()
+        + "> of "
+        + length
+        + " elements";
   }
 
   @Override

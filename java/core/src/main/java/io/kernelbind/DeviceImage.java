@@ -74,7 +74,11 @@ public final class DeviceImage implements AutoCloseable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof Shape that && code == that.code && width == that.width && height == that.height && depth == that.depth;
+      return other instanceof Shape that
+          && code == that.code
+          && width == that.width
+          && height == that.height
+          && depth == that.depth;
     }
 
     @Override
@@ -168,8 +172,16 @@ public final class DeviceImage implements AutoCloseable {
     for (long size : new long[] {shape.width, shape.height, shape.depth}) {
       bytes = Checks.product(bytes, size, "the image");
     }
-    long[] numbers = {shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth};
-    this.allocation = Allocation.of(device, describe(shape, order, channel), bytes, false, settings -> Native.allocateImage(device.index(), numbers));
+    long[] numbers = {
+      shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth
+    };
+    this.allocation =
+        Allocation.of(
+            device,
+            describe(shape, order, channel),
+            bytes,
+            false,
+            settings -> Native.allocateImage(device.index(), numbers));
   }
 
   /** Its type and size. */
@@ -227,17 +239,29 @@ public final class DeviceImage implements AutoCloseable {
   private Region memory(Object pixels, boolean written) {
     Class<?> type = Checks.given(pixels, "pixels").getClass();
     Element element = pixels instanceof Buffer ? Element.ofBuffer(type) : Element.ofArray(type);
-    boolean fits = channel == Channel.FLOAT ? element == Element.FLOAT : element != Element.FLOAT && element != Element.DOUBLE;
+    boolean fits =
+        channel == Channel.FLOAT
+            ? element == Element.FLOAT
+            : element != Element.FLOAT && element != Element.DOUBLE;
     if (element == null || !(fits || element == Element.BYTE)) {
       throw new IllegalArgumentException(
-          "a " + type.getSimpleName() + " does not hold " + channel + " pixels; use an array or buffer of " + (channel == Channel.FLOAT ? "floats" : "integers"));
+          "a "
+              + type.getSimpleName()
+              + " does not hold "
+              + channel
+              + " pixels; use an array or buffer of "
+              + (channel == Channel.FLOAT ? "floats" : "integers"));
     }
     if (pixels instanceof ByteBuffer bytes && channel.bytes > 1) {
       Buffers.checkOrder(bytes, channel);
     }
-    Region region = pixels instanceof Buffer buffer ? Buffers.region(buffer, Timing.CALL, written) : Region.of(pixels);
+    Region region =
+        pixels instanceof Buffer buffer
+            ? Buffers.region(buffer, Timing.CALL, written)
+            : Region.of(pixels);
     if (region.bytes != allocation.bytes) {
-      throw new IllegalArgumentException(region.bytes + " bytes do not match the " + allocation.bytes + " of the " + this);
+      throw new IllegalArgumentException(
+          region.bytes + " bytes do not match the " + allocation.bytes + " of the " + this);
     }
     return region;
   }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Devices(List<Device> all, List<String> skipped) {
   private static final String WHAT_TO_INSTALL =
-      "Install an OpenCL driver: your GPU vendor's, or PoCL for the CPU (on Debian and Ubuntu, apt install pocl-opencl-icd ocl-icd-libopencl1).";
+      "Install an OpenCL driver: your GPU vendor's, or PoCL for the CPU (on Debian and Ubuntu, apt"
+          + " install pocl-opencl-icd ocl-icd-libopencl1).";
 
   private static final Comparator<Device> BEST_FIRST =
       Comparator.comparingInt(Devices::rank).thenComparingInt(device -> -device.computeUnits());
@@ -37,7 +38,8 @@ record Devices(List<Device> all, List<String> skipped) {
       if (devices == null) {
         devices = discover();
         found = devices;
-        devices.skipped.forEach(reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
+        devices.skipped.forEach(
+            reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
       }
       return devices;
     } finally {
@@ -49,9 +51,11 @@ record Devices(List<Device> all, List<String> skipped) {
     NativeLibrary.load();
     Collector collector = Collector.CURRENT;
     boolean shielded = Settings.flag("signals", true);
-    Driver.run("Starting", () -> Native.start(collector.pinsFree(), collector.registrable(), shielded));
+    Driver.run(
+        "Starting", () -> Native.start(collector.pinsFree(), collector.registrable(), shielded));
     var reply = new Reply(Driver.call("Looking for devices", null, Native::devices));
-    return new Devices(reply.list(index -> new Device(index, reply)), reply.list(index -> reply.text()));
+    return new Devices(
+        reply.list(index -> new Device(index, reply)), reply.list(index -> reply.text()));
   }
 
   Device best() {
@@ -69,21 +73,33 @@ record Devices(List<Device> all, List<String> skipped) {
       }
     }
     return (wanted.matches("\\d{1,2}") ? Optional.<Device>empty() : find(wanted))
-        .orElseThrow(() -> new KernelbindException("The setting kernelbind.device is \"" + wanted + "\", which is no device's index or name. " + listing()));
+        .orElseThrow(
+            () ->
+                new KernelbindException(
+                    "The setting kernelbind.device is \""
+                        + wanted
+                        + "\", which is no device's index or name. "
+                        + listing()));
   }
 
   Device named(String part) {
     return find(Checks.given(part, "the name"))
-        .orElseThrow(() -> new IllegalArgumentException("No device has \"" + part + "\" in its name. " + listing()));
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "No device has \"" + part + "\" in its name. " + listing()));
   }
 
   private Optional<Device> find(String part) {
-    return find(part, Device::name).or(() -> find(part, device -> device.vendor() + "\n" + device.platform()));
+    return find(part, Device::name)
+        .or(() -> find(part, device -> device.vendor() + "\n" + device.platform()));
   }
 
   private Optional<Device> find(String part, Function<Device, String> text) {
     String wanted = part.toLowerCase(Locale.ROOT);
-    return all.stream().filter(device -> text.apply(device).toLowerCase(Locale.ROOT).contains(wanted)).min(BEST_FIRST);
+    return all.stream()
+        .filter(device -> text.apply(device).toLowerCase(Locale.ROOT).contains(wanted))
+        .min(BEST_FIRST);
   }
 
   private String listing() {

@@ -15,7 +15,8 @@ final class Driver {
    * @param where what the user called, to begin a message with
    * @param device where to look for room if memory runs out
    */
-  static <T extends @Nullable Object> T call(String where, @Nullable Device device, Supplier<T> work) {
+  static <T extends @Nullable Object> T call(
+      String where, @Nullable Device device, Supplier<T> work) {
     boolean reclaimed = false;
     for (int waits = 0; ; waits++) {
       try {
@@ -28,7 +29,8 @@ final class Driver {
           continue;
         }
         if (reclaimed) {
-          throw translate(where, failure.text + ". " + device.name() + " has " + device.usage(), failure);
+          throw translate(
+              where, failure.text + ". " + device.name() + " has " + device.usage(), failure);
         }
         Resource.reclaim();
         reclaimed = true;
@@ -38,10 +40,13 @@ final class Driver {
 
   static void run(String where, Runnable work) {
     Boolean unused =
-        call(where, null, () -> {
-          work.run();
-          return true;
-        });
+        call(
+            where,
+            null,
+            () -> {
+              work.run();
+              return true;
+            });
   }
 
   private static RuntimeException translate(String where, String text, Failure failure) {
@@ -51,7 +56,9 @@ final class Driver {
       case DISPOSED -> new IllegalStateException(message);
       case BUILD -> new BuildException(message, text);
       case DRIVER, SHORTAGE -> new DeviceException(message, failure.status, false);
-      case LOST -> new DeviceException(message + "; dispose of what is open on it, and bind again", failure.status, true);
+      case LOST ->
+          new DeviceException(
+              message + "; dispose of what is open on it, and bind again", failure.status, true);
       case CHECK, INTERNAL -> new KernelbindException(message);
     };
   }

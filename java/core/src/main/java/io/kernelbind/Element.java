@@ -90,7 +90,9 @@ enum Element {
   Object newArray(long size) {
     if (size / bytes > Integer.MAX_VALUE - 8) {
       throw new IllegalArgumentException(
-          size + " bytes would have to be copied through a Java array, which cannot hold them; pass less at a time, or use a DeviceArray");
+          size
+              + " bytes would have to be copied through a Java array, which cannot hold them; pass"
+              + " less at a time, or use a DeviceArray");
     }
     return Array.newInstance(primitive, (int) (size / bytes));
   }

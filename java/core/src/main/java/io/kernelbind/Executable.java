@@ -21,18 +21,31 @@ final class Executable implements AutoCloseable {
   static Executable build(Device device, Code code, boolean timed) {
     byte[] options = code.options().getBytes(StandardCharsets.UTF_8);
     int form = code.form().ordinal();
-    long key = Driver.call("Building a program", device, () -> Native.bind(device.index(), form, code.bytes(), options, code.alignment(), timed));
+    long key =
+        Driver.call(
+            "Building a program",
+            device,
+            () ->
+                Native.bind(device.index(), form, code.bytes(), options, code.alignment(), timed));
     return new Executable(device, key);
   }
 
   /** In the order of their names, which gives a kernel the same index in every build. */
   List<RawKernel> kernels() {
     var reply = new Reply(Driver.call("Listing kernels", null, () -> Native.kernels(key)));
-    return reply.list(kernel -> new RawKernel(reply.text(), reply.list(argument -> argument(reply)), reply.number(), reply.number(), reply.triple()));
+    return reply.list(
+        kernel ->
+            new RawKernel(
+                reply.text(),
+                reply.list(argument -> argument(reply)),
+                reply.number(),
+                reply.number(),
+                reply.triple()));
   }
 
   private static RawArgument argument(Reply reply) {
-    return new RawArgument(reply.text(), reply.text(), (int) reply.number(), (int) reply.number(), reply.number());
+    return new RawArgument(
+        reply.text(), reply.text(), (int) reply.number(), (int) reply.number(), reply.number());
   }
 
   byte[] binary() {
@@ -47,7 +60,8 @@ final class Executable implements AutoCloseable {
     int index = kernels().stream().map(RawKernel::name).toList().indexOf(kernel);
     Command command = Command.launch(new Settings(-1, false), false, key, index, 0, Range.of(1));
     command.add(1).operandArgument(0).add(1).operand(operand, slots.add(operand.region, false), 0);
-    long[] unused = Driver.call("Asking the compiler about types", device, () -> command.run(slots));
+    long[] unused =
+        Driver.call("Asking the compiler about types", device, () -> command.run(slots));
     return result;
   }
 

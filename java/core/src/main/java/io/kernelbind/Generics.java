@@ -33,12 +33,16 @@ final class Generics {
     if (meant instanceof ParameterizedType applied) {
       return (Class<?>) applied.getRawType();
     }
-    return meant instanceof GenericArrayType array ? erase(array.getGenericComponentType()).arrayType() : (Class<?>) meant;
+    return meant instanceof GenericArrayType array
+        ? erase(array.getGenericComponentType()).arrayType()
+        : (Class<?>) meant;
   }
 
   /** The first type argument, or {@code Object} if there is none. */
   Class<?> argument(Type type) {
-    return resolve(type) instanceof ParameterizedType applied ? erase(applied.getActualTypeArguments()[0]) : Object.class;
+    return resolve(type) instanceof ParameterizedType applied
+        ? erase(applied.getActualTypeArguments()[0])
+        : Object.class;
   }
 
   private Type resolve(Type type) {

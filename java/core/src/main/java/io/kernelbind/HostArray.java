@@ -34,7 +34,8 @@ public final class HostArray<A> extends DeviceArray<A> {
   public ByteBuffer bytes() {
     long bytes = region().bytes;
     if (bytes > Integer.MAX_VALUE) {
-      throw new IllegalStateException(bytes + " bytes are more than a ByteBuffer holds; take the bytes of slices");
+      throw new IllegalStateException(
+          bytes + " bytes are more than a ByteBuffer holds; take the bytes of slices");
     }
     ByteBuffer kept = view;
     if (kept == null) {

@@ -21,7 +21,8 @@ final class Identities {
   /** By identity hash: the hash, and below it how often it has been seen. */
   private static final long[] SIGHTINGS = new long[4096];
 
-  private static final AtomicReferenceArray<@Nullable Known> KNOWN = new AtomicReferenceArray<>(1024);
+  private static final AtomicReferenceArray<@Nullable Known> KNOWN =
+      new AtomicReferenceArray<>(1024);
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   private static final class Known extends WeakReference<Object> {
@@ -36,12 +37,16 @@ final class Identities {
 
   /** Counts a use of the region. Returns its array's number, or zero if it has none. */
   static long visit(Region region, Device device, Settings settings) {
-    boolean worthwhile = settings.forcesRegistration() || (region.bytes >= LEAST_BYTES && !device.hasUnifiedMemory());
+    boolean worthwhile =
+        settings.forcesRegistration()
+            || (region.bytes >= LEAST_BYTES && !device.hasUnifiedMemory());
     if (!worthwhile || !Collector.CURRENT.registrable() || !region.isWholeArray()) {
       return 0;
     }
     long number = find(region.base);
-    return number != 0 || !isFamiliar(System.identityHashCode(region.base)) ? number : admit(region.base);
+    return number != 0 || !isFamiliar(System.identityHashCode(region.base))
+        ? number
+        : admit(region.base);
   }
 
   static long find(Object array) {

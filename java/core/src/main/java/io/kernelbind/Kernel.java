@@ -16,7 +16,12 @@ public final class Kernel {
   Kernel(Session session, int index) {
     Signature signature = session.signatures.get(index);
     this.session = session;
-    this.entry = new Entry(signature.name(), index, signature, Collections.<@Nullable Access>nCopies(signature.parameters().size(), null));
+    this.entry =
+        new Entry(
+            signature.name(),
+            index,
+            signature,
+            Collections.<@Nullable Access>nCopies(signature.parameters().size(), null));
   }
 
   /** Its name in the source. */
@@ -48,7 +53,8 @@ public final class Kernel {
   /** Whether values of a Java type serve for the parameter at an index. */
   public boolean accepts(int index, Class<?> type) {
     Checks.within(index, 1, parameters().size(), "the kernel's parameters");
-    return Conformance.fault(parameters().get(index), Checks.given(type, "type"), null, false) == null;
+    return Conformance.fault(parameters().get(index), Checks.given(type, "type"), null, false)
+        == null;
   }
 
   /**
@@ -82,7 +88,11 @@ public final class Kernel {
   /** Java passes a lone array of records as the argument list itself. */
   private Object[] values(Object[] arguments) {
     Class<?> component = Checks.given(arguments, "the argument").getClass().getComponentType();
-    boolean lone = component != null && component.isRecord() && parameters().size() == 1 && parameters().get(0).isPointer();
+    boolean lone =
+        component != null
+            && component.isRecord()
+            && parameters().size() == 1
+            && parameters().get(0).isPointer();
     return lone ? new Object[] {arguments} : arguments;
   }
 

@@ -12,7 +12,8 @@ public final class Kernels implements Binding {
   Kernels(Session session) {
     this.session = session;
     this.names = Session.names(session.signatures);
-    this.kernels = IntStream.range(0, names.size()).mapToObj(index -> new Kernel(session, index)).toList();
+    this.kernels =
+        IntStream.range(0, names.size()).mapToObj(index -> new Kernel(session, index)).toList();
   }
 
   /** The names of its kernels, in alphabetical order. */

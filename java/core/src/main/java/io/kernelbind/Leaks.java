@@ -32,7 +32,9 @@ final class Leaks {
             .toList();
     if (REPORTED.size() < MOST_SITES && REPORTED.add(place)) {
       String message =
-          site.what + " was never disposed of, and has been reclaimed. Call dispose(), or use try-with-resources. More from the same place will not be reported.";
+          site.what
+              + " was never disposed of, and has been reclaimed. Call dispose(), or use"
+              + " try-with-resources. More from the same place will not be reported.";
       System.getLogger("io.kernelbind").log(Level.WARNING, message, site);
     }
   }
@@ -40,6 +42,7 @@ final class Leaks {
   /** The drop-in's frames count as the library's. */
   private static boolean isOwn(StackTraceElement frame) {
     String name = frame.getClassName();
-    return name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(OWN_PACKAGE) || name.startsWith("com.aparapi.");
+    return name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(OWN_PACKAGE)
+        || name.startsWith("com.aparapi.");
   }
 }

@@ -24,7 +24,8 @@ public final class Local {
 
   long bytesOf(DataType element) {
     if (!inBytes && element.size() == 0) {
-      throw new IllegalArgumentException("the size of " + element + " is not known; use Local.bytes");
+      throw new IllegalArgumentException(
+          "the size of " + element + " is not known; use Local.bytes");
     }
     return Checks.product(count, inBytes ? 1 : element.size(), "the local memory");
   }

@@ -64,7 +64,8 @@ final class Native {
 
   static native void trim(int device);
 
-  static native long bind(int device, int form, byte[] code, byte[] options, int alignment, boolean timed);
+  static native long bind(
+      int device, int form, byte[] code, byte[] options, int alignment, boolean timed);
 
   static native byte[] kernels(long binding);
 

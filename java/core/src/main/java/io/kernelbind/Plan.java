@@ -40,7 +40,9 @@ final class Plan {
   private final List<Signature> signatures;
   private final Map<Method, Step> steps = new HashMap<>();
 
-  /** @throws MismatchException with every method that is wrong */
+  /**
+   * @throws MismatchException with every method that is wrong
+   */
   static Plan of(Class<?> type, List<Signature> signatures, Program program) {
     List<Plan> recent = RECENT.get(type);
     for (Plan plan : recent) {
@@ -74,7 +76,8 @@ final class Plan {
       }
     }
     if (!mismatches.isEmpty()) {
-      throw new MismatchException(type.getName() + " does not match the kernels of " + program.origin() + ":", mismatches);
+      throw new MismatchException(
+          type.getName() + " does not match the kernels of " + program.origin() + ":", mismatches);
     }
   }
 
@@ -111,13 +114,19 @@ final class Plan {
         faults.add("its first parameter must be a Range");
       }
       if (kernel < 0) {
-        faults.add(Nearest.noSuchKernel(name, Session.names(signatures)) + ". Rename the method, or give it a @Name");
+        faults.add(
+            Nearest.noSuchKernel(name, Session.names(signatures))
+                + ". Rename the method, or give it a @Name");
         return null;
       }
       List<Parameter> parameters = signatures.get(kernel).parameters();
       int first = ranged ? 1 : 0;
       if (types.length - first != parameters.size()) {
-        faults.add("it has " + (types.length - first) + " parameters after the Range, and the kernel has " + parameters.size());
+        faults.add(
+            "it has "
+                + (types.length - first)
+                + " parameters after the Range, and the kernel has "
+                + parameters.size());
         return null;
       }
       var marks = new ArrayList<@Nullable Access>();
@@ -127,17 +136,23 @@ final class Plan {
         compare(parameters.get(index), types[first + index], mark);
       }
       String where = type.getSimpleName() + "." + method.getName();
-      return new Step(new Entry(where, kernel, signatures.get(kernel), Collections.unmodifiableList(marks)), result);
+      return new Step(
+          new Entry(where, kernel, signatures.get(kernel), Collections.unmodifiableList(marks)),
+          result);
     }
 
     private Result result() {
       Class<?> returned = generics.erase(method.getGenericReturnType());
       Class<?> promised = generics.argument(method.getGenericReturnType());
-      if (returned == CompletableFuture.class && (promised == Void.class || promised == Object.class)) {
+      if (returned == CompletableFuture.class
+          && (promised == Void.class || promised == Object.class)) {
         return Result.FUTURE;
       }
       if (returned != void.class && !returned.isAssignableFrom(type)) {
-        faults.add("it must return void, " + type.getSimpleName() + " or CompletableFuture<Void>; results come back in arrays");
+        faults.add(
+            "it must return void, "
+                + type.getSimpleName()
+                + " or CompletableFuture<Void>; results come back in arrays");
       }
       return returned == void.class ? Result.NOTHING : Result.BINDING;
     }
@@ -151,8 +166,13 @@ final class Plan {
 
     private void compare(Parameter parameter, Type declared, @Nullable Access mark) {
       Class<?> raw = generics.erase(declared);
-      Class<?> elements = DeviceArray.class.isAssignableFrom(raw) ? generics.argument(declared) : Object.class;
-      String fault = Conformance.isOpen(raw) ? null : Conformance.fault(parameter, raw, Conformance.isOpen(elements) ? null : elements, false);
+      Class<?> elements =
+          DeviceArray.class.isAssignableFrom(raw) ? generics.argument(declared) : Object.class;
+      String fault =
+          Conformance.isOpen(raw)
+              ? null
+              : Conformance.fault(
+                  parameter, raw, Conformance.isOpen(elements) ? null : elements, false);
       fault = fault != null ? fault : Conformance.fault(parameter, mark);
       if (fault != null) {
         faults.add("parameter '" + parameter.name() + "': " + fault);
@@ -162,17 +182,29 @@ final class Plan {
     String report() {
       var parameters = new ArrayList<String>();
       for (var parameter : method.getParameters()) {
-        parameters.add(show(parameter.getParameterizedType()) + (parameter.isNamePresent() ? " " + parameter.getName() : ""));
+        parameters.add(
+            show(parameter.getParameterizedType())
+                + (parameter.isNamePresent() ? " " + parameter.getName() : ""));
       }
-      String java = show(method.getGenericReturnType()) + " " + method.getName() + "(" + String.join(", ", parameters) + ")";
-      return faults.stream().map(fault -> type.getSimpleName() + "." + method.getName() + ": " + fault).collect(joining("\n"))
-          + "\n    Java:   " + java
+      String java =
+          show(method.getGenericReturnType())
+              + " "
+              + method.getName()
+              + "("
+              + String.join(", ", parameters)
+              + ")";
+      return faults.stream()
+              .map(fault -> type.getSimpleName() + "." + method.getName() + ": " + fault)
+              .collect(joining("\n"))
+          + "\n    Java:   "
+          + java
           + (kernel < 0 ? "" : "\n    OpenCL: " + signatures.get(kernel));
     }
 
     private String show(Type declared) {
       Class<?> argument = generics.argument(declared);
-      return generics.erase(declared).getSimpleName() + (argument == Object.class ? "" : "<" + argument.getSimpleName() + ">");
+      return generics.erase(declared).getSimpleName()
+          + (argument == Object.class ? "" : "<" + argument.getSimpleName() + ">");
     }
   }
 }

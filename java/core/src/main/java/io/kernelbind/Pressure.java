@@ -20,7 +20,8 @@ final class Pressure {
   void relieve(long tolerated) {
     long held = bytes.get();
     long before = survived.get();
-    if (held > Math.max(Math.max(LEAST, tolerated), 2 * before) && survived.compareAndSet(before, held)) {
+    if (held > Math.max(Math.max(LEAST, tolerated), 2 * before)
+        && survived.compareAndSet(before, held)) {
       Resource.reclaim();
       survived.set(bytes.get());
     }

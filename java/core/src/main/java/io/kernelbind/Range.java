@@ -108,7 +108,13 @@ public final class Range {
   private long[] perDimension(long[] numbers, long least, String name) {
     if (Checks.given(numbers, name).length != global.length) {
       throw new IllegalArgumentException(
-          this + " has " + global.length + " dimensions, so " + name + " needs as many numbers, not " + numbers.length);
+          this
+              + " has "
+              + global.length
+              + " dimensions, so "
+              + name
+              + " needs as many numbers, not "
+              + numbers.length);
     }
     return bounded(numbers.clone(), least, name);
   }
@@ -133,15 +139,21 @@ public final class Range {
 
   @Override
   public int hashCode() {
-    return Objects.hash(Arrays.hashCode(global), Arrays.hashCode(local), Arrays.hashCode(offset), roundedUp);
+    return Objects.hash(
+        Arrays.hashCode(global), Arrays.hashCode(local), Arrays.hashCode(offset), roundedUp);
   }
 
   @Override
   public String toString() {
-    return show("Range.of", global) + show(".local", local) + show(".offset", offset) + (roundedUp ? ".roundedUp()" : "");
+    return show("Range.of", global)
+        + show(".local", local)
+        + show(".offset", offset)
+        + (roundedUp ? ".roundedUp()" : "");
   }
 
   private static String show(String method, long[] numbers) {
-    return numbers.length == 0 ? "" : Arrays.stream(numbers).mapToObj(Long::toString).collect(joining(", ", method + "(", ")"));
+    return numbers.length == 0
+        ? ""
+        : Arrays.stream(numbers).mapToObj(Long::toString).collect(joining(", ", method + "(", ")"));
   }
 }

@@ -49,7 +49,13 @@ final class Region {
   /** Null for a resident, and for an array that needs no more than its base. */
   final @Nullable Contents contents;
 
-  Region(Path path, Object base, long start, long bytes, Element element, @Nullable Contents contents) {
+  Region(
+      Path path,
+      Object base,
+      long start,
+      long bytes,
+      Element element,
+      @Nullable Contents contents) {
     this.path = path;
     this.base = base;
     this.start = start;
@@ -65,12 +71,24 @@ final class Region {
 
   static Region of(Object array, int from, int length) {
     Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
-    return new Region(Path.ARRAY, array, (long) from * element.bytes, (long) length * element.bytes, element, null);
+    return new Region(
+        Path.ARRAY,
+        array,
+        (long) from * element.bytes,
+        (long) length * element.bytes,
+        element,
+        null);
   }
 
   static Region ofRecords(Object[] records, int from, int length, RecordCodec codec) {
     long size = codec.size();
-    return new Region(Path.COPY, records, from * size, length * size, Element.BYTE, new Records(records, from, length, codec));
+    return new Region(
+        Path.COPY,
+        records,
+        from * size,
+        length * size,
+        Element.BYTE,
+        new Records(records, from, length, codec));
   }
 
   static Region resident(Allocation allocation, long start, long bytes) {
@@ -86,12 +104,17 @@ final class Region {
   }
 
   boolean overlaps(Region other) {
-    return base == other.base && Math.max(start, other.start) < Math.min(start + bytes, other.start + other.bytes);
+    return base == other.base
+        && Math.max(start, other.start) < Math.min(start + bytes, other.start + other.bytes);
   }
 
   /** Whether one copy on the device can stand for both. */
   boolean isSameAs(Region other) {
-    return base == other.base && start == other.start && bytes == other.bytes && path == other.path && (path != Path.COPY || element == other.element);
+    return base == other.base
+        && start == other.start
+        && bytes == other.bytes
+        && path == other.path
+        && (path != Path.COPY || element == other.element);
   }
 
   /** The contents as they are now, in an array of their own. */
@@ -130,7 +153,8 @@ final class Region {
       for (int index = 0; index < length; index++) {
         Object record = records[from + index];
         if (record == null) {
-          throw new IllegalArgumentException("element " + (from + index) + " is null; fill the array, or mark it @Out");
+          throw new IllegalArgumentException(
+              "element " + (from + index) + " is null; fill the array, or mark it @Out");
         }
         codec.write(record, to, index * codec.size());
       }

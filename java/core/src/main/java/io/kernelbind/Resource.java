@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Something native that is released when it is disposed of, or else once its owner is unreachable. */
+/**
+ * Something native that is released when it is disposed of, or else once its owner is unreachable.
+ */
 final class Resource {
   /** Its thread ends when this class is unreachable and nothing is registered. */
   private static final Cleaner CLEANER = Cleaner.create();

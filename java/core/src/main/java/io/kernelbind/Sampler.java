@@ -59,15 +59,20 @@ public final class Sampler {
   }
 
   void writeTo(Command command) {
-    if (!normalized && (addressing == Addressing.REPEAT || addressing == Addressing.MIRRORED_REPEAT)) {
-      throw new IllegalArgumentException(addressing + " needs coordinates from 0 to 1; add normalized()");
+    if (!normalized
+        && (addressing == Addressing.REPEAT || addressing == Addressing.MIRRORED_REPEAT)) {
+      throw new IllegalArgumentException(
+          addressing + " needs coordinates from 0 to 1; add normalized()");
     }
     command.add(normalized).add(addressing.code).add(filter);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Sampler that && filter == that.filter && normalized == that.normalized && addressing == that.addressing;
+    return other instanceof Sampler that
+        && filter == that.filter
+        && normalized == that.normalized
+        && addressing == that.addressing;
   }
 
   @Override
@@ -77,6 +82,10 @@ public final class Sampler {
 
   @Override
   public String toString() {
-    return (filter == FILTER_LINEAR ? "Sampler.linear()" : "Sampler.nearest()") + (normalized ? ".normalized()" : "") + ".addressing(" + addressing + ")";
+    return (filter == FILTER_LINEAR ? "Sampler.linear()" : "Sampler.nearest()")
+        + (normalized ? ".normalized()" : "")
+        + ".addressing("
+        + addressing
+        + ")";
   }
 }

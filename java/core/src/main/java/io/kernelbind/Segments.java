@@ -30,14 +30,21 @@ final class Segments {
     long bytes = (Long) invoke(api.byteSize, segment);
     boolean staysValid = api.staysValid(segment, timing, written);
     if ((Boolean) invoke(api.isNative, segment)) {
-      return new Region(staysValid ? Path.ADDRESS : Path.COPY, Region.OFF_HEAP, start, bytes, Element.BYTE, contents);
+      return new Region(
+          staysValid ? Path.ADDRESS : Path.COPY,
+          Region.OFF_HEAP,
+          start,
+          bytes,
+          Element.BYTE,
+          contents);
     }
     Object array = ((Optional<?>) invoke(api.heapBase, segment)).orElse(null);
     Element element = array == null ? null : Element.ofArray(array.getClass());
     if (array != null && element != null && (start | bytes) % element.bytes == 0) {
       return new Region(Path.ARRAY, array, start, bytes, element, null);
     }
-    return new Region(Path.COPY, array == null ? segment : array, start, bytes, Element.BYTE, contents);
+    return new Region(
+        Path.COPY, array == null ? segment : array, start, bytes, Element.BYTE, contents);
   }
 
   /** A direct buffer may be a view of a segment. */
@@ -49,7 +56,9 @@ final class Segments {
     try {
       return method.invoke(target, arguments);
     } catch (InvocationTargetException e) {
-      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+      throw e.getCause() instanceof RuntimeException unchecked
+          ? unchecked
+          : new IllegalStateException(e);
     } catch (IllegalAccessException e) {
       throw new LinkageError(method.toString(), e);
     }
@@ -107,12 +116,14 @@ final class Segments {
         throw new IllegalStateException("its arena has been closed");
       }
       if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
-        throw new IllegalArgumentException("its arena is confined to another thread; use Arena.ofShared()");
+        throw new IllegalArgumentException(
+            "its arena is confined to another thread; use Arena.ofShared()");
       }
       boolean confined = kind.endsWith(".ConfinedSession");
       if (confined && written && timing == Timing.BACKGROUND) {
         throw new IllegalArgumentException(
-            "a background call cannot write memory that is confined to this thread; use Arena.ofAuto() or Arena.ofShared()");
+            "a background call cannot write memory that is confined to this thread; use"
+                + " Arena.ofAuto() or Arena.ofShared()");
       }
       return confined && timing == Timing.CALL;
     }

@@ -17,7 +17,8 @@ final class Session {
   final boolean timed;
   private final Resource resource;
 
-  private Session(Device device, Compiler.Compiled compiled, Settings settings, boolean timed, String owner) {
+  private Session(
+      Device device, Compiler.Compiled compiled, Settings settings, boolean timed, String owner) {
     this.device = device;
     this.executable = compiled.executable();
     this.signatures = compiled.signatures();
@@ -46,7 +47,10 @@ final class Session {
 
   void release(Object array) {
     checkOpen("release");
-    Object base = Checks.given(array, "the array") instanceof Buffer buffer && buffer.hasArray() ? buffer.array() : array;
+    Object base =
+        Checks.given(array, "the array") instanceof Buffer buffer && buffer.hasArray()
+            ? buffer.array()
+            : array;
     long identity = Identities.find(base);
     if (identity != 0) {
       Driver.run("release", () -> Native.release(executable.key, identity));

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Settings(int way, boolean checked) {
   /** The order is shared with the native library. */
-  private static final List<String> WAYS = List.of("in-place", "shared", "mapped", "staged", "chunked", "registered");
+  private static final List<String> WAYS =
+      List.of("in-place", "shared", "mapped", "staged", "chunked", "registered");
 
   private static final Pattern SIZE = Pattern.compile("(\\d{1,18})\\s*(?:([kmgt])i?)?b?");
   private static final long DEFAULT_LINGER_MILLIS = 3000;
@@ -59,7 +60,9 @@ record Settings(int way, boolean checked) {
 
   private static @Nullable String find(String name) {
     String property = System.getProperty("kernelbind." + name);
-    return property != null ? property : System.getenv("KERNELBIND_" + name.toUpperCase(Locale.ROOT));
+    return property != null
+        ? property
+        : System.getenv("KERNELBIND_" + name.toUpperCase(Locale.ROOT));
   }
 
   private static long lingerMillis() {
@@ -87,6 +90,7 @@ record Settings(int way, boolean checked) {
   }
 
   private static IllegalArgumentException wrong(String name, String value, String right) {
-    return new IllegalArgumentException("The setting kernelbind." + name + " is \"" + value + "\", and must be " + right);
+    return new IllegalArgumentException(
+        "The setting kernelbind." + name + " is \"" + value + "\", and must be " + right);
   }
 }

@@ -13,7 +13,8 @@ final class Spans {
   private static final int WIDTH = 9;
   private static final int FIRST_TIME = 5;
   private static final List<Profile.Event.Kind> KINDS = List.of(Profile.Event.Kind.values());
-  private static final Comparator<Profile.Event> IN_ORDER = Comparator.comparing(Profile.Event::kind).thenComparingLong(Profile.Event::start);
+  private static final Comparator<Profile.Event> IN_ORDER =
+      Comparator.comparing(Profile.Event::kind).thenComparingLong(Profile.Event::start);
 
   private Spans() {}
 
@@ -35,8 +36,22 @@ final class Spans {
     for (int at = 0; spans != null && at < spans.length; at += WIDTH) {
       Signature kernel = kernels.get((int) spans[at]);
       Profile.Event.Kind kind = KINDS.get((int) spans[at + 1]);
-      String label = kind == Profile.Event.Kind.KERNEL ? kernel.name() : kernel.parameters().get((int) spans[at + 2]).name();
-      calls.get((int) spans[at]).add(new Profile.Event(kind, label, spans[at + 3], spans[at + 4], spans[at + 5], spans[at + 6], spans[at + 7], spans[at + 8]));
+      String label =
+          kind == Profile.Event.Kind.KERNEL
+              ? kernel.name()
+              : kernel.parameters().get((int) spans[at + 2]).name();
+      calls
+          .get((int) spans[at])
+          .add(
+              new Profile.Event(
+                  kind,
+                  label,
+                  spans[at + 3],
+                  spans[at + 4],
+                  spans[at + 5],
+                  spans[at + 6],
+                  spans[at + 7],
+                  spans[at + 8]));
     }
     calls.forEach(events -> events.sort(IN_ORDER));
     return calls;

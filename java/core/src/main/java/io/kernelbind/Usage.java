@@ -109,6 +109,11 @@ public final class Usage {
     return String.format(
         Locale.ROOT,
         "%d objects%s and %,d bytes in use, %d objects and %,d bytes idle, peak %,d bytes",
-        objects(), kinds, bytes(), idleObjects(), idleBytes(), peakBytes());
+        objects(),
+        kinds,
+        bytes(),
+        idleObjects(),
+        idleBytes(),
+        peakBytes());
   }
 }

@@ -1,7 +1,7 @@
 package io.kernelbind;
 
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,9 @@ final class VirtualThreads {
           if (e.getCause() instanceof Error error) {
             throw error;
           }
-          throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+          throw e.getCause() instanceof RuntimeException unchecked
+              ? unchecked
+              : new IllegalStateException(e);
         }
       }
     } finally {
