@@ -44,8 +44,11 @@ final class Allocation {
   }
 
   void dispose() {
-    resource.dispose();
-    Reference.reachabilityFence(this);
+    try {
+      resource.dispose();
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Moves Java memory to or from a region of this allocation. */
@@ -83,11 +86,14 @@ final class Allocation {
   }
 
   private void submit(String where, @Nullable Batch batch, Command command, Slots slots) {
-    if (batch != null) {
-      batch.queue(where, command);
-    } else {
-      long[] unused = Driver.call(where, device, () -> command.run(slots));
+    try {
+      if (batch != null) {
+        batch.queue(where, command);
+      } else {
+        long[] unused = Driver.call(where, device, () -> command.run(slots));
+      }
+    } finally {
+      Reference.reachabilityFence(this);
     }
-    Reference.reachabilityFence(this);
   }
 }

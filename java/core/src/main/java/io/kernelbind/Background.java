@@ -6,6 +6,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,7 +135,7 @@ final class Background {
     void await() {
       Daemons.await(ended);
       while (!future.isDone()) {
-        Thread.yield();
+        LockSupport.parkNanos(1000);
       }
     }
   }

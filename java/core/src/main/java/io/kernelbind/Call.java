@@ -60,7 +60,11 @@ final class Call {
     if (call.empty) {
       call.record(List.of());
     } else {
-      batch.add(call);
+      try {
+        batch.add(call);
+      } finally {
+        Reference.reachabilityFence(call);
+      }
     }
     return null;
   }
@@ -87,6 +91,8 @@ final class Call {
       return finish(slots, Driver.call(entry.where(), session.device, () -> command.run(slots)));
     } finally {
       session.device.load.decrementAndGet();
+      // Neither the session nor a device array may be reclaimed before the native call holds it.
+      Reference.reachabilityFence(this);
     }
   }
 
@@ -151,9 +157,6 @@ final class Call {
     var record =
         new Profile.Call(entry.signature().name(), thread, start, end, bytesUp, bytesDown, events);
     session.recorder.add(record);
-    // The session and the device arrays must not be reclaimed before the native call has its own
-    // hold.
-    Reference.reachabilityFence(this);
     return record;
   }
 }

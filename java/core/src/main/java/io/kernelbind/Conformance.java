@@ -97,9 +97,10 @@ final class Conformance {
         return (unchecked || wanted.kind() != Kind.SCALAR)
             && holds(Element.ofArray(type), wanted, unchecked);
       }
-      return unchecked || wanted.kind() == Kind.OPAQUE
-          ? wanted.size() == 0 || scalar.bytes == wanted.size()
-          : wanted.kind() == Kind.SCALAR && wanted.scalar().accepts(scalar.primitive);
+      if (unchecked || wanted.kind() == Kind.OPAQUE) {
+        return wanted.size() == 0 || scalar.bytes == wanted.size();
+      }
+      return wanted.kind() == Kind.SCALAR && wanted.scalar().accepts(scalar.primitive);
     }
     if (type.isArray()) {
       return holds(Element.ofArray(type), wanted, unchecked);

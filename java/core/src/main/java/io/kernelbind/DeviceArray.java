@@ -132,9 +132,12 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
               + target
               + ": length and layout must agree; use slice to copy a part");
     }
-    allocation.submit(
-        "DeviceArray.copyTo", command(Kind.COPY).slice(region()).slice(target.region()));
-    Reference.reachabilityFence(target);
+    try {
+      allocation.submit(
+          "DeviceArray.copyTo", command(Kind.COPY).slice(region()).slice(target.region()));
+    } finally {
+      Reference.reachabilityFence(target);
+    }
   }
 
   /**

@@ -99,9 +99,12 @@ public final class Kernel {
   private RawKernel limits() {
     RawKernel known = limits;
     if (known == null) {
-      known = session.executable.kernels().get(entry.kernel());
-      limits = known;
-      Reference.reachabilityFence(session);
+      try {
+        known = session.executable.kernels().get(entry.kernel());
+        limits = known;
+      } finally {
+        Reference.reachabilityFence(session);
+      }
     }
     return known;
   }

@@ -52,10 +52,13 @@ final class Session {
             ? buffer.array()
             : array;
     long identity = Identities.find(base);
-    if (identity != 0) {
-      Driver.run("release", () -> Native.release(executable.key, identity));
+    try {
+      if (identity != 0) {
+        Driver.run("release", () -> Native.release(executable.key, identity));
+      }
+    } finally {
+      Reference.reachabilityFence(this);
     }
-    Reference.reachabilityFence(this);
   }
 
   void dispose() {

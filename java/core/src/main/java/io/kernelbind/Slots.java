@@ -1,6 +1,5 @@
 package io.kernelbind;
 
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,6 +68,5 @@ final class Slots {
         slot.region.contents.copyFrom(slot.carrier);
       }
     }
-    Reference.reachabilityFence(this);
   }
 }
