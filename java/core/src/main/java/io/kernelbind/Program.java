@@ -46,7 +46,7 @@ public final class Program {
 
   /** OpenCL C text. Its headers are looked for in {@code -I} folders and the working folder. */
   public static Program of(String source) {
-    Objects.requireNonNull(source, "source");
+    Checks.given(source, "source");
     return new Program(Form.SOURCE, new SourceLocation.Text("<source>", source, null), null);
   }
 
@@ -56,7 +56,7 @@ public final class Program {
    * @throws IllegalArgumentException if the annotation is missing or malformed
    */
   public static Program of(Class<?> type) {
-    return ANNOTATED.get(Objects.requireNonNull(type, "type"));
+    return ANNOTATED.get(Checks.given(type, "type"));
   }
 
   /** A file of OpenCL C. */
@@ -91,7 +91,7 @@ public final class Program {
 
   /** SPIR-V for OpenCL, for devices that take it. The bytes are copied. */
   public static Program spirv(byte[] code) {
-    Objects.requireNonNull(code, "code");
+    Checks.given(code, "code");
     return new Program(Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", code.clone()), null);
   }
 
@@ -133,8 +133,8 @@ public final class Program {
    * @throws IllegalStateException if this is a module or SPIR-V, which are compiled already
    */
   public Program define(String name, String text) {
-    Objects.requireNonNull(name, "name");
-    Objects.requireNonNull(text, "text");
+    Checks.given(name, "name");
+    Checks.given(text, "text");
     return with(recipe.options().define(name, text));
   }
 
@@ -146,7 +146,7 @@ public final class Program {
    * @throws IllegalStateException if this is a module, whose options were fixed when it was written
    */
   public Program option(String option) {
-    return with(recipe.options().parse(Objects.requireNonNull(option, "option")));
+    return with(recipe.options().parse(Checks.given(option, "option")));
   }
 
   /** The same program, with device times in its bindings' profiles. */
@@ -164,7 +164,8 @@ public final class Program {
    * @throws IllegalStateException if this program is not OpenCL C
    */
   public void writeModule(Path file, List<Device> devices, boolean withSource) throws IOException {
-    Objects.requireNonNull(file, "file");
+    Checks.given(file, "file");
+    Checks.given(devices, "devices").forEach(device -> Checks.given(device, "a device"));
     if (recipe.form() != Form.SOURCE) {
       throw new IllegalStateException(
           origin() + " is compiled already. Write the module from its OpenCL C source.");

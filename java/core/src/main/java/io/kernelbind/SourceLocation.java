@@ -18,12 +18,12 @@ sealed interface SourceLocation {
   @Nullable SourceLocation sibling(String path);
 
   static File of(Path file) {
-    return new File(Objects.requireNonNull(file, "file").toAbsolutePath());
+    return new File(Checks.given(file, "file").toAbsolutePath());
   }
 
   static Resource of(Class<?> anchor, String name) {
-    Objects.requireNonNull(anchor, "anchor");
-    Objects.requireNonNull(name, "name");
+    Checks.given(anchor, "anchor");
+    Checks.given(name, "name");
     String folder = anchor.getPackageName().replace('.', '/');
     return new Resource(new Anchor(anchor), Resource.resolve(folder, name));
   }

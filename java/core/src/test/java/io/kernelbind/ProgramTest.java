@@ -67,6 +67,14 @@ class ProgramTest {
   }
 
   @Test
+  void nullIsABadArgument() {
+    assertThatIllegalArgumentException().isThrownBy(() -> Program.file(null));
+    assertThatIllegalArgumentException().isThrownBy(() -> EMPTY.define(null, 1));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> EMPTY.writeModule(Path.of("k"), null, true));
+  }
+
+  @Test
   void compiledCodeTakesNoDefines() {
     Path file = Path.of("k");
     assertThatIllegalStateException().isThrownBy(() -> Program.module(file).define("A"));
