@@ -1,0 +1,89 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Jdk;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Scale;
+import io.kernelbind.testing.Witness;
+import io.kernelbind.testing.Witnessed;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A running kernel does not hold up the collector. */
+@Witnessed
+class LongKernelTest {
+  /** G1 lets a pin span a collection from JDK 22 on, so each JDK takes another path. */
+  static Stream<Arguments> collectors() {
+    String[] names =
+        Scale.isFull() ? new String[] {"G1", "Parallel", "Serial", "Z"} : new String[] {"G1"};
+    return Jdk.all().stream().flatMap(jdk -> Stream.of(names).map(name -> Arguments.of(jdk, name)));
+  }
+
+  @ParameterizedTest(name = "{0}, {1}")
+  @MethodSource("collectors")
+  void anotherThreadAllocatesSeveralHeapsWhileAKernelRuns(Jdk jdk, String collector) {
+    Jvm jvm = Jvm.of(Allocating.class).on(jdk).witness("").uncheckedJni();
+    System.out.print(jvm.flags("-XX:+Use" + collector + "GC", "-Xmx64m").succeed());
+  }
+
+  static class Allocating {
+    static volatile byte[] garbage;
+
+    public static void main(String[] args) {
+      try (Everyday kernels = Everyday.bind()) {
+        long turns = turnsIn(kernels, Scale.of(500, 2000));
+        // A stalled thread loses to a kernel of any length, and a slow one only to short ones.
+        for (int doublings = 0; !allocationEndsFirst(kernels, turns << doublings); doublings++) {
+          assertThat(doublings).as("kernels that outlasted no allocation").isLessThan(4);
+        }
+      }
+      Witness.assertClean();
+    }
+
+    /** The array is large enough to be worth pinning. */
+    static long spin(Everyday kernels, long turns) {
+      long[] data = new long[1 << 18];
+      data[0] = turns;
+      long start = System.nanoTime();
+      kernels.spin(Everyday.ONE, data);
+      assertThat(data[1]).isEqualTo(turns);
+      return (System.nanoTime() - start) / 1_000_000;
+    }
+
+    static long turnsIn(Everyday kernels, int millis) {
+      spin(kernels, 1);
+      long turns = 1000;
+      long taken;
+      do {
+        turns *= 2;
+        taken = Math.min(spin(kernels, turns), spin(kernels, turns));
+      } while (taken < 30);
+      return turns * millis / taken;
+    }
+
+    static boolean allocationEndsFirst(Everyday kernels, long turns) {
+      // Nothing in these calls foretells that the next is long.
+      for (int i = 0; i < 20; i++) {
+        spin(kernels, 1);
+      }
+      Witness.set("reset");
+      CompletableFuture<Long> call =
+          CompletableFuture.supplyAsync(() -> spin(kernels, turns), Meanwhile::startDaemon);
+      Await.until("the launch", () -> Witness.count("calls.clEnqueueNDRangeKernel") > 0);
+
+      long start = System.nanoTime();
+      for (long bytes = 0; bytes < 3 * Runtime.getRuntime().maxMemory(); bytes += garbage.length) {
+        garbage = new byte[4096];
+      }
+      long millis = (System.nanoTime() - start) / 1_000_000;
+      boolean first = !call.isDone();
+      System.out.println("allocating took " + millis + " ms, the kernel " + call.join());
+      return first;
+    }
+  }
+}
