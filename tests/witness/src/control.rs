@@ -45,11 +45,7 @@ use crate::state::{State, state};
 
 impl State {
     pub fn configure(&mut self, settings: &str) -> Result<(), String> {
-        for setting in settings
-            .split(';')
-            .map(str::trim)
-            .filter(|it| !it.is_empty())
-        {
+        for setting in settings.split(';').map(str::trim).filter(|it| !it.is_empty()) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
             self.set(name, value)
                 .ok_or_else(|| format!("the witness does not understand `{setting}`"))?;
@@ -84,10 +80,7 @@ impl State {
             ("allocation", _) => disguise.allocation = Some(number(value)?),
             ("only", _) => disguise.only = Some(number(value)?),
             ("honest", "") => {
-                *disguise = Disguise {
-                    devices: disguise.devices.clone(),
-                    ..Disguise::default()
-                }
+                *disguise = Disguise { devices: disguise.devices.clone(), ..Disguise::default() }
             }
             ("reset", "") => {
                 (self.calls, self.commands, self.traffic, self.ledger.tallies) = Default::default();
@@ -95,10 +88,7 @@ impl State {
             }
             ("forgive", "") => {
                 (self.ledger.misuses, self.ledger.examples) = Default::default();
-                self.ledger
-                    .objects
-                    .values_mut()
-                    .for_each(|it| it.forgiven = true);
+                self.ledger.objects.values_mut().for_each(|it| it.forgiven = true);
             }
             _ => return None,
         }
@@ -116,9 +106,7 @@ impl State {
         Some(match (name, part) {
             ("held", _) if by_kind => {
                 let held = self.ledger.held().into_iter();
-                held.filter(|((it, _), _)| kind.is_none_or(|kind| kind == *it))
-                    .map(|it| it.1)
-                    .sum()
+                held.filter(|((it, _), _)| kind.is_none_or(|kind| kind == *it)).map(|it| it.1).sum()
             }
             ("created", _) if by_kind => tally(|it| it.created),
             ("retained", _) if by_kind => tally(|it| it.retained),
@@ -148,11 +136,7 @@ impl State {
                     .collect()
             }
             "misuses" => self.ledger.examples.clone(),
-            "calls" => self
-                .calls
-                .iter()
-                .map(|(name, count)| format!("{count} {name}"))
-                .collect(),
+            "calls" => self.calls.iter().map(|(name, count)| format!("{count} {name}")).collect(),
             "fired" => self.failed.iter().map(|it| it.to_string()).collect(),
             _ => return None,
         };
@@ -181,11 +165,7 @@ fn trigger(text: &str) -> Option<Trigger> {
         Some(name) => Some(hooks::named(name)?),
         None => None,
     };
-    Some(Trigger {
-        passes: Some(passes),
-        refusal: Refusal { status, lasting },
-        function,
-    })
+    Some(Trigger { passes: Some(passes), refusal: Refusal { status, lasting }, function })
 }
 
 /// `mallinfo2` is looked up at run time because it needs glibc 2.33.
@@ -206,10 +186,7 @@ fn malloc_in_use() -> Option<u64> {
 unsafe extern "C" fn witness_set(settings: *const c_char) -> i32 {
     // SAFETY: the caller passes a C string.
     let settings = unsafe { CStr::from_ptr(settings) }.to_string_lossy();
-    state()
-        .configure(&settings)
-        .inspect_err(|problem| eprintln!("{problem}"))
-        .map_or(-1, |()| 0)
+    state().configure(&settings).inspect_err(|problem| eprintln!("{problem}")).map_or(-1, |()| 0)
 }
 
 #[unsafe(no_mangle)]
@@ -223,9 +200,8 @@ unsafe extern "C" fn witness_count(counter: *const c_char) -> i64 {
 unsafe extern "C" fn witness_text(topic: *const c_char, to: *mut u8, size: usize) -> usize {
     // SAFETY: the caller passes a C string.
     let topic = unsafe { CStr::from_ptr(topic) }.to_string_lossy();
-    let text = state()
-        .text(&topic)
-        .unwrap_or_else(|| format!("the witness has no topic `{topic}`"));
+    let text =
+        state().text(&topic).unwrap_or_else(|| format!("the witness has no topic `{topic}`"));
     if let Some(room) = size.checked_sub(1) {
         let length = text.len().min(room);
         // SAFETY: the caller has room for `size` bytes.

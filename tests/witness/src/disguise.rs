@@ -35,8 +35,7 @@ pub struct Disguise {
 
 impl Disguise {
     pub fn covers(&self, device: Handle) -> bool {
-        self.only
-            .is_none_or(|index| self.devices.get(index) == Some(&device))
+        self.only.is_none_or(|index| self.devices.get(index) == Some(&device))
     }
 
     /// This, if every device wears it.
@@ -45,10 +44,7 @@ impl Disguise {
     }
 
     pub fn launch_limit(&self) -> Option<u64> {
-        self.work_group
-            .into_iter()
-            .chain(self.kernel_work_group)
-            .min()
+        self.work_group.into_iter().chain(self.kernel_work_group).min()
     }
 
     pub fn platform_info(&self, name: u32, real: Vec<u8>) -> Vec<u8> {
@@ -59,11 +55,8 @@ impl Disguise {
     }
 
     pub fn device_info(&self, name: u32, real: Vec<u8>) -> Vec<u8> {
-        let version = |prefix| {
-            self.version
-                .as_ref()
-                .map(|it| text(&format!("{prefix} {it} witness")))
-        };
+        let version =
+            |prefix| self.version.as_ref().map(|it| text(&format!("{prefix} {it} witness")));
         let zero_if = |hidden: bool| hidden.then(|| vec![0; real.len()]);
         match name {
             cl::DEVICE_VERSION => version("OpenCL"),
@@ -90,12 +83,8 @@ impl Disguise {
     }
 
     pub fn work_group_info(&self, name: u32, real: Vec<u8>) -> Vec<u8> {
-        capped(
-            &real,
-            self.launch_limit()
-                .filter(|_| name == cl::KERNEL_WORK_GROUP_SIZE),
-        )
-        .unwrap_or(real)
+        capped(&real, self.launch_limit().filter(|_| name == cl::KERNEL_WORK_GROUP_SIZE))
+            .unwrap_or(real)
     }
 
     /// Text to put before a program, so that the compiler refuses what the device is said to lack.
@@ -105,10 +94,7 @@ impl Disguise {
         self.everywhere().filter(|it| it.no_fp64).map(|_| {
             let types = ["", "2", "3", "4", "8", "16"]
                 .map(|n| format!("#define double{n} {ERROR} double{n}\n"));
-            format!(
-                "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n{}#line 1\n",
-                types.concat()
-            )
+            format!("#undef cl_khr_fp64\n#undef __opencl_c_fp64\n{}#line 1\n", types.concat())
         })
     }
 

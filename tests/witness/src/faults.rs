@@ -12,10 +12,7 @@ pub struct Refusal {
 
 impl From<Status> for Refusal {
     fn from(status: Status) -> Refusal {
-        Refusal {
-            status,
-            lasting: false,
-        }
+        Refusal { status, lasting: false }
     }
 }
 

@@ -27,9 +27,7 @@ unsafe fn read(env: *mut JNIEnv, string: jstring) -> String {
 unsafe fn write(env: *mut JNIEnv, text: Option<String>) -> jstring {
     let text = text.and_then(|it| CString::new(it).ok());
     // SAFETY: the caller's promise, and the text is a C string.
-    text.map_or(null_mut(), |it| unsafe {
-        ((**env).v1_1.NewStringUTF)(env, it.as_ptr())
-    })
+    text.map_or(null_mut(), |it| unsafe { ((**env).v1_1.NewStringUTF)(env, it.as_ptr()) })
 }
 
 /// Returns what is wrong with the settings, or null.

@@ -10,9 +10,7 @@ static TABLES: OnceLock<[Vec<usize>; 2]> = OnceLock::new();
 
 /// The function that the witness stands in front of.
 pub fn next(index: usize) -> usize {
-    TABLES
-        .get()
-        .expect("the loader initialises a layer before it calls it")[0][index]
+    TABLES.get().expect("the loader initialises a layer before it calls it")[0][index]
 }
 
 #[unsafe(no_mangle)]

@@ -56,10 +56,7 @@ impl Kind {
     }
 
     fn is_argument(self) -> bool {
-        matches!(
-            self,
-            Kind::Buffer | Kind::SubBuffer | Kind::Image | Kind::Sampler
-        )
+        matches!(self, Kind::Buffer | Kind::SubBuffer | Kind::Image | Kind::Sampler)
     }
 }
 
@@ -205,10 +202,7 @@ impl Ledger {
             .get(&handle)
             .filter(|it| it.kind == Kind::SubBuffer)
             .map_or(handle, |it| it.parent);
-        if let Some(object) = self
-            .objects
-            .get_mut(&owner)
-            .filter(|it| !it.resident && it.bytes > 0)
+        if let Some(object) = self.objects.get_mut(&owner).filter(|it| !it.resident && it.bytes > 0)
         {
             if capacity.is_some_and(|capacity| self.memory + object.bytes > capacity) {
                 return Err(cl::MEM_OBJECT_ALLOCATION_FAILURE);
@@ -228,10 +222,7 @@ impl Ledger {
         value: Option<Handle>,
     ) -> Result<(), Status> {
         let live = value.and_then(|handle| {
-            let object = self
-                .objects
-                .get(&handle)
-                .filter(|it| it.kind.is_argument())?;
+            let object = self.objects.get(&handle).filter(|it| it.kind.is_argument())?;
             Some((handle, object.serial))
         });
         if let Some(dead) = value.filter(|it| live.is_none() && self.graves.contains(it)) {
@@ -255,9 +246,7 @@ impl Ledger {
             return Ok(Vec::new());
         };
         let is_dead = |(handle, serial): &(Handle, u64)| {
-            self.objects
-                .get(handle)
-                .is_none_or(|it| it.serial != *serial)
+            self.objects.get(handle).is_none_or(|it| it.serial != *serial)
         };
         if let Some((index, _)) = arguments.iter().find(|it| is_dead(it.1)) {
             self.misuse(format!(

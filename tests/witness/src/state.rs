@@ -66,15 +66,9 @@ impl State {
             lost = lost.or(self.ledger.find(function, used)?.lost);
         }
         let planned = faults::pull(&mut self.faults.calls, function);
-        let release = self
-            .faults
-            .releases
-            .filter(|_| function.starts_with("clRelease"));
+        let release = self.faults.releases.filter(|_| function.starts_with("clRelease"));
         let refusal = lost
-            .map(|status| Refusal {
-                status,
-                lasting: true,
-            })
+            .map(|status| Refusal { status, lasting: true })
             .or(planned)
             .or(release.map(Refusal::from));
         if refusal.is_some() {
@@ -90,8 +84,7 @@ impl State {
             self.note_fault(function);
             return Some(refusal.status);
         }
-        self.any_failed(waits_for)
-            .then_some(cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        self.any_failed(waits_for).then_some(cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     }
 
     pub fn any_failed(&self, events: &[Handle]) -> bool {

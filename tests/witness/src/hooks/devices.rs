@@ -42,11 +42,7 @@ unsafe fn edited(
 /// Runs a listing twice, for its length and for its items.
 fn listed(list: impl Fn(u32, *mut Handle, *mut u32) -> Status) -> Result<Vec<Handle>, Status> {
     let check = |status| {
-        if status == cl::SUCCESS {
-            Ok(())
-        } else {
-            Err(status)
-        }
+        if status == cl::SUCCESS { Ok(()) } else { Err(status) }
     };
     let mut count = 0;
     check(list(0, null_mut(), &mut count))?;

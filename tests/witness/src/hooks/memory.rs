@@ -61,15 +61,7 @@ type Query = unsafe fn(Handle, u32, usize, Opaque, Opaque) -> Status;
 fn size_info(query: Query, memory: Handle, name: u32) -> u64 {
     let mut value = 0usize;
     // SAFETY: the callers have a live object, and ask for a `size_t`.
-    unsafe {
-        query(
-            memory,
-            name,
-            size_of::<usize>(),
-            (&raw mut value).cast(),
-            null_mut(),
-        )
-    };
+    unsafe { query(memory, name, size_of::<usize>(), (&raw mut value).cast(), null_mut()) };
     value as u64
 }
 
@@ -99,24 +91,15 @@ unsafe extern "C" fn create_buffer_nv(
     status: *mut Status,
 ) -> Handle {
     let real = REAL_CREATE_BUFFER_NV.load(Ordering::Acquire);
-    let in_host = if flags & cl::MEM_USE_HOST_PTR == 0 {
-        cl::MEM_ALLOC_HOST_PTR
-    } else {
-        0
-    };
+    let in_host = if flags & cl::MEM_USE_HOST_PTR == 0 { cl::MEM_ALLOC_HOST_PTR } else { 0 };
     // SAFETY: the driver's function has this signature, and gets the application's arguments.
     unsafe {
-        allocate(
-            CREATE_BUFFER_NV,
-            Buffer,
-            context,
-            flags,
-            status,
-            || match std::mem::transmute::<usize, Option<CreateBufferNv>>(real) {
+        allocate(CREATE_BUFFER_NV, Buffer, context, flags, status, || {
+            match std::mem::transmute::<usize, Option<CreateBufferNv>>(real) {
                 Some(real) => real(context, flags, nv_flags, size, host, status),
                 None => clCreateBuffer::next(context, flags | in_host, size, host, status),
-            },
-        )
+            }
+        })
     }
 }
 

@@ -54,24 +54,14 @@ mod programs;
 mod submission;
 
 pub fn all() -> impl Iterator<Item = &'static Hook> {
-    [
-        commands::HOOKS,
-        devices::HOOKS,
-        events::HOOKS,
-        memory::HOOKS,
-        objects::HOOKS,
-        programs::HOOKS,
-    ]
-    .into_iter()
-    .flatten()
+    [commands::HOOKS, devices::HOOKS, events::HOOKS, memory::HOOKS, objects::HOOKS, programs::HOOKS]
+        .into_iter()
+        .flatten()
 }
 
 /// The name of a function, if the witness sees it.
 pub fn named(name: &str) -> Option<&'static str> {
-    all()
-        .map(|hook| hook.name)
-        .chain([memory::CREATE_BUFFER_NV])
-        .find(|&known| known == name)
+    all().map(|hook| hook.name).chain([memory::CREATE_BUFFER_NV]).find(|&known| known == name)
 }
 
 /// A call that makes nothing and does not wait.
@@ -99,9 +89,7 @@ unsafe fn create(
     }
     let handle = driver();
     if handle != 0 {
-        state()
-            .ledger
-            .add(name, kind, handle, parent.map_or(0, |it| it.1));
+        state().ledger.add(name, kind, handle, parent.map_or(0, |it| it.1));
     }
     handle
 }

@@ -31,36 +31,21 @@ impl Command<'_> {
         let waits_for = unsafe { cl::list(count, list) };
         let events = waits_for.iter().map(|&event| (Kind::Event, event));
         let uses = events.chain([(Kind::Queue, queue)]).collect();
-        Command {
-            name,
-            queue,
-            waits_for,
-            event,
-            uses,
-            blocking: false,
-            skippable: true,
-        }
+        Command { name, queue, waits_for, event, uses, blocking: false, skippable: true }
     }
 
     pub fn on(mut self, kind: Kind, objects: &[Handle]) -> Self {
-        self.uses
-            .extend(objects.iter().map(|&object| (kind, object)));
+        self.uses.extend(objects.iter().map(|&object| (kind, object)));
         self
     }
 
     pub fn blocking(self, blocking: u32) -> Self {
-        Command {
-            blocking: blocking != 0,
-            ..self
-        }
+        Command { blocking: blocking != 0, ..self }
     }
 
     /// The command runs even when its event is to report an error, since a marker cannot stand in.
     pub fn unskippable(self) -> Self {
-        Command {
-            skippable: false,
-            ..self
-        }
+        Command { skippable: false, ..self }
     }
 
     /// Sends the command to `driver`, unless a fault has other plans.
@@ -89,10 +74,7 @@ impl Command<'_> {
         if !self.event.is_null() {
             // SAFETY: the driver has just stored an event there.
             let event = unsafe { self.event.read() };
-            state()
-                .ledger
-                .add(self.name, Kind::Event, event, self.queue)
-                .error = doom;
+            state().ledger.add(self.name, Kind::Event, event, self.queue).error = doom;
         }
         if !skipped {
             accepted();
@@ -109,26 +91,20 @@ impl Command<'_> {
                 Kind::Buffer | Kind::Image => vec![object],
                 _ => continue,
             };
-            touched
-                .into_iter()
-                .try_for_each(|memory| state.touch(self.name, memory))?;
+            touched.into_iter().try_for_each(|memory| state.touch(self.name, memory))?;
         }
         match state.doom(self.name, self.waits_for) {
             // No event would be looked at. What came before has ended when a blocking call returns.
-            Some(status) if self.blocking || self.event.is_null() => Err(Refusal {
-                status,
-                lasting: true,
-            }),
+            Some(status) if self.blocking || self.event.is_null() => {
+                Err(Refusal { status, lasting: true })
+            }
             doom => Ok(doom),
         }
     }
 
     fn stand_in(&self) -> Status {
-        let list = if self.waits_for.is_empty() {
-            std::ptr::null()
-        } else {
-            self.waits_for.as_ptr()
-        };
+        let list =
+            if self.waits_for.is_empty() { std::ptr::null() } else { self.waits_for.as_ptr() };
         // SAFETY: the queue, the events and the place for the new one are the command's own.
         unsafe {
             clEnqueueMarkerWithWaitList::next(
