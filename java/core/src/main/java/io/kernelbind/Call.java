@@ -132,7 +132,7 @@ final class Call {
     Region region = operand.region;
     bytesUp += goesUp && operand.access.reads() ? region.bytes : 0;
     bytesDown += comesDown && operand.access.writes() ? region.bytes : 0;
-    if (goesUp && operand.access == Access.IN && region.path == Region.Path.ARRAY) {
+    if (goesUp && operand.access.reads() && region.path == Region.Path.ARRAY) {
       Signature kernel = entry.signature();
       session.recorder.uploaded(
           kernel.name(),

@@ -63,7 +63,8 @@ public final class Profile {
     var callsByDevice = new LinkedHashMap<Device, Long>();
     var tallies = new HashMap<String, Tally>();
     var calls = new ArrayList<Call>();
-    for (Profile profile : profiles) {
+    for (Profile profile : Checks.given(profiles, "the collection of profiles")) {
+      Checks.given(profile, "a profile");
       owners.addAll(profile.owners);
       profile.callsByDevice.forEach((device, n) -> callsByDevice.merge(device, n, Long::sum));
       for (Summary kernel : profile.kernels) {
@@ -103,6 +104,7 @@ public final class Profile {
 
   /** Returns the totals of one kernel, if it was called. */
   public Optional<Summary> kernel(String name) {
+    Checks.given(name, "the kernel's name");
     return kernels.stream().filter(kernel -> kernel.name().equals(name)).findFirst();
   }
 
@@ -121,6 +123,7 @@ public final class Profile {
    * a track for each thread and, where the calls have events, for each queue.
    */
   public void writeTrace(Path file) throws IOException {
+    Checks.given(file, "the file");
     var trace = new ChromeTrace();
     var json = new StringBuilder(ChromeTrace.HEAD);
     latest.forEach(call -> trace.call(json, call));

@@ -34,7 +34,7 @@ final class Recorder {
     Telemetry.called(owner, call);
   }
 
-  /** Notes that a call uploaded a Java array which its kernel only reads. */
+  /** Notes that a call uploaded a Java array. */
   void uploaded(String kernel, String parameter, Object array, long bytes) {
     if (bytes < Repeats.LEAST_BYTES) {
       return;

@@ -60,8 +60,8 @@ final class Tally {
             entry ->
                 String.format(
                     Locale.ROOT,
-                    "%s: the same array went up %,d times as '%s', %s in all. If it does not"
-                        + " change, keep it in a DeviceArray; if it does, fill a HostArray.",
+                    "%s: the same array went up %,d times as '%s', %s in all. Keep it in a"
+                        + " DeviceArray, or in a HostArray if Java needs it between calls.",
                     kernel,
                     entry.getValue().times(),
                     entry.getKey(),

@@ -2,17 +2,22 @@ package io.kernelbind.junit;
 
 import io.kernelbind.LeakWatch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Watches one test or class, and on closing fails if that left something open. */
 @SuppressWarnings("deprecation") // Before 5.13, a store closes nothing but a CloseableResource.
 final class LeakCheck implements AutoCloseable, ExtensionContext.Store.CloseableResource {
+  private static final Pattern LIBRARY_CLASS =
+      Pattern.compile("io\\.kernelbind\\.[^.]+|(com\\.aparapi|java|jdk)\\..+");
+
   private final String subject;
   private final @Nullable LeakCheck outer;
   private final LeakWatch watch = LeakWatch.start();
@@ -43,21 +48,17 @@ final class LeakCheck implements AutoCloseable, ExtensionContext.Store.Closeable
   }
 
   private AssertionError failure(List<List<Throwable>> sites) {
-    var message = new StringBuilder(subject).append(" did not dispose of:");
+    var message = new StringBuilder(subject).append(" did not dispose of all that it made.");
     for (List<Throwable> leaks : sites) {
       Throwable first = leaks.get(0);
       message.append("\n  ").append(first.getMessage());
       if (leaks.size() > 1) {
         message.append(" (").append(leaks.size()).append(" times)");
       }
-      for (StackTraceElement frame : first.getStackTrace()) {
-        if (!frame
-            .getClassName()
-            .matches("(java|io\\.kernelbind(\\.aparapi)?)\\.(util\\..*|[^.]+)")) {
-          message.append(", at ").append(frame);
-          break;
-        }
-      }
+      Arrays.stream(first.getStackTrace())
+          .filter(frame -> !LIBRARY_CLASS.matcher(frame.getClassName()).matches())
+          .findFirst()
+          .ifPresent(frame -> message.append(": ").append(frame));
     }
     var failure = new AssertionError(message.toString(), sites.get(0).get(0));
     sites.stream().skip(1).forEach(leaks -> failure.addSuppressed(leaks.get(0)));

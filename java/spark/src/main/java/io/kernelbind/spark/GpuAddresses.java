@@ -6,7 +6,6 @@ import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
 import java.util.List;
 import java.util.Locale;
-import java.util.OptionalInt;
 
 /**
  * Finds the GPU behind one of Spark's addresses. An address is an index in one vendor's own
@@ -45,14 +44,9 @@ final class GpuAddresses {
     }
     int wanted = Integer.parseInt(address);
     for (Gpu gpu : scheduled) {
-      if (gpu.vendorIndex().equals(OptionalInt.of(wanted))) {
+      if (gpu.vendorIndex() == wanted) {
         return gpu.deviceIndex();
       }
-    }
-    // A driver that gives no PCI addresses has only the order in which it lists its GPUs.
-    if (scheduled.stream().allMatch(gpu -> gpu.vendorIndex().isEmpty())
-        && wanted < scheduled.size()) {
-      return scheduled.get(wanted).deviceIndex();
     }
     throw failure(
         "Spark assigned the GPU "
@@ -69,10 +63,13 @@ final class GpuAddresses {
   }
 
   /** What matters here of a device. */
-  record Gpu(int deviceIndex, String vendor, OptionalInt vendorIndex, boolean discrete) {
+  record Gpu(int deviceIndex, String vendor, int vendorIndex, boolean discrete) {
     static Gpu of(Device device) {
       return new Gpu(
-          device.index(), device.vendor(), device.vendorIndex(), !device.hasUnifiedMemory());
+          device.index(),
+          device.vendor(),
+          device.vendorIndex().orElseThrow(),
+          !device.hasUnifiedMemory());
     }
 
     /** Returns the vendor as its domain has it: nvidia, amd, intel. */
@@ -87,7 +84,7 @@ final class GpuAddresses {
 
     @Override
     public String toString() {
-      return vendorIndex.isPresent() ? vendor + " " + vendorIndex.getAsInt() : vendor;
+      return vendor + " " + vendorIndex;
     }
   }
 }

@@ -6,7 +6,6 @@ import io.kernelbind.Program;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +35,8 @@ public final class SparkBinding<T extends Binding> implements Serializable {
   private final UUID id = UUID.randomUUID();
 
   private SparkBinding(Class<T> type, @Nullable ProgramSupplier program) {
-    if (!type.isInterface()) {
-      throw new IllegalArgumentException(
-          "SparkBinding.of: " + type.getName() + " is not an interface");
+    if (type == null || !type.isInterface()) {
+      throw new IllegalArgumentException("SparkBinding.of: " + type + " is not an interface");
     }
     this.type = type;
     this.program = program;
@@ -51,7 +49,10 @@ public final class SparkBinding<T extends Binding> implements Serializable {
 
   /** Returns a handle for an interface and a program, which is asked for on the executors. */
   public static <T extends Binding> SparkBinding<T> of(Class<T> type, ProgramSupplier program) {
-    return new SparkBinding<>(type, Objects.requireNonNull(program, "program"));
+    if (program == null) {
+      throw new IllegalArgumentException("SparkBinding.of: the program is null");
+    }
+    return new SparkBinding<>(type, program);
   }
 
   /**
@@ -63,8 +64,9 @@ public final class SparkBinding<T extends Binding> implements Serializable {
   public T open() {
     List<Device> devices = SparkTask.devices();
     Program code = program == null ? Program.of(type) : program.get();
-    PROGRAMS.keep(List.of(type, code, devices), () -> bind(devices, code), SparkTask.linger());
-    return SparkTask.own(bind(devices, code));
+    PROGRAMS.keep(
+        List.of(type, code, devices), () -> Device.bind(devices, type, code), SparkTask.linger());
+    return SparkTask.own(Device.bind(devices, type, code));
   }
 
   /**
@@ -91,10 +93,6 @@ public final class SparkBinding<T extends Binding> implements Serializable {
   public static void trim() {
     PROGRAMS.clear();
     Device.all().forEach(Device::trim);
-  }
-
-  private T bind(List<Device> devices, Program code) {
-    return devices.size() == 1 ? devices.get(0).bind(type, code) : Device.bind(devices, type, code);
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -52,7 +51,9 @@ public final class SparkTask {
    * @return the argument
    */
   public static <R extends AutoCloseable> R own(R resource) {
-    Objects.requireNonNull(resource, "resource");
+    if (resource == null) {
+      throw new IllegalArgumentException("SparkTask.own: the resource is null");
+    }
     TaskCompletionListener close =
         task -> {
           try {

@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.spark.GpuAddresses.Gpu;
 import java.util.List;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 
 class GpuAddressesTest {
-  private static final Gpu INTEGRATED =
-      new Gpu(1, "Intel(R) Corporation", OptionalInt.of(0), false);
-  private static final Gpu NVIDIA_1 = new Gpu(2, "NVIDIA Corporation", OptionalInt.of(1), true);
-  private static final Gpu NVIDIA_0 = new Gpu(3, "NVIDIA Corporation", OptionalInt.of(0), true);
-  private static final Gpu AMD =
-      new Gpu(4, "Advanced Micro Devices, Inc.", OptionalInt.of(0), true);
+  private static final Gpu INTEGRATED = new Gpu(1, "Intel(R) Corporation", 0, false);
+  private static final Gpu NVIDIA_1 = new Gpu(2, "NVIDIA Corporation", 1, true);
+  private static final Gpu NVIDIA_0 = new Gpu(3, "NVIDIA Corporation", 0, true);
+  private static final Gpu AMD = new Gpu(4, "Advanced Micro Devices, Inc.", 0, true);
 
   @Test
   void anAddressIsTheVendorsIndexAmongDiscreteGpus() {
@@ -36,14 +33,6 @@ class GpuAddressesTest {
     assertThat(new GpuAddresses(all, "nvidia.com").deviceIndex("0")).isEqualTo(3);
     assertThat(new GpuAddresses(all, "amd.com").deviceIndex("0")).isEqualTo(4);
     assertThat(new GpuAddresses(all, "gpu.intel.com").deviceIndex("0")).isEqualTo(1);
-  }
-
-  @Test
-  void withoutPciAddressesTheDriversOrderCounts() {
-    var first = new Gpu(1, "Apple", OptionalInt.empty(), false);
-    var second = new Gpu(2, "Apple", OptionalInt.empty(), false);
-
-    assertThat(new GpuAddresses(List.of(first, second), "").deviceIndex("1")).isEqualTo(2);
   }
 
   @Test

@@ -48,7 +48,7 @@ final class Bindings implements AutoCloseable {
   }
 
   private Dct bind() {
-    return devices.size() == 1 ? devices.get(0).bind(Dct.class) : Device.bind(devices, Dct.class);
+    return Device.bind(devices, Dct.class);
   }
 
   @Override

@@ -1,0 +1,60 @@
+package io.kernelbind;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelbind.Profile.Event;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The table's arithmetic, on calls whose times are made up. */
+class ProfileTableTest {
+  private final Recorder recorder = new Recorder(Device.best(), "Filters");
+
+  @Test
+  void givesEachKernelsCallsPercentilesAndRates() {
+    List<Event> events =
+        List.of(
+            new Event(Event.Kind.UPLOAD, "in", 4096, 0, 0, 0, 0, 512),
+            new Event(Event.Kind.KERNEL, "blur", 0, 0, 0, 0, 512, 1512),
+            new Event(Event.Kind.DOWNLOAD, "out", 2048, 0, 0, 0, 1512, 2536));
+    for (int i = 0; i < 100; i++) {
+      long nanos = i < 98 ? 10_000 : 5_000_000;
+      recorder.add(new Profile.Call("blur", Thread.currentThread(), 0, nanos, 4096, 2048, events));
+    }
+    recorder.add(new Profile.Call("sum", Thread.currentThread(), 0, 2000, 1000, 0, List.of()));
+
+    assertThat(recorder.snapshot().toString().lines())
+        .containsExactly(
+            "Filters: 101 calls on " + Device.best().name(),
+            "kernel  calls   median      p99    total  in kernel       up  GB/s up     down  GB/s"
+                + " down",
+            "blur      100  10.1 us  5.00 ms  11.0 ms     100 us  400 KiB     8.00  200 KiB      "
+                + " 2.00",
+            "sum         1  2.00 us  2.00 us  2.00 us          -   1000 B    >0.50      0 B        "
+                + "  -");
+  }
+
+  @Test
+  void findsARepeatedArrayAmongManyFreshOnes() {
+    recorder.add(new Profile.Call("blur", Thread.currentThread(), 0, 1, 0, 0, List.of()));
+    int[] table = new int[0];
+    for (int i = 0; i < 100; i++) {
+      recorder.uploaded("blur", "in", new int[0], 1 << 20);
+    }
+    for (int i = 0; i < 50; i++) {
+      recorder.uploaded("blur", "in", i % 2 == 0 ? table : new int[0], 1 << 20);
+      recorder.uploaded("blur", "fresh", new int[0], 1 << 20);
+      recorder.uploaded("blur", "small", table, 16);
+    }
+
+    assertThat(recorder.snapshot().hints())
+        .singleElement()
+        .asString()
+        .contains("25 times as 'in', 25.0 MiB", "DeviceArray");
+  }
+
+  @Test
+  void saysSoWhenNothingWasCalled() {
+    assertThat(recorder.snapshot()).hasToString("Filters: no calls");
+  }
+}
