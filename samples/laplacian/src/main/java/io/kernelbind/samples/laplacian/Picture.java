@@ -1,0 +1,117 @@
+package io.kernelbind.samples.laplacian;
+
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.ComponentColorModel;
+import java.awt.image.DataBuffer;
+import java.awt.image.WritableRaster;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.MemoryCacheImageInputStream;
+
+/** An image file's pixels. Its depth, its alpha, and whether it is grey, survive a filter. */
+final class Picture {
+  private final BufferedImage image;
+
+  Picture(BufferedImage image) {
+    this.image = hasPlainSamples(image) ? image : withPlainSamples(image);
+  }
+
+  static Picture read(Path file) throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new IOException(file + " is a folder");
+    }
+    try (InputStream in = Files.newInputStream(file);
+        var stream = new MemoryCacheImageInputStream(in)) {
+      Iterator<ImageReader> readers = ImageIO.getImageReaders(stream);
+      if (!readers.hasNext()) {
+        throw new IOException(file + " is not a PNG, JPEG, TIFF, BMP or GIF image");
+      }
+      ImageReader reader = readers.next();
+      try {
+        reader.setInput(stream);
+        Photo.checkSize(reader.getWidth(0), reader.getHeight(0));
+        return new Picture(reader.read(0));
+      } catch (IOException | RuntimeException e) {
+        throw new IOException("cannot read " + file + ": " + e.getMessage(), e);
+      } finally {
+        reader.dispose();
+      }
+    }
+  }
+
+  void writePng(Path file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      if (!ImageIO.write(image, "png", out)) {
+        throw new IOException("PNG cannot hold this kind of image");
+      }
+    }
+  }
+
+  int bits() {
+    return image.getColorModel().getComponentSize(0);
+  }
+
+  Photo toPhoto() {
+    WritableRaster raster = image.getRaster();
+    int colours = image.getColorModel().getNumColorComponents();
+    Photo photo = Photo.black(image.getWidth(), image.getHeight());
+    for (int y = 0; y < photo.height(); y++) {
+      for (int x = 0; x < photo.width(); x++) {
+        for (int channel = 0; channel < 3; channel++) {
+          photo.set(x, y, channel, raster.getSample(x, y, channel % colours) * scale());
+        }
+      }
+    }
+    return photo;
+  }
+
+  void setColours(Photo photo) {
+    WritableRaster raster = image.getRaster();
+    int colours = image.getColorModel().getNumColorComponents();
+    for (int y = 0; y < photo.height(); y++) {
+      for (int x = 0; x < photo.width(); x++) {
+        for (int channel = 0; channel < colours; channel++) {
+          raster.setSample(x, y, channel, (photo.get(x, y, channel) + scale() / 2) / scale());
+        }
+      }
+    }
+  }
+
+  private int scale() {
+    return 65535 / ((1 << bits()) - 1);
+  }
+
+  private static boolean hasPlainSamples(BufferedImage image) {
+    if (!(image.getColorModel() instanceof ComponentColorModel model)
+        || model.isAlphaPremultiplied()) {
+      return false;
+    }
+    int space = model.getColorSpace().getType();
+    int bits = model.getComponentSize(0);
+    return (space == ColorSpace.TYPE_RGB || space == ColorSpace.TYPE_GRAY)
+        && model.getTransferType() == (bits == 8 ? DataBuffer.TYPE_BYTE : DataBuffer.TYPE_USHORT)
+        && (bits == 8 || bits == 16);
+  }
+
+  /** Palettes, packed pixels and other colour spaces become 8-bit RGB. */
+  private static BufferedImage withPlainSamples(BufferedImage image) {
+    int type =
+        image.getColorModel().hasAlpha()
+            ? BufferedImage.TYPE_4BYTE_ABGR
+            : BufferedImage.TYPE_3BYTE_BGR;
+    var plain = new BufferedImage(image.getWidth(), image.getHeight(), type);
+    for (int y = 0; y < image.getHeight(); y++) {
+      for (int x = 0; x < image.getWidth(); x++) {
+        plain.setRGB(x, y, image.getRGB(x, y));
+      }
+    }
+    return plain;
+  }
+}
