@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# `./dev test`. Needs tools.sh and drivers.sh.
+# `./dev test`. Needs tools.sh, drivers.sh and oclgrind.sh.
 
 # Every step runs, whatever failed before it. Add new ones here; $full is set under --full.
 all_steps() {
@@ -7,6 +7,7 @@ all_steps() {
   step clippy cargo clippy --workspace --all-targets --locked -- -D warnings
   step "Rust tests" cargo test --workspace --locked --no-fail-fast
   step "Gradle checks" run_gradle check --continue --console=plain ${full:+-Pfull}
+  if [[ $OSTYPE == linux* ]]; then step "Samples under Oclgrind" grind_samples; fi
 }
 
 need_test_tools() {

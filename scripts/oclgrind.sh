@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Runs the samples' kernels under Oclgrind, which simulates a device. It reports accesses out of
+# bounds, data races and misused barriers. Needs tools.sh and drivers.sh.
+
+grind_samples() (
+  local work sample kernel status=0
+  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound}:launcher || exit
+  use_driver oclgrind
+  unset KERNELBIND_DEVICE JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
+  export OCLGRIND_DATA_RACES=1 OCLGRIND_INST_COUNTS=1 OCLGRIND_MAX_ERRORS=5
+  export JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
+  work=$(mktemp -d) && cd "$work" || exit
+  trap 'rm -rf "$work"' EXIT
+
+  # Odd sizes, so that groups reach past every edge.
+  grind basics
+  grind laplacian --width 19
+  grind laplacian --width 19 --filter blur --radius 3 --crop 1,2,17,9
+  grind laplacian --width 19 --filter bilateral --radius 3
+  grind mjpeg --size 18x10 --frames 1
+  printf 'YUV4MPEG2 W18 H10 F25:1 C420\nFRAME\n%0270d' 0 >clip.y4m
+  grind mjpeg clip.y4m
+  grind mpm --cells 6 --frames 2 --width 15
+  grind sgemm --size 65x17x3
+  grind ultrasound --step 35 --patches 1
+
+  for sample in *.out; do
+    sample=${sample%.out}
+    while read -r kernel; do
+      grep -qF "executed for kernel '$kernel'" "$sample.out" && continue
+      say "Oclgrind did not run the kernel $kernel of $sample"
+      status=1
+    done < <(kernels_in "$root/samples/$sample/src/main")
+  done
+  exit "$status"
+)
+
+# grind SAMPLE ARG...: Oclgrind reports on the error stream, where a sample prints only progress.
+grind() {
+  "$root/samples/$1/build/launch" "${@:2}" >>"$1.out" 2>errors || echo "status $?" >>errors
+  grep -vE '^\[[#-]+\] ' errors >&2 || return 0
+  say "under Oclgrind, that came from: $*"
+  status=1
+}
+
+kernels_in() {
+  find "$1" -type f -exec cat {} + | tr '\n' ' ' |
+    grep -oE 'kernel +(__attribute__\S*(, \S*)* +)?void +\w+' | awk '{ print $NF }'
+}
