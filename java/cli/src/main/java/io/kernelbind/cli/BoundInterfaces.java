@@ -1,0 +1,68 @@
+package io.kernelbind.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Source;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds the interfaces that say where their kernels are. It initializes no class. */
+final class BoundInterfaces {
+  private static final String LIBRARY = Binding.class.getPackageName().replace('.', '/') + "/";
+
+  private BoundInterfaces() {}
+
+  /** Those in a folder of classes or a jar, which the loader must see, less the unwanted names. */
+  static List<Class<?>> in(Path root, ClassLoader loader, Predicate<String> wanted, Report report)
+      throws IOException {
+    if (Files.isDirectory(root)) {
+      return inFolder(root, loader, wanted, report);
+    }
+    try (FileSystem jar = FileSystems.newFileSystem(root)) {
+      return inFolder(jar.getPath("/"), loader, wanted, report);
+    }
+  }
+
+  /** The interface whose {@link Source} a type has, which is the type itself or one it extends. */
+  static Stream<Class<?>> sourceOwners(Class<?> type) {
+    return type.isAnnotationPresent(Source.class)
+        ? Stream.of(type)
+        : Stream.of(type.getInterfaces()).flatMap(BoundInterfaces::sourceOwners);
+  }
+
+  private static List<Class<?>> inFolder(
+      Path root, ClassLoader loader, Predicate<String> wanted, Report report) throws IOException {
+    List<Path> files;
+    try (Stream<Path> all = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
+      files = all.filter(file -> file.toString().endsWith(".class")).sorted().toList();
+    }
+    List<Class<?>> found = new ArrayList<>();
+    for (Path file : files) {
+      String name = Sources.slashed(root.relativize(file)).replaceAll("\\.class$", "");
+      name = name.replace('/', '.');
+      if (name.contains("-") || !wanted.test(name)) {
+        continue; // A dash marks META-INF, module-info and package-info.
+      }
+      try {
+        Class<?> type = Class.forName(name, false, loader);
+        if (type.isInterface() && sourceOwners(type).findAny().isPresent()) {
+          found.add(type);
+        }
+      } catch (ClassNotFoundException | LinkageError e) {
+        if (Files.readString(file, ISO_8859_1).contains(LIBRARY)) {
+          report.error(new Place(name, 0), Failures.cannotLoad(e));
+        }
+      }
+    }
+    return found;
+  }
+}

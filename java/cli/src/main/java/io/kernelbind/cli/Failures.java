@@ -1,0 +1,92 @@
+package io.kernelbind.cli;
+
+import io.kernelbind.BuildException;
+import io.kernelbind.Diagnostic;
+import io.kernelbind.KernelbindException;
+import io.kernelbind.MismatchException;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Reports the library's exceptions at the lines of the user's files that they are about. */
+final class Failures {
+  private final Sources sources;
+  private final Report report;
+
+  Failures(Sources sources, Report report) {
+    this.sources = sources;
+    this.report = report;
+  }
+
+  static String cannotLoad(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof ExceptionInInitializerError && cause != null
+        ? "its initializer threw " + cause
+        : "cannot load it: " + failure;
+  }
+
+  void ofFile(KernelFile file, RuntimeException failure) {
+    report(failure, file.place(), diagnostic -> inKernelFile(diagnostic, file.place()));
+  }
+
+  void ofInterface(Class<?> type, Throwable failure) {
+    if (failure instanceof MismatchException mismatch) {
+      mismatch.mismatches().entrySet().stream()
+          .map(e -> Map.entry(sources.find(e.getKey().getDeclaringClass()).of(e.getKey()), e))
+          .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(Place::line)))
+          .forEach(e -> report.error(e.getKey(), e.getValue().getValue()));
+      return;
+    }
+    Class<?> owner = BoundInterfaces.sourceOwners(type).findFirst().orElse(type);
+    Declaration declaration = sources.find(owner);
+    report(
+        failure,
+        declaration.place(),
+        diagnostic ->
+            diagnostic.file().equals(owner.getName())
+                ? declaration.ofInlineText(diagnostic)
+                : inKernelFile(diagnostic, declaration.place()));
+  }
+
+  private Place inKernelFile(Diagnostic diagnostic, Place origin) {
+    return diagnostic.file().startsWith("<")
+        ? origin
+        : new Place(sources.fileOf(diagnostic.file()), diagnostic.line());
+  }
+
+  private void report(Throwable failure, Place origin, Function<Diagnostic, Place> placeOf) {
+    if (failure instanceof BuildException build
+        && build.diagnostics().stream().anyMatch(Failures::isError)) {
+      for (Diagnostic diagnostic : build.diagnostics()) {
+        String message = diagnostic.message() + excerpt(diagnostic);
+        if (isError(diagnostic)) {
+          report.error(placeOf.apply(diagnostic), message);
+        } else {
+          String severity = diagnostic.severity().name().toLowerCase(Locale.ROOT);
+          report.problem(placeOf.apply(diagnostic), severity, message);
+        }
+      }
+    } else if (failure instanceof KernelbindException
+        || failure instanceof IllegalArgumentException
+        || failure instanceof IllegalStateException) {
+      report.error(origin, String.valueOf(failure.getMessage()));
+    } else {
+      report.error(origin, cannotLoad(failure));
+    }
+  }
+
+  private static boolean isError(Diagnostic diagnostic) {
+    return diagnostic.severity() == Diagnostic.Severity.ERROR;
+  }
+
+  /** The line, with a caret under the column. */
+  private static String excerpt(Diagnostic diagnostic) {
+    String line = diagnostic.sourceLine();
+    if (line.isBlank()) {
+      return "";
+    }
+    int before = Math.max(0, Math.min(diagnostic.column() - 1, line.length()));
+    return "\n" + line + "\n" + line.substring(0, before).replaceAll("[^\t]", " ") + "^";
+  }
+}
