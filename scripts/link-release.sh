@@ -16,6 +16,7 @@ out=$(cd "$1" && pwd)
 
 conda_install "release-$rust" "rust=$rust" "rust-src=$rust" python pip \
   rust-std-{{x86_64,aarch64}-unknown-linux-gnu,{x86_64,aarch64}-apple-darwin}"=$rust"
+need readelf binutils
 export PATH=$toolchain/bin:$PATH
 say "linking with ${linker[*]}, from PyPI"
 python -m pip install --quiet --root-user-action=ignore "${linker[@]}"
@@ -37,8 +38,18 @@ link() {
   install -D -m 644 "$CARGO_TARGET_DIR/${2%%.*}/release/$3" "$out/$1/$3"
 }
 
+# A shared library links even if it calls a function that glibc 2.17 lacks, and then fails to load.
+check_glibc() {
+  local symbols newer
+  symbols=$(readelf --wide --dyn-syms "$out/$1/libkernelbind.so")
+  newer=$(awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@GLIBC_2\.([0-9]|1[0-7])(\.[0-9]+)?$/ { print $8 }' <<<"$symbols")
+  [[ -z $newer ]] || die "$1 needs more than glibc 2.17: ${newer//$'\n'/, }"
+}
+
 link linux-x86_64 x86_64-unknown-linux-gnu.2.17 libkernelbind.so
 link linux-aarch64 aarch64-unknown-linux-gnu.2.17 libkernelbind.so
+check_glibc linux-x86_64
+check_glibc linux-aarch64
 link macos-x86_64 x86_64-apple-darwin libkernelbind.dylib
 link macos-aarch64 aarch64-apple-darwin libkernelbind.dylib
 # conda-forge has no standard library for this target, so it is built from source.

@@ -1,0 +1,22 @@
+package example;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
+import java.util.Arrays;
+
+public final class Main {
+  @Source("kernel void count(global int *out) { out[get_global_id(0)] = get_global_id(0); }")
+  interface Count extends Binding {
+    void count(Range range, int[] out);
+  }
+
+  public static void main(String[] args) {
+    int[] out = new int[4];
+    try (Count kernels = Device.best().bind(Count.class)) {
+      kernels.count(Range.of(4), out);
+    }
+    System.out.println("counted " + Arrays.toString(out));
+  }
+}

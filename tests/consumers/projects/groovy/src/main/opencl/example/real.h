@@ -1,0 +1,2 @@
+// The precision of the arithmetic.
+typedef float real;

@@ -1,0 +1,6 @@
+module example {
+  requires io.kernelbind;
+
+  opens example to
+      io.kernelbind;
+}

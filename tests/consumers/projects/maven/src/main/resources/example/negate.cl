@@ -1,0 +1,3 @@
+kernel void negate(global int *values) {
+  values[get_global_id(0)] *= -1;
+}
