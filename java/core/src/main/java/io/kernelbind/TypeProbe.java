@@ -68,6 +68,7 @@ final class TypeProbe {
     }
   }
 
+  @SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
   private Supplier<DataType> leaf(String value, String name) {
     LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
     LongSupplier size = ask("sizeof(" + value + ")");

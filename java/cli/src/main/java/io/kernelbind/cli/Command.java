@@ -22,7 +22,8 @@ enum Command {
   CHECK(
       "(CLASSES | JAR | INTERFACE | FILE.cl)...",
       "Compiles kernels, and verifies every method of the interfaces that bind them."),
-  GENERATE("FILE.cl...", "Writes an interface for each file, or prints it if there is no --output."),
+  GENERATE(
+      "FILE.cl...", "Writes an interface for each file, or prints it if there is no --output."),
   PRECOMPILE("FILE.cl...", "Writes a module, FILE.kbm, that loads with no compiler run.");
 
   private final String operands;

@@ -45,8 +45,8 @@ record Declaration(Place place, List<String> lines, List<Member> methods) {
   }
 
   /**
-   * The line that holds a line of inline OpenCL C. Counting is right only for a plain text block, so
-   * the text is looked for, nearest to where counting leads.
+   * The line that holds a line of inline OpenCL C. Counting is right only for a plain text block,
+   * so the text is looked for, nearest to where counting leads.
    */
   Place ofInlineText(Diagnostic diagnostic) {
     String text = diagnostic.sourceLine().strip();

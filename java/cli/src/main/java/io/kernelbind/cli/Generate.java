@@ -51,7 +51,8 @@ final class Generate {
       if (!old.contains(InterfaceWriter.MARK)) {
         report.error(
             new Place(file.toString(), 1),
-            "this file was not generated, so it is kept. Remove it, or name the interface otherwise.");
+            "this file was not generated, so it is kept. Remove it, or name the interface"
+                + " otherwise.");
         return;
       }
     }

@@ -44,7 +44,10 @@ final class InterfaceWriter {
     String declaration =
         "/** The kernels of {@code %s}. */\n%s\npublic interface %s extends %s {\n"
             .formatted(
-                fileName, annotation(defines, options), name.simpleName(), types.use(Binding.class));
+                fileName,
+                annotation(defines, options),
+                name.simpleName(),
+                types.use(Binding.class));
     List<String> members = new ArrayList<>(types.records());
     members.addAll(methods);
     return JavaText.ascii(

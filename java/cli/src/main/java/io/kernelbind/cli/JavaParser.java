@@ -38,7 +38,8 @@ final class JavaParser {
   }
 
   /** Apart from the outer class, which must load where there is no compiler. */
-  private record Parsed(Path file, String text, CompilationUnitTree unit, SourcePositions positions) {
+  private record Parsed(
+      Path file, String text, CompilationUnitTree unit, SourcePositions positions) {
     static Parsed of(Path file, String text) throws IOException {
       JavaFileObject source =
           new SimpleJavaFileObject(file.toUri(), JavaFileObject.Kind.SOURCE) {

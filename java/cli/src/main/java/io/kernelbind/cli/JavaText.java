@@ -86,7 +86,9 @@ final class JavaText {
   /** Escapes what is not ASCII, so that the file compiles under any encoding. */
   static String ascii(String source) {
     StringBuilder text = new StringBuilder();
-    source.chars().forEach(c -> text.append(c < 128 ? Character.toString(c) : "\\u%04x".formatted(c)));
+    source
+        .chars()
+        .forEach(c -> text.append(c < 128 ? Character.toString(c) : "\\u%04x".formatted(c)));
     return text.toString();
   }
 }

@@ -20,7 +20,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Chooses the Java types for one interface, and collects the imports and records that they need. */
+/**
+ * Chooses the Java types for one interface, and collects the imports and records that they need.
+ */
 final class JavaTypes {
   private static final List<Class<?>> IMPORTABLE =
       List.of(
@@ -33,7 +35,8 @@ final class JavaTypes {
           Sampler.class,
           Source.class);
   private static final Set<String> NO_COMPONENTS =
-      Set.of("clone", "finalize", "getClass", "hashCode", "notify", "notifyAll", "toString", "wait");
+      Set.of(
+          "clone", "finalize", "getClass", "hashCode", "notify", "notifyAll", "toString", "wait");
 
   private final String interfaceName;
   private final Set<String> typeNames = new HashSet<>();

@@ -12,8 +12,8 @@ public final class Main {
   private Main() {}
 
   /**
-   * Runs one command. It returns on success, and otherwise exits with 1 for errors in the kernels or
-   * interfaces, 2 for a wrong command line, or 3 if there is no device.
+   * Runs one command. It returns on success, and otherwise exits with 1 for errors in the kernels
+   * or interfaces, 2 for a wrong command line, or 3 if there is no device.
    *
    * @param words the command's name, its options and its operands; {@code --help} lists them
    */

@@ -1,6 +1,8 @@
 package io.kernelbind.cli;
 
-/** The options of all commands. Each that takes a value may be repeated, unless it makes no sense. */
+/**
+ * The options of all commands. Each that takes a value may be repeated, unless it makes no sense.
+ */
 enum Option {
   CLASS_PATH("--class-path", "PATH", "other classes and resources that are needed"),
   DEFINE("-D", "NAME[=TEXT]", "defines a macro"),

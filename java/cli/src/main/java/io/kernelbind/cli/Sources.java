@@ -48,7 +48,10 @@ final class Sources {
 
   /** The name as a resource of a file that lies under a root. */
   Optional<String> resourceOf(Path file) {
-    return roots.stream().filter(file::startsWith).map(root -> slashed(root.relativize(file))).findFirst();
+    return roots.stream()
+        .filter(file::startsWith)
+        .map(root -> slashed(root.relativize(file)))
+        .findFirst();
   }
 
   /** The file that a resource is copied from, or else the name as it is. */

@@ -29,7 +29,9 @@ class CheckTest {
 
   private static List<String> places(Sandbox.Result result) {
     assertThat(result.status()).isEqualTo(Status.ERRORS);
-    return result.errors().stream().map(line -> line.substring(0, line.indexOf(": error"))).toList();
+    return result.errors().stream()
+        .map(line -> line.substring(0, line.indexOf(": error")))
+        .toList();
   }
 
   @Test
@@ -49,13 +51,20 @@ class CheckTest {
     assertThat(sandbox.build().check().succeeded()).startsWith("Checked 3 interfaces");
 
     String jar = sandbox.root().resolve("app.jar").toString();
-    ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, "cf", jar, "-C", sandbox.classes().toString(), ".");
+    ToolProvider.findFirst("jar")
+        .orElseThrow()
+        .run(System.out, System.err, "cf", jar, "-C", sandbox.classes().toString(), ".");
     assertThat(Sandbox.run("check", jar).succeeded()).startsWith("Checked 3 interfaces");
   }
 
   @Test
   void givesEachWrongMethodItsOwnLine() throws IOException {
-    Path base = java("Base", "interface Base extends Binding {\n  void fill(Range range, long[] out, int value);\n}");
+    Path base =
+        java(
+            "Base",
+            "interface Base extends Binding {\n"
+                + "  void fill(Range range, long[] out, int value);\n"
+                + "}");
     Path file =
         java(
             "NamedOtherwise",
@@ -106,7 +115,8 @@ class CheckTest {
     Sandbox.Result result = sandbox.build().check();
 
     assertThat(places(result))
-        .containsExactlyInAnyOrder(header + ":3", file + ":7", file + ":13", file + ":16", file + ":17");
+        .containsExactlyInAnyOrder(
+            header + ":3", file + ":7", file + ":13", file + ":16", file + ":17");
     assertThat(result.err())
         .containsIgnoringNewLines("constant int k = undeclared;" + " ".repeat(17) + "^")
         .contains("p/absent.cl", "must extend io.kernelbind.Binding");
@@ -126,7 +136,10 @@ class CheckTest {
 
     assertThat(sandbox.check().status()).isEqualTo(Status.ERRORS);
     assertThat(sandbox.check("--skip", "p.Outer.K").succeeded()).contains("no interface");
-    assertThat(sandbox.command("check", "--class-path", sandbox.classes(), "-DT=float", "p.Outer.K").succeeded())
+    assertThat(
+            sandbox
+                .command("check", "--class-path", sandbox.classes(), "-DT=float", "p.Outer.K")
+                .succeeded())
         .startsWith("Checked 1 interface ");
   }
 
@@ -155,12 +168,18 @@ class CheckTest {
 
   @Test
   void findsTheLineInAnotherLanguageOrElseNamesTheInterface() throws IOException {
-    Path source = java("Fill", "@Source(resource = \"fill.cl\") interface Fill extends Binding { void fill(Range r); }");
+    Path source =
+        java(
+            "Fill",
+            "@Source(resource = \"fill.cl\") interface Fill extends Binding { void fill(Range r);"
+                + " }");
     sandbox.build();
     Files.delete(source);
     assertThat(places(sandbox.check())).containsExactly("p.Fill");
 
-    Path kotlin = sandbox.write("Kernels.kt", "package p\n\ninterface Fill : Binding {\n  fun fill(r: Range)\n}");
+    Path kotlin =
+        sandbox.write(
+            "Kernels.kt", "package p\n\ninterface Fill : Binding {\n  fun fill(r: Range)\n}");
     assertThat(places(sandbox.check())).containsExactly(kotlin + ":4");
   }
 }

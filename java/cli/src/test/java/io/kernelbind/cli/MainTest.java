@@ -19,7 +19,9 @@ class MainTest {
   void listsEveryDevice() {
     String output = Sandbox.run("devices").succeeded();
 
-    assertThat(Device.all()).isNotEmpty().allSatisfy(d -> assertThat(output).contains(d.index() + "  " + d.name()));
+    assertThat(Device.all())
+        .isNotEmpty()
+        .allSatisfy(d -> assertThat(output).contains(d.index() + "  " + d.name()));
   }
 
   @Test
@@ -33,7 +35,8 @@ class MainTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void saysWhatToInstall(@TempDir Path noDrivers) {
-    Jvm.Result result = Jvm.of(Main.class, "devices").environment("OCL_ICD_VENDORS", noDrivers).run();
+    Jvm.Result result =
+        Jvm.of(Main.class, "devices").environment("OCL_ICD_VENDORS", noDrivers).run();
 
     assertThat(result.output()).containsIgnoringCase("install").doesNotContain("Exception");
     assertThat(result.status()).isEqualTo(3);
@@ -75,7 +78,10 @@ class MainTest {
 
   @Test
   void helps() {
-    assertThat(Sandbox.run("--help").succeeded()).contains("devices", "check", "generate", "precompile");
-    assertThat(Sandbox.run("generate", "--help").succeeded()).contains("--name").doesNotContain("--skip");
+    assertThat(Sandbox.run("--help").succeeded())
+        .contains("devices", "check", "generate", "precompile");
+    assertThat(Sandbox.run("generate", "--help").succeeded())
+        .contains("--name")
+        .doesNotContain("--skip");
   }
 }

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
-/** A user's folders: sources and kernels under {@code src}, and what is built under {@code classes}. */
+/**
+ * A user's folders: sources and kernels under {@code src}, and what is built under {@code classes}.
+ */
 record Sandbox(Path root) {
   record Result(Status status, String out, String err) {
     /** The lines that start a problem, without the excerpts. */
@@ -30,7 +32,8 @@ record Sandbox(Path root) {
   static Result run(Object... words) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Report report = new Report(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
+    Report report =
+        new Report(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
     Status status = Main.run(Stream.of(words).map(String::valueOf).toList(), report);
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
   }
@@ -56,7 +59,8 @@ record Sandbox(Path root) {
 
   /** Compiles the Java files, allowing no warning, and copies the rest. */
   Sandbox build() throws IOException {
-    List<String> arguments = new ArrayList<>(List.of("-Xlint:all,-classfile,-path,-try", "-Werror", "-proc:none"));
+    List<String> arguments =
+        new ArrayList<>(List.of("-Xlint:all,-classfile,-path,-try", "-Werror", "-proc:none"));
     arguments.addAll(List.of("-Xdoclint:all,-missing", "-d", classes().toString()));
     try (Stream<Path> all = Files.walk(sources())) {
       for (Path file : all.filter(Files::isRegularFile).toList()) {
@@ -70,7 +74,8 @@ record Sandbox(Path root) {
       }
     }
     ByteArrayOutputStream log = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, log, log, arguments.toArray(String[]::new));
+    int status =
+        ToolProvider.getSystemJavaCompiler().run(null, log, log, arguments.toArray(String[]::new));
     assertThat(status).as(log.toString(UTF_8)).isZero();
     return this;
   }

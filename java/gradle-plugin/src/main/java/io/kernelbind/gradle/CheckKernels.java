@@ -39,7 +39,8 @@ public abstract class CheckKernels extends KernelTask {
   @TaskAction
   void check() throws IOException {
     List<List<String>> commands = new ArrayList<>();
-    List<String> folders = getClasses().filter(File::exists).getFiles().stream().map(File::getPath).toList();
+    List<String> folders =
+        getClasses().filter(File::exists).getFiles().stream().map(File::getPath).toList();
     if (!folders.isEmpty()) {
       List<String> rest = command("check");
       getSkipped().get().forEach(name -> rest.add("--skip=" + name));

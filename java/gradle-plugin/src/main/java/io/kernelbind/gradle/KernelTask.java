@@ -30,7 +30,8 @@ import org.gradle.work.DisableCachingByDefault;
 @SuppressWarnings("JavaxInjectOnAbstractMethod") // Gradle implements them.
 public abstract class KernelTask extends DefaultTask {
   KernelTask() {
-    getReceipt().convention(getLayout().getBuildDirectory().file("kernelbind/" + getName() + ".txt"));
+    getReceipt()
+        .convention(getLayout().getBuildDirectory().file("kernelbind/" + getName() + ".txt"));
     getOutputs().upToDateWhen(task -> ((KernelTask) task).receipt().isCurrent());
   }
 

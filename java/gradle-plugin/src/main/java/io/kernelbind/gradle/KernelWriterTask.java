@@ -37,7 +37,10 @@ public abstract class KernelWriterTask extends KernelTask {
       return;
     }
     List<String> files = new ArrayList<>();
-    getKernelFolder().getAsFileTree().matching(only -> only.include("**/*.cl")).forEach(file -> files.add(file.getPath()));
+    getKernelFolder()
+        .getAsFileTree()
+        .matching(only -> only.include("**/*.cl"))
+        .forEach(file -> files.add(file.getPath()));
     if (files.isEmpty()) {
       throw new GradleException("There is no .cl file under " + getKernelFolder().get() + ".");
     }
@@ -45,7 +48,10 @@ public abstract class KernelWriterTask extends KernelTask {
     all.add(output);
     all.addAll(files.stream().sorted().toList());
     getLogger().lifecycle(execute(List.of(all)));
-    getLogger().lifecycle("To make a file part of every build, add kernelbind { {}(\"path/of/file.cl\") }.", name);
+    getLogger()
+        .lifecycle(
+            "To make a file part of every build, add kernelbind { {}(\"path/of/file.cl\") }.",
+            name);
   }
 
   private void emptyOutputDirectory() {

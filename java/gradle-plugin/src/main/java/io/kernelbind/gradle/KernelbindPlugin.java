@@ -68,7 +68,8 @@ public final class KernelbindPlugin implements Plugin<Project> {
       extension = project.getExtensions().create("kernelbind", KernelbindExtension.class);
       kernels = project.getLayout().getProjectDirectory().dir("src/main/opencl");
       resourceFolders = main.getResources().getSourceDirectories();
-      libraries = project.getConfigurations().getByName(main.getRuntimeClasspathConfigurationName());
+      libraries =
+          project.getConfigurations().getByName(main.getRuntimeClasspathConfigurationName());
     }
 
     void connect() {
@@ -95,8 +96,11 @@ public final class KernelbindPlugin implements Plugin<Project> {
       tool.setDescription("The command that Kernelbind's tasks run.");
       tool.setCanBeConsumed(false);
       tool.defaultDependencies(
-          all -> all.add(project.getDependencies().create("io.kernelbind:kernelbind-cli:" + version())));
-      JavaToolchainService toolchains = project.getExtensions().getByType(JavaToolchainService.class);
+          all ->
+              all.add(
+                  project.getDependencies().create("io.kernelbind:kernelbind-cli:" + version())));
+      JavaToolchainService toolchains =
+          project.getExtensions().getByType(JavaToolchainService.class);
       ProviderFactory providers = project.getProviders();
       project
           .getTasks()
@@ -106,7 +110,8 @@ public final class KernelbindPlugin implements Plugin<Project> {
                 task.getToolClasspath().from(tool);
                 task.getLauncher().convention(toolchains.launcherFor(java.getToolchain()));
                 task.getDevices().convention(extension.getDevices());
-                task.getSystemProperties().putAll(providers.systemPropertiesPrefixedBy("kernelbind."));
+                task.getSystemProperties()
+                    .putAll(providers.systemPropertiesPrefixedBy("kernelbind."));
                 for (String name : List.of("KERNELBIND_DEVICE", "OCL_ICD_VENDORS")) {
                   task.getInputs().property(name, providers.environmentVariable(name).orElse(""));
                 }
@@ -163,7 +168,8 @@ public final class KernelbindPlugin implements Plugin<Project> {
       task.getClasspath().from(libraries);
       task.getKernelFolder().set(kernels);
       task.getOutputDirectory()
-          .convention(project.getLayout().getBuildDirectory().dir("generated/" + kind + "/kernelbind"));
+          .convention(
+              project.getLayout().getBuildDirectory().dir("generated/" + kind + "/kernelbind"));
     }
 
     private void addCheck() {
@@ -178,7 +184,8 @@ public final class KernelbindPlugin implements Plugin<Project> {
       check.configure(
           task -> {
             task.setGroup("verification");
-            task.setDescription("Compiles the kernels, and verifies the interfaces that bind them.");
+            task.setDescription(
+                "Compiles the kernels, and verifies the interfaces that bind them.");
             task.getClasses().from(main.getOutput().getClassesDirs());
             task.getClasspath().from(main.getRuntimeClasspath(), main.getCompileClasspath());
             task.getSourceFolders().from(main.getAllSource().getSourceDirectories());

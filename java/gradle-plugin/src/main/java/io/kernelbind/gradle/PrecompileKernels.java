@@ -23,7 +23,8 @@ public abstract class PrecompileKernels extends KernelWriterTask {
     String output = "--output=" + getOutputDirectory().get().getAsFile();
     List<List<String>> commands = new ArrayList<>();
     for (KernelSpec.Precompiled spec : getSpecs().get()) {
-      List<String> more = spec.getWithSource().get() ? List.of(output) : List.of(output, "--no-source");
+      List<String> more =
+          spec.getWithSource().get() ? List.of(output) : List.of(output, "--no-source");
       commands.add(command("precompile", spec, more));
     }
     write("precompile", commands, output);

@@ -56,7 +56,8 @@ final class Receipt {
         all.sorted()
             .map(Path::toFile)
             .filter(File::isFile)
-            .forEach(header -> lines.add(header.length() + " " + header.lastModified() + " " + header));
+            .forEach(
+                header -> lines.add(header.length() + " " + header.lastModified() + " " + header));
       } catch (IOException | UncheckedIOException e) {
         // What cannot be listed may have changed, so this line never matches.
         lines.add("unlisted at " + System.nanoTime());

@@ -119,6 +119,7 @@ public abstract class Sample {
   }
 
   /** Starts a progress bar over {@code total} units, or over an unknown number if that is 0. */
+  @SuppressWarnings("SystemConsoleNull") // Right on JDK 17 to 21, and again from 25.
   protected final Progress progress(String units, long total) {
     return new Progress(err, System.console() != null, units, total);
   }

@@ -34,7 +34,9 @@ class ApiListingTest {
     project.gradle("updateApi").build();
 
     project.edit(SHAPE, "private void hidden() {}", "default void added() {}");
-    assertThat(project.gradle("checkApi").build().getOutput()).contains("added()").doesNotContain("hidden");
+    assertThat(project.gradle("checkApi").build().getOutput())
+        .contains("added()")
+        .doesNotContain("hidden");
 
     project.edit(SHAPE, "default String name() { return \"\"; }", "int corners();");
     project.edit(SHAPE, "Float", "Double");
@@ -43,7 +45,8 @@ class ApiListingTest {
     assertThat(project.gradle("check").buildAndFail().getOutput())
         .contains(
             "removed or changed: shapes.Shape: public default java.lang.String name();",
-            "removed or changed: shapes.Shape: public static void scale(java.util.List<java.lang.Float>);",
+            "removed or changed: shapes.Shape: public static void"
+                + " scale(java.util.List<java.lang.Float>);",
             "removed or changed: shapes.Shape: public static final int SIDES = 3;",
             "removed or changed: shapes.Shape$Gone: ",
             "new abstract method: shapes.Shape: public abstract int corners();")

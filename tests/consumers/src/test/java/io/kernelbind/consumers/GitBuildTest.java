@@ -22,13 +22,25 @@ class GitBuildTest {
     String workTree = "--work-tree=" + Project.ROOT;
     project.run(0, "git", "-C", Project.ROOT, gitDir, workTree, "add", "--all");
     project.run(
-        0, "git", gitDir, workTree, "-c", "user.name=Test", "-c", "user.email=test@example.invalid",
-        "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message=Snapshot");
+        0,
+        "git",
+        gitDir,
+        workTree,
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.invalid",
+        "commit",
+        "--quiet",
+        "--no-verify",
+        "--no-gpg-sign",
+        "--message=Snapshot");
 
     // Only the long run has the time to let cargo build the native library again.
     Map<String, String> variables =
         Scale.isFull() ? Map.of() : Map.of("KERNELBIND_PREBUILT", hostLibraryFolder().toString());
-    String output = project.gradle(variables, "run", "-PkernelbindGit=" + origin.toUri()).build().getOutput();
+    String output =
+        project.gradle(variables, "run", "-PkernelbindGit=" + origin.toUri()).build().getOutput();
 
     assertThat(output).contains("counted [0, 1, 2, 3]");
   }

@@ -67,7 +67,8 @@ class GroovyBuildTest {
   void runsWrittenGeneratedAndPrecompiledKernels() {
     assertThat(first.taskPaths(SUCCESS)).containsAll(TASKS);
     assertThat(first.getOutput())
-        .contains("scaled [2.0, 4.0, 6.0]", "moved to Float2[x=2.0, y=2.0]", "cubed and offset 108");
+        .contains(
+            "scaled [2.0, 4.0, 6.0]", "moved to Float2[x=2.0, y=2.0]", "cubed and offset 108");
   }
 
   @Test
@@ -98,11 +99,17 @@ class GroovyBuildTest {
         .containsIgnoringCase("install")
         .contains("-Pkernelbind.requireDevice=false");
 
-    project.write("gradle.properties", Files.readString(project.file("gradle.properties")) + "kernelbind.requireDevice=false\n");
+    project.write(
+        "gradle.properties",
+        Files.readString(project.file("gradle.properties")) + "kernelbind.requireDevice=false\n");
     for (int time = 0; time < 2; time++) {
       BuildResult warned = gradle(noDriver, check).build();
-      assertThat(warned.getOutput()).contains("the kernels were not checked").containsIgnoringCase("install");
-      assertThat(warned.task(":checkKernels").getOutcome()).as("never up to date").isEqualTo(SUCCESS);
+      assertThat(warned.getOutput())
+          .contains("the kernels were not checked")
+          .containsIgnoringCase("install");
+      assertThat(warned.task(":checkKernels").getOutcome())
+          .as("never up to date")
+          .isEqualTo(SUCCESS);
     }
   }
 
@@ -122,7 +129,11 @@ class GroovyBuildTest {
   @Order(5)
   void aWrongParameterTypeFailsWithItsFileAndLine() throws IOException {
     String file = "src/main/java/example/Offset.java";
-    try (var edit = project.edit(file, "int[] values);", "int[] values);\n  void offset(Range range, float[] values);")) {
+    try (var edit =
+        project.edit(
+            file,
+            "int[] values);",
+            "int[] values);\n  void offset(Range range, float[] values);")) {
       BuildResult result = again().buildAndFail();
 
       assertThat(result.task(":checkKernels").getOutcome()).isEqualTo(FAILED);

@@ -25,9 +25,12 @@ class KotlinBuildTest {
     assertThat(result.task(":generateKernelBindings")).as("compiling needs no device").isNull();
     assertThat(result.getOutput()).contains(RESULT);
 
-    String modules = "build/libs/kotlin.jar" + File.pathSeparator + Project.artifact("kernelbind", ".jar");
+    String modules =
+        "build/libs/kotlin.jar" + File.pathSeparator + Project.artifact("kernelbind", ".jar");
     Path java = Jdk.newest().home().resolve("bin/java");
-    assertThat(project.run(0, java, "--enable-native-access=io.kernelbind", "-p", modules, "-m", "example"))
+    assertThat(
+            project.run(
+                0, java, "--enable-native-access=io.kernelbind", "-p", modules, "-m", "example"))
         .as("all that is printed")
         .isEqualToIgnoringNewLines(RESULT);
   }

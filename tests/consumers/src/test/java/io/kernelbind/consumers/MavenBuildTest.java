@@ -32,7 +32,8 @@ class MavenBuildTest {
 
     assertThat(log).contains("Checked 1 interface");
     for (Jdk jdk : Jdk.all()) {
-      assertThat(project.run(0, jdk.home().resolve("bin/java"), "-jar", "target/negate-1.jar").lines())
+      assertThat(
+              project.run(0, jdk.home().resolve("bin/java"), "-jar", "target/negate-1.jar").lines())
           .as("what %s printed", jdk)
           .filteredOn(line -> !line.matches("\\d+ errors? generated\\."))
           .containsExactly(

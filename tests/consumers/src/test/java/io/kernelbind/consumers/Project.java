@@ -98,12 +98,14 @@ record Project(Path folder) {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    // A JVM announces the first two, and a git hook's variables would lead git to another repository.
+    // A JVM announces the first two, and a git hook's variables would lead git to another
+    // repository.
     builder
         .environment()
         .keySet()
         .removeIf(
-            name -> name.matches("JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|GIT_(DIR|WORK_TREE|INDEX_FILE)"));
+            name ->
+                name.matches("JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|GIT_(DIR|WORK_TREE|INDEX_FILE)"));
     builder.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
     Process process = builder.start();
     try {
@@ -113,7 +115,9 @@ record Project(Path folder) {
       process.destroyForcibly();
     }
     String output = Files.readString(log);
-    assertThat(process.exitValue()).as("%s printed:%n%s", builder.command(), output).isEqualTo(status);
+    assertThat(process.exitValue())
+        .as("%s printed:%n%s", builder.command(), output)
+        .isEqualTo(status);
     return output;
   }
 }

@@ -28,7 +28,9 @@ class RepositoryTest {
   @ParameterizedTest
   @MethodSource("modules")
   void holdsEachModuleWithSourcesJavadocAndAPom(String module) throws IOException {
-    assertThat(entries(module, ".jar")).contains("META-INF/LICENSE").anyMatch(name -> name.endsWith(".class"));
+    assertThat(entries(module, ".jar"))
+        .contains("META-INF/LICENSE")
+        .anyMatch(name -> name.endsWith(".class"));
     assertThat(entries(module, "-sources.jar")).anyMatch(name -> name.endsWith(".java"));
     assertThat(entries(module, "-javadoc.jar")).contains("index.html");
     assertComplete(Project.artifact(module, ".pom"));
@@ -51,7 +53,9 @@ class RepositoryTest {
   void theCommandRunsFromOneJar(@TempDir Path temporary) throws Exception {
     Path java = Jdk.newest().home().resolve("bin/java");
 
-    String output = Project.empty(temporary).run(0, java, "-jar", Project.artifact("kernelbind-cli", "-all.jar"), "devices");
+    String output =
+        Project.empty(temporary)
+            .run(0, java, "-jar", Project.artifact("kernelbind-cli", "-all.jar"), "devices");
 
     assertThat(output).startsWith("0  ").contains("Device.best() is ");
   }

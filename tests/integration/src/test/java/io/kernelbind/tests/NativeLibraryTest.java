@@ -115,10 +115,13 @@ class NativeLibraryTest {
       Path linker = Files.writeString(Path.of(args[0], "ld-musl-x86_64.so.1"), "a stand-in");
       try (FileChannel file = FileChannel.open(linker)) {
         MappedByteBuffer mapped = file.map(FileChannel.MapMode.READ_ONLY, 0, 1);
-        assertThatThrownBy(Device::all)
-            .isInstanceOf(KernelbindException.class)
-            .hasMessageContainingAll("linux-", "with musl", "cargo build");
-        Reference.reachabilityFence(mapped);
+        try {
+          assertThatThrownBy(Device::all)
+              .isInstanceOf(KernelbindException.class)
+              .hasMessageContainingAll("linux-", "with musl", "cargo build");
+        } finally {
+          Reference.reachabilityFence(mapped);
+        }
       }
     }
   }

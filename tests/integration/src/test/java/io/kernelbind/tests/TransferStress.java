@@ -94,7 +94,8 @@ public final class TransferStress {
   public static void main(String[] arguments) {
     int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 3;
     int threads = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 4;
-    List<String> ways = arguments.length > 2 ? List.of(arguments).subList(2, arguments.length) : WAYS;
+    List<String> ways =
+        arguments.length > 2 ? List.of(arguments).subList(2, arguments.length) : WAYS;
     // Idle memory is the evidence of the way that was taken.
     System.setProperty("kernelbind.linger", "3600");
     Device device = Device.best();
@@ -181,7 +182,8 @@ public final class TransferStress {
   private void duringCalls(int threads) {
     CompletableFuture<?>[] workers =
         IntStream.range(0, threads)
-            .mapToObj(number -> CompletableFuture.runAsync(() -> work(number), TransferStress::fork))
+            .mapToObj(
+                number -> CompletableFuture.runAsync(() -> work(number), TransferStress::fork))
             .toArray(CompletableFuture<?>[]::new);
     CompletableFuture<Void> all = CompletableFuture.allOf(workers);
     for (int turn = 0; !all.isDone(); turn++) {

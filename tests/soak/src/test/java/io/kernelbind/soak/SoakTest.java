@@ -70,6 +70,7 @@ class SoakTest {
     try {
       List<Trend> trends = new Soak(device).run(List.of(random -> leak.run()), Duration.ZERO);
 
+      assertThat(leaked).isNotEmpty();
       assertThat(trends).isNotEmpty().noneMatch(Trend::isFlat);
     } finally {
       arrays.forEach(DeviceArray::dispose);

@@ -63,8 +63,8 @@ final class ReferenceFilters {
               for (int j = -spacing / 2; j < bottom; j++) {
                 for (int i = -spacing / 2; i < right; i++) {
                   double weight =
-                      coupling((i + spacing / 2) / spacing, (double) x / spacing)
-                          * coupling((j + spacing / 2) / spacing, (double) y / spacing)
+                      coupling(Math.floorDiv(i + spacing / 2, spacing), (double) x / spacing)
+                          * coupling(Math.floorDiv(j + spacing / 2, spacing), (double) y / spacing)
                           * coupling(grey.at(i, j) * STEPS, grey.at(x, y) * STEPS);
                   sum += weight * grey.at(i, j);
                   total += weight;

@@ -23,7 +23,7 @@ final class ClusterEncoder {
   static void encode(
       JavaSparkContext spark, Clip clip, int quality, AviWriter avi, Runnable written)
       throws IOException {
-    for (List<byte[]> frames; !(frames = nextStretch(clip)).isEmpty(); ) {
+    for (var frames = nextStretch(clip); !frames.isEmpty(); frames = nextStretch(clip)) {
       int tasks = Math.min(frames.size(), spark.defaultParallelism());
       for (byte[] jpeg :
           jpegs(spark.parallelize(frames, tasks), clip.format(), quality).collect()) {

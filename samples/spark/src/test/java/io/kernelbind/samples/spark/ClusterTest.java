@@ -218,7 +218,7 @@ class ClusterTest {
     Await.until(
         "the task has ended",
         () ->
-            List.of(spark.statusTracker().getExecutorInfos()).stream()
+            List.of(spark.sc().statusTracker().getExecutorInfos()).stream()
                 .allMatch(e -> e.numRunningTasks() == 0));
   }
 

@@ -6,6 +6,7 @@ import io.kernelbind.samples.OutputFile;
 import io.kernelbind.samples.Report;
 import io.kernelbind.samples.Sample;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.imageio.ImageIO;
 import picocli.CommandLine.Command;
@@ -81,7 +82,7 @@ public final class Ultrasound extends Sample {
               first.set(field);
               ImageIO.write(Plot.of(bowl, field), "png", file.path().toFile());
               describe(bowl, solver, field, report);
-            } else if (!field.sameAs(first.get())) {
+            } else if (!field.sameAs(Objects.requireNonNull(first.get()))) {
               throw new KernelbindException("the field differs from one round to the next");
             }
           });
