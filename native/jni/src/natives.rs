@@ -123,13 +123,9 @@ fn release<'l>(env: EnvUnowned<'l>, class: JClass<'l>, binding: jlong, identity:
     })
 }
 
-/// The key stays until the gate has closed, so that a second disposer also waits.
 fn unbind<'l>(env: EnvUnowned<'l>, class: JClass<'l>, device: jint, binding: jlong) {
     guarded(env, &class, |_| {
-        if let Ok(gate) = BINDINGS.get(binding as u64) {
-            gate.close();
-            BINDINGS.remove(binding as u64);
-        }
+        BINDINGS.dispose(binding as u64);
         tables::device(device).disposed();
         Ok(())
     })

@@ -22,7 +22,7 @@ pub fn device(index: i32) -> &'static Device {
 }
 
 pub fn binding(key: i64) -> Result<Permit<Binding>> {
-    BINDINGS.get(key as u64)?.enter().ok_or(Error::Disposed("binding"))
+    BINDINGS.enter(key as u64)
 }
 
 pub fn park(job: Job) -> i64 {

@@ -1,6 +1,6 @@
 //! The disposal protocol: a value that many use at once, and that closing waits for and drops.
 
-use parking_lot::{Condvar, Mutex};
+use crate::sync::{Condvar, Mutex};
 use std::ops::Deref;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Generational keys for objects that a foreign caller refers to.
 
-use crate::{Error, Result};
-use parking_lot::Mutex;
+use crate::sync::Mutex;
+use crate::{Error, Gate, Permit, Result};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 use std::sync::Arc;
 
@@ -30,5 +30,21 @@ impl<T> Handles<T> {
     /// Returns the object, so that it is dropped outside the table's lock.
     pub fn remove(&self, key: u64) -> Option<Arc<T>> {
         self.slots.lock().remove(KeyData::from_ffi(key).into())
+    }
+}
+
+impl<T> Handles<Gate<T>> {
+    /// The use of an object, unless its disposal has begun.
+    pub fn enter(&self, key: u64) -> Result<Permit<T>> {
+        self.get(key)?.enter().ok_or(Error::Disposed(self.what))
+    }
+
+    /// Waits for an object's users and drops it. The key stays until then, so that a second
+    /// disposer also waits.
+    pub fn dispose(&self, key: u64) {
+        if let Ok(gate) = self.get(key) {
+            gate.close();
+            self.remove(key);
+        }
     }
 }

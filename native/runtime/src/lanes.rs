@@ -6,10 +6,10 @@
 use crate::Result;
 use crate::cl::{self, Kernel, Queue};
 use crate::ledger::{Kind, Usage};
-use parking_lot::Mutex;
+use crate::sync::{AtomicUsize, Mutex};
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 const MOST_LANES: usize = 8;

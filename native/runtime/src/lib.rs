@@ -44,6 +44,7 @@ mod reaper;
 mod resident;
 pub mod settings;
 mod stream;
+mod sync;
 mod timeline;
 mod transfer;
 

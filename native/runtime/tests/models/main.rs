@@ -1,0 +1,186 @@
+//! Model checks of gates, handles, lanes and disposal.
+//!
+//! These are the runtime's own source files, compiled against shuttle's locks and a driver that
+//! only counts.
+
+#[path = "../../src/gate.rs"]
+mod gate;
+#[path = "../../src/handles.rs"]
+mod handles;
+#[path = "../../src/lanes.rs"]
+#[allow(dead_code, reason = "no model launches a kernel")]
+mod lanes;
+
+mod cl;
+mod sync;
+
+use cl::Context;
+use gate::{Gate, Permit};
+use handles::Handles;
+use kernelbind_runtime::{Error, Result};
+use lanes::Lanes;
+use shuttle::scheduler::{PctScheduler, RandomScheduler};
+use shuttle::{Config, FailurePersistence, Runner, thread};
+use std::sync::Arc;
+
+mod ledger {
+    pub use kernelbind_runtime::Kind;
+
+    #[derive(Default)]
+    pub struct Usage(pub usize);
+
+    impl Usage {
+        pub fn add_idle(&mut self, _: Kind, _: usize) {
+            self.0 += 1;
+        }
+    }
+}
+
+const SEED: u64 = 1;
+const SCHEDULES: usize = 1000;
+
+/// Runs a model under evenly random schedules, and under some with few but ill-timed switches.
+/// A deadlock fails it.
+fn explore(model: fn()) {
+    let mut config = Config::new();
+    (config.silence_warnings, config.failure_persistence) = (true, FailurePersistence::None);
+    Runner::new(RandomScheduler::new_from_seed(SEED, SCHEDULES), config.clone()).run(model);
+    Runner::new(PctScheduler::new_from_seed(SEED, 3, SCHEDULES), config).run(model);
+}
+
+/// Runs each task on a thread of its own, to its end.
+fn together(tasks: &[&(dyn Fn() + Sync)]) {
+    thread::scope(|scope| {
+        for task in tasks {
+            scope.spawn(task);
+        }
+    });
+}
+
+/// A table with one binding, which like a real one owns its lanes.
+fn bound() -> (Handles<Gate<Lanes>>, u64, Context) {
+    let table = Handles::new("binding");
+    let key = table.insert(Gate::new(Lanes::new(false)));
+    let context = Context::default();
+    drop(table.enter(key).unwrap().lease(&context, 0).unwrap());
+    (table, key, context)
+}
+
+fn call(table: &Handles<Gate<Lanes>>, key: u64, context: &Context, thread: u64) {
+    match table.enter(key) {
+        Ok(binding) => {
+            let _lane = binding.lease(context, thread).unwrap();
+            assert!(context.queues() > 0);
+        }
+        Err(error) => assert!(matches!(error, Error::Disposed("binding"))),
+    }
+}
+
+#[test]
+fn no_disposer_returns_before_the_calls_have_ended_and_all_is_released() {
+    explore(|| {
+        let (table, key, context) = bound();
+        let dispose = || {
+            table.dispose(key);
+            assert_eq!(context.queues(), 0);
+            assert!(table.enter(key).is_err());
+        };
+        let call = |thread| call(&table, key, &context, thread);
+        together(&[&|| call(1), &|| call(2), &dispose, &dispose]);
+        assert!(table.get(key).is_err());
+    });
+}
+
+#[test]
+#[should_panic(expected = "a queue outlived disposal")]
+fn the_checker_finds_the_race_in_a_disposal_that_removes_the_key_first() {
+    explore(|| {
+        let (table, key, context) = bound();
+        let dispose = || {
+            if let Some(gate) = table.remove(key) {
+                gate.close();
+            }
+            assert!(context.queues() == 0, "a queue outlived disposal");
+        };
+        together(&[&dispose, &dispose]);
+    });
+}
+
+#[test]
+fn disposal_waits_for_a_background_call_that_another_thread_ends() {
+    explore(|| {
+        let (table, key, context) = bound();
+        let binding = table.enter(key).unwrap();
+        let job = (binding.lease(&context, 1).unwrap(), binding);
+        let waiter = thread::spawn(move || drop(job));
+        table.dispose(key);
+        assert_eq!(context.queues(), 0);
+        waiter.join().unwrap();
+    });
+}
+
+#[test]
+fn a_stale_key_never_reaches_the_object_that_took_its_place() {
+    explore(|| {
+        let table = Handles::new("binding");
+        let old = table.insert(Gate::new("old"));
+        let replace = || {
+            table.dispose(old);
+            let new = table.insert(Gate::new("new"));
+            table.dispose(old);
+            assert_eq!(*table.enter(new).unwrap(), "new");
+        };
+        let use_old = || assert!(table.enter(old).ok().is_none_or(|it| *it == "old"));
+        together(&[&replace, &use_old, &|| table.dispose(old)]);
+    });
+}
+
+#[test]
+fn a_lookup_keeps_a_removed_object_alive_and_one_remover_gets_it() {
+    explore(|| {
+        let (table, context) = (Handles::new("array"), Context::default());
+        let key = table.insert(Arc::new(cl::Queue::new(&context, false).unwrap()));
+        let removed = sync::Mutex::new(0);
+        let remove = || *removed.lock() += table.remove(key).iter().count();
+        let look_up = || {
+            if let Ok(_held) = table.get(key) {
+                assert_eq!(context.queues(), 1);
+            }
+        };
+        together(&[&remove, &remove, &look_up]);
+        assert_eq!((*removed.lock(), context.queues()), (1, 0));
+    });
+}
+
+#[test]
+fn a_sweep_takes_no_lane_that_is_leased_and_leaves_none_that_is_not() {
+    explore(|| {
+        let (lanes, context) = (Lanes::new(false), Context::default());
+        let lease_twice = || {
+            let first = lanes.lease(&context, 1).unwrap();
+            let second = lanes.lease(&context, 1).unwrap();
+            assert!(!Arc::ptr_eq(&first.shared(), &second.shared()), "shared with room to spare");
+            assert_eq!(Arc::strong_count(&first.shared()), 3, "the set, the lease and this");
+        };
+        together(&[&lease_twice, &lease_twice, &|| lanes.sweep(None)]);
+        let mut idle = ledger::Usage::default();
+        lanes.count_idle(&mut idle);
+        assert_eq!(idle.0, context.queues());
+        lanes.sweep(None);
+        assert_eq!(context.queues(), 0);
+    });
+}
+
+#[test]
+fn leasing_never_waits_and_the_lanes_stay_bounded() {
+    explore(|| {
+        let (lanes, context) = (Lanes::new(false), Context::default());
+        let held = sync::Mutex::new(Vec::new());
+        let hoard = || {
+            let leases: Vec<_> = (0..4).map(|_| lanes.lease(&context, 1).unwrap()).collect();
+            held.lock().push(leases);
+        };
+        together(&[&hoard, &hoard, &hoard]);
+        assert_eq!(context.queues(), 8);
+    });
+}
