@@ -75,7 +75,9 @@ final class Launch {
     }
     UnaryOperator<Object> direction = direction(given, wanted, onCpu);
     if (kernel.accepts(index, given.type())) {
-      return direction;
+      // Aparapi takes an array that ends in part of a vector.
+      boolean ofVectors = wanted.isPointer() && wanted.type().size() > elementBytes;
+      return ofVectors ? argument -> Arg.unchecked(direction.apply(argument)) : direction;
     }
     String mismatch = "`" + given + "` is passed for `" + wanted + "`";
     boolean sameShape =

@@ -45,11 +45,16 @@ final class Sources {
   private final Class<?> type;
   private final List<Part> parts;
 
+  /**
+   * Whether a lone resource is known to exist. The core's advice on a missing one would mislead.
+   */
+  private volatile boolean found;
+
   Sources(Class<?> type) {
-    Map<Object, Part> found = new LinkedHashMap<>();
-    collect(type, found);
+    Map<Object, Part> collected = new LinkedHashMap<>();
+    collect(type, collected);
     this.type = type;
-    this.parts = List.copyOf(found.values());
+    this.parts = List.copyOf(collected.values());
   }
 
   /** Resources are read anew for each bind. */
@@ -64,9 +69,14 @@ final class Sources {
       return Program.of(parts.stream().map(Part::text).collect(joining("\n")));
     }
     // A lone resource keeps its name in the compiler's messages, and finds headers beside itself.
-    return parts.get(0) instanceof Resource resource
-        ? Program.resource(resource.owner(), "/" + resource.name())
-        : Program.of(parts.get(0).text());
+    if (parts.get(0) instanceof Resource resource) {
+      if (!found) {
+        String unused = resource.text();
+        found = true;
+      }
+      return Program.resource(resource.owner(), "/" + resource.name());
+    }
+    return Program.of(parts.get(0).text());
   }
 
   /** An interface that has no source of its own takes its parents', then its methods' bodies. */

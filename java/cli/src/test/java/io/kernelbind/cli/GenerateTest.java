@@ -79,7 +79,7 @@ class GenerateTest {
             "void pointers(Range range, float[] a, short[] b, byte[] c, Local d, byte[] e);",
             "DeviceArray<float[]> a, DeviceArray<short[]> b, DeviceArray<?> c, Local d,",
             "void images(Range range, DeviceImage a, DeviceImage b, Sampler c);")
-        .containsOnlyOnce("void scalars(");
+        .containsOnlyOnce("  void scalars(");
     assertBinds(1);
   }
 

@@ -3,11 +3,11 @@ package io.kernelbind.junit;
 import io.kernelbind.LeakWatch;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -22,8 +22,8 @@ final class LeakCheck implements AutoCloseable, ExtensionContext.Store.Closeable
   private final @Nullable LeakCheck outer;
   private final LeakWatch watch = LeakWatch.start();
 
-  /** The sites that have failed a test inside this class, and so need not fail the class. */
-  private final Set<List<StackTraceElement>> reported = new HashSet<>();
+  /** What has failed a test inside this class, and so need not fail the class. */
+  private final Set<Throwable> reported = ConcurrentHashMap.newKeySet();
 
   LeakCheck(String subject, @Nullable LeakCheck outer) {
     this.subject = subject;
@@ -35,12 +35,15 @@ final class LeakCheck implements AutoCloseable, ExtensionContext.Store.Closeable
     Map<List<StackTraceElement>, List<Throwable>> bySite = new LinkedHashMap<>();
     try (watch) {
       for (Throwable leak : watch.undisposed()) {
-        bySite.computeIfAbsent(List.of(leak.getStackTrace()), site -> new ArrayList<>()).add(leak);
+        if (!reported.contains(leak)) {
+          bySite
+              .computeIfAbsent(List.of(leak.getStackTrace()), site -> new ArrayList<>())
+              .add(leak);
+        }
       }
     }
-    bySite.keySet().removeAll(reported);
     for (LeakCheck check = outer; check != null; check = check.outer) {
-      check.reported.addAll(bySite.keySet());
+      bySite.values().forEach(check.reported::addAll);
     }
     if (!bySite.isEmpty()) {
       throw failure(List.copyOf(bySite.values()));
