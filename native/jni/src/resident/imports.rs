@@ -116,13 +116,47 @@ impl Pinned {
         });
         // SAFETY: the page holds the library's data, and stays readable throughout.
         let protect = |access| unsafe { libc::mprotect(page as *mut c_void, size, access) == 0 };
-        if !sealed {
+        // A profiler that has unsealed the page for hooks of its own expects it to stay so.
+        if !sealed || is_writable(page) {
             write();
         } else if protect(libc::PROT_READ | libc::PROT_WRITE) {
             write();
             protect(libc::PROT_READ);
         } else {
             log::warn!("cannot redirect an import of {}", self.path().display());
+        }
+    }
+}
+
+fn is_writable(address: usize) -> bool {
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let holds = |line: &str| {
+        let (range, access) = line.split_once(' ')?;
+        let (start, end) = range.split_once('-')?;
+        let [start, end] = [start, end].map(|it| usize::from_str_radix(it, 16).ok());
+        (start?..end?).contains(&address).then(|| access.starts_with("rw"))
+    };
+    String::from_utf8_lossy(&maps).lines().find_map(holds).unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_writable;
+    use crate::resident::library::Library;
+
+    #[test]
+    fn a_page_keeps_the_protection_that_it_had() {
+        let library =
+            Library::containing(libc::getpid as *const () as usize).unwrap().pin().unwrap();
+        let sealed = library.segments.iter().find(|it| it.kind == libc::PT_GNU_RELRO).unwrap();
+        // SAFETY: `sysconf` has no preconditions.
+        let size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let page = (library.base + sealed.span.start) & !(size - 1);
+        for access in [libc::PROT_READ | libc::PROT_WRITE, libc::PROT_READ] {
+            // SAFETY: the page stays readable, and ends as it began.
+            assert_eq!(unsafe { libc::mprotect(page as *mut _, size, access) }, 0);
+            library.while_writable(page, || assert!(is_writable(page)));
+            assert_eq!(is_writable(page), access != libc::PROT_READ);
         }
     }
 }
