@@ -16,6 +16,9 @@ final class Allocation {
   final boolean onHost;
   private final Resource resource;
 
+  /** Of host memory, once it has had a view. */
+  volatile long address;
+
   private Allocation(
       Device device, Settings settings, String what, long key, long bytes, boolean onHost) {
     this.device = device;
@@ -57,9 +60,14 @@ final class Allocation {
     if (down && memory.isReadOnly()) {
       throw new IllegalArgumentException(where + ": the buffer is read-only");
     }
+    if (memory.overlaps(resident)) {
+      throw new IllegalArgumentException(
+          where + ": the buffer is a view of the same memory; use copyTo between slices");
+    }
     long start = System.nanoTime();
     Batch batch = Batch.current(device, where);
-    Background.awaitWriters(memory);
+    Background.awaitOwners(memory);
+    Background.awaitOwners(resident);
     Slots slots = batch == null ? new Slots() : batch.slotsBeside(memory, down, where);
     int first = slots.all().size();
     try {

@@ -49,10 +49,10 @@ final class Background {
     return flight.future;
   }
 
-  /** Waits until no background call has yet to write any of this Java memory. */
-  static void awaitWriters(Region region) {
-    if (!FLIGHTS.isEmpty() && region.path != Region.Path.RESIDENT) {
-      FLIGHTS.stream().filter(flight -> flight.writes(region)).forEach(Flight::await);
+  /** Waits for the background calls that own any of this memory, where the device cannot. */
+  static void awaitOwners(Region region) {
+    if (!FLIGHTS.isEmpty() && (region.path != Region.Path.RESIDENT || region.address() != 0)) {
+      FLIGHTS.stream().filter(flight -> flight.owns(region)).forEach(Flight::await);
     }
   }
 
@@ -94,8 +94,18 @@ final class Background {
       return job;
     }
 
-    boolean writes(Region region) {
-      return slots.all().stream().anyMatch(slot -> slot.written && slot.region.overlaps(region));
+    /** The device itself orders the uses of a resident, but not those of its views. */
+    boolean owns(Region region) {
+      for (Operand operand : call.operands) {
+        boolean owned =
+            operand.region.path == Region.Path.RESIDENT
+                ? region.path != Region.Path.RESIDENT
+                : operand.access.writes();
+        if (owned && operand.region.mayOverlap(region)) {
+          return true;
+        }
+      }
+      return false;
     }
 
     @Override

@@ -42,7 +42,7 @@ final class Call {
             session.settings, traced, session.executable.key, entry.kernel(), number, range);
     this.operands = Arguments.write(entry, session.device, timing, command, values, first);
     for (int index = 0; index < operands.size(); index++) {
-      Background.awaitWriters(operands.get(index).region);
+      Background.awaitOwners(operands.get(index).region);
     }
   }
 

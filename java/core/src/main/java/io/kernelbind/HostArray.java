@@ -40,6 +40,9 @@ public final class HostArray<A> extends DeviceArray<A> {
     ByteBuffer kept = view;
     if (kept == null) {
       kept = views.open(offset, (int) bytes);
+      if (bytes > 0) {
+        allocation.address = Native.address(kept) - offset;
+      }
       view = kept;
     }
     return kept.duplicate().order(ByteOrder.nativeOrder());

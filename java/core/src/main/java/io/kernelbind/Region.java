@@ -39,7 +39,7 @@ final class Region {
 
   final Path path;
 
-  /** Two regions can overlap only if this is the same object. */
+  /** What the start counts from. */
   final Object base;
 
   final long start;
@@ -104,8 +104,35 @@ final class Region {
   }
 
   boolean overlaps(Region other) {
-    return base == other.base
-        && Math.max(start, other.start) < Math.min(start + bytes, other.start + other.bytes);
+    if (base == other.base) {
+      return Math.max(start, other.start) < Math.min(start + bytes, other.start + other.bytes);
+    }
+    // A host array is also reached through its views.
+    long own = address();
+    long others = other.address();
+    return own != 0
+        && others != 0
+        && Math.max(own, others) < Math.min(own + bytes, others + other.bytes);
+  }
+
+  /** Also true where that cannot be told, since a view hides the array that it lies in. */
+  boolean mayOverlap(Region other) {
+    return overlaps(other)
+        || (isOnHeap()
+            && other.isOnHeap()
+            && !(base.getClass().isArray() && other.base.getClass().isArray()));
+  }
+
+  private boolean isOnHeap() {
+    return bytes > 0 && base != OFF_HEAP && path != Path.RESIDENT;
+  }
+
+  /** Where Java's buffers reach it outside the heap, or zero. */
+  long address() {
+    if (base instanceof Allocation allocation) {
+      return allocation.address == 0 ? 0 : allocation.address + start;
+    }
+    return base == OFF_HEAP ? start : 0;
   }
 
   /** Whether one copy on the device can stand for both. */
