@@ -190,6 +190,7 @@ final class Batch {
 
   private void finish() {
     checkSound();
+    checkOutputsOpen();
     for (Snapshot snapshot : snapshots) {
       if (!Objects.deepEquals(snapshot.contents, snapshot.slot.region.snapshot())) {
         throw new KernelbindException(
@@ -211,6 +212,20 @@ final class Batch {
     for (int number = 0; number < traced.size(); number++) {
       Queued queued = traced.get(number);
       queued.call.record(events.get(number), queued.time);
+    }
+  }
+
+  /** Finding a closed arena on delivery would leave some outputs written and others not. */
+  private void checkOutputsOpen() {
+    try {
+      for (Slots.Slot slot : slots.all()) {
+        if (slot.written && slot.region.contents != null) {
+          slot.region.contents.checkOpen();
+        }
+      }
+    } catch (IllegalStateException e) {
+      throw new IllegalStateException(
+          WHERE + ": the arena of an output has been closed; keep it open until the batch ends", e);
     }
   }
 

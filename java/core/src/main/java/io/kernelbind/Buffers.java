@@ -93,5 +93,12 @@ final class Buffers {
     public boolean isReadOnly() {
       return buffer.isReadOnly();
     }
+
+    @Override
+    public void checkOpen() {
+      if (buffer.isDirect()) {
+        Segments.checkOpen(buffer);
+      }
+    }
   }
 }

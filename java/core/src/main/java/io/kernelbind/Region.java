@@ -31,6 +31,9 @@ final class Region {
 
     boolean isReadOnly();
 
+    /** Throws if the memory's arena has been closed. */
+    default void checkOpen() {}
+
     /** Something that is deeply equal to a later snapshot unless the contents have changed. */
     default @Nullable Object snapshot() {
       return null;

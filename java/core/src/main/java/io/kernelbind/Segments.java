@@ -52,6 +52,12 @@ final class Segments {
     return API == null || API.staysValid(invoke(API.ofBuffer, null, direct), timing, written);
   }
 
+  static void checkOpen(Buffer direct) {
+    if (API != null) {
+      API.checkOpen(invoke(API.ofBuffer, null, direct));
+    }
+  }
+
   private static Object invoke(Method method, @Nullable Object target, Object... arguments) {
     try {
       return method.invoke(target, arguments);
@@ -79,6 +85,11 @@ final class Segments {
     public boolean isReadOnly() {
       return (Boolean) invoke(api.isReadOnly, segment);
     }
+
+    @Override
+    public void checkOpen() {
+      api.checkOpen(segment);
+    }
   }
 
   private static final class Api {
@@ -105,16 +116,19 @@ final class Segments {
       }
     }
 
+    void checkOpen(Object memory) {
+      if (!(Boolean) invoke(isAlive, invoke(scope, memory))) {
+        throw new IllegalStateException("its arena has been closed");
+      }
+    }
+
     /** The kind of arena shows only in the name of its scope's class. Others count as shared. */
     boolean staysValid(Object memory, Timing timing, boolean written) {
-      Object lifetime = invoke(scope, memory);
-      String kind = lifetime.getClass().getName();
+      String kind = invoke(scope, memory).getClass().getName();
       if (kind.contains(".GlobalSession") || kind.endsWith(".ImplicitSession")) {
         return true;
       }
-      if (!(Boolean) invoke(isAlive, lifetime)) {
-        throw new IllegalStateException("its arena has been closed");
-      }
+      checkOpen(memory);
       if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
         throw new IllegalArgumentException(
             "its arena is confined to another thread; use Arena.ofShared()");
