@@ -183,7 +183,9 @@ final class Plan {
       var parameters = new ArrayList<String>();
       for (var parameter : method.getParameters()) {
         parameters.add(
-            show(parameter.getParameterizedType())
+            (parameter.isAnnotationPresent(In.class) ? "@In " : "")
+                + (parameter.isAnnotationPresent(Out.class) ? "@Out " : "")
+                + show(parameter.getParameterizedType())
                 + (parameter.isNamePresent() ? " " + parameter.getName() : ""));
       }
       String java =
