@@ -45,8 +45,17 @@ public final class Jvm {
   private Jvm() {}
 
   public static Jvm of(Class<?> main, Object... arguments) {
+    return of(main.getName(), arguments);
+  }
+
+  /** Runs a source file, which may use what only its JDK has. */
+  public static Jvm ofSource(Path file) {
+    return of(file.toString());
+  }
+
+  private static Jvm of(String main, Object... arguments) {
     Jvm jvm = new Jvm();
-    jvm.program.add(main.getName());
+    jvm.program.add(main);
     Arrays.stream(arguments).map(String::valueOf).forEach(jvm.program::add);
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("test."))

@@ -31,9 +31,9 @@ import java.util.stream.IntStream;
  *     io.kernelbind.tests.TransferStress [ROUNDS [THREADS [WAY...]]]
  * </pre>
  *
- * <p>A way is {@code chosen} or a value of {@code kernelbind.transfer}. For each it prints the ways
- * that {@link Usage} shows to have been taken. Under {@code -Xcheck:jni} it proves little, since a
- * pin is then a copy.
+ * <p>With zero rounds the heap only shrinks and grows once, between calls. A way is {@code chosen}
+ * or a value of {@code kernelbind.transfer}. For each it prints the ways that {@link Usage} shows
+ * to have been taken. Under {@code -Xcheck:jni} it proves little, since a pin is then a copy.
  */
 public final class TransferStress {
   private static final List<String> WAYS =
@@ -124,6 +124,9 @@ public final class TransferStress {
         "small=%s medium=%s large=%s reused=%s"
             .formatted(way(1 << 10, 1), way(1 << 18, 1), way(1 << 21, 1), way(1 << 18, 12));
     long before = collections();
+    if (rounds == 0) {
+      betweenCalls(Upheaval.SHRINK_AND_GROW);
+    }
     for (int round = 0; round < rounds; round++) {
       for (Upheaval upheaval : Upheaval.values()) {
         betweenCalls(upheaval);

@@ -1,0 +1,52 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelbind.Device;
+import io.kernelbind.testing.Jdk;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Scale;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Each way of transfer gives right results while the collector moves arrays and shrinks the heap.
+ */
+class TransferStressTest {
+  static Stream<Arguments> collectors() {
+    List<String> names = Scale.isFull() ? List.of("G1", "Parallel", "Serial", "Z") : List.of("G1");
+    return Jdk.all().stream().flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
+  }
+
+  @ParameterizedTest(name = "{0}, {1}")
+  @MethodSource("collectors")
+  void everyWayIsTakenAndSurvives(Jdk jdk, String collector) {
+    String output =
+        Jvm.of(TransferStress.class, Scale.of(0, 3), Scale.of(2, 4))
+            .on(jdk)
+            .uncheckedJni()
+            .flags("-XX:+Use" + collector + "GC", "-Xms8m", "-Xmx512m")
+            .flags("-XX:MinHeapFreeRatio=1", "-XX:MaxHeapFreeRatio=5")
+            .succeed();
+
+    assertThat(output)
+        .contains("All results were right, and nothing is held.")
+        .containsPattern("(?m)^shared: .*large=shared")
+        .containsPattern("(?m)^staged: .*large=staged")
+        .containsPattern("(?m)^chunked: .*large=chunked");
+    if (collector.equals("G1")) {
+      assertThat(output)
+          .doesNotContain("shrinks=0")
+          .containsPattern("(?m)^registered: .*registered=[1-9]");
+      boolean inPlace = jdk.version() >= 22 && Device.best().kind() == Device.Kind.CPU;
+      assertThat(output.contains("large=in-place")).as(output).isEqualTo(inPlace);
+    } else {
+      assertThat(output)
+          .doesNotContain("=in-place", "=registered")
+          .doesNotContainPattern("registered=[1-9]");
+    }
+  }
+}
