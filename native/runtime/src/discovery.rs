@@ -35,6 +35,8 @@ pub struct Properties {
     pub images: bool,
     pub unified_memory: bool,
     pub pci_address: Option<[u32; 4]>,
+    /// Whether it makes buffers that are known to lie in host memory.
+    pub(crate) host_located: bool,
 }
 
 impl Properties {
@@ -51,7 +53,7 @@ impl Properties {
         self.platform == "NVIDIA CUDA"
     }
 
-    pub(crate) fn offers(&self, extension: &str) -> bool {
+    fn offers(&self, extension: &str) -> bool {
         self.extensions.split_whitespace().any(|name| name == extension)
     }
 }
@@ -136,7 +138,10 @@ fn examine(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         images: id.uint(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
         unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
         pci_address: None,
+        host_located: false,
     };
+    properties.host_located =
+        properties.offers("cl_nv_create_buffer") || properties.is_pocl() && properties.is_cpu();
     if properties.offers("cl_khr_pci_bus_info") {
         properties.pci_address = id.pci_address().ok();
     }

@@ -144,6 +144,10 @@ impl Stream {
             done.event.outcome()?;
             let Some((label, queued)) = done.label else { continue };
             if self.timed {
+                // NVIDIA may report a later command as ended while this one still lacks its times.
+                if done.ticket != ticket {
+                    done.event.wait()?;
+                }
                 let times = done.event.times()?.map(|time| time as i64);
                 let offset = *self.clock_offset.get_or_insert(queued.wrapping_sub(times[0]));
                 let times = times.map(|time| time.wrapping_add(offset));

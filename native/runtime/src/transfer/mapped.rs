@@ -8,9 +8,7 @@ const MOST_BYTES: usize = 64 << 10;
 /// OpenCL leaves a kernel's use of a mapped buffer undefined. It is coherent where the buffer is
 /// known to lie in host memory.
 pub(super) fn is_safe(situation: &Situation) -> bool {
-    let device = situation.context.properties();
-    situation.waited_for
-        && (device.is_pocl() && device.is_cpu() || device.offers("cl_nv_create_buffer"))
+    situation.waited_for && situation.context.properties().host_located
 }
 
 /// Every access crosses the bus, so a table that many items read must not go this way.

@@ -13,7 +13,9 @@ import java.util.function.ToLongFunction;
 import org.lwjgl.BufferUtils;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
+import org.lwjgl.system.Configuration;
 import org.lwjgl.system.MemoryUtil;
+import org.lwjgl.system.Platform;
 
 /**
  * OpenCL by hand, as a careful programmer writes it: one build, one queue for a thread, buffers and
@@ -21,6 +23,13 @@ import org.lwjgl.system.MemoryUtil;
  * the heap, so it pays for no copy of a Java array.
  */
 final class LwjglLibrary implements Library {
+  static {
+    // LWJGL would take libOpenCL.so, which only developers have, and which may be another loader.
+    if (Platform.get() == Platform.LINUX) {
+      Configuration.OPENCL_LIBRARY_NAME.set("libOpenCL.so.1");
+    }
+  }
+
   private final String name;
   private final long device;
   private final long context;

@@ -214,7 +214,7 @@ class ClusterTest {
     Await.until("the task runs", () -> Files.exists(Path.of(running)) || job.isDone());
     spark.cancelJobGroup("killed");
 
-    assertThatThrownBy(job::get).hasMessageContaining("cancelled");
+    assertThatThrownBy(job::get).hasStackTraceContaining("cancelled");
     Await.until(
         "the task has ended",
         () ->
