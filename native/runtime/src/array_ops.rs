@@ -142,7 +142,6 @@ impl Job {
 
     /// The slices may overlap.
     pub(crate) fn copy(&mut self, from: &Slice, to: &Slice) -> Result<()> {
-        self.check_context(&to.resident.context)?;
         to.check_length(from.bytes)?;
         let bytes = from.bytes;
         if bytes == 0 {

@@ -17,13 +17,24 @@ impl Command<'_> {
         matches!(self, Self::Launch(launch) if launch.binding.lanes.timed)
     }
 
-    pub(crate) fn context(&self) -> &Arc<Context> {
+    /// The one context of all that it uses.
+    pub(crate) fn context(&self) -> Result<&Arc<Context>> {
         match self {
-            Self::Launch(launch) => &launch.binding.context,
+            Self::Launch(launch) => {
+                for operand in &launch.operands {
+                    if let Memory::Resident(slice) = &operand.memory {
+                        launch.binding.context.check_same(&slice.resident.context)?;
+                    }
+                }
+                Ok(&launch.binding.context)
+            }
+            Self::Copy { from, to } => {
+                from.resident.context.check_same(&to.resident.context)?;
+                Ok(&from.resident.context)
+            }
             Self::Write { to: slice, .. }
             | Self::Read { from: slice, .. }
-            | Self::Fill { to: slice, .. }
-            | Self::Copy { from: slice, .. } => &slice.resident.context,
+            | Self::Fill { to: slice, .. } => Ok(&slice.resident.context),
         }
     }
 }

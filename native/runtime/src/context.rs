@@ -57,6 +57,20 @@ impl Context {
         self.lost.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 
+    /// Not for use inside [`Self::guarded`], which would take the other's loss for this one's.
+    pub fn check_same(&self, other: &Self) -> Result<()> {
+        if std::ptr::eq(self, other) {
+            return Ok(());
+        }
+        // A device has a second context only once the first is lost.
+        self.alive().and(other.alive())?;
+        Err(Error::Invalid(format!(
+            "one call or batch cannot use both {} and {}",
+            self.properties().name,
+            other.properties().name
+        )))
+    }
+
     /// Runs `work` unless the context is lost, and notes a loss that it meets.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.alive()?;

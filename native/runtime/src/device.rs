@@ -36,9 +36,13 @@ impl Device {
     /// The working context, made anew if there is none or it is lost.
     pub(crate) fn context(&'static self) -> Result<Arc<Context>> {
         let mut slot = self.slot.lock();
-        let context = match slot.context.upgrade().filter(|context| context.alive().is_ok()) {
-            Some(context) => context,
-            None => {
+        let context = match slot.context.upgrade() {
+            Some(context) if context.alive().is_ok() => context,
+            lost => {
+                // No later sweep reaches it, and its idle memory counts against the budget.
+                if let Some(lost) = lost {
+                    lost.sweep(None);
+                }
                 *slot = Slot::default();
                 let create = || cl::Context::new(self.platform, self.id, &self.ledger);
                 Arc::new(Context::new(self, settings::starting_driver(create)?))

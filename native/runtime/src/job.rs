@@ -52,8 +52,9 @@ pub struct Job {
 impl Job {
     /// Carries out a command to its end.
     pub fn run(command: &Command, options: Options, caller: &dyn Caller) -> Result<Vec<Span>> {
-        command.context().with_room(|| {
-            let mut job = Self::new(command, Mode::Call, options)?;
+        let context = command.context()?;
+        context.with_room(|| {
+            let mut job = Self::new(context, command, Mode::Call, options)?;
             job.add(command, caller)?;
             job.complete(caller).map_err(Error::for_good)
         })
@@ -61,8 +62,9 @@ impl Job {
 
     /// Starts a command, which has taken its inputs on return. Its binding's disposal waits for it.
     pub fn begin(command: Command, options: Options, caller: &dyn Caller) -> Result<Self> {
-        let mut job = command.context().with_room(|| {
-            let mut job = Self::new(&command, Mode::Background, options)?;
+        let context = command.context()?;
+        let mut job = context.with_room(|| {
+            let mut job = Self::new(context, &command, Mode::Background, options)?;
             job.add(&command, caller)?;
             job.stream.detach()?;
             Ok(job)
@@ -75,7 +77,8 @@ impl Job {
 
     /// An empty batch on the context of `first`, which is yet to be queued.
     pub fn batch(first: &Command, options: Options) -> Result<Self> {
-        first.context().guarded(|| Self::new(first, Mode::Batch, options))
+        let context = first.context()?;
+        context.guarded(|| Self::new(context, first, Mode::Batch, options))
     }
 
     /// Adds a command to a batch. After an error other than a refusal or a shortage, the batch
@@ -86,7 +89,7 @@ impl Job {
         options: Options,
         caller: &dyn Caller,
     ) -> Result<()> {
-        self.check_context(command.context())?;
+        self.context.check_same(command.context()?)?;
         self.options = options;
         self.context.clone().with_room(|| {
             if self.spent.len() > MOST_SPENT || self.spent_bytes > MOST_SPENT_BYTES {
@@ -110,15 +113,14 @@ impl Job {
         self.context.device
     }
 
-    fn new(first: &Command, mode: Mode, options: Options) -> Result<Self> {
+    fn new(context: &Arc<Context>, first: &Command, mode: Mode, options: Options) -> Result<Self> {
         static IDS: AtomicU64 = AtomicU64::new(0);
-        let context = first.context().clone();
         let lanes = match first {
             Command::Launch(launch) if mode != Mode::Batch => &launch.binding.lanes,
             _ => &context.lanes[usize::from(first.is_timed())],
         };
         Ok(Self {
-            stream: Stream::on(lanes, &context, options.thread).map_err(Error::retryable)?,
+            stream: Stream::on(lanes, context, options.thread).map_err(Error::retryable)?,
             transits: Vec::new(),
             spent: Vec::new(),
             spent_bytes: 0,
@@ -129,7 +131,7 @@ impl Job {
             mode,
             options,
             id: IDS.fetch_add(1, Relaxed),
-            context,
+            context: context.clone(),
             permit: None,
         })
     }
@@ -213,19 +215,6 @@ impl Job {
         Ok(())
     }
 
-    pub(crate) fn check_context(&self, other: &Arc<Context>) -> Result<()> {
-        if Arc::ptr_eq(&self.context, other) {
-            return Ok(());
-        }
-        // A device has a second context only once the first is lost.
-        self.context.alive().and(other.alive())?;
-        Err(Error::Invalid(format!(
-            "one call or batch cannot use both {} and {}",
-            self.context.properties().name,
-            other.properties().name
-        )))
-    }
-
     pub(crate) fn label(
         &self,
         call: u64,
@@ -234,5 +223,14 @@ impl Job {
         bytes: usize,
     ) -> Option<Label> {
         self.options.traced.then_some(Label { call, step, argument, bytes })
+    }
+}
+
+impl Drop for Job {
+    /// A job that is given up may be the only one to learn that its kernel has cost the device.
+    fn drop(&mut self) {
+        if let Err(error) = self.stream.wait() {
+            self.context.note(&error);
+        }
     }
 }

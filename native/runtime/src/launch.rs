@@ -51,9 +51,8 @@ impl Job {
         let (kernel, device) =
             (&launch.binding.program.kernels[launch.kernel], self.context.properties());
         for operand in &launch.operands {
-            match &operand.memory {
-                Memory::Caller { region, .. } => self.context.check_size(region.bytes())?,
-                Memory::Resident(slice) => self.check_context(&slice.resident.context)?,
+            if let Memory::Caller { region, .. } = &operand.memory {
+                self.context.check_size(region.bytes())?;
             }
         }
         let local = |argument: &Argument| {
