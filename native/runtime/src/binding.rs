@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::lanes::Lanes;
 use crate::programs::Program;
-use crate::{Code, Device, KernelInfo, Result};
+use crate::{Code, Device, Error, KernelInfo, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -20,7 +20,8 @@ impl Binding {
     pub fn new(device: &'static Device, code: &Code, timed: bool) -> Result<Self> {
         static IDS: AtomicU64 = AtomicU64::new(1);
         let context = device.context()?;
-        let program = context.guarded(|| context.programs.get(&context.cl, code))?;
+        let build = || context.programs.get(&context.cl, code).map_err(Error::retryable);
+        let program = context.with_room(build)?;
         Ok(Self { lanes: Lanes::new(timed), program, id: IDS.fetch_add(1, Relaxed), context })
     }
 

@@ -78,7 +78,7 @@ impl Job {
     /// An empty batch on the context of `first`, which is yet to be queued.
     pub fn batch(first: &Command, options: Options) -> Result<Self> {
         let context = first.context()?;
-        context.guarded(|| Self::new(context, first, Mode::Batch, options))
+        context.with_room(|| Self::new(context, first, Mode::Batch, options))
     }
 
     /// Adds a command to a batch. After an error other than a refusal or a shortage, the batch
@@ -98,7 +98,11 @@ impl Job {
             self.stream.throttle()?;
             self.time_if(command.is_timed())?;
             match self.add(command, caller) {
-                Err(shortage @ Error::Shortage { .. }) => self.rest().and(Err(shortage)),
+                Err(shortage @ Error::Shortage { .. }) => {
+                    self.rest()?;
+                    self.transits.iter_mut().flatten().for_each(Transit::shed_staging);
+                    Err(shortage)
+                }
                 other => other,
             }
         })

@@ -68,6 +68,11 @@ impl Transit {
         }
     }
 
+    /// For when the stream is at rest and nothing has been fetched.
+    pub fn shed_staging(&mut self) {
+        self.staging = None;
+    }
+
     pub fn mark_written(&mut self, label: Option<Label>) {
         (self.written, self.label) = (true, label);
     }
