@@ -7,6 +7,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,8 @@ final class Background {
   /** Of all devices, since Java memory belongs to none. */
   private static final List<Flight> FLIGHTS = new CopyOnWriteArrayList<>();
 
-  private final Semaphore room = new Semaphore(MOST_IN_FLIGHT);
+  /** Fair, so that new calls cannot starve a thread that waits for every place. */
+  private final Semaphore room = new Semaphore(MOST_IN_FLIGHT, true);
 
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
   CompletableFuture<Void> start(Call call) {
@@ -33,7 +35,7 @@ final class Background {
     call.session.device.load.incrementAndGet();
     try {
       long unused =
-          Driver.call(call.entry.where(), call.session.device, () -> flight.begin(command));
+          Driver.call(call.entry.where(), call.session.device, 1, () -> flight.begin(command));
     } catch (KernelbindException e) {
       flight.end(e);
       return flight.future;
@@ -63,14 +65,18 @@ final class Background {
     }
   }
 
-  /** Waits for this device's calls to give back their memory. Returns whether there were any. */
-  boolean awaitAll() {
-    List<Flight> own =
-        FLIGHTS.stream()
-            .filter(flight -> flight.owner() == this && !flight.future.isDone())
-            .toList();
-    own.forEach(Flight::await);
-    return !own.isEmpty();
+  /**
+   * Runs work once this device's calls have given back their memory, and starts no other meanwhile.
+   * The caller's own places are free while it waits, and its own again afterwards.
+   */
+  <T extends @Nullable Object> T withNoneInFlight(int places, Supplier<T> work) {
+    room.release(places);
+    room.acquireUninterruptibly(MOST_IN_FLIGHT);
+    try {
+      return work.get();
+    } finally {
+      room.release(MOST_IN_FLIGHT - places);
+    }
   }
 
   private final class Flight implements Runnable {
@@ -82,10 +88,6 @@ final class Background {
 
     Flight(Call call) {
       this.call = call;
-    }
-
-    Background owner() {
-      return Background.this;
     }
 
     long begin(Command command) {

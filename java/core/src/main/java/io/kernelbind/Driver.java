@@ -6,9 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes native calls: off a virtual thread's carrier, with room found, and with errors named. */
 final class Driver {
-  /** Other threads may keep taking the memory that background calls give back. */
-  private static final int MOST_WAITS = 1000;
-
   private Driver() {}
 
   /**
@@ -17,23 +14,36 @@ final class Driver {
    */
   static <T extends @Nullable Object> T call(
       String where, @Nullable Device device, Supplier<T> work) {
-    boolean reclaimed = false;
-    for (int waits = 0; ; waits++) {
+    return call(where, device, 0, work);
+  }
+
+  /** {@code places} is how many the caller has among the device's background calls. */
+  static <T extends @Nullable Object> T call(
+      String where, @Nullable Device device, int places, Supplier<T> work) {
+    try {
+      return VirtualThreads.offCarrier(work);
+    } catch (Failure failure) {
+      if (failure.kind != Failure.Kind.SHORTAGE || device == null) {
+        throw translate(where, failure.text, failure);
+      }
+      return device.background.withNoneInFlight(places, () -> retry(where, device, work));
+    }
+  }
+
+  private static <T extends @Nullable Object> T retry(
+      String where, Device device, Supplier<T> work) {
+    for (boolean reclaimed = false; ; reclaimed = true) {
       try {
         return VirtualThreads.offCarrier(work);
       } catch (Failure failure) {
-        if (failure.kind != Failure.Kind.SHORTAGE || device == null) {
+        if (failure.kind != Failure.Kind.SHORTAGE) {
           throw translate(where, failure.text, failure);
-        }
-        if (waits < MOST_WAITS && device.background.awaitAll()) {
-          continue;
         }
         if (reclaimed) {
           throw translate(
               where, failure.text + ". " + device.name() + " has " + device.usage(), failure);
         }
         Resource.reclaim();
-        reclaimed = true;
       }
     }
   }
