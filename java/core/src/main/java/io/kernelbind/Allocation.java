@@ -34,8 +34,14 @@ final class Allocation {
       Device device, String what, long bytes, boolean onHost, ToLongFunction<Settings> make) {
     Settings settings = Settings.current();
     Resource.makeRoom();
-    long key = Driver.call(what, device, () -> make.applyAsLong(settings));
-    return new Allocation(device, settings, what, key, bytes, onHost);
+    long[] key = {0};
+    try {
+      long unused = Driver.call(what, device, () -> key[0] = make.applyAsLong(settings));
+      return new Allocation(device, settings, what, key[0], bytes, onHost);
+    } catch (OutOfMemoryError e) {
+      Native.free(device.index(), key[0]);
+      throw e;
+    }
   }
 
   private static Runnable freeing(Device device, long key) {

@@ -26,6 +26,7 @@ final class Resource {
   private final PhantomReference<Object> owner;
   private final Cleaner.Cleanable cleanable;
   private volatile boolean disposed;
+  private volatile boolean released;
 
   /** Says what was made, and by its stack where. */
   static final class Site extends Throwable {
@@ -101,6 +102,7 @@ final class Resource {
   void dispose() {
     disposed = true;
     release.run();
+    released = true;
     if (delist() && site != null) {
       LeakWatch.disposed(site);
     }
@@ -108,9 +110,10 @@ final class Resource {
   }
 
   private void reclaimed() {
-    if (!disposed) {
+    // A disposal may have run out of heap half way.
+    if (!released) {
       release.run();
-      if (delist() && site != null) {
+      if (delist() && site != null && !disposed) {
         Leaks.report(site);
       }
     }
