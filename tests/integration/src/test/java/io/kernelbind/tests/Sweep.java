@@ -1,0 +1,162 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelbind.Device;
+import io.kernelbind.DeviceException;
+import io.kernelbind.Usage;
+import io.kernelbind.testing.Scale;
+import io.kernelbind.testing.Witness;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Runs a scenario again and again while its first, second and each later driver call fails, until a
+ * run ends before its fault. A scenario checks its own results, and disposes of what it makes.
+ */
+final class Sweep {
+  enum Fault {
+    /** A shortage, which is worth another try. */
+    SHORT_ONCE("fail=%d,-5,once", "CL_OUT_OF_RESOURCES"),
+    REFUSED_ONCE("fail=%d,-59,once", "CL_INVALID_OPERATION"),
+    SHORT_ONWARD("fail=%d,-6,onward", "CL_OUT_OF_HOST_MEMORY"),
+    /** The command is accepted, and its event ends with the error. */
+    COMMAND_ONCE("fail_command=%d,-5,once", "CL_OUT_OF_RESOURCES"),
+    COMMAND_ONWARD("fail_command=%d,-4,onward", "CL_MEM_OBJECT_ALLOCATION_FAILURE"),
+    DEVICE_LOST("lose_at=%d,-2,once", "CL_DEVICE_NOT_AVAILABLE");
+
+    private final String setting;
+    private final String status;
+
+    Fault(String setting, String status) {
+      this.setting = setting;
+      this.status = status;
+    }
+  }
+
+  private final Device device = Device.best();
+
+  /** The functions that have been failed. */
+  final Set<String> struck = new TreeSet<>();
+
+  int runs;
+
+  /** Each run gets a fresh binding of a program that is built already. */
+  void of(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario) {
+    sweep(name, bind, scenario, 1);
+  }
+
+  /** Each run starts with nothing on the device. It builds, so it visits fewer calls every day. */
+  void fromNothing(String name, int stride, Runnable scenario) {
+    sweep(name, () -> null, none -> scenario.run(), Scale.of(stride, 1));
+  }
+
+  private void sweep(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, int stride) {
+    int failures = 0;
+    int start = 0;
+    for (Fault fault : Fault.values()) {
+      // Every loss costs a new context and a build.
+      int step = fault == Fault.DEVICE_LOST ? Math.max(Scale.of(11, 1), stride) : stride;
+      Mixer keeper = bind.get();
+      try {
+        for (int call = 1 + start++ % step; ; call += step) {
+          Outcome outcome;
+          try {
+            outcome = run(bind, scenario, fault, call);
+            if (fault == Fault.DEVICE_LOST) {
+              dispose(keeper);
+              keeper = bind.get();
+              scenario.accept(keeper);
+            }
+          } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError("%s, %s at call %d".formatted(name, fault, call), e);
+          }
+          failures += outcome == Outcome.THREW ? 1 : 0;
+          if (outcome == Outcome.UNTOUCHED) {
+            break;
+          }
+        }
+      } finally {
+        dispose(keeper);
+      }
+      Witness.assertClean();
+    }
+    assertThat(failures).as("runs of %s that threw", name).isPositive();
+  }
+
+  private enum Outcome {
+    UNTOUCHED,
+    SURVIVED,
+    THREW
+  }
+
+  private Outcome run(Supplier<Mixer> bind, Consumer<Mixer> scenario, Fault fault, int call) {
+    runs++;
+    device.trim();
+    String held = Witness.text("held");
+    DeviceException thrown;
+    String function;
+    try (Mixer mixer = bind.get()) {
+      Witness.set(fault.setting.formatted(call));
+      thrown = attempt(scenario, mixer);
+      function = Witness.text("fired");
+      Witness.set("clear");
+      if (thrown != null) {
+        checkNames(thrown, fault, function);
+      }
+      assertThat(Witness.count("held.event")).as("events left by %s", function).isZero();
+
+      DeviceException next = attempt(scenario, mixer);
+      if (next != null && !(fault == Fault.DEVICE_LOST && next.isDeviceLost())) {
+        throw new AssertionError("the run after " + function + " failed too", next);
+      }
+    }
+    assertThat(device.usage().objects(Usage.Kind.PINNED_ARRAY)).as("pinned arrays").isZero();
+    device.trim();
+    if (fault != Fault.DEVICE_LOST) {
+      assertThat(Witness.text("held")).as("held after %s", function).isEqualTo(held);
+    }
+    if (function.isEmpty()) {
+      return Outcome.UNTOUCHED;
+    }
+    struck.add(function);
+    return thrown == null ? Outcome.SURVIVED : Outcome.THREW;
+  }
+
+  private static void checkNames(DeviceException thrown, Fault fault, String function) {
+    // A command that waits for another queue learns only that something there has failed.
+    String status =
+        function.equals("clEnqueueMarkerWithWaitList") && thrown.status().endsWith("IN_WAIT_LIST")
+            ? thrown.status()
+            : fault.status;
+    if (function.isEmpty()
+        || !thrown.status().equals(status)
+        || !thrown.getMessage().contains(status)
+        || thrown.isDeviceLost() != (fault == Fault.DEVICE_LOST)) {
+      throw new AssertionError("a wrong exception for a fault in " + function, thrown);
+    }
+  }
+
+  private static DeviceException attempt(Consumer<Mixer> scenario, Mixer mixer) {
+    try {
+      scenario.accept(mixer);
+      return null;
+    } catch (DeviceException e) {
+      return e;
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof DeviceException cause) {
+        return cause;
+      }
+      throw e;
+    }
+  }
+
+  private static void dispose(Mixer mixer) {
+    if (mixer != null) {
+      mixer.dispose();
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kernelbind.Device;
+import io.kernelbind.Kernels;
+import io.kernelbind.Program;
+import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Jdk;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Witness;
+import io.kernelbind.testing.Witnessed;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Phaser;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Virtual threads share a few queues and platform threads, and wait without their carriers. */
+@Witnessed
+class VirtualThreadsTest {
+  private static final int THREADS = 10_000;
+
+  private static Jvm jvm(Class<?> main) {
+    assumeTrue(Jdk.newest().version() >= 21, "needs virtual threads");
+    return Jvm.of(main).on(Jdk.newest()).witness("");
+  }
+
+  private static Executor virtualThreads() throws ReflectiveOperationException {
+    return (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+  }
+
+  @Test
+  void tenThousandShareABindingAndAFewQueues() {
+    System.out.print(
+        jvm(Crowd.class).property("jdk.virtualThreadScheduler.parallelism", 4).succeed());
+  }
+
+  static class Crowd {
+    public static void main(String[] args) throws ReflectiveOperationException {
+      System.setProperty("kernelbind.linger", "3600");
+      Executor threads = virtualThreads();
+      Phaser allAlive = new Phaser(THREADS);
+      try (Mixer mixer = Mixer.bind()) {
+        CompletableFuture.allOf(
+                IntStream.range(0, THREADS)
+                    .mapToObj(
+                        i -> CompletableFuture.runAsync(() -> work(mixer, allAlive, i), threads))
+                    .toArray(CompletableFuture<?>[]::new))
+            .join();
+        assertThat(mixer.profile().calls()).isEqualTo(THREADS);
+      }
+      long queues = Witness.count("created.queue");
+      int platformThreads = ManagementFactory.getThreadMXBean().getPeakThreadCount();
+      System.out.println(queues + " queues, " + platformThreads + " platform threads");
+      assertThat(queues).isLessThanOrEqualTo(24);
+      assertThat(platformThreads).isLessThan(500);
+      Witness.assertClean();
+    }
+
+    static void work(Mixer mixer, Phaser allAlive, int number) {
+      Mixture mixture = new Mixture(100);
+      allAlive.arriveAndAwaitAdvance();
+      switch (number % 4) {
+        case 0 -> mixture.start(mixer).join();
+        case 1 -> Device.best().batch(() -> mixture.mix(mixer));
+        default -> mixture.mix(mixer);
+      }
+      mixture.check();
+    }
+  }
+
+  @Test
+  void oneThatWaitsForALongKernelLeavesTheOnlyCarrierToOthers() {
+    jvm(OneCarrier.class)
+        .property("jdk.virtualThreadScheduler.parallelism", 1)
+        .property("jdk.virtualThreadScheduler.maxPoolSize", 1)
+        .succeed();
+  }
+
+  static class OneCarrier {
+    public static void main(String[] args) throws ReflectiveOperationException {
+      Device device = Device.best();
+      try (Everyday kernels = Everyday.bind()) {
+        kernels.spin(Everyday.ONE, new long[2]);
+        check("a call", data -> kernels.spin(Everyday.ONE, data));
+        check("a batch", data -> device.batch(() -> kernels.spin(Everyday.ONE, data)));
+        check(
+            "disposal",
+            data -> {
+              try (Kernels loaded = device.load(Program.of(Everyday.class))) {
+                var unused = loaded.kernel("spin").callAsync(Everyday.ONE, (Object) data);
+              }
+            });
+      }
+      Witness.assertClean();
+    }
+
+    /**
+     * A thread without a carrier loses to a kernel of any length, a slow one only to short ones.
+     */
+    static void check(String what, Consumer<long[]> wait) throws ReflectiveOperationException {
+      Executor threads = virtualThreads();
+      long deadline = System.nanoTime() + Duration.ofSeconds(30).toNanos();
+      for (long turns = 1 << 22; ; turns *= 2) {
+        assertThat(System.nanoTime() - deadline).as("%s holds its carrier", what).isNegative();
+        long[] data = {turns, 0};
+        Witness.set("reset");
+        var waiting = CompletableFuture.runAsync(() -> wait.accept(data), threads);
+        Await.until("the launch", () -> Witness.count("calls.clEnqueueNDRangeKernel") > 0);
+        boolean overtook = CompletableFuture.supplyAsync(() -> overtakes(waiting), threads).join();
+        waiting.join();
+        assertThat(data[1]).isEqualTo(turns);
+        if (overtook) {
+          return;
+        }
+      }
+    }
+
+    /** Makes way often enough for the other thread to have reached its long wait. */
+    static boolean overtakes(CompletableFuture<Void> waiting) {
+      return !Await.within(Duration.ofMillis(50), waiting::isDone);
+    }
+  }
+}
