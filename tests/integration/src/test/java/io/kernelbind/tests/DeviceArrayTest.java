@@ -126,7 +126,7 @@ class DeviceArrayTest extends WithSums {
   void aSliceIsAnArgumentOnlyAtTheDevicesAlignment() {
     int step = step();
     for (DeviceArray<int[]> array : bothKinds(count(0, 3 * step))) {
-      sums.add(array.slice(step, 2), Arg.out(array.slice(step, 2 * step).slice(step, 3)), 2, 1);
+      sums.add(array.slice(step, 2), Arg.out(array.slice(step, 2L * step).slice(step, 3)), 2, 1);
       int[] expected = count(0, 3 * step);
       System.arraycopy(new int[] {step + 1, step + 2, 0}, 0, expected, 2 * step, 3);
       assertThat(array.read()).isEqualTo(expected);

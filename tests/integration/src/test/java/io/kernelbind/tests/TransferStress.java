@@ -43,7 +43,7 @@ public final class TransferStress {
   private static final int[] LENGTHS = {1001, 40_003, 200_005, 1_100_007};
 
   private static final AtomicInteger SALTS = new AtomicInteger();
-  private static volatile Object garbage;
+  static volatile Object garbage;
 
   @Source(
       """
@@ -189,8 +189,11 @@ public final class TransferStress {
                 number -> CompletableFuture.runAsync(() -> work(number), TransferStress::fork))
             .toArray(CompletableFuture<?>[]::new);
     CompletableFuture<Void> all = CompletableFuture.allOf(workers);
+    // The last resort would starve the workers of heap.
+    List<Upheaval> mild =
+        List.of(Upheaval.YOUNG_COLLECTIONS, Upheaval.FULL_COLLECTION, Upheaval.SHRINK_AND_GROW);
     for (int turn = 0; !all.isDone(); turn++) {
-      cause(Upheaval.values()[turn % Upheaval.LAST_RESORT.ordinal()]);
+      cause(mild.get(turn % mild.size()));
       LockSupport.parkNanos(turn % 2 == 0 ? 150_000_000 : 5_000_000);
     }
     all.join();
@@ -280,7 +283,7 @@ public final class TransferStress {
     }
 
     void mix(Manner manner) {
-      int salt = SALTS.incrementAndGet() * 0x9E3779B1 >>> 4;
+      int salt = (SALTS.incrementAndGet() * 0x9E3779B1) >>> 4;
       for (int i = 0; i < in.length; i++) {
         in[i] = salt + i;
         out[i] = -1;
