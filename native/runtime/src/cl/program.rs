@@ -4,8 +4,8 @@ use super::{Context, Raw};
 use crate::ledger::Kind;
 use crate::{Error, Result};
 use opencl_sys::{
-    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_PROGRAM_BINARIES,
-    CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM_EXECUTABLE,
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
 };
 use std::ffi::CString;
 use std::ptr::null_mut;
@@ -65,7 +65,11 @@ impl Program {
 
     /// In alphabetical order, so that a kernel has the same index in every build.
     pub fn kernel_names(&self) -> Result<Vec<String>> {
-        let names = text!(clGetProgramInfo(self.raw.0, CL_PROGRAM_KERNEL_NAMES))?;
+        let names = match text!(clGetProgramInfo(self.raw.0, CL_PROGRAM_KERNEL_NAMES)) {
+            // How Intel's CPU runtime answers for a program that has built and has no kernel.
+            Err(Error::Driver { status: CL_INVALID_PROGRAM_EXECUTABLE, .. }) => String::new(),
+            names => names?,
+        };
         let mut names: Vec<_> =
             names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect();
         names.sort();
