@@ -25,7 +25,7 @@ class TransferStressTest {
   @MethodSource("collectors")
   void everyWayIsTakenAndSurvives(Jdk jdk, String collector) {
     String output =
-        Jvm.of(TransferStress.class, Scale.of(0, 3), Scale.of(2, 4))
+        Jvm.of(TransferStress.class, Scale.of(0, 1), 4)
             .on(jdk)
             .uncheckedJni()
             .flags("-XX:+Use" + collector + "GC", "-Xms8m", "-Xmx512m")
