@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# `./dev test`. Needs tools.sh, drivers.sh and oclgrind.sh.
+# `./dev test`. Needs tools.sh, drivers.sh, oclgrind.sh and valgrind.sh.
 
 # Every step runs, whatever failed before it. Add new ones here; $full is set under --full.
 all_steps() {
   step rustfmt cargo fmt --all --check
   step clippy cargo clippy --workspace --all-targets --locked -- -D warnings
   step "Rust tests" cargo test --workspace --locked --no-fail-fast
+  if [[ $OSTYPE == linux* ]]; then step "Rust calls under valgrind" grind_runtime; fi
   step "Gradle checks" run_gradle check --continue --console=plain ${full:+-Pfull}
   if [[ $OSTYPE == linux* ]]; then step "Samples under Oclgrind" grind_samples; fi
 }
