@@ -10,6 +10,8 @@ mod errors;
 mod exit;
 mod heap;
 mod natives;
+#[cfg(target_os = "linux")]
+mod pocl;
 mod resident;
 mod signals;
 mod tables;

@@ -24,8 +24,8 @@ const INTRUSIVE: [&str; 10] = [
     "libamd_comgr",
 ];
 
-/// Redirects the libraries that have been loaded since the last call: their exit handlers always,
-/// their signal handlers if `signals` is set.
+/// Redirects the libraries that have been loaded since the last call: their exit handlers and known
+/// faults always, their signal handlers if `signals` is set.
 pub fn redirect_new(signals: bool) {
     static DONE: Mutex<Vec<usize>> = Mutex::new(Vec::new());
     let mut done = DONE.lock();
@@ -35,6 +35,7 @@ pub fn redirect_new(signals: bool) {
     for library in new.into_iter().filter_map(Library::pin) {
         log::debug!("shielding the JVM from {}", library.path().display());
         crate::exit::stay_ahead_of(&library);
+        crate::pocl::mend(&library);
         if signals {
             // SAFETY: the stub has the signature of `sigaction`, and this copy is resident.
             unsafe { library.redirect(c"sigaction", sigaction_stub as *const (), None) };

@@ -44,6 +44,30 @@ class SharedBindingTest {
     }
   }
 
+  /** PoCL 3 to 5 abort on this when left to themselves. */
+  @Test
+  void variantsOfOneKernelRunAtOnce() {
+    Jvm.of(Variants.class).environment("POCL_MAX_PTHREAD_COUNT", "6").succeed();
+  }
+
+  static class Variants {
+    public static void main(String[] args) throws InterruptedException {
+      try (Everyday kernels = Everyday.bind()) {
+        kernels.spin(Everyday.ONE, new long[2]);
+        Threads.run(
+            4,
+            number -> {
+              // The last launch needs another variant, and comes in the middle of the others.
+              boolean last = number == 3;
+              Thread.sleep(last ? 50 : 0);
+              long[] data = {last ? 1 : 100_000_000, 0};
+              kernels.spin(Everyday.ONE.offset(last ? 1 : 0), data);
+              assertThat(data[1]).isEqualTo(data[0]);
+            });
+      }
+    }
+  }
+
   static Stream<Arguments> collectors() {
     return Jdk.all().stream()
         .flatMap(jdk -> Stream.of("G1", "Parallel", "Z").map(name -> Arguments.of(jdk, name)));
