@@ -14,14 +14,19 @@ import org.jspecify.annotations.Nullable;
 final class DefaultMethods {
   private static final Module OWN = DefaultMethods.class.getModule();
 
-  /** Those that {@link InvocationHandler#invokeDefault} would refuse. */
-  private static final ClassValue<Map<Method, MethodHandle>> HIDDEN =
+  /**
+   * {@link InvocationHandler#invokeDefault} is only for where we cannot look: it refuses interfaces
+   * that are not public, and on JDK 17 it keeps their class loader alive.
+   */
+  private static final ClassValue<Map<Method, MethodHandle>> HANDLES =
       new ClassValue<>() {
         @Override
         protected Map<Method, MethodHandle> computeValue(Class<?> type) {
           var handles = new HashMap<Method, MethodHandle>();
           for (Method method : type.getMethods()) {
-            if (method.isDefault() && !isVisible(method.getDeclaringClass())) {
+            Class<?> owner = method.getDeclaringClass();
+            if (method.isDefault()
+                && (owner.getModule().isOpen(owner.getPackageName(), OWN) || !isVisible(owner))) {
               handles.put(method, handle(method));
             }
           }
@@ -29,18 +34,18 @@ final class DefaultMethods {
         }
       };
 
-  private final Map<Method, MethodHandle> hidden;
+  private final Map<Method, MethodHandle> handles;
 
   /**
    * @throws IllegalArgumentException if a package must be opened first
    */
   DefaultMethods(Class<?> type) {
-    hidden = HIDDEN.get(type);
+    handles = HANDLES.get(type);
   }
 
   @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
       throws Throwable {
-    MethodHandle handle = hidden.get(method);
+    MethodHandle handle = handles.get(method);
     return handle == null
         ? InvocationHandler.invokeDefault(proxy, method, arguments)
         : handle.invokeExact(proxy, arguments);

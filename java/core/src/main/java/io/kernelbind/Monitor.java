@@ -31,6 +31,9 @@ final class Monitor {
   /** Makes a new thread wait until the one that is ending has given up the name. */
   private final Object registration = new Object();
 
+  /** Linked now, since our class loader may be closed by the time it runs. */
+  private final Runnable lastly = RecordCaches::displace;
+
   Monitor(KernelbindMXBean bean) {
     this.bean = bean;
   }
@@ -66,6 +69,7 @@ final class Monitor {
         System.getLogger("io.kernelbind").log(Level.DEBUG, "The MXBean is not available", e);
       }
     }
+    lastly.run();
   }
 
   private synchronized boolean isWanted() {

@@ -163,7 +163,7 @@ class ProfilingTest {
         assertThat(bean.getCallsByKernel()).containsEntry("lookup", calls + 1);
         assertThat(bean.getBytesDown()).isEqualTo(down + BYTES);
         assertThat(bean.getBytes()).isGreaterThanOrEqualTo(4 << 20);
-        assertThat(bean.getObjectsByKind().get("BUFFER")).isPositive();
+        assertThat(bean.getObjectsByKind().get("KERNEL")).isPositive();
       }
       assertThat(bean.getBytes()).isLessThan(4 << 20);
     }
