@@ -79,18 +79,17 @@ impl Job {
         caller: &dyn Caller,
     ) -> Result<bool> {
         let mut fresh = Vec::new();
-        let outcome = self
-            .seat_all(launch, ways, &mut fresh, caller)
-            .map_err(Error::retryable)
-            .and_then(|seats| {
-                if ways.contains(&Some(Way::InPlace)) {
-                    in_place::launch(self, launch, grid, ways, seats, caller)
-                } else if self.options.checked {
-                    self.fire_checked(launch, grid, &seats).map(|()| true)
-                } else {
-                    self.fire(launch, grid, &seats).map(|()| true)
-                }
-            });
+        let seats = self.seat_all(launch, ways, &mut fresh, caller);
+        self.stream.uncleared.clear();
+        let outcome = seats.map_err(Error::retryable).and_then(|seats| {
+            if ways.contains(&Some(Way::InPlace)) {
+                in_place::launch(self, launch, grid, ways, seats, caller)
+            } else if self.options.checked {
+                self.fire_checked(launch, grid, &seats).map(|()| true)
+            } else {
+                self.fire(launch, grid, &seats).map(|()| true)
+            }
+        });
         if !matches!(outcome, Ok(true)) {
             for slot in fresh {
                 let unused = self.transits[slot].take();
@@ -135,7 +134,7 @@ impl Job {
             }
         }
         let mut seats = vec![Seat::Nowhere; ways.len()];
-        // Zeros first: the device writes them while the host is busy with the uploads.
+        // Outputs first, so that they can be cleared during an upload.
         for reads in [false, true] {
             for (operand, seat) in launch.operands.iter().zip(&mut seats) {
                 if operand.access.reads() == reads {
@@ -143,6 +142,7 @@ impl Job {
                 }
             }
         }
+        self.stream.clear_outputs()?;
         Ok(seats)
     }
 

@@ -26,6 +26,9 @@ pub(crate) struct Stream {
     /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
     /// `clFinish` reports a failed command; other drivers tell only the event.
     watches_all: bool,
+    /// The outputs of the launch that is being prepared, with their lengths, that
+    /// [`Self::clear_outputs`] has yet to see to.
+    pub uncleared: Vec<(Raw, usize)>,
     submitted: u64,
     completed: u64,
     /// The host's clock less the device's.
@@ -40,6 +43,7 @@ impl Stream {
             lane: lanes.lease(&context.cl, thread)?,
             timed: lanes.timed,
             watches_all: !context.properties().is_nvidia(),
+            uncleared: Vec::new(),
             submitted: 0,
             completed: 0,
             clock_offset: None,
@@ -82,6 +86,14 @@ impl Stream {
         let pattern: &[u8] = if (at | bytes).is_multiple_of(4) { &[0; 4] } else { &[0] };
         // SAFETY: the driver copies the pattern.
         unsafe { self.submit(Op::Fill { to, at, bytes, pattern }, None) }
+    }
+
+    /// Best called while the thread waits for an upload, when it costs nothing.
+    pub fn clear_outputs(&mut self) -> Result<()> {
+        while let Some((to, bytes)) = self.uncleared.pop() {
+            self.zero(to, 0, bytes)?;
+        }
+        Ok(())
     }
 
     /// Holds back later commands until `other` has done all that it has been given so far.

@@ -61,10 +61,10 @@ unsafe fn exchange(
     Ok(())
 }
 
-/// A pin lets several threads copy.
+/// A pin lets several threads copy, and one thread copy faster than the JVM does.
 fn is_worth_a_pin(bytes: usize) -> bool {
     let least = match embedder().pins {
-        Pins::Free => 64 << 10,
+        Pins::Free => 2 << 10,
         Pins::Stall if team::size() >= 4 => 1 << 20,
         Pins::Stall => 8 << 20,
     };

@@ -147,6 +147,7 @@ pub(crate) fn upload(
 ) -> Result<()> {
     let start = now();
     if way != Way::Registered || !registered::transfer(route, owner, from, to, false)? {
+        route.stream.clear_outputs()?;
         if way != Way::Chunked && (way == Way::Staged || from.bytes() <= MOST_STAGED) {
             return staged::upload(route, from, to, staging, label);
         }

@@ -166,7 +166,7 @@ pub(super) fn is_safe(region: &Region) -> bool {
 
 /// Moves the region to or from the buffer. Returns false if that has yet to be done another way.
 pub(super) fn transfer(
-    route: &Route,
+    route: &mut Route,
     owner: u64,
     region: &Region,
     buffer: Target,
@@ -202,6 +202,10 @@ pub(super) fn transfer(
                 let op = if down { buffer.read(start, bytes) } else { buffer.write(start, bytes) };
                 // SAFETY: the stream is dropped, and so at rest, before the pin ends.
                 unsafe { stream.submit(op, None) }?;
+                if !route.stream.uncleared.is_empty() {
+                    stream.lane.queue.flush()?;
+                    route.stream.clear_outputs()?;
+                }
                 stream.wait().map(|()| true)
             })();
         })?;

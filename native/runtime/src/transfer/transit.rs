@@ -1,6 +1,6 @@
 //! One piece of the caller's memory, for as long as a job has it on the device.
 
-use super::{Route, Staging, Target, Way, copy, shared, staged};
+use super::{Route, Staging, Target, Way, copy, registered, shared, staged};
 use crate::block::Location;
 use crate::context::Context;
 use crate::pool::Pooled;
@@ -17,6 +17,8 @@ pub(crate) struct Transit {
     staging: Option<Staging>,
     loaded: bool,
     written: bool,
+    /// Whether what the kernels wrote goes to the staging memory.
+    fetched: bool,
     /// Of the download.
     label: Option<Label>,
 }
@@ -37,6 +39,7 @@ impl Transit {
             staging: None,
             loaded: false,
             written: false,
+            fetched: false,
             label: None,
         })
     }
@@ -64,7 +67,10 @@ impl Transit {
             (false, Location::Host | Location::Mapped) if first => {
                 shared::upload(route, None, &self.block, bytes, None)
             }
-            (false, _) => route.stream.zero(target.mem, 0, bytes),
+            (false, _) => {
+                route.stream.uncleared.push((target.mem, bytes));
+                Ok(())
+            }
         }
     }
 
@@ -77,15 +83,15 @@ impl Transit {
         (self.written, self.label) = (true, label);
     }
 
-    /// Queues what must follow the kernels. With `all_the_way`, [`Self::deliver`] will not need the
-    /// driver, so that a failure cannot leave some arrays written and others not.
+    /// Queues what must follow the kernels. With `all_the_way`, [`Self::deliver`] will not depend on
+    /// the driver, so that a failure cannot leave some arrays written and others not.
     pub fn fetch(&mut self, route: &mut Route, all_the_way: bool) -> Result<()> {
         let (target, bytes) = (self.target(), self.region.bytes());
         match self.block.location {
             _ if !self.written => Ok(()),
             Location::Device if self.way.is_direct() && !all_the_way => Ok(()),
             Location::Device => {
-                self.way = Way::Staged;
+                self.fetched = true;
                 staged::fetch(route, target, bytes, &mut self.staging, self.label.take())
             }
             _ => shared::fetch(route, &self.block, bytes),
@@ -97,7 +103,7 @@ impl Transit {
         if !self.written {
             return Ok(());
         }
-        if self.way.is_direct() {
+        if self.way.is_direct() && !self.fetched {
             return super::download(
                 route,
                 self.way,
@@ -106,6 +112,14 @@ impl Transit {
                 &self.region,
                 self.label,
             );
+        }
+        // A second trip over the bus is quicker than a copy, which is still there if the trip fails.
+        if self.way == Way::Registered {
+            match registered::transfer(route, self.owner, &self.region, self.target(), true) {
+                Ok(true) => return Ok(()),
+                Ok(false) => {}
+                Err(error) => route.context.note(&error),
+            }
         }
         let start = now();
         let from = self.staging.as_ref().map_or_else(|| self.block.start(), Staging::start);
