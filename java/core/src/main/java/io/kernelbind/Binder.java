@@ -94,6 +94,11 @@ final class Binder implements InvocationHandler {
     Member member = members.get(0);
     Plan.Step step = member.plan.step(method);
     if (step == null) {
+      if (method.isDefault() && method.getDeclaringClass() == Binding.class) {
+        // Through a method handle, close() could fail for want of heap.
+        ((Binding) proxy).dispose();
+        return null;
+      }
       return method.isDefault()
           ? defaults.invoke(proxy, method, arguments)
           : own(proxy, Objects.requireNonNull(Own.of(method)), arguments);

@@ -31,6 +31,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Class loaders that hold Kernelbind come and go, as in Tomcat or the Gradle daemon. */
 @Witnessed
 class ClassLoaderTest {
+  /** The JDK's own caches hold a loader softly, which would only make the tests wait. */
+  private static final String NO_SOFT_REFERENCES = "-XX:SoftRefLRUPolicyMSPerMB=0";
+
   /** Uses each part of the library that starts a thread or keeps state. */
   public static class Guest implements IntSupplier {
     @Override
@@ -57,7 +60,8 @@ class ClassLoaderTest {
   @ParameterizedTest
   @MethodSource("io.kernelbind.testing.Jdk#all")
   void twoLoadersWorkSideBySideAndAreCollected(Jdk jdk) {
-    assertThat(Jvm.of(SideBySide.class).on(jdk).witness("").succeed()).isEmpty();
+    assertThat(Jvm.of(SideBySide.class).on(jdk).flags(NO_SOFT_REFERENCES).witness("").succeed())
+        .isEmpty();
   }
 
   static class SideBySide {
@@ -85,7 +89,7 @@ class ClassLoaderTest {
 
   @Test
   void loadersComeAndGoWithNoGrowth() {
-    System.out.print(Growth.quietJvm(Procession.class).succeed());
+    System.out.print(Growth.quietJvm(Procession.class).flags(NO_SOFT_REFERENCES).succeed());
   }
 
   static class Procession {
