@@ -1,8 +1,8 @@
 package io.kernelbind;
 
-import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
@@ -21,7 +21,7 @@ final class Background {
   private static final Executor WAITERS = Daemons.unbounded("kernelbind-background");
 
   /** Of all devices, since Java memory belongs to none. */
-  private static final List<Flight> FLIGHTS = new CopyOnWriteArrayList<>();
+  private static final Queue<Flight> FLIGHTS = new ConcurrentLinkedQueue<>();
 
   /** Fair, so that new calls cannot starve a thread that waits for every place. */
   private final Semaphore room = new Semaphore(MOST_IN_FLIGHT, true);
@@ -40,7 +40,8 @@ final class Background {
       flight.end(e);
       return flight.future;
     } catch (RuntimeException | Error e) {
-      flight.end(e);
+      // Nobody is given the future.
+      flight.end(null);
       throw e;
     }
     try {
@@ -85,6 +86,10 @@ final class Background {
     final CompletableFuture<Void> future = new Uncancellable();
     private final CountDownLatch ended = new CountDownLatch(1);
     private long job;
+
+    /** Given up if the heap has no room even to fail the future. */
+    @SuppressWarnings("unused")
+    private byte @Nullable [] spare = new byte[32];
 
     Flight(Call call) {
       this.call = call;
@@ -134,12 +139,26 @@ final class Background {
       call.session.device.load.decrementAndGet();
       room.release();
       ended.countDown();
-      // Callbacks run last to first, so this one makes way before any of the user's can block.
-      var unused = future.whenComplete((result, error) -> FLIGHTS.remove(this));
-      if (failure == null) {
-        future.complete(null);
-      } else {
-        future.completeExceptionally(failure);
+      try {
+        // Callbacks run last to first, so this one makes way before any of the user's can block.
+        var unused = future.whenComplete((result, error) -> FLIGHTS.remove(this));
+        complete(failure);
+      } catch (OutOfMemoryError e) {
+        complete(failure);
+        FLIGHTS.remove(this);
+      }
+    }
+
+    /** Others wait for the future, so it must complete even if the heap is full for a while. */
+    private void complete(@Nullable Throwable failure) {
+      while (!future.isDone()) {
+        try {
+          boolean unused =
+              failure == null ? future.complete(null) : future.completeExceptionally(failure);
+        } catch (OutOfMemoryError e) {
+          spare = null;
+          LockSupport.parkNanos(1_000_000);
+        }
       }
     }
 

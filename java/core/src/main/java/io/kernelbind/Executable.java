@@ -8,9 +8,17 @@ final class Executable implements AutoCloseable {
   private final Device device;
   final long key;
 
+  /** For when the heap runs out before anything that would close it has been made. */
+  private final Resource resource;
+
   private Executable(Device device, long key) {
     this.device = device;
     this.key = key;
+    this.resource = Resource.open(this, null, 0, unbinding(device, key));
+  }
+
+  private static Runnable unbinding(Device device, long key) {
+    return () -> Driver.run("dispose", () -> Native.unbind(device.index(), key));
   }
 
   /**
@@ -21,13 +29,21 @@ final class Executable implements AutoCloseable {
   static Executable build(Device device, Code code, boolean timed) {
     byte[] options = code.options().getBytes(StandardCharsets.UTF_8);
     int form = code.form().ordinal();
-    long key =
-        Driver.call(
-            "Building a program",
-            device,
-            () ->
-                Native.bind(device.index(), form, code.bytes(), options, code.alignment(), timed));
-    return new Executable(device, key);
+    long[] key = {0};
+    try {
+      long unused =
+          Driver.call(
+              "Building a program",
+              device,
+              () ->
+                  key[0] =
+                      Native.bind(
+                          device.index(), form, code.bytes(), options, code.alignment(), timed));
+      return new Executable(device, key[0]);
+    } catch (OutOfMemoryError e) {
+      Native.unbind(device.index(), key[0]);
+      throw e;
+    }
   }
 
   /** In the order of their names, which gives a kernel the same index in every build. */
@@ -68,6 +84,6 @@ final class Executable implements AutoCloseable {
   /** Waits for the calls in flight. Any number of threads may close it. */
   @Override
   public void close() {
-    Driver.run("dispose", () -> Native.unbind(device.index(), key));
+    resource.dispose();
   }
 }

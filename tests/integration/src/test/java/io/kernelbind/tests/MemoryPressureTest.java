@@ -14,6 +14,7 @@ import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.lang.ref.Reference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -187,8 +188,9 @@ class MemoryPressureTest {
                   mixtures[thread].renew().mix(mixer).check();
                 }
               });
+        } finally {
+          Reference.reachabilityFence(ballast);
         }
-        Reference.reachabilityFence(ballast);
       }
       Witness.assertClean();
     }
@@ -198,7 +200,7 @@ class MemoryPressureTest {
   void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing() {
     Jvm jvm = Jvm.of(RunningOut.class).witness("");
     jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx8m");
-    System.out.print(jvm.succeed());
+    jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
 
   /** Runs each step with no heap at all, and then with a little more each time until it works. */
@@ -238,14 +240,13 @@ class MemoryPressureTest {
       }
       ballast = null;
       assertThat(failures).as("failures to %s", name).isPositive();
-      System.out.println(name + " ran out " + failures + " times");
     }
 
     static boolean succeeds(Runnable step) {
       try {
         step.run();
         return true;
-      } catch (OutOfMemoryError | RuntimeException e) {
+      } catch (VirtualMachineError | RuntimeException e) {
         if (e instanceof OutOfMemoryError || e.getCause() instanceof OutOfMemoryError) {
           return false;
         }
