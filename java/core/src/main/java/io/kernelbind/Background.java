@@ -151,13 +151,14 @@ final class Background {
 
     /** Others wait for the future, so it must complete even if the heap is full for a while. */
     private void complete(@Nullable Throwable failure) {
-      while (!future.isDone()) {
+      while (true) {
         try {
+          // If it is complete already, this wakes whoever has not been woken yet.
           boolean unused =
               failure == null ? future.complete(null) : future.completeExceptionally(failure);
+          return;
         } catch (OutOfMemoryError e) {
           spare = null;
-          LockSupport.parkNanos(1_000_000);
         }
       }
     }

@@ -234,6 +234,8 @@ final class Batch {
       if (job != 0) {
         Driver.run(WHERE, () -> Native.abandon(job));
       }
+    } catch (OutOfMemoryError e) {
+      Native.abandon(job);
     } finally {
       disposals.forEach(Runnable::run);
     }

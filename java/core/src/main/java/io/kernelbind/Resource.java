@@ -50,7 +50,7 @@ final class Resource {
     this.weight = weight;
     this.release = release;
     this.owner = new PhantomReference<>(owner, null);
-    this.cleanable = CLEANER.register(owner, this::reclaimed);
+    this.cleanable = CLEANER.register(owner, this::reclaimPatiently);
   }
 
   /**
@@ -107,6 +107,25 @@ final class Resource {
       LeakWatch.disposed(site);
     }
     cleanable.clean();
+  }
+
+  /** The cleaner gives only one chance, which may come while the heap is full. */
+  private void reclaimPatiently() {
+    while (true) {
+      try {
+        reclaimed();
+        return;
+      } catch (OutOfMemoryError e) {
+        try {
+          // Unlike sleeping, this needs no heap.
+          synchronized (this) {
+            wait(100);
+          }
+        } catch (InterruptedException ignored) {
+          // The next try only comes sooner.
+        }
+      }
+    }
   }
 
   private void reclaimed() {

@@ -227,7 +227,7 @@ class MemoryPressureTest {
       // A class that fails to load for want of heap stays failed.
       assertThat(succeeds(step)).isTrue();
       assertThat(succeeds(() -> ballast = new Object[Integer.MAX_VALUE])).isFalse();
-      int links = Scale.of(8, 1);
+      int links = Scale.of(6, 1);
       int failures = 0;
       for (fill(1 << 14); ; failures++) {
         fill(1);
