@@ -101,7 +101,7 @@ impl Block {
                 (mem.keeping(memory.clone())?, Backing::Own(memory))
             }
             Location::Mapped => {
-                let mem = Mem::on_host(cl, bytes, entry)?;
+                let mem = Mem::on_host(cl, context.properties().create_buffer_nv, bytes, entry)?;
                 let lane = context.transfer_lanes.lease(cl, 0)?.shared();
                 let start = lane.queue.map(&mem, bytes)?;
                 (mem, Backing::Mapped(start as usize, lane))

@@ -1,6 +1,6 @@
 //! Finds the devices, once, and says why any was left out.
 
-use crate::cl::{DeviceId, PlatformId};
+use crate::cl::{CreateBufferNv, DeviceId, PlatformId};
 use crate::{Device, Error, Result, settings};
 use opencl_sys as cl;
 use std::sync::OnceLock;
@@ -35,8 +35,8 @@ pub struct Properties {
     pub images: bool,
     pub unified_memory: bool,
     pub pci_address: Option<[u32; 4]>,
-    /// Whether it makes buffers that are known to lie in host memory.
-    pub(crate) host_located: bool,
+    /// Makes buffers that are known to lie in host memory.
+    pub(crate) create_buffer_nv: Option<CreateBufferNv>,
 }
 
 impl Properties {
@@ -138,10 +138,11 @@ fn examine(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         images: id.uint(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
         unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
         pci_address: None,
-        host_located: false,
+        create_buffer_nv: None,
     };
-    properties.host_located =
-        properties.offers("cl_nv_create_buffer") || properties.is_pocl() && properties.is_cpu();
+    if properties.offers("cl_nv_create_buffer") {
+        properties.create_buffer_nv = platform.create_buffer_nv();
+    }
     if properties.offers("cl_khr_pci_bus_info") {
         properties.pci_address = id.pci_address().ok();
     }

@@ -65,6 +65,8 @@ impl Job {
         let context = command.context()?;
         let mut job = context.with_room(|| {
             let mut job = Self::new(context, &command, Mode::Background, options)?;
+            // Nothing will call `clFinish` for it.
+            job.stream.watches_all = true;
             job.add(&command, caller)?;
             job.stream.detach()?;
             Ok(job)

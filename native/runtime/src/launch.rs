@@ -58,12 +58,12 @@ impl Job {
         let local = |argument: &Argument| {
             if let Argument::Local(bytes) = argument { *bytes as u64 } else { 0 }
         };
-        let needed =
-            launch.arguments.iter().map(local).fold(kernel.local_memory, u64::saturating_add);
-        if needed > device.local_memory {
+        let given = launch.arguments.iter().map(local).fold(0, u64::saturating_add);
+        if given.saturating_add(kernel.local_memory) > device.local_memory {
             return Err(Error::Invalid(format!(
-                "the call needs {needed} bytes of local memory, and {} has {}; use smaller work-groups or tiles",
-                device.name, device.local_memory
+                "the call needs {given} bytes of local memory for its arguments and {} for the kernel \
+                 itself, and {} has {}; use smaller work-groups or tiles",
+                kernel.local_memory, device.name, device.local_memory
             )));
         }
         launch.range.resolve(kernel, device)

@@ -25,7 +25,7 @@ pub(crate) struct Stream {
     pub timed: bool,
     /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
     /// `clFinish` reports a failed command; other drivers tell only the event.
-    watches_all: bool,
+    pub watches_all: bool,
     /// The outputs of the launch that is being prepared, with their lengths, that
     /// [`Self::clear_outputs`] has yet to see to.
     pub uncleared: Vec<(Raw, usize)>,

@@ -10,7 +10,6 @@ owned!(Handle, clReleaseContext);
 
 pub(crate) struct Context {
     handle: Handle,
-    pub(super) platform: PlatformId,
     pub(super) device: DeviceId,
     pub ledger: &'static Ledger,
 }
@@ -26,7 +25,7 @@ impl Context {
             null_mut()
         ))?;
         let handle = Handle { raw: Raw(raw), _entry: ledger.count(Kind::Context) };
-        Ok(Self { handle, platform, device, ledger })
+        Ok(Self { handle, device, ledger })
     }
 
     pub(super) fn raw(&self) -> opencl_sys::cl_context {

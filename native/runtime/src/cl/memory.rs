@@ -49,7 +49,7 @@ pub struct SamplerMode {
 owned!(Mem, clReleaseMemObject);
 owned!(Sampler, clReleaseSampler);
 
-type CreateBufferNv =
+pub(crate) type CreateBufferNv =
     unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
 
 impl Mem {
@@ -59,14 +59,19 @@ impl Mem {
         Ok(Self { raw: Raw(raw), _entry: entry })
     }
 
-    /// A buffer that the driver places in host memory, where kernels then reach it.
-    pub fn on_host(context: &Context, bytes: usize, entry: Entry) -> Result<Self> {
+    /// A buffer that the driver places in host memory, where kernels then reach it. Without `nv`
+    /// that is only a hint.
+    pub fn on_host(
+        context: &Context,
+        nv: Option<CreateBufferNv>,
+        bytes: usize,
+        entry: Entry,
+    ) -> Result<Self> {
         const CL_MEM_LOCATION_HOST_NV: u64 = 1;
-        let raw = if let Some(function) = context.platform.extension(c"clCreateBufferNV") {
+        let raw = if let Some(create) = nv {
             let (flags, location, mut status) = (CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
-            // SAFETY: `cl_nv_create_buffer` gives the function this signature.
+            // SAFETY: the context is alive, and no host memory is named.
             let raw = unsafe {
-                let create = std::mem::transmute::<*mut c_void, CreateBufferNv>(function);
                 create(context.raw(), flags, location, bytes, null_mut(), &raw mut status)
             };
             check("clCreateBufferNV", status)?;

@@ -86,13 +86,14 @@ mod kernel;
 mod memory;
 mod platform;
 mod program;
+mod ptx;
 mod queue;
 
 pub(crate) use context::Context;
 pub use kernel::{ArgumentInfo, KernelInfo};
 pub(crate) use kernel::{Kernel, Value};
+pub(crate) use memory::{CreateBufferNv, Mem, Sampler};
 pub use memory::{ImageShape, SamplerMode};
-pub(crate) use memory::{Mem, Sampler};
 pub(crate) use platform::{DeviceId, PlatformId};
 pub use program::Form;
 pub(crate) use program::Program;

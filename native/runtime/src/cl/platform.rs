@@ -1,9 +1,9 @@
 //! Platforms and devices, which are never created or released.
 
-use super::Raw;
+use super::{CreateBufferNv, Raw};
 use crate::{Error, Result};
 use opencl_sys::{CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL};
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::ptr::null_mut;
 
 const NO_PLATFORM: i32 = -1001;
@@ -48,9 +48,11 @@ impl PlatformId {
         text!(clGetPlatformInfo(self.0.0, name))
     }
 
-    pub(super) fn extension(self, name: &CStr) -> Option<*mut c_void> {
-        let function = api!(clGetExtensionFunctionAddressForPlatform(self.0.0, name.as_ptr()));
-        function.ok().filter(|address| !address.is_null())
+    pub fn create_buffer_nv(self) -> Option<CreateBufferNv> {
+        let name = c"clCreateBufferNV".as_ptr();
+        let address = api!(clGetExtensionFunctionAddressForPlatform(self.0.0, name)).ok()?;
+        // SAFETY: `cl_nv_create_buffer` gives the function this signature.
+        unsafe { std::mem::transmute::<*mut c_void, Option<CreateBufferNv>>(address) }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Built programs.
 
-use super::{Context, Raw};
+use super::{Context, Raw, ptx};
 use crate::ledger::Kind;
 use crate::{Error, Result};
 use opencl_sys::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM_EXECUTABLE,
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
+    CL_PROGRAM_NUM_KERNELS,
 };
 use std::ffi::CString;
 use std::ptr::null_mut;
@@ -29,7 +30,15 @@ impl Program {
         match call!(clBuildProgram(raw, 1, &raw const device, flags.as_ptr(), None, null_mut())) {
             Ok(()) => Ok(program),
             Err(Error::Driver { status: CL_BUILD_PROGRAM_FAILURE, .. }) => {
-                Err(Error::Build(text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?))
+                let log = text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?;
+                if form == Form::Source
+                    && log.contains("ptxas")
+                    && let Some(mended) =
+                        program.binary().ok().and_then(|it| ptx::with_lists_padded(&it))
+                {
+                    return Self::build(context, Form::Binary, &mended, options);
+                }
+                Err(Error::Build(log))
             }
             Err(Error::Driver { status: CL_INVALID_BUILD_OPTIONS, .. }) => {
                 let log = text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?;
@@ -65,10 +74,15 @@ impl Program {
 
     /// In alphabetical order, so that a kernel has the same index in every build.
     pub fn kernel_names(&self) -> Result<Vec<String>> {
-        let names = match text!(clGetProgramInfo(self.raw.0, CL_PROGRAM_KERNEL_NAMES)) {
-            // How Intel's CPU runtime answers for a program that has built and has no kernel.
-            Err(Error::Driver { status: CL_INVALID_PROGRAM_EXECUTABLE, .. }) => String::new(),
-            names => names?,
+        // Asked for the names of no kernels, NVIDIA's driver writes past the end of its own memory.
+        let names = match value!(usize, clGetProgramInfo(self.raw.0, CL_PROGRAM_NUM_KERNELS)) {
+            // The error is how Intel's CPU runtime says the same.
+            Ok(0) | Err(Error::Driver { status: CL_INVALID_PROGRAM_EXECUTABLE, .. }) => {
+                return Ok(Vec::new());
+            }
+            count => {
+                count.and_then(|_| text!(clGetProgramInfo(self.raw.0, CL_PROGRAM_KERNEL_NAMES)))?
+            }
         };
         let mut names: Vec<_> =
             names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect();

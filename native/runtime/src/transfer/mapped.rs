@@ -8,7 +8,9 @@ const MOST_BYTES: usize = 64 << 10;
 /// OpenCL leaves a kernel's use of a mapped buffer undefined. It is coherent where the buffer is
 /// known to lie in host memory.
 pub(super) fn is_safe(situation: &Situation) -> bool {
-    situation.waited_for && situation.context.properties().host_located
+    let device = situation.context.properties();
+    situation.waited_for
+        && (device.create_buffer_nv.is_some() || device.is_pocl() && device.is_cpu())
 }
 
 /// Every access crosses the bus, so a table that many items read must not go this way.

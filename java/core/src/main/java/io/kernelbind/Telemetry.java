@@ -59,10 +59,10 @@ final class Telemetry {
 
   /** Reports one undisposed thing, with the place where it was made. */
   static void leaked(String what, Throwable site) {
-    COUNTERS.leaked();
     if (isRecording()) {
       FlightEvents.leaked(what, site);
     }
+    COUNTERS.leaked();
   }
 
   /**

@@ -79,6 +79,8 @@ class FaultSweepTest {
       if (gpu) {
         assertThat(mostRegistered).as("registered arrays").isPositive();
         assertThat(SWEEP.struck).contains("clEnqueueMapBuffer", "clEnqueueUnmapMemObject");
+        // It fails with no status, and a buffer made without it would not be coherent.
+        assertThat(SWEEP.struck).doesNotContain("clGetExtensionFunctionAddressForPlatform");
       } else {
         with("transfer", "in-place", Sweeping::directBuffers);
         with("check", "true", mixer -> new Mixture(SMALL).mix(mixer).check());

@@ -23,6 +23,10 @@ import org.junit.jupiter.api.Test;
 @Witnessed
 class LeakTest {
   private static final int CYCLES = Scale.of(4_000, 100_000);
+
+  /** A short run has too few cycles to drown what the JVM and a GPU's driver allocate meanwhile. */
+  private static final int BYTES = Scale.of(32, 16);
+
   private static final int THREADS = 8;
   private static final int CYCLES_A_THREAD = 25;
 
@@ -45,7 +49,7 @@ class LeakTest {
 
   static class Disposing {
     public static void main(String[] args) throws Exception {
-      Growth.over(CYCLES, cycles -> onShortLivedThreads(cycles, Disposing::cycle)).assertBelow(16);
+      Growth.over(CYCLES, cycles -> onShortLivedThreads(cycles, Disposing::cycle)).assertBelow(BYTES);
       Witness.assertClean();
     }
 
@@ -75,7 +79,7 @@ class LeakTest {
             onShortLivedThreads(cycles, Forgetting::forgetfulCycle);
             Await.collectingUntil("all is reclaimed", () -> Device.best().usage().objects() == 0);
           };
-      Growth.over(CYCLES, round).assertBelow(16);
+      Growth.over(CYCLES, round).assertBelow(BYTES);
       Witness.assertClean();
 
       handler.flush();
@@ -106,7 +110,7 @@ class LeakTest {
               }
               made.addAndGet(calls);
             };
-        Growth.over(CYCLES, round).assertBelow(16);
+        Growth.over(CYCLES, round).assertBelow(BYTES);
 
         assertThat(Witness.count("created.event")).isGreaterThanOrEqualTo(made.get());
         assertThat(Witness.count("held.event")).isZero();
