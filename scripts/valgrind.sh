@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # Runs the runtime's real calls under valgrind. A bad access, a use of undefined memory or a block
-# that is definitely lost fails it, unless valgrind.supp explains it.
+# that is definitely lost fails it, unless valgrind.supp explains it. Needs tools.sh and drivers.sh.
 
 grind_runtime() (
-  local program
+  local program pocl=/etc/OpenCL/vendors/pocl.icd
+  # The suppressions are for PoCL, whichever driver the other tests run on.
+  need_layered_loader
+  if [[ -e $pocl ]]; then export OCL_ICD_VENDORS=$pocl; else use_driver pocl7; fi
   program=$(cargo test --workspace --locked --no-run --color never 2>&1 | sed -nE 's|.*tests/calls/main.rs \((.*)\)$|\1|p')
   [[ -x $program ]] || die "the runtime's tests were not built"
   # Valgrind poses as an older processor, for which a CPU driver compiles anew. Without the checks
