@@ -74,9 +74,9 @@ interface FilterKernels extends Binding {
 
   void splat(
       Range range,
+      short[] photo,
+      Window window,
       DeviceArray<float[]> plane,
-      int width,
-      int height,
       Grid grid,
       DeviceArray<float[]> cells);
 
@@ -85,11 +85,10 @@ interface FilterKernels extends Binding {
   void slice(
       Range range,
       DeviceArray<float[]> plane,
-      int width,
-      int height,
       Grid grid,
       DeviceArray<float[]> cells,
-      DeviceArray<float[]> smoothed);
+      short[] photo,
+      Window window);
 
   /** Groups of one shape suit every size of image, so a CPU driver compiles each kernel once. */
   static Range over(int width, int height) {

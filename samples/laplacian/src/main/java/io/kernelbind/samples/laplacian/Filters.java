@@ -67,31 +67,29 @@ final class Filters implements AutoCloseable {
     }
   }
 
-  /** Smooths the luminance over about {@code radius} pixels, but not across edges. */
+  /** Smooths the colours over about {@code radius} pixels, but not across edges in luminance. */
   void bilateral(Photo from, Photo to, int radius) {
     checkPair(from, to);
     checkRadius(radius);
     int width = from.width();
     int height = from.height();
     var grid = new Grid((width - 1) / radius + 2, (height - 1) / radius + 2, TONES, radius);
-    long floats = 2L * grid.columns() * grid.rows() * grid.tones();
+    long floats = 4L * grid.columns() * grid.rows() * grid.tones();
     if (floats > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
           "a radius of " + radius + " is too small for so large an image");
     }
     Range places = FilterKernels.over(grid.columns(), grid.rows());
     Range allCells = Range.of(grid.columns(), grid.rows(), TONES).local(16, 4, 1).roundedUp();
-    try (DeviceArray<float[]> before = device.allocate(float[].class, from.pixels());
-        DeviceArray<float[]> after = device.allocate(float[].class, from.pixels());
+    try (DeviceArray<float[]> plane = device.allocate(float[].class, from.pixels());
         DeviceArray<float[]> cells = device.allocate(float[].class, floats);
         DeviceArray<float[]> blurred = device.allocate(float[].class, floats)) {
       device.batch(
           () -> {
-            kernels.luminance(from.range(), from.samples(), from.window(), before);
-            kernels.splat(places, before, width, height, grid, cells);
+            kernels.luminance(from.range(), from.samples(), from.window(), plane);
+            kernels.splat(places, from.samples(), from.window(), plane, grid, cells);
             kernels.blurGrid(allCells, cells, grid, blurred);
-            kernels.slice(from.range(), before, width, height, grid, blurred, after);
-            relight(from, before, after, to);
+            kernels.slice(to.range(), plane, grid, blurred, to.samples(), to.window());
           });
     }
   }

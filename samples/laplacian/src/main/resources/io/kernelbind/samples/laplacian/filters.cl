@@ -105,7 +105,7 @@ kernel void blurColumns(global const float* rows, constant float* weights, int r
   vstore3(convert_ushort3_sat_rte(sum), pixel_in(window, x, y), photo);
 }
 
-// ---- Bilateral grid: a cell holds (sum of luminances, count) for one place and one tone. ----
+// ---- Bilateral grid: a cell holds (sum of colours, count) for one place and one tone. ----
 
 typedef struct {
   int columns, rows, tones, spacing;
@@ -122,26 +122,28 @@ int tone_of(Grid grid, float value, float* above) {
 }
 
 // One item for each place. It alone writes that place's cells, so it needs no atomics.
-kernel void splat(global const float* plane, int width, int height, Grid grid,
-                  global float2* cells) {
+kernel void splat(global const ushort* photo, Window window, global const float* plane, Grid grid,
+                  global float4* cells) {
   int x = get_global_id(0), y = get_global_id(1);
   if (x >= grid.columns || y >= grid.rows) return;
   int left = x * grid.spacing - grid.spacing / 2, top = y * grid.spacing - grid.spacing / 2;
   for (int j = top; j < top + grid.spacing; j++) {
     for (int i = left; i < left + grid.spacing; i++) {
-      float value = nearest_in(plane, width, height, i, j), above;
-      int cell = cell_in(grid, x, y, tone_of(grid, value, &above));
-      cells[cell] += (1 - above) * (float2)(value, 1);
-      cells[cell + 1] += above * (float2)(value, 1);
+      int u = clamp(i, 0, window.width - 1), v = clamp(j, 0, window.height - 1);
+      float4 colour = (float4)(convert_float3(vload3(pixel_in(window, u, v), photo)), 1);
+      float above;
+      int cell = cell_in(grid, x, y, tone_of(grid, plane[v * window.width + u], &above));
+      cells[cell] += (1 - above) * colour;
+      cells[cell + 1] += above * colour;
     }
   }
 }
 
 // Blurs with the weights 1 2 1 along each of the three axes.
-kernel void blurGrid(global const float2* cells, Grid grid, global float2* blurred) {
+kernel void blurGrid(global const float4* cells, Grid grid, global float4* blurred) {
   int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   if (x >= grid.columns || y >= grid.rows) return;
-  float2 sum = 0;
+  float4 sum = 0;
   for (int j = max(y - 1, 0); j <= min(y + 1, grid.rows - 1); j++) {
     for (int i = max(x - 1, 0); i <= min(x + 1, grid.columns - 1); i++) {
       for (int k = max(z - 1, 0); k <= min(z + 1, grid.tones - 1); k++) {
@@ -153,15 +155,15 @@ kernel void blurGrid(global const float2* cells, Grid grid, global float2* blurr
   blurred[cell_in(grid, x, y, z)] = sum;
 }
 
-kernel void slice(global const float* plane, int width, int height, Grid grid,
-                  global const float2* cells, global float* smoothed) {
+kernel void slice(global const float* plane, Grid grid, global const float4* cells,
+                  global ushort* photo, Window window) {
   int x = get_global_id(0), y = get_global_id(1);
-  if (x >= width || y >= height) return;
+  if (x >= window.width || y >= window.height) return;
   float right = (float)(x % grid.spacing) / grid.spacing;
   float down = (float)(y % grid.spacing) / grid.spacing;
   float above;
-  int z = tone_of(grid, plane[y * width + x], &above);
-  float2 sum = 0;
+  int z = tone_of(grid, plane[y * window.width + x], &above);
+  float4 sum = 0;
   for (int j = 0; j < 2; j++) {
     for (int i = 0; i < 2; i++) {
       int cell = cell_in(grid, x / grid.spacing + i, y / grid.spacing + j, z);
@@ -169,5 +171,5 @@ kernel void slice(global const float* plane, int width, int height, Grid grid,
       sum += weight * ((1 - above) * cells[cell] + above * cells[cell + 1]);
     }
   }
-  smoothed[y * width + x] = sum.x / sum.y;
+  vstore3(convert_ushort3_sat_rte(sum.xyz / sum.w), pixel_in(window, x, y), photo);
 }

@@ -33,6 +33,22 @@ class FiltersTest {
   }
 
   @Test
+  void theBilateralFilterLeavesNoGreySpeckWhereItSmoothsAHighlight() {
+    Photo photo = Photo.black(12, 12);
+    for (int i = 0; i < photo.pixels(); i++) {
+      photo.set(i % 12, i / 12, 0, 50_000);
+    }
+    for (int channel = 0; channel < 3; channel++) {
+      photo.set(6, 6, channel, 20_000);
+    }
+    try (var filters = new Filters(Device.best())) {
+      filters.bilateral(photo, photo, 4);
+    }
+    assertThat(photo.get(6, 6, 0)).isGreaterThan(45_000);
+    assertThat(photo.get(6, 6, 1)).isLessThan(2_000);
+  }
+
+  @Test
   void cropsAndAliasesGiveWhatSeparateArraysGive() {
     Photo original = noise(19, 9);
     Photo photo = original.copy();

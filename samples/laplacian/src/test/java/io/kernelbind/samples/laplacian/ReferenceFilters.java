@@ -54,24 +54,30 @@ final class ReferenceFilters {
     Plane grey = luminance(photo);
     int right = ((photo.width() - 1) / spacing + 2) * spacing - spacing / 2;
     int bottom = ((photo.height() - 1) / spacing + 2) * spacing - spacing / 2;
-    return relit(
-        photo,
-        grey.map(
-            (x, y) -> {
-              double sum = 0;
-              double total = 0;
-              for (int j = -spacing / 2; j < bottom; j++) {
-                for (int i = -spacing / 2; i < right; i++) {
-                  double weight =
-                      coupling(Math.floorDiv(i + spacing / 2, spacing), (double) x / spacing)
-                          * coupling(Math.floorDiv(j + spacing / 2, spacing), (double) y / spacing)
-                          * coupling(grey.at(i, j) * STEPS, grey.at(x, y) * STEPS);
-                  sum += weight * grey.at(i, j);
-                  total += weight;
-                }
+    Photo result = Photo.black(photo.width(), photo.height());
+    for (int channel = 0; channel < 3; channel++) {
+      int c = channel;
+      Plane plane = grey.map((x, y) -> photo.get(x, y, c));
+      store(
+          result,
+          c,
+          (x, y) -> {
+            double sum = 0;
+            double total = 0;
+            for (int j = -spacing / 2; j < bottom; j++) {
+              for (int i = -spacing / 2; i < right; i++) {
+                double weight =
+                    coupling(Math.floorDiv(i + spacing / 2, spacing), (double) x / spacing)
+                        * coupling(Math.floorDiv(j + spacing / 2, spacing), (double) y / spacing)
+                        * coupling(grey.at(i, j) * STEPS, grey.at(x, y) * STEPS);
+                sum += weight * plane.at(i, j);
+                total += weight;
               }
-              return sum / total;
-            }));
+            }
+            return sum / total;
+          });
+    }
+    return result;
   }
 
   private static double coupling(double from, double to) {
