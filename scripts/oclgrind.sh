@@ -9,6 +9,9 @@ grind_samples() (
   unset KERNELBIND_DEVICE JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
   export OCLGRIND_DATA_RACES=1 OCLGRIND_INST_COUNTS=1 OCLGRIND_MAX_ERRORS=5
   export JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
+  # Oclgrind aborts when two threads run kernels at once. So parallel streams get no workers, and
+  # clips have one frame.
+  JAVA_OPTS+=' -Djava.util.concurrent.ForkJoinPool.common.parallelism=0'
   work=$(mktemp -d) && cd "$work" || exit
   trap 'rm -rf "$work"' EXIT
 
