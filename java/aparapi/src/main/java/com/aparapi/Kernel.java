@@ -1,9 +1,12 @@
 package com.aparapi;
 
+import com.aparapi.device.Device;
+import java.util.List;
+
 /**
  * Not supported: Kernelbind runs OpenCL C, and does not translate Java. This class and its
  * commonest members exist so that a program which extends it is told that, when it makes an
- * instance.
+ * instance, and so that its interfaces still compile and run.
  *
  * @see com.aparapi.opencl.OpenCL
  */
@@ -34,6 +37,16 @@ public abstract class Kernel {
 
   /** Not supported. */
   public Kernel execute(Range range, int passes) {
+    throw unsupported();
+  }
+
+  /** Not supported. Use {@link Device#best()}. */
+  public final Device getTargetDevice() {
+    throw unsupported();
+  }
+
+  /** Not supported. */
+  public List<ProfileInfo> getProfileInfo() {
     throw unsupported();
   }
 

@@ -3,6 +3,7 @@ package io.kernelbind.aparapi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.aparapi.Kernel;
 import com.aparapi.Range;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -12,9 +13,11 @@ import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import legacy.Legacy;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +35,27 @@ class CompatibilityTest extends Fixture {
     assertThatThrownBy(Legacy::translateJava)
         .isInstanceOf(UnsupportedOperationException.class)
         .hasMessageContainingAll("legacy.Legacy$1", "Java to OpenCL is not supported", "OpenCL C");
+  }
+
+  /** A Kernel hands devices and profiles to the rest of a program, which must still compile. */
+  @Test
+  void kernelHasEveryMemberThatReturnsOneOfOurTypes() throws Exception {
+    URL[] aparapi = {Path.of(System.getProperty("test.aparapi")).toUri().toURL()};
+    try (var theirs = new URLClassLoader(aparapi, ClassLoader.getPlatformClassLoader())) {
+      List<String> wanted =
+          Stream.of(theirs.loadClass(Kernel.class.getName()).getMethods())
+              .filter(
+                  method ->
+                      method
+                          .getGenericReturnType()
+                          .getTypeName()
+                          .matches(".*\\.(Device|OpenCLDevice|Range|ProfileInfo)>?"))
+              .map(Method::toGenericString)
+              .toList();
+      assertThat(wanted).isNotEmpty();
+      assertThat(Stream.of(Kernel.class.getMethods()).map(Method::toGenericString))
+          .containsAll(wanted);
+    }
   }
 
   @Test
