@@ -17,6 +17,13 @@ final class SourceText {
 
   private static final Pattern LINE_END = Pattern.compile("\r\r\n|\r\n?");
 
+  /**
+   * A line comment that ends in a character of Shift JIS, GBK or Big5 whose second byte is that of
+   * a backslash. Left alone, it would take the next line into the comment.
+   */
+  private static final Pattern FALSE_SPLICE =
+      Pattern.compile("(?m)^((?>.*?//).*[^\\x00-\\x7F])\\\\(?=[ \\t]*+$)");
+
   /** Characters with no width, and the colours of text that was copied from a terminal. */
   private static final String INVISIBLE =
       "[\\x{200B}-\\x{200D}\\x{2060}\\x{FEFF}]|\\e\\[[0-9;]*+[mK]";
@@ -77,7 +84,8 @@ final class SourceText {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length)).toString();
     } catch (CharacterCodingException e) {
-      return new String(bytes, start, length, Charset.forName("windows-1252"));
+      String text = new String(bytes, start, length, Charset.forName("windows-1252"));
+      return FALSE_SPLICE.matcher(text).replaceAll("$1?");
     }
   }
 

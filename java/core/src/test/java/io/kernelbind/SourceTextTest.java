@@ -8,6 +8,7 @@ import java.nio.charset.Charset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceTextTest {
@@ -23,6 +24,24 @@ class SourceTextTest {
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "windows-1252"})
   void theEncodingIsFoundWithoutAMark(String charset) {
     assertThat(decode(CLEAN, charset)).isEqualTo(CLEAN);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Shift_JIS, 一覧表", "GBK, 誠", "Big5, 成功"})
+  void aCommentInADoubleByteEncodingEndsWithItsLine(String charset, String comment) {
+    assertThat(comment.getBytes(Charset.forName(charset))).endsWith('\\');
+    for (String end : List.of("\n", "\r\n", " \n")) {
+      assertThat(decode("a = 1; // " + comment + end + "a++;\n", charset))
+          .startsWith("a = 1; // ")
+          .endsWith("\na++;\n")
+          .doesNotContain("\\");
+    }
+  }
+
+  @Test
+  void otherLinesOfALegacyEncodingAreStillContinued() {
+    String text = "#define A \"café\\\ns\"\n// Größe \\\nmore\n";
+    assertThat(decode(text, "windows-1252")).isEqualTo(text);
   }
 
   @Test
