@@ -34,7 +34,7 @@ impl Program {
                 if form == Form::Source
                     && log.contains("ptxas")
                     && let Some(mended) =
-                        program.binary().ok().and_then(|it| ptx::with_lists_padded(&it))
+                        program.binary().ok().and_then(|it| ptx::without_empty_lists(&it))
                 {
                     return Self::build(context, Form::Binary, &mended, options);
                 }

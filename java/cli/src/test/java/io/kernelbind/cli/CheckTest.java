@@ -62,9 +62,11 @@ class CheckTest {
     Path base =
         java(
             "Base",
-            "interface Base extends Binding {\n"
-                + "  void fill(Range range, long[] out, int value);\n"
-                + "}");
+            """
+            interface Base extends Binding {
+              void fill(Range range, long[] out, int value);
+            }
+            """);
     Path file =
         java(
             "NamedOtherwise",
