@@ -53,7 +53,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Option(
       names = {"-s", "--seconds"},
       paramLabel = "S",
-      description = "The time for one measurement, after half as long to warm up. Default: 0.6.")
+      description = "The time for one measurement. It scales the warm-up too. Default: 0.6.")
   private double seconds = 0.6;
 
   @Option(

@@ -31,6 +31,7 @@ final class Worker {
   static final String BUSY = "@busy ";
   static final String FAILED = "@failed ";
 
+  private static final double BRIEF_MICROS = 200;
   private static final PrintStream OUT = new PrintStream(System.out, true, UTF_8);
 
   private final Library library;
@@ -94,12 +95,18 @@ final class Worker {
     return "";
   }
 
-  /** A library may need a few calls to learn of an array, so quick work gets at least four. */
+  /**
+   * A library may need a few calls to learn of an array, so slow work gets time for four. Work so
+   * brief that its Java counts gets time for the JIT compiler.
+   */
   private static void warm(Trial trial, double seconds) {
     long start = System.nanoTime();
-    for (int runs = 0; runs == 0 || since(start) < (runs < 4 ? 4 * seconds : seconds); runs++) {
-      sample(trial);
-    }
+    int runs = 0;
+    double micros = Double.MAX_VALUE;
+    do {
+      micros = Math.min(micros, sample(trial));
+      runs++;
+    } while (since(start) < (runs < 4 || micros < BRIEF_MICROS ? 6 * seconds : seconds));
   }
 
   private static void run(Measurement measurement, double seconds) {
