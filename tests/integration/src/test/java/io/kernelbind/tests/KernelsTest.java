@@ -87,6 +87,16 @@ class KernelsTest {
   }
 
   @Test
+  void aProgramsOnlyKernelMayHaveNoParameters() {
+    try (Kernels idle = device.load(Program.of("kernel void idle(void) {}"))) {
+      idle.kernel("idle").call(ONE);
+
+      assertThat(idle.kernel("idle").parameters()).isEmpty();
+      assertThat(idle.profile().calls()).isOne();
+    }
+  }
+
+  @Test
   void aPrimitiveServesForTheSignedAndTheUnsignedTypeOfItsWidth() {
     long[] out = new long[9];
     Kernel widen = kernels.kernel("widen");
