@@ -106,7 +106,8 @@ public final class Device {
 
   /**
    * The best of the devices with this text in their name, or else in their vendor's or platform's,
-   * in any case. Devices that share a name are told apart by their place in {@link #all}.
+   * in any case. A number of one or two digits is an {@link #index}, which tells apart devices that
+   * share a name.
    *
    * @throws IllegalArgumentException if there is none
    */

@@ -66,13 +66,7 @@ record Devices(List<Device> all, List<String> skipped) {
     if (wanted == null) {
       return all.stream().min(BEST_FIRST).orElseThrow();
     }
-    if (wanted.matches("\\d{1,2}")) {
-      int index = Integer.parseInt(wanted);
-      if (index < all.size()) {
-        return all.get(index);
-      }
-    }
-    return (wanted.matches("\\d{1,2}") ? Optional.<Device>empty() : find(wanted))
+    return find(wanted)
         .orElseThrow(
             () ->
                 new KernelbindException(
@@ -87,10 +81,14 @@ record Devices(List<Device> all, List<String> skipped) {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "No device has \"" + part + "\" in its name. " + listing()));
+                    "\"" + part + "\" is no device's index, nor part of its name. " + listing()));
   }
 
+  /** A longer number is part of a name, as in "4090". */
   private Optional<Device> find(String part) {
+    if (part.matches("\\d{1,2}")) {
+      return all.stream().skip(Integer.parseInt(part)).findFirst();
+    }
     return find(part, Device::name)
         .or(() -> find(part, device -> device.vendor() + "\n" + device.platform()));
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Telemetry {
   private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
-  private static final boolean PROFILE = Settings.flag("profile");
+
   private static final Counters COUNTERS = new Counters();
   private static final @Nullable TraceFile TRACE = openTrace();
   private static final @Nullable Monitor MONITOR =
@@ -16,14 +16,14 @@ final class Telemetry {
 
   private Telemetry() {}
 
-  /** Whether a call should carry events, timed by the host at least. */
+  /** Whether a call with no device times should still carry events, timed by the host. */
   static boolean wantsEvents() {
-    return wantsDeviceTimes() || (isRecording() && FlightEvents.wantsTransfers());
+    return isRecording() && FlightEvents.wantsTransfers();
   }
 
-  /** Whether every program should be timed by the device. */
+  /** Whether a program that is bound now should be timed by the device. */
   static boolean wantsDeviceTimes() {
-    return PROFILE || TRACE != null;
+    return Settings.flag("profile") || TRACE != null;
   }
 
   static void called(String owner, Profile.Call call) {
@@ -88,6 +88,6 @@ final class Telemetry {
 
   private static @Nullable TraceFile openTrace() {
     String file = Settings.get("trace");
-    return file == null || file.isBlank() ? null : TraceFile.open(file);
+    return file == null ? null : TraceFile.open(file);
   }
 }

@@ -14,7 +14,7 @@ final class Devices {
     for (Device device : Device.all()) {
       out.println(device.index() + "  " + device.name());
       out.printf(
-          "   %s, %s compute units, %s MiB, work groups of up to %s%s%s%n",
+          "   %s, %s compute units, %s MiB, work-groups of up to %s%s%s%n",
           device.kind(),
           device.computeUnits(),
           device.globalMemory() >> 20,
@@ -43,13 +43,6 @@ final class Devices {
   }
 
   private static Stream<Device> matching(String name, List<Device> all) {
-    if (name.equals("all")) {
-      return all.stream();
-    }
-    return Stream.of(
-        all.stream()
-            .filter(device -> name.equals(String.valueOf(device.index())))
-            .findFirst()
-            .orElseGet(() -> Device.named(name)));
+    return name.equals("all") ? all.stream() : Stream.of(Device.named(name));
   }
 }
