@@ -60,7 +60,10 @@ final class Precompiler {
         } catch (BuildException | DeviceException e) {
           // A driver can change what it accepts without changing its version.
           if (module.source().isEmpty()) {
-            throw e;
+            throw e instanceof DeviceException failure
+                    && failure.status().equals("CL_INVALID_BINARY")
+                ? rejected(origin, target)
+                : e;
           }
         }
       }
@@ -73,6 +76,14 @@ final class Precompiler {
           "");
     }
     return Compiler.source(device, origin, module.source(), module.options(), timed);
+  }
+
+  private static BuildException rejected(String origin, Target target) {
+    return new BuildException(
+        ("The driver of %s rejects the module %s with CL_INVALID_BINARY. Write it again, or with"
+                + " its source.")
+            .formatted(target, origin),
+        "");
   }
 
   private static Target target(Device device) {

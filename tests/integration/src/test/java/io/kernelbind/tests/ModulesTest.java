@@ -81,6 +81,17 @@ class ModulesTest {
   }
 
   @Test
+  void withNoSourceToFallBackOnThatModuleIsRefusedByName() throws IOException {
+    Path file = folder.resolve("shapes.kbm");
+    Program.file(FIXTURES.resolve("shapes.cl")).writeModule(file, List.of(Device.best()), false);
+    Witness.set("fail=1,-42,once,clCreateProgramWithBinary");
+
+    assertThat(failure(Program.module(file)))
+        .hasMessageContainingAll("shapes.kbm", "CL_INVALID_BINARY");
+    runs(Program.module(file));
+  }
+
+  @Test
   void aBadFileIsRefusedByNameBeforeTheDriverSeesIt() throws IOException {
     byte[] bytes = Files.readAllBytes(FIXTURES.resolve("version1.kbm"));
     bytes[bytes.length / 2]++;
