@@ -33,6 +33,13 @@ final class Checks {
     }
   }
 
+  /** The remedy for a package of a named module that reflection cannot reach. */
+  static String howToOpen(Module module, String packageName) {
+    Module ours = Checks.class.getModule();
+    return "Add \"opens %s%s;\" to the module %s."
+        .formatted(packageName, ours.isNamed() ? " to " + ours.getName() : "", module.getName());
+  }
+
   static long product(long a, long b, String what) {
     if (Math.multiplyHigh(a, b) != 0 || a * b < 0) {
       throw new IllegalArgumentException(what + " is too large: " + a + " times " + b);

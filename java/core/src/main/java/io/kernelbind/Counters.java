@@ -74,7 +74,7 @@ final class Counters implements KernelbindMXBean {
   public Map<String, Long> getBytesByDevice() {
     var bytes = new TreeMap<String, Long>();
     for (Device device : Device.all()) {
-      bytes.put(device.index() + ": " + device.name(), device.usage().bytes());
+      bytes.put(device.toString(), device.usage().bytes());
     }
     return bytes;
   }

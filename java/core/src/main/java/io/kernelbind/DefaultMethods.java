@@ -67,13 +67,11 @@ final class DefaultMethods {
           .asType(MethodType.methodType(Object.class, Object.class, Object[].class));
     } catch (IllegalAccessException e) {
       throw new IllegalArgumentException(
-          "The default method %s.%s cannot be reached. Add \"opens %s%s;\" to the module %s."
+          "The default method %s.%s cannot be reached. %s"
               .formatted(
                   owner.getName(),
                   method.getName(),
-                  owner.getPackageName(),
-                  OWN.isNamed() ? " to " + OWN.getName() : "",
-                  owner.getModule().getName()),
+                  Checks.howToOpen(owner.getModule(), owner.getPackageName())),
           e);
     }
   }

@@ -6,7 +6,7 @@ import java.util.Locale;
 /**
  * One message of the compiler's, at its place in the user's own file.
  *
- * <p>An immutable value that needs no closing. Any thread may use it.
+ * <p>It is immutable and needs no closing. Any thread may use it.
  */
 public final class Diagnostic implements Serializable {
   private static final long serialVersionUID = 1;

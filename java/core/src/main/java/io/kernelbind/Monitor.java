@@ -10,8 +10,8 @@ import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
 
 /**
- * Keeps the MXBean registered while the library is in use: the only class that needs the module
- * {@code java.management}.
+ * Keeps the MXBean registered while the library is in use. It needs the module {@code
+ * java.management}.
  *
  * <p>A registration holds our class loader, so it ends once nothing has been open for a while. A
  * daemon thread, which ends with it, does the work: callers only set a flag, however often they

@@ -19,7 +19,7 @@ final class Nearest {
   }
 
   /** The few that are fewest edits away, the nearest first. */
-  static List<String> names(String wanted, Collection<String> names) {
+  private static List<String> names(String wanted, Collection<String> names) {
     String plain = wanted.toLowerCase(Locale.ROOT);
     return names.stream()
         .sorted(Comparator.comparingInt(name -> distance(plain, name.toLowerCase(Locale.ROOT))))

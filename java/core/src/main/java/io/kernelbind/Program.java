@@ -140,7 +140,7 @@ public final class Program {
 
   /**
    * Adds one or more build options, such as {@code "-cl-fast-relaxed-math"}, {@code "-D N=8"} or
-   * {@code "-I my headers"}. Quotes group words, as in a shell.
+   * {@code "-I my headers"}. Double quotes group words.
    *
    * @throws IllegalArgumentException if the text is not a list of options
    * @throws IllegalStateException if this is a module, whose options were fixed when it was written

@@ -53,7 +53,7 @@ public final class Range {
 
   /**
    * The same range in work-groups of this size, with one number for each dimension. Without it the
-   * size is the one that the kernel requires, or else the driver's choice.
+   * size is the one that the kernel requires, or else is chosen for the range.
    */
   public Range local(long... sizes) {
     return new Range(global, perDimension(sizes, 1, "a local size"), offset, roundedUp);

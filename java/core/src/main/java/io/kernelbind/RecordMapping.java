@@ -65,14 +65,10 @@ final class RecordMapping {
       }
       return new Codec.Composite(constructor(record), List.copyOf(parts));
     } catch (ReflectiveOperationException | InaccessibleObjectException e) {
-      Module ours = RecordMapping.class.getModule();
       throw new IllegalArgumentException(
-          "Cannot use the record %s. Add \"opens %s%s;\" to the module %s."
+          "Cannot use the record %s. %s"
               .formatted(
-                  record.getName(),
-                  record.getPackageName(),
-                  ours.isNamed() ? " to " + ours.getName() : "",
-                  record.getModule().getName()),
+                  record.getName(), Checks.howToOpen(record.getModule(), record.getPackageName())),
           e);
     }
   }

@@ -135,12 +135,8 @@ final class SourceReader {
       if (module.isNamed()
           && module.getPackages().contains(folder)
           && !module.isOpen(folder, ours)) {
-        return "Cannot read the resource %s. Add \"opens %s%s;\" to the module %s."
-            .formatted(
-                resource.name(),
-                folder,
-                ours.isNamed() ? " to " + ours.getName() : "",
-                module.getName());
+        return "Cannot read the resource %s. %s"
+            .formatted(resource.name(), Checks.howToOpen(module, folder));
       }
       return ("Cannot find the resource %s. A name is relative to the package of %s, unless it"
               + " starts with '/'.")

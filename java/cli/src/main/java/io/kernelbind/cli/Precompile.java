@@ -2,7 +2,6 @@ package io.kernelbind.cli;
 
 import io.kernelbind.Device;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -20,7 +19,7 @@ final class Precompile {
         if (!report.claim(module, file)) {
           continue;
         }
-        Files.createDirectories(output.resolve(file.folder()));
+
         try {
           workspace.program(file).writeModule(module, devices, !arguments.has(Option.NO_SOURCE));
           report.out().println("Wrote " + module);

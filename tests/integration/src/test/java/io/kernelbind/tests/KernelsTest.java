@@ -161,6 +161,21 @@ class KernelsTest {
   }
 
   @Test
+  void profilesOfSeveralBindingsAddUp() {
+    try (Kernels other = device.load(Program.of(SOURCE))) {
+      add.call(ONE, new int[1], new int[1]);
+      other.kernel("add").call(ONE, new int[2], new int[1]);
+
+      Profile both = Profile.combine(List.of(kernels.profile(), other.profile()));
+      assertThat(both.kernel("add").orElseThrow().calls()).isEqualTo(2);
+      assertThat(List.of(both.bytesUp(), both.bytesDown())).containsExactly(20L, 12L);
+      assertThat(both.latest())
+          .map(Profile.Call::threadName)
+          .containsExactly(Thread.currentThread().getName(), Thread.currentThread().getName());
+    }
+  }
+
+  @Test
   void anArgSetsTheDirectionAndTheOutermostCounts() {
     int[] x = {10};
     int[] two = {2};

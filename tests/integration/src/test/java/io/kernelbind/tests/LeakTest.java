@@ -49,7 +49,8 @@ class LeakTest {
 
   static class Disposing {
     public static void main(String[] args) throws Exception {
-      Growth.over(CYCLES, cycles -> onShortLivedThreads(cycles, Disposing::cycle)).assertBelow(BYTES);
+      Growth.over(CYCLES, cycles -> onShortLivedThreads(cycles, Disposing::cycle))
+          .assertBelow(BYTES);
       Witness.assertClean();
     }
 
