@@ -54,3 +54,4 @@ link macos-x86_64 x86_64-apple-darwin libkernelbind.dylib
 link macos-aarch64 aarch64-apple-darwin libkernelbind.dylib
 # conda-forge has no standard library for this target, so it is built from source.
 RUSTC_BOOTSTRAP=1 link windows-x86_64 x86_64-pc-windows-gnullvm kernelbind.dll -Zbuild-std=std,panic_unwind
+python "$root/scripts/notices.py" >"$out/THIRD-PARTY.txt"
