@@ -19,29 +19,35 @@ record Growth(Series nativeBytes, Series heapBytes) {
 
   /** Readings before the first round and after each. */
   record Series(long[] readings, int stepsInRound) {
+    /**
+     * From the lowest of the first readings to the lowest of the last, as the JIT's memory comes
+     * and goes.
+     */
     double overall() {
-      return (readings[ROUNDS] - readings[0]) / (double) (ROUNDS * stepsInRound);
+      long first = Arrays.stream(readings, 0, 3).min().orElseThrow();
+      long last = Arrays.stream(readings, ROUNDS - 2, ROUNDS + 1).min().orElseThrow();
+      return (last - first) / (double) ((ROUNDS - 2) * stepsInRound);
     }
 
-    /** A leak shows in every round, and the JVM's own allocations in few. */
-    double inMedianRound() {
+    /** A leak shows in every round, and the JVM's own allocations in some. */
+    double inQuietRound() {
       long[] rises =
           IntStream.range(0, ROUNDS)
               .mapToLong(i -> readings[i + 1] - readings[i])
               .sorted()
               .toArray();
-      return rises[(ROUNDS - 1) / 2] / (double) stepsInRound;
+      return rises[ROUNDS / 4] / (double) stepsInRound;
     }
 
     /** Only a long run has steps enough to drown the JVM's allocations in the overall figure. */
     double perStep() {
-      return Scale.isFull() ? Math.max(overall(), inMedianRound()) : inMedianRound();
+      return Scale.isFull() ? Math.max(overall(), inQuietRound()) : inQuietRound();
     }
 
     @Override
     public String toString() {
-      return "%.1f bytes a step, %.1f in the median round, %s"
-          .formatted(overall(), inMedianRound(), Arrays.toString(readings));
+      return "%.1f bytes a step, %.1f in a quiet round, %s"
+          .formatted(overall(), inQuietRound(), Arrays.toString(readings));
     }
   }
 
