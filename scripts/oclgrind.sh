@@ -6,20 +6,13 @@ grind_samples() (
   local work sample kernel status=0
   run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound}:launcher || exit
   use_driver oclgrind
-  unset KERNELBIND_DEVICE JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
-  export OCLGRIND_INST_COUNTS=1 OCLGRIND_MAX_ERRORS=5
+  unset KERNELBIND_CHECK KERNELBIND_DEVICE JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
+  export OCLGRIND_DATA_RACES=1 OCLGRIND_INST_COUNTS=1 OCLGRIND_MAX_ERRORS=5
   export JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
-  # Oclgrind crashes when two threads use it at once. So idle buffers are not released in the
-  # background, parallel streams get no workers, and clips have one frame.
-  export KERNELBIND_LINGER=3600
-  JAVA_OPTS+=' -Djava.util.concurrent.ForkJoinPool.common.parallelism=0'
   work=$(mktemp -d) && cd "$work" || exit
   trap 'rm -rf "$work"' EXIT
 
-  KERNELBIND_CHECK=false OCLGRIND_DATA_RACES=1 grind_each
-  # The pool rounds buffers up, so it takes checked mode to see a write just past an array's end.
-  KERNELBIND_CHECK=true OCLGRIND_DATA_RACES=0 grind_each
-
+  grind_each
   for sample in *.out; do
     sample=${sample%.out}
     while read -r kernel; do
@@ -37,7 +30,7 @@ grind_each() {
   grind laplacian --width 19
   grind laplacian --width 19 --filter blur --radius 3 --crop 1,2,17,9
   grind laplacian --width 19 --filter bilateral --radius 3
-  grind mjpeg --size 18x10 --frames 1
+  grind mjpeg --size 18x10 --frames 3
   printf 'YUV4MPEG2 W18 H10 F25:1 C420\nFRAME\n%0270d' 0 >clip.y4m
   grind mjpeg clip.y4m
   grind mpm --cells 6 --frames 2 --width 15

@@ -58,7 +58,7 @@ run_tests() {
     case $1 in
       --full) full=true ;;
       --on) use_driver "${2-}" && shift ;;
-      *) die "usage: ./dev test [--full] [--on pocl7|intel|oclgrind]" ;;
+      *) die "usage: ./dev test [--full] [--on pocl7|intel]" ;;
     esac
     shift
   done

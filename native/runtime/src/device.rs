@@ -44,6 +44,9 @@ impl Device {
                     lost.sweep(None);
                 }
                 *slot = Slot::default();
+                if self.properties.is_oclgrind() {
+                    cl::take_turns();
+                }
                 let create = || cl::Context::new(self.platform, self.id, &self.ledger);
                 Arc::new(Context::new(self, settings::starting_driver(create)?))
             }

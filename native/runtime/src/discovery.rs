@@ -49,6 +49,10 @@ impl Properties {
         self.platform == "Portable Computing Language"
     }
 
+    pub(crate) fn is_oclgrind(&self) -> bool {
+        self.platform == "Oclgrind"
+    }
+
     pub(crate) fn is_nvidia(&self) -> bool {
         self.platform == "NVIDIA CUDA"
     }

@@ -6,6 +6,7 @@
 macro_rules! api {
     ($name:ident($($argument:expr),* $(,)?)) => {
         $crate::cl::library().and_then(|library| {
+            let _turn = $crate::cl::turn();
             library.$name($($argument),*).ok_or($crate::Error::driver(
                 stringify!($name),
                 cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE,
@@ -100,7 +101,9 @@ pub(crate) use program::Program;
 pub(crate) use queue::{Event, Op, Queue};
 
 use crate::{Error, Result};
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use std::ffi::c_void;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A handle, or an address that is only handed to the driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +120,18 @@ fn library() -> Result<&'static cl3::OpenClRuntime> {
     cl3::load_library().as_ref().map_err(|_| {
         Error::driver("loading the OpenCL library", cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)
     })
+}
+
+static ONE_AT_A_TIME: AtomicBool = AtomicBool::new(false);
+
+/// From now on only one thread at a time calls OpenCL, for a driver that is not thread-safe.
+pub(crate) fn take_turns() {
+    ONE_AT_A_TIME.store(true, Relaxed);
+}
+
+fn turn() -> Option<ReentrantMutexGuard<'static, ()>> {
+    static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
+    ONE_AT_A_TIME.load(Relaxed).then(|| TURN.lock())
 }
 
 fn check(call: &'static str, status: i32) -> Result<()> {
