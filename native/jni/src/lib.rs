@@ -15,6 +15,7 @@ mod pocl;
 mod resident;
 mod signals;
 mod tables;
+mod views;
 
 use jni::objects::JThrowable;
 use jni::strings::JNIString;

@@ -32,9 +32,12 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn view(memory: jlong, offset: jlong, bytes: jint) -> JByteBuffer },
     native_method! { static raw fn let_go(memory: jlong) },
     native_method! { static raw fn address(buffer: JObject) -> jlong },
+    native_method! { static raw fn hidden_array(view: JObject, is_buffer: jboolean) -> JObject },
+    native_method! { static raw fn hidden_offset(buffer: JObject) -> jlong },
     native_method! { static raw fn run(words: jlong[], count: jint, objects: JObject[]) -> jlong[] },
     native_method! { static raw fn begin(words: jlong[], count: jint, objects: JObject[]) -> jlong },
     native_method! { static raw fn queue(job: jlong, words: jlong[], count: jint, objects: JObject[]) -> jlong },
+    native_method! { static raw fn deliver_early(job: jlong, slot: jint, objects: JObject[]) },
     native_method! { static raw fn finish(job: jlong, objects: JObject[]) -> jlong[] },
     native_method! { static raw fn abandon(job: jlong) },
 ];
@@ -216,6 +219,19 @@ fn address<'l>(env: EnvUnowned<'l>, _: JClass<'l>, buffer: JObject<'l>) -> jlong
     unsafe { ((**env).v1_4.GetDirectBufferAddress)(env, buffer.as_raw()) as jlong }
 }
 
+fn hidden_array<'l>(
+    env: EnvUnowned<'l>,
+    class: JClass<'l>,
+    view: JObject<'l>,
+    is_buffer: jboolean,
+) -> JObject<'l> {
+    guarded(env, &class, |env| Ok(crate::views::array(env, &view, is_buffer)))
+}
+
+fn hidden_offset<'l>(env: EnvUnowned<'l>, class: JClass<'l>, buffer: JObject<'l>) -> jlong {
+    guarded(env, &class, |env| Ok(crate::views::offset(env, &buffer)))
+}
+
 fn run<'l>(
     env: EnvUnowned<'l>,
     class: JClass<'l>,
@@ -263,6 +279,20 @@ fn queue<'l>(
             let mut batch = Job::batch(&command, options)?;
             batch.queue(&command, options, heap).map(|()| tables::park(batch))
         })
+    })
+}
+
+fn deliver_early<'l>(
+    env: EnvUnowned<'l>,
+    class: JClass<'l>,
+    job: jlong,
+    slot: jint,
+    objects: JObjectArray<'l>,
+) {
+    guarded(env, &class, |env| {
+        // SAFETY: Java passes the objects that the job's commands came with.
+        let heap = unsafe { Heap::new(env, &class, &objects) };
+        Ok(tables::with_job(job, |batch| batch.deliver_early(slot as usize, &heap))?)
     })
 }
 

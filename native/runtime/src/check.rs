@@ -2,11 +2,12 @@
 
 use crate::block::Location;
 use crate::cl::{Op, Raw};
+use crate::context::Context;
 use crate::launch::Seat;
 use crate::range::Grid;
+use crate::resident::Storage;
 use crate::transfer::Target;
-use crate::{Access, Error, Job, Launch, Operand, Result};
-use opencl_sys::CL_KERNEL_ARG_ADDRESS_CONSTANT;
+use crate::{Access, Error, Job, Launch, Memory, Operand, Result};
 
 /// The guard before an array, and the least after it.
 const GUARD: usize = 64 << 10;
@@ -31,22 +32,31 @@ fn pattern(operand: &Operand) -> [u8; 4] {
     [0x4D + shift, 0x0B + shift, 0x6B + shift, 0x0D + shift]
 }
 
+/// A kernel cannot write constant memory, and guards would not fit in it.
+fn needs_guards(launch: &Launch, operand: &Operand) -> bool {
+    let is_image = matches!(&operand.memory,
+        Memory::Resident(slice) if matches!(slice.resident.storage, Storage::Image { .. }));
+    !is_image && !launch.is_constant(operand)
+}
+
 impl Guarded {
+    /// Refuses an array that leaves no room for its guards.
+    pub fn check_sizes(context: &Context, launch: &Launch) -> Result<()> {
+        let mut guarded = launch.operands.iter().filter(|operand| needs_guards(launch, operand));
+        guarded.try_for_each(|operand| context.check_size(operand.bytes() + 2 * GUARD))
+    }
+
     pub fn new(job: &mut Job, launch: &Launch, grid: &Grid, seats: &[Seat]) -> Result<Self> {
         let mut guarded = Self { copies: Vec::new(), seats: seats.to_vec() };
-        let parameters = &launch.binding.program.kernels[launch.kernel].arguments;
         let most = job.context.properties().max_allocation as usize;
         let reach =
             (0..3).fold(1usize, |items, d| items.saturating_mul(grid.global[d] + grid.offset[d]));
         for (index, operand) in launch.operands.iter().enumerate() {
-            // A kernel cannot write constant memory, and guards would not fit in it.
-            let constant = parameters[operand.argument].address == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-            if matches!(seats[index], Seat::Image(_)) || constant && operand.access == Access::In {
+            if !needs_guards(launch, operand) {
                 continue;
             }
             let data = operand.bytes();
             let after = reach.saturating_mul(operand.stride.max(16)).clamp(GUARD, LONGEST_GUARD);
-            job.context.check_size(data + 2 * GUARD)?;
             let bytes = (GUARD + data + after).min(most) & !3;
             let block = job.context.borrow(Location::Device, bytes)?;
             let mem = block.mem.raw();

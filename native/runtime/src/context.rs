@@ -5,10 +5,9 @@ use crate::lanes::Lanes;
 use crate::ledger::Usage;
 use crate::pool::{Pool, Pooled};
 use crate::programs::Programs;
-use crate::transfer::Registrations;
+use crate::transfer::{Registrations, Traffic};
 use crate::{Device, Error, Properties, Result, cl};
 use parking_lot::RwLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -21,8 +20,7 @@ pub(crate) struct Context {
     pub lanes: [Lanes; 2],
     /// Never given a kernel, so that a transfer on one is always short.
     pub transfer_lanes: Lanes,
-    /// Jobs with a kernel queued that is not known to be brief.
-    slow_jobs: AtomicUsize,
+    pub traffic: Traffic,
     /// Shared by commands, and taken whole by one that must have the memory to itself.
     pressure: RwLock<()>,
     lost: OnceLock<Error>,
@@ -38,7 +36,7 @@ impl Context {
             registrations: Registrations::default(),
             lanes: [Lanes::new(false), Lanes::new(true)],
             transfer_lanes: Lanes::new(false),
-            slow_jobs: AtomicUsize::new(0),
+            traffic: Traffic::default(),
             pressure: RwLock::new(()),
             lost: OnceLock::new(),
             cl,
@@ -47,10 +45,6 @@ impl Context {
 
     pub fn properties(&self) -> &'static Properties {
         &self.device.properties
-    }
-
-    pub fn has_slow_jobs(&self) -> bool {
-        self.slow_jobs.load(Relaxed) > 0
     }
 
     pub fn alive(&self) -> Result<()> {
@@ -98,7 +92,9 @@ impl Context {
 
     /// A block of at least `bytes` with undefined contents, which goes back to the pool.
     pub fn borrow(&self, location: Location, bytes: usize) -> Result<Pooled> {
-        let class = Pool::class_of(bytes).min(self.properties().max_allocation as usize).max(bytes);
+        // Oclgrind finds an access past an array's end only if the buffer ends there too.
+        let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
+        let class = class.min(self.properties().max_allocation as usize).max(bytes);
         let block = match self.pool.take(location, class) {
             Some(block) => block,
             None => Block::new(self, location, class).or_else(|error| match error {
@@ -145,21 +141,5 @@ impl Context {
 
     fn all_lanes(&self) -> impl Iterator<Item = &Lanes> {
         self.lanes.iter().chain([&self.transfer_lanes])
-    }
-}
-
-/// Counts a job as slow until it is dropped.
-pub(crate) struct SlowJob(Arc<Context>);
-
-impl SlowJob {
-    pub fn on(context: &Arc<Context>) -> Self {
-        context.slow_jobs.fetch_add(1, Relaxed);
-        Self(context.clone())
-    }
-}
-
-impl Drop for SlowJob {
-    fn drop(&mut self) {
-        self.0.slow_jobs.fetch_sub(1, Relaxed);
     }
 }

@@ -1,12 +1,13 @@
 //! A call, a background call or a batch: commands on one lane, and all that they keep in use.
 
-use crate::context::{Context, SlowJob};
+use crate::context::Context;
 use crate::programs::Program;
 use crate::resident::Claim;
 use crate::stream::Stream;
 use crate::timeline::{Label, Span, Step, now};
-use crate::transfer::{Route, Transit};
+use crate::transfer::{InFlight, Route, Transit};
 use crate::{Binding, Caller, Command, Device, Error, Options, Permit, Result, Slice, cl};
+use std::ops::RangeBounds;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -39,7 +40,7 @@ pub struct Job {
     spent: Vec<Box<dyn Send>>,
     spent_bytes: usize,
     claims: Vec<Claim>,
-    pub(crate) slow: Option<SlowJob>,
+    pub(crate) in_flight: Option<InFlight>,
     pub(crate) lap: Option<Lap>,
     pub(crate) may_print: bool,
     pub(crate) mode: Mode,
@@ -115,6 +116,18 @@ impl Job {
         self.context.clone().guarded(|| self.complete(caller)).map_err(Error::for_good)
     }
 
+    /// Hands over what a batch has written to one slot, ahead of the others.
+    pub fn deliver_early(&mut self, slot: usize, caller: &dyn Caller) -> Result<()> {
+        let delivered = self.context.clone().guarded(|| {
+            self.each_transit(slot..=slot, caller, |transit, route| transit.fetch(route, true))?;
+            self.rest()?;
+            self.each_transit(slot..=slot, caller, Transit::deliver)?;
+            drop(self.transits.get_mut(slot).map(Option::take));
+            Ok(())
+        });
+        delivered.map_err(Error::for_good)
+    }
+
     pub fn device(&self) -> &'static Device {
         self.context.device
     }
@@ -131,7 +144,7 @@ impl Job {
             spent: Vec::new(),
             spent_bytes: 0,
             claims: Vec::new(),
-            slow: None,
+            in_flight: None,
             lap: None,
             may_print: false,
             mode,
@@ -166,22 +179,24 @@ impl Job {
 
     fn complete(&mut self, caller: &dyn Caller) -> Result<Vec<Span>> {
         let all_or_nothing = self.mode == Mode::Batch;
-        self.each_transit(caller, |transit, route| transit.fetch(route, all_or_nothing))?;
+        self.each_transit(.., caller, |transit, route| transit.fetch(route, all_or_nothing))?;
         self.rest()?;
         if let Some(Lap { program, kernel, since, on_mapped_memory }) = self.lap.take() {
             program.paces[kernel].record((now() - since) as u64, on_mapped_memory);
         }
-        self.each_transit(caller, Transit::deliver)?;
+        self.each_transit(.., caller, Transit::deliver)?;
         Ok(std::mem::take(&mut self.stream.spans))
     }
 
     fn each_transit(
         &mut self,
+        slots: impl RangeBounds<usize>,
         caller: &dyn Caller,
         step: impl Fn(&mut Transit, &mut Route) -> Result<()>,
     ) -> Result<()> {
         let (mut route, transits) = self.route(caller);
-        transits.iter_mut().flatten().try_for_each(|transit| step(transit, &mut route))
+        let chosen = transits.iter_mut().enumerate().filter(|(slot, _)| slots.contains(slot));
+        chosen.flat_map(|(_, transit)| transit).try_for_each(|transit| step(transit, &mut route))
     }
 
     pub(crate) fn route<'a>(
@@ -189,13 +204,14 @@ impl Job {
         caller: &'a dyn Caller,
     ) -> (Route<'a>, &'a mut Vec<Option<Transit>>) {
         let (context, stream, thread) = (&self.context, &mut self.stream, self.options.thread);
-        (Route { context, caller, stream, thread }, &mut self.transits)
+        let in_flight = self.in_flight.is_some();
+        (Route { context, caller, stream, thread, in_flight }, &mut self.transits)
     }
 
     /// Waits for what is queued, and lets go of what only that needed.
     pub(crate) fn rest(&mut self) -> Result<()> {
         self.stream.wait()?;
-        self.slow = None;
+        self.in_flight = None;
         self.spent.clear();
         self.spent_bytes = 0;
         if std::mem::take(&mut self.may_print) {

@@ -3,13 +3,13 @@
 use crate::block::Location;
 use crate::check::Guarded;
 use crate::cl::{Kernel, Op, Raw, Sampler, Value};
-use crate::context::SlowJob;
 use crate::job::{Lap, Mode};
 use crate::range::Grid;
 use crate::resident::Storage;
 use crate::timeline::{Step, now};
-use crate::transfer::{self, Situation, Target, Transit, in_place};
-use crate::{Argument, Caller, Error, Job, Launch, Memory, Operand, Result, Slice, Way};
+use crate::transfer::{self, InFlight, Situation, Target, Transit, in_place};
+use crate::{Access, Argument, Caller, Error, Job, Launch, Memory, Operand, Result, Slice, Way};
+use opencl_sys::CL_KERNEL_ARG_ADDRESS_CONSTANT;
 
 /// Where a kernel finds an operand.
 #[derive(Clone, Copy)]
@@ -18,6 +18,19 @@ pub(crate) enum Seat {
     Nowhere,
     Buffer(Target),
     Image(Raw),
+}
+
+impl Launch<'_> {
+    pub(crate) fn is_constant(&self, operand: &Operand) -> bool {
+        let parameter = &self.binding.program.kernels[self.kernel].arguments[operand.argument];
+        parameter.address == CL_KERNEL_ARG_ADDRESS_CONSTANT && operand.access == Access::In
+    }
+
+    fn is_constant_slice(&self, index: usize) -> bool {
+        let operand = &self.operands[index];
+        matches!(&operand.memory, Memory::Resident(slice) if slice.bytes < slice.resident.bytes)
+            && self.is_constant(operand)
+    }
 }
 
 impl Job {
@@ -54,6 +67,9 @@ impl Job {
             if let Memory::Caller { region, .. } = &operand.memory {
                 self.context.check_size(region.bytes())?;
             }
+        }
+        if self.options.checked {
+            Guarded::check_sizes(&self.context, launch)?;
         }
         let local = |argument: &Argument| {
             if let Argument::Local(bytes) = argument { *bytes as u64 } else { 0 }
@@ -237,6 +253,7 @@ impl Job {
         let (binding, program) = (&launch.binding, &launch.binding.program);
         let value = |argument: &Argument<'_>| self.object(argument, launch, seats);
         let objects = launch.arguments.iter().map(value).collect::<Result<Vec<_>>>()?;
+        self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context));
         // A batch's lane belongs to no binding, so it borrows a binding's kernel objects.
         let borrowed = (self.mode == Mode::Batch)
             .then(|| binding.lanes.lease(&self.context.cl, self.options.thread))
@@ -261,9 +278,6 @@ impl Job {
                     _ => Value::Object(object),
                 },
             )?;
-        }
-        if self.slow.is_none() && !program.paces[launch.kernel].is_brief() {
-            self.slow = Some(SlowJob::on(&self.context));
         }
         self.may_print |= program.may_print;
         if self.mode != Mode::Batch {
@@ -297,7 +311,11 @@ impl Job {
             }
             Argument::Operand(index) => match seats[index] {
                 Seat::Nowhere => None,
-                Seat::Image(mem) | Seat::Buffer(Target { mem, at: 0 }) => Some(mem),
+                Seat::Image(mem) => Some(mem),
+                // The whole buffer may be more than constant memory holds.
+                Seat::Buffer(Target { mem, at: 0 }) if !launch.is_constant_slice(index) => {
+                    Some(mem)
+                }
                 Seat::Buffer(Target { mem, at }) => {
                     Some(self.slice(mem, at, launch.operands[index].bytes())?)
                 }

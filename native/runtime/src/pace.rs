@@ -4,8 +4,6 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// Up to here the cost of queueing transfers matters more than where the data lies.
 const INSTANT_NANOS: u64 = 80_000;
-/// Up to here, waiting behind the kernel is no hardship.
-const BRIEF_NANOS: u64 = 2_000_000;
 /// Calls to sit out after one that was slow on mapped memory.
 const PENALTY: u32 = 64;
 
@@ -29,10 +27,6 @@ impl Pace {
         self.penalty.store(if slowed { PENALTY } else { penalty }, Relaxed);
     }
 
-    pub fn is_brief(&self) -> bool {
-        self.latest_nanos.load(Relaxed) <= BRIEF_NANOS
-    }
-
     /// Whether the kernel does so little that it can afford to reach across the bus.
     pub fn suits_mapped_memory(&self) -> bool {
         self.latest_nanos.load(Relaxed) <= INSTANT_NANOS && self.penalty.load(Relaxed) == 0
@@ -46,7 +40,7 @@ mod tests {
     #[test]
     fn a_kernel_that_mapped_memory_slows_is_kept_off_it_for_a_while() {
         let pace = Pace::default();
-        assert!(!pace.suits_mapped_memory() && !pace.is_brief());
+        assert!(!pace.suits_mapped_memory());
         pace.record(20_000, false);
         assert!(pace.suits_mapped_memory());
         pace.record(900_000, true);

@@ -4,6 +4,7 @@
 mod chunked;
 pub(crate) mod copy;
 pub(crate) mod in_place;
+mod lull;
 mod mapped;
 mod pinning;
 mod registered;
@@ -12,6 +13,7 @@ mod staged;
 mod team;
 mod transit;
 
+pub(crate) use lull::{InFlight, Traffic};
 pub(crate) use registered::Registrations;
 pub(crate) use staged::Staging;
 pub(crate) use team::dismiss_team;
@@ -30,7 +32,7 @@ const LEAST_IN_PLACE: usize = 64 << 10;
 /// Above this, overlapping the copy with the bus is worth several waits.
 const MOST_STAGED: usize = 4 << 20;
 
-/// The order is shared with Java's `Transfer`.
+/// The order is shared with Java's `Settings.WAYS`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
     InPlace,
@@ -100,6 +102,8 @@ pub(crate) struct Route<'a> {
     pub caller: &'a dyn Caller,
     pub stream: &'a mut Stream,
     pub thread: u64,
+    /// Whether the job has a kernel in flight that a pin must not wait for.
+    pub in_flight: bool,
 }
 
 impl Route<'_> {

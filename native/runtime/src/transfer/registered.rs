@@ -18,7 +18,7 @@ use crate::block::PAGE;
 use crate::cl::Mem;
 use crate::context::Context;
 use crate::ledger::Kind;
-use crate::settings::{Pins, embedder};
+use crate::settings::embedder;
 use crate::{Element, Error, Place, Region, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -174,8 +174,7 @@ pub(super) fn transfer(
 ) -> Result<bool> {
     let (context, caller, bytes) = (route.context, route.caller, region.bytes());
     let Place::Managed { identity, .. } = region.place() else { return Ok(false) };
-    // The driver may make a transfer wait for a kernel, and a pin that stalls must not.
-    if embedder().pins == Pins::Stall && context.has_slow_jobs() {
+    if route.in_flight || !context.traffic.await_lull() {
         return Ok(false);
     }
     let Some(before) = caller.collections().filter(|&count| pinning::is_welcome_after(count))
@@ -187,29 +186,33 @@ pub(super) fn transfer(
     };
     // The most collections that there may have been once the transfer is over.
     let allowed = registration.as_ref().map_or(before, |known| known.extent.seen.load(Relaxed) + 1);
-    let mut moved = Ok(false);
+    // Nothing, if the lull was over too soon.
+    let mut moved = Some(Ok(false));
     if before <= allowed {
         let mut stream = Some(route.side_stream()?);
         caller.pinned(&[(*region, down)], &mut |addresses| {
-            let (start, stream) = (addresses[0], stream.take());
-            moved = (|| {
+            let (start, Some(mut stream)) = (addresses[0], stream.take()) else { return };
+            let queued = context.traffic.in_lull(|| {
                 if registration.is_none() {
                     registration = Registration::new(context, start, bytes, before)?;
                 }
-                let here =
-                    registration.as_ref().is_some_and(|it| it.extent.bytes.start == start as usize);
-                let Some(mut stream) = stream.filter(|_| here) else { return Ok(false) };
+                if registration.as_ref().is_none_or(|it| it.extent.bytes.start != start as usize) {
+                    return Ok(false);
+                }
                 let op = if down { buffer.read(start, bytes) } else { buffer.write(start, bytes) };
                 // SAFETY: the stream is dropped, and so at rest, before the pin ends.
                 unsafe { stream.submit(op, None) }?;
-                if !route.stream.uncleared.is_empty() {
-                    stream.lane.queue.flush()?;
-                    route.stream.clear_outputs()?;
+                stream.lane.queue.flush().map(|()| true)
+            });
+            moved = queued.map(|queued| match queued {
+                Ok(true) => {
+                    route.stream.clear_outputs().and_then(|()| stream.wait()).map(|()| true)
                 }
-                stream.wait().map(|()| true)
-            })();
+                other => other,
+            });
         })?;
     }
+    let Some(moved) = moved else { return Ok(false) };
     let sound =
         matches!(moved, Ok(true)) && caller.collections().is_some_and(|after| after <= allowed);
     let registration = registration.filter(|_| sound);

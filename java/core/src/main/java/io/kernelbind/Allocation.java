@@ -1,6 +1,7 @@
 package io.kernelbind;
 
 import java.lang.ref.Reference;
+import java.util.function.BiConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -72,19 +73,15 @@ final class Allocation {
     }
     long start = System.nanoTime();
     Batch batch = Batch.current(device, where);
-    Background.awaitOwners(memory);
-    Background.awaitOwners(resident);
-    Slots slots = batch == null ? new Slots() : batch.slotsBeside(memory, down, where);
+    Batch.clear(memory, down, where);
+    Slots slots = batch == null ? new Slots() : batch.slots();
     int first = slots.all().size();
     try {
       Slots.Slot slot = slots.add(memory, !down);
       slot.written = down;
       long identity = Identities.visit(memory, device, settings);
-      submit(
-          where,
-          batch,
-          new Command(kind, settings, false).slice(resident).region(slot, identity),
-          slots);
+      Command command = new Command(kind, settings, false).slice(resident).region(slot, identity);
+      submit(where, command, slots, down ? resident : null, down ? null : resident);
       slots.deliver(first);
     } finally {
       slots.truncate(first);
@@ -93,21 +90,30 @@ final class Allocation {
     Telemetry.transferred(device, step, memory.bytes, start, System.nanoTime());
   }
 
-  /** Carries out a command that uses no Java memory. */
-  void submit(String where, Command command) {
+  /** Carries out a command that reads one resident, writes one, or both. */
+  void submit(
+      String where, Command command, Slots slots, @Nullable Region read, @Nullable Region written) {
     Batch batch = Batch.current(device, where);
-    submit(where, batch, command, new Slots());
-  }
-
-  private void submit(String where, @Nullable Batch batch, Command command, Slots slots) {
+    each(read, written, (region, writes) -> Batch.clear(region, writes, where));
     try {
       if (batch != null) {
         batch.queue(where, command);
+        each(read, written, batch::used);
       } else {
         long[] unused = Driver.call(where, device, () -> command.run(slots));
       }
     } finally {
       Reference.reachabilityFence(this);
+    }
+  }
+
+  private static void each(
+      @Nullable Region read, @Nullable Region written, BiConsumer<Region, Boolean> step) {
+    if (read != null) {
+      step.accept(read, false);
+    }
+    if (written != null) {
+      step.accept(written, true);
     }
   }
 }

@@ -97,6 +97,7 @@ final class Arguments {
                 + " has "
                 + type.size());
       }
+      Batch.clear(Region.of(value), false, "it is passed by value");
       command.valueArgument(lanes.bytesOfArray(value, (int) Math.max(bytes, type.size())));
     } else {
       RecordCodec codec = RecordCodec.of(value.getClass(), type);
@@ -120,10 +121,7 @@ final class Arguments {
           unchecked ? RecordCodec.of(record) : RecordCodec.of(record, type));
     }
     if (value instanceof Buffer buffer) {
-      if (buffer instanceof ByteBuffer bytes
-          && !unchecked
-          && type.alignment() > 1
-          && !(type.isNumeric() && type.scalar().size() == 1)) {
+      if (buffer instanceof ByteBuffer bytes && !unchecked && type.hasByteOrder()) {
         Buffers.checkOrder(bytes, type);
       }
       return Buffers.region(buffer, timing, access.writes());

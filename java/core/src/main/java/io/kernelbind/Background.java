@@ -83,7 +83,7 @@ final class Background {
   private final class Flight implements Runnable {
     final Call call;
     final Slots slots = new Slots();
-    final CompletableFuture<Void> future = new Uncancellable();
+    final CompletableFuture<Void> future = CallFuture.ofCall();
     private final CountDownLatch ended = new CountDownLatch(1);
     private long job;
 
@@ -169,14 +169,6 @@ final class Background {
       while (!future.isDone()) {
         LockSupport.parkNanos(1000);
       }
-    }
-  }
-
-  /** A kernel cannot be called back. */
-  private static final class Uncancellable extends CompletableFuture<Void> {
-    @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
-      return false;
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.kernelbind;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,13 +10,16 @@ import org.jspecify.annotations.Nullable;
 /** One thread's open batch: the Java memory that it owns, and what waits for its end. */
 final class Batch {
   private static final String WHERE = "Device.batch";
+  private static final String OVERLAP =
+      "it overlaps other memory that belongs to this batch, and one of them is written; pass the"
+          + " same range in the same way each time, or end the batch first";
 
   /** An entry lasts only while its thread is inside {@link #run}. */
   private static final Map<Thread, Batch> OPEN = new ConcurrentHashMap<>();
 
   private final Device device;
   private final Slots slots = new Slots();
-  private final IdentityHashMap<Object, List<Slots.Slot>> byBase = new IdentityHashMap<>();
+  private final Claims claims = new Claims();
 
   /** In checked mode, what each slot held when the batch took it. */
   private final List<Snapshot> snapshots = new ArrayList<>();
@@ -87,6 +89,30 @@ final class Batch {
     }
   }
 
+  /** Takes this thread out of its batch, if it has one, until the result is run. */
+  static Runnable setAside() {
+    Batch batch = current();
+    if (batch == null) {
+      return () -> {};
+    }
+    OPEN.remove(Thread.currentThread());
+    return () -> OPEN.put(Thread.currentThread(), batch);
+  }
+
+  /**
+   * Waits until memory may be used at once, or refuses it if this thread's batch stands in the way.
+   */
+  static void clear(Region region, boolean written, String where) {
+    Background.awaitOwners(region);
+    Batch batch = current();
+    if (batch != null && batch.claims.conflict(region, written, null)) {
+      throw new IllegalStateException(
+          where
+              + ": the Java memory belongs to this batch until it ends; use other memory, or end"
+              + " the batch first");
+    }
+  }
+
   static void nowOrAtEnd(Runnable disposal) {
     Batch batch = current();
     if (batch == null) {
@@ -103,20 +129,24 @@ final class Batch {
 
   /** Queues a call. One that is refused leaves the batch as it was. */
   void add(Call call) {
+    for (Operand operand : call.operands) {
+      if (operand.region.path == Region.Path.RESIDENT
+          && claims.conflict(operand.region, operand.access.writes(), null)) {
+        throw new IllegalArgumentException(call.entry.about(operand.argument, OVERLAP));
+      }
+    }
     int size = slots.all().size();
     var unwritten = new ArrayList<Slots.Slot>();
     try {
       queue(call.entry.where(), call.seat(operand -> seat(call, operand, unwritten)));
     } catch (RuntimeException | Error e) {
       unwritten.forEach(slot -> slot.written = false);
-      slots
-          .all()
-          .subList(size, slots.all().size())
-          .forEach(slot -> neighbours(slot.region).remove(slot));
+      slots.all().subList(size, slots.all().size()).forEach(claims::remove);
       snapshots.removeIf(snapshot -> snapshot.slot.index >= size);
       slots.truncate(size);
       throw e;
     }
+    call.operands.forEach(operand -> claims.addResident(operand.region, operand.access.writes()));
     if (call.traced) {
       traced.add(new Queued(call, System.nanoTime()));
     } else {
@@ -125,21 +155,13 @@ final class Batch {
   }
 
   private Slots.Slot seat(Call call, Operand operand, List<Slots.Slot> unwritten) {
-    Slots.Slot same = null;
-    for (Slots.Slot slot : neighbours(operand.region)) {
-      if (slot.region.isSameAs(operand.region)
-          && !(slot.region.isReadOnly() && operand.access.writes())) {
-        same = slot;
-      } else if (slot.region.overlaps(operand.region)
-          && (slot.written || operand.access.writes())) {
-        throw new IllegalArgumentException(
-            "it overlaps other memory that belongs to this batch, and one of them is written; pass"
-                + " the same range each time, or end the batch first");
-      }
+    Slots.Slot same = claims.same(operand.region, operand.access.writes());
+    if (claims.conflict(operand.region, operand.access.writes(), same)) {
+      throw new IllegalArgumentException(OVERLAP);
     }
     if (same == null) {
       same = slots.add(operand.region, operand.access.reads());
-      byBase.computeIfAbsent(operand.region.base, base -> new ArrayList<>(1)).add(same);
+      claims.add(same);
       if (call.session.settings.checked()) {
         snapshots.add(new Snapshot(same, operand.region.snapshot(), call.entry, operand.argument));
       }
@@ -149,21 +171,14 @@ final class Batch {
     return same;
   }
 
-  private List<Slots.Slot> neighbours(Region region) {
-    return byBase.getOrDefault(region.base, List.of());
+  /** The slots to add memory to that an array's read or write uses at once. */
+  Slots slots() {
+    return slots;
   }
 
-  /** The slots to add memory to that an array's read or write uses at once. */
-  Slots slotsBeside(Region memory, boolean written, String where) {
-    for (Slots.Slot slot : neighbours(memory)) {
-      if (slot.region.overlaps(memory) && (written || slot.written)) {
-        throw new IllegalStateException(
-            where
-                + ": the Java memory belongs to this batch until it ends; use other memory, or end"
-                + " the batch first");
-      }
-    }
-    return slots;
+  /** Notes that a command other than a call has used a device array or image. */
+  void used(Region resident, boolean written) {
+    claims.addResident(resident, written);
   }
 
   void queue(String where, Command command) {
@@ -192,7 +207,8 @@ final class Batch {
     checkSound();
     checkOutputsOpen();
     for (Snapshot snapshot : snapshots) {
-      if (!Objects.deepEquals(snapshot.contents, snapshot.slot.region.snapshot())) {
+      Region region = snapshot.slot.region;
+      if (region.isOpen() && !Objects.deepEquals(snapshot.contents, region.snapshot())) {
         throw new KernelbindException(
             snapshot.entry.about(
                 snapshot.argument,
@@ -203,10 +219,13 @@ final class Batch {
     if (job == 0) {
       return;
     }
+    List<Runnable> deliveries =
+        slots.prepareDelivery(
+            slot -> Driver.run(WHERE, () -> Native.deliverEarly(job, slot, slots.objects())));
     long[] spans =
         Driver.call(WHERE, null, () -> Spans.onOurClock(Native.finish(job, slots.objects())));
     job = 0;
-    slots.deliver(0);
+    deliveries.forEach(Runnable::run);
     var events =
         Spans.events(spans, traced.stream().map(queued -> queued.call.entry.signature()).toList());
     for (int number = 0; number < traced.size(); number++) {
@@ -217,15 +236,9 @@ final class Batch {
 
   /** Finding a closed arena on delivery would leave some outputs written and others not. */
   private void checkOutputsOpen() {
-    try {
-      for (Slots.Slot slot : slots.all()) {
-        if (slot.written && slot.region.contents != null) {
-          slot.region.contents.checkOpen();
-        }
-      }
-    } catch (IllegalStateException e) {
+    if (slots.all().stream().anyMatch(slot -> slot.written && !slot.region.isOpen())) {
       throw new IllegalStateException(
-          WHERE + ": the arena of an output has been closed; keep it open until the batch ends", e);
+          WHERE + ": the arena of an output has been closed; keep it open until the batch ends");
     }
   }
 

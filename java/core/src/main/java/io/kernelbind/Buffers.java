@@ -24,6 +24,13 @@ final class Buffers {
     if (rest.hasArray()) {
       return Region.of(rest.array(), rest.arrayOffset(), rest.remaining());
     }
+    Object array = rest.isDirect() ? null : Native.hiddenArray(rest, true);
+    long start = array == null ? -1 : startIn(array, rest);
+    if (array != null && start >= 0 && start + bytes <= Region.of(array).bytes) {
+      return contents.isInNativeOrder()
+          ? Region.ofView(array, start, bytes, element, contents)
+          : new Region(Path.COPY, array, start, bytes, element, contents);
+    }
     if (!rest.isDirect() || bytes == 0) {
       return new Region(
           Path.COPY, buffer, (long) buffer.position() * element.bytes, bytes, element, contents);
@@ -36,6 +43,22 @@ final class Buffers {
         bytes,
         element,
         contents);
+  }
+
+  /** In bytes, or -1. An empty array of the same type shows how long the header is. */
+  private static long startIn(Object array, Buffer view) {
+    Buffer empty =
+        switch (Objects.requireNonNull(Element.ofArray(array.getClass()))) {
+          case BOOLEAN, BYTE -> ByteBuffer.allocate(0);
+          case CHAR -> CharBuffer.allocate(0);
+          case SHORT -> ShortBuffer.allocate(0);
+          case INT -> IntBuffer.allocate(0);
+          case LONG -> LongBuffer.allocate(0);
+          case FLOAT -> FloatBuffer.allocate(0);
+          case DOUBLE -> DoubleBuffer.allocate(0);
+        };
+    long header = Native.hiddenOffset(empty);
+    return header == 0 ? -1 : Native.hiddenOffset(view) - header;
   }
 
   /** Bytes have no order of their own, so one that is not the device's is surely a mistake. */
@@ -95,10 +118,8 @@ final class Buffers {
     }
 
     @Override
-    public void checkOpen() {
-      if (buffer.isDirect()) {
-        Segments.checkOpen(buffer);
-      }
+    public boolean isOpen() {
+      return !buffer.isDirect() || Segments.isOpen(buffer);
     }
   }
 }

@@ -278,6 +278,16 @@ public final class DataType {
   }
 
   /** Whether this is a scalar or a vector. */
+  /** Whether it holds a number of more than one byte, as far as that is known. */
+  boolean hasByteOrder() {
+    if (isNumeric()) {
+      return scalar().size() > 1;
+    }
+    return fields.isEmpty()
+        ? alignment > 1
+        : fields.stream().anyMatch(field -> field.type.hasByteOrder());
+  }
+
   boolean isNumeric() {
     return scalar != null;
   }

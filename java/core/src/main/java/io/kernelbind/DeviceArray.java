@@ -113,8 +113,9 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
    * Sets every element to a value of the element type, or to an {@code int} that it holds exactly.
    */
   public final void fill(Object value) {
-    allocation.submit(
-        "DeviceArray.fill", command(Kind.FILL).slice(region()).bytes(type.encode(value)));
+    Region all = region();
+    Command fill = command(Kind.FILL).slice(all).bytes(type.encode(value));
+    allocation.submit("DeviceArray.fill", fill, new Slots(), null, all);
   }
 
   /**
@@ -133,8 +134,10 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
               + ": length and layout must agree; use slice to copy a part");
     }
     try {
-      allocation.submit(
-          "DeviceArray.copyTo", command(Kind.COPY).slice(region()).slice(target.region()));
+      Region from = region();
+      Region to = target.region();
+      Command copy = command(Kind.COPY).slice(from).slice(to);
+      allocation.submit("DeviceArray.copyTo", copy, new Slots(), from, to);
     } finally {
       Reference.reachabilityFence(target);
     }

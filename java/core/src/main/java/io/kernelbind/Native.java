@@ -93,6 +93,12 @@ final class Native {
   /** Of a direct buffer's first element. Never fails. */
   static native long address(Object buffer);
 
+  /** The array under a heap buffer or a heap segment, if this JDK shows it. */
+  static native @Nullable Object hiddenArray(Object view, boolean isBuffer);
+
+  /** Where a heap buffer starts, counting its array's header. Zero if this JDK does not show it. */
+  static native long hiddenOffset(Object buffer);
+
   /** Carries out a command to its end. Returns its spans, if it has any. */
   static native long @Nullable [] run(long[] words, int count, @Nullable Object[] objects);
 
@@ -101,6 +107,9 @@ final class Native {
 
   /** Adds a command to a batch, or to a new one if the job is zero. Returns the job. */
   static native long queue(long job, long[] words, int count, @Nullable Object[] objects);
+
+  /** Writes one slot of a batch that will be given no more commands. */
+  static native void deliverEarly(long job, int slot, @Nullable Object[] objects);
 
   /** Ends a job, even if it fails. Returns its spans, if it has any. */
   static native long @Nullable [] finish(long job, @Nullable Object[] objects);

@@ -31,8 +31,15 @@ final class Region {
 
     boolean isReadOnly();
 
-    /** Throws if the memory's arena has been closed. */
-    default void checkOpen() {}
+    /** The same, but whatever can refuse the array runs now, and the result does the writing. */
+    default Runnable prepareCopyFrom(Object array) {
+      return () -> copyFrom(array);
+    }
+
+    /** False once the memory's arena has been closed. */
+    default boolean isOpen() {
+      return true;
+    }
 
     /** Something that is deeply equal to a later snapshot unless the contents have changed. */
     default @Nullable Object snapshot() {
@@ -83,6 +90,16 @@ final class Region {
         null);
   }
 
+  /**
+   * Part of a primitive array, as a buffer or a segment of {@code element} in native order sees it.
+   */
+  static Region ofView(Object array, long start, long bytes, Element element, Contents view) {
+    Element own = Objects.requireNonNull(Element.ofArray(array.getClass()));
+    return (start | bytes) % own.bytes == 0
+        ? new Region(Path.ARRAY, array, start, bytes, own, view)
+        : new Region(Path.COPY, array, start, bytes, element, view);
+  }
+
   static Region ofRecords(Object[] records, int from, int length, RecordCodec codec) {
     long size = codec.size();
     return new Region(
@@ -102,6 +119,10 @@ final class Region {
     return contents != null && contents.isReadOnly();
   }
 
+  boolean isOpen() {
+    return contents == null || contents.isOpen();
+  }
+
   boolean isWholeArray() {
     return path == Path.ARRAY && bytes == (long) Array.getLength(base) * element.bytes;
   }
@@ -118,7 +139,7 @@ final class Region {
         && Math.max(own, others) < Math.min(own + bytes, others + other.bytes);
   }
 
-  /** Also true where that cannot be told, since a view hides the array that it lies in. */
+  /** Also true where that cannot be told, on a JDK whose views hide their arrays well. */
   boolean mayOverlap(Region other) {
     return overlaps(other)
         || (isOnHeap()
@@ -150,7 +171,7 @@ final class Region {
   /** The contents as they are now, in an array of their own. */
   Object copy() {
     Object copy = element.newArray(bytes);
-    if (contents != null) {
+    if (contents != null && path != Path.ARRAY) {
       contents.copyTo(copy);
     } else {
       System.arraycopy(base, (int) (start / element.bytes), copy, 0, Array.getLength(copy));
@@ -190,15 +211,20 @@ final class Region {
       }
     }
 
-    /** A record's constructor may refuse its values, and then the array stays as it was. */
     @Override
     public void copyFrom(Object array) {
+      prepareCopyFrom(array).run();
+    }
+
+    /** A record's constructor may refuse its values. */
+    @Override
+    public Runnable prepareCopyFrom(Object array) {
       ByteBuffer bytes = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
       Object[] read = new Object[length];
       for (int index = 0; index < length; index++) {
         read[index] = codec.read(bytes, index * codec.size());
       }
-      System.arraycopy(read, 0, records, from, length);
+      return () -> System.arraycopy(read, 0, records, from, length);
     }
 
     @Override

@@ -39,12 +39,10 @@ final class Segments {
           contents);
     }
     Object array = ((Optional<?>) invoke(api.heapBase, segment)).orElse(null);
-    Element element = array == null ? null : Element.ofArray(array.getClass());
-    if (array != null && element != null && (start | bytes) % element.bytes == 0) {
-      return new Region(Path.ARRAY, array, start, bytes, element, null);
-    }
-    return new Region(
-        Path.COPY, array == null ? segment : array, start, bytes, Element.BYTE, contents);
+    array = array != null ? array : Native.hiddenArray(segment, false);
+    return array == null
+        ? new Region(Path.COPY, segment, start, bytes, Element.BYTE, contents)
+        : Region.ofView(array, start, bytes, Element.BYTE, contents);
   }
 
   /** A direct buffer may be a view of a segment. */
@@ -52,10 +50,8 @@ final class Segments {
     return API == null || API.staysValid(invoke(API.ofBuffer, null, direct), timing, written);
   }
 
-  static void checkOpen(Buffer direct) {
-    if (API != null) {
-      API.checkOpen(invoke(API.ofBuffer, null, direct));
-    }
+  static boolean isOpen(Buffer direct) {
+    return API == null || API.isOpen(invoke(API.ofBuffer, null, direct));
   }
 
   private static Object invoke(Method method, @Nullable Object target, Object... arguments) {
@@ -87,8 +83,8 @@ final class Segments {
     }
 
     @Override
-    public void checkOpen() {
-      api.checkOpen(segment);
+    public boolean isOpen() {
+      return api.isOpen(segment);
     }
   }
 
@@ -116,10 +112,8 @@ final class Segments {
       }
     }
 
-    void checkOpen(Object memory) {
-      if (!(Boolean) invoke(isAlive, invoke(scope, memory))) {
-        throw new IllegalStateException("its arena has been closed");
-      }
+    boolean isOpen(Object memory) {
+      return (Boolean) invoke(isAlive, invoke(scope, memory));
     }
 
     /** The kind of arena shows only in the name of its scope's class. Others count as shared. */
@@ -128,7 +122,9 @@ final class Segments {
       if (kind.contains(".GlobalSession") || kind.endsWith(".ImplicitSession")) {
         return true;
       }
-      checkOpen(memory);
+      if (!isOpen(memory)) {
+        throw new IllegalStateException("its arena has been closed");
+      }
       if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
         throw new IllegalArgumentException(
             "its arena is confined to another thread; use Arena.ofShared()");

@@ -3,6 +3,7 @@ package io.kernelbind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The Java memory that one job uses, numbered, and kept reachable until the job has ended. */
@@ -58,6 +59,21 @@ final class Slots {
 
   @Nullable Object[] objects() {
     return objects;
+  }
+
+  /**
+   * Has the copies that the job wrote brought back, and converts them. The result passes them on,
+   * and cannot be refused.
+   */
+  List<Runnable> prepareDelivery(IntConsumer bringBack) {
+    var deliveries = new ArrayList<Runnable>();
+    for (Slot slot : slots) {
+      if (slot.written && slot.region.path == Region.Path.COPY && slot.region.contents != null) {
+        bringBack.accept(slot.index);
+        deliveries.add(slot.region.contents.prepareCopyFrom(slot.carrier));
+      }
+    }
+    return deliveries;
   }
 
   /** Passes on what the job wrote to copies, for the slots from {@code first} on. */

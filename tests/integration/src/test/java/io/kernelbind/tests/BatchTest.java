@@ -15,6 +15,9 @@ import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
 
 /** What a batch queues, owns and refuses. */
@@ -213,5 +216,53 @@ class BatchTest extends WithSums {
         .isThrownBy(() -> device.batch(calls))
         .withMessageContaining("CL_OUT_OF_HOST_MEMORY");
     assertThat(a).containsExactly(1);
+  }
+
+  record Even(int value) {
+    Even {
+      if (value % 2 != 0) {
+        throw new ArithmeticException();
+      }
+    }
+  }
+
+  @Test
+  void ifARecordRefusesAResultNoJavaArrayIsWritten() {
+    Even[] fine = {new Even(0)};
+    Even[] evens = {new Even(0)};
+    IntConsumer bumpAll =
+        amount ->
+            device.batch(
+                () -> {
+                  sums.bump(a, 1, amount);
+                  sums.bump(Arg.unchecked(fine), 1, 2 * amount);
+                  sums.bump(Arg.unchecked(evens), 1, amount);
+                });
+
+    assertThatThrownBy(() -> bumpAll.accept(1)).isInstanceOf(RuntimeException.class);
+    assertThat(List.of(a[0], fine[0].value, evens[0].value)).containsExactly(1, 0, 0);
+    bumpAll.accept(2);
+    assertThat(List.of(a[0], fine[0].value, evens[0].value)).containsExactly(3, 4, 2);
+  }
+
+  /** The later callback runs first and blocks, which leaves the earlier one to whoever joins. */
+  @Test
+  void aCallbackIsNoPartOfTheBatchOfAThreadThatJoins() {
+    for (int round = 0; round < 10; round++) {
+      int[] own = {0};
+      CompletableFuture<Void> call = sums.lateAsync(a, new int[1], 0);
+      CompletableFuture<Integer> seen =
+          call.thenApply(
+              none -> {
+                sums.bump(own, 1, 1);
+                return own[0];
+              });
+      CompletableFuture<Void> slow = call.thenRun(() -> LockSupport.parkNanos(20_000_000));
+
+      device.batch(call::join);
+
+      assertThat(seen.join()).isOne();
+      slow.join();
+    }
   }
 }

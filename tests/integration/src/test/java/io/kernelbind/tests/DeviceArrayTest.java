@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.kernelbind.Arg;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.HostArray;
+import io.kernelbind.Kernel;
+import io.kernelbind.Program;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -248,5 +250,18 @@ class DeviceArrayTest extends WithSums {
     assertThat(contents(view)).isEqualTo(count(1, 1000));
     view.put(count(7, 1000));
     assertThat(next.read()).containsOnly(0);
+  }
+
+  @Test
+  void aSliceOfALargeArrayFitsInConstantMemory() {
+    String source = "kernel void first(constant int* in, global int* out) { *out = *in; }";
+    Kernel first = own(device.load(Program.of(source))).kernel("first");
+    DeviceArray<int[]> large = onDevice(count(7, 1 << 20));
+    int[] out = new int[1];
+
+    for (int from : new int[] {0, step()}) {
+      first.call(Sums.ONE, large.slice(from, 4), out);
+      assertThat(out).containsExactly(7 + from);
+    }
   }
 }

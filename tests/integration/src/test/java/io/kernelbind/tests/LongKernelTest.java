@@ -2,6 +2,12 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
+import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -10,6 +16,7 @@ import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,6 +38,58 @@ class LongKernelTest {
     System.out.print(jvm.flags("-XX:+Use" + collector + "GC", "-Xmx64m").succeed());
   }
 
+  /** Only G1 registers arrays, and only before JDK 22 does a pin stall it. */
+  @Test
+  void noPinnedTransferIsQueuedBehindAKernel() {
+    Jvm jvm = Jvm.of(Transferring.class).on(Jdk.all().get(0)).witness("gpu").uncheckedJni();
+    System.out.print(jvm.flags("-XX:+UseG1GC", "-Xmx64m").succeed());
+  }
+
+  /** A kernel on every core keeps a CPU driver from any transfer, as a GPU's may be kept. */
+  static class Transferring {
+    @Source(
+        """
+        kernel void spin(global long* out, long turns) {
+          volatile long sum = 0;
+          for (long i = 0; i < turns; i++) sum += 1;
+          *out = sum;
+        }
+        """)
+    interface Spinner extends Binding {
+      CompletableFuture<Void> spin(Range range, DeviceArray<long[]> out, long turns);
+    }
+
+    public static void main(String[] args) {
+      Device device = Device.best();
+      Range everyCore = Range.of(device.computeUnits()).local(1);
+      int[] reused = new int[1 << 18];
+      try (Spinner spinner = device.bind(Spinner.class);
+          DeviceArray<long[]> out = device.allocate(long[].class, 1);
+          DeviceArray<int[]> target = device.allocate(int[].class, reused.length)) {
+        for (long turns = 1 << 22; ; turns *= 4) {
+          assertThat(turns).as("turns that outlasted no collection").isLessThan(1L << 34);
+          // The array gets registered, and nothing foretells that the next call is long.
+          for (int i = 0; i < 20 || device.usage().objects(Usage.Kind.PINNED_ARRAY) == 0; i++) {
+            spinner.spin(everyCore, out, 1).join();
+            target.write(reused);
+          }
+          CompletableFuture<Void> call = spinner.spin(everyCore, out, turns);
+          Witness.set("reset");
+          var write =
+              CompletableFuture.runAsync(() -> target.write(reused), Meanwhile::startDaemon);
+          Await.until("the upload", () -> Witness.count("calls.clEnqueueWriteBuffer") > 0);
+          Allocating.allocateSeveralHeaps();
+          boolean first = !call.isDone();
+          CompletableFuture.allOf(call, write).join();
+          if (first) {
+            break;
+          }
+        }
+      }
+      Witness.assertClean();
+    }
+  }
+
   static class Allocating {
     static volatile byte[] garbage;
 
@@ -43,6 +102,12 @@ class LongKernelTest {
         }
       }
       Witness.assertClean();
+    }
+
+    static void allocateSeveralHeaps() {
+      for (long bytes = 0; bytes < 3 * Runtime.getRuntime().maxMemory(); bytes += garbage.length) {
+        garbage = new byte[4096];
+      }
     }
 
     /** The array is large enough to be worth pinning. */
@@ -77,9 +142,7 @@ class LongKernelTest {
       Await.until("the launch", () -> Witness.count("calls.clEnqueueNDRangeKernel") > 0);
 
       long start = System.nanoTime();
-      for (long bytes = 0; bytes < 3 * Runtime.getRuntime().maxMemory(); bytes += garbage.length) {
-        garbage = new byte[4096];
-      }
+      allocateSeveralHeaps();
       long millis = (System.nanoTime() - start) / 1_000_000;
       boolean first = !call.isDone();
       System.out.println("allocating took " + millis + " ms, the kernel " + call.join());

@@ -16,6 +16,7 @@ import io.kernelbind.Source;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -195,6 +196,9 @@ class TypesTest {
       Packed[] items = {new Packed((byte) 1, 1000), new Packed((byte) 2, 0)};
       kernels.kernel("packed").call(ONE, (Object) items);
       assertThat(items).containsExactly(new Packed((byte) 1, 1000), new Packed((byte) 2, 1002));
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> kernels.kernel("packed").call(ONE, ByteBuffer.allocate(10)))
+          .withMessageContaining("big-endian");
     }
   }
 

@@ -46,6 +46,7 @@ public class SegmentCalls {
       misuseIsRefused(adder);
       anArenaMayBeClosedUnderABackgroundCall(adder);
       anArenaThatIsClosedInsideABatchFailsAllOfIt(adder);
+      aBatchKnowsWhichSegmentsAreTheSameMemory(adder);
     }
     if (Witness.isPresent()) {
       Witness.assertClean();
@@ -144,5 +145,21 @@ public class SegmentCalls {
         .isThrownBy(() -> DEVICE.batch(calls))
         .withMessageContaining("closed");
     assertThat(innocent).containsExactly(1);
+  }
+
+  /** The allocator gives each arena the address that the last one had. */
+  static void aBatchKnowsWhichSegmentsAreTheSameMemory(Adder adder) {
+    MemorySegment sum = of(0);
+    MemorySegment copy = of(0);
+    DEVICE.batch(
+        () -> {
+          for (int i = 1; i <= 10; i++) {
+            try (Arena arena = Arena.ofConfined()) {
+              adder.add(ONE, arena.allocateFrom(JAVA_INT, i), sum);
+            }
+          }
+          adder.add(ONE, sum.asReadOnly(), copy);
+        });
+    assertThat(first(copy)).isEqualTo(55);
   }
 }
