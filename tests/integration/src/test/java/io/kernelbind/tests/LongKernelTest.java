@@ -59,29 +59,35 @@ class LongKernelTest {
       CompletableFuture<Void> spin(Range range, DeviceArray<long[]> out, long turns);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
       Device device = Device.best();
-      Range everyCore = Range.of(device.computeUnits()).local(1);
+      Range everyCore = Range.of(8L * device.computeUnits()).local(1);
       int[] reused = new int[1 << 18];
       try (Spinner spinner = device.bind(Spinner.class);
           DeviceArray<long[]> out = device.allocate(long[].class, 1);
           DeviceArray<int[]> target = device.allocate(int[].class, reused.length)) {
-        for (long turns = 1 << 22; ; turns *= 4) {
-          assertThat(turns).as("turns that outlasted no collection").isLessThan(1L << 34);
+        for (long turns = 1 << 24; ; turns *= 4) {
+          assertThat(turns).as("turns that outlasted no collection").isLessThan(1L << 31);
           // The array gets registered, and nothing foretells that the next call is long.
           for (int i = 0; i < 20 || device.usage().objects(Usage.Kind.PINNED_ARRAY) == 0; i++) {
             spinner.spin(everyCore, out, 1).join();
             target.write(reused);
           }
           CompletableFuture<Void> call = spinner.spin(everyCore, out, turns);
+          // Time for the kernel to start, and for the pause in pinning after a collection to end.
+          Thread.sleep(150);
           Witness.set("reset");
           var write =
               CompletableFuture.runAsync(() -> target.write(reused), Meanwhile::startDaemon);
           Await.until("the upload", () -> Witness.count("calls.clEnqueueWriteBuffer") > 0);
+          long start = System.nanoTime();
           Allocating.allocateSeveralHeaps();
-          boolean first = !call.isDone();
-          CompletableFuture.allOf(call, write).join();
-          if (first) {
+          long allocated = System.nanoTime();
+          call.join();
+          // A core may come free for the transfer a little before the kernel ends.
+          boolean inFirstHalf = allocated - start < System.nanoTime() - allocated;
+          write.join();
+          if (inFirstHalf) {
             break;
           }
         }
