@@ -7,17 +7,17 @@
 //!
 //! # Lock order
 //!
-//! A thread takes these from the top down, and pins the caller's memory only after the first three:
+//! A thread takes these from the top down, and pins the caller's memory only after the first four:
 //!
 //! 1. a device's `cleaning` lock, then its `slot`;
 //! 2. a context's `pressure` lock;
 //! 3. a program's build slot;
-//! 4. a context's `traffic`;
+//! 4. a lull in a context's `traffic`, which a launch waits out with no managed memory pinned;
 //! 5. the leaves, under which nothing else is taken: handle tables, gates, the pool, the program
 //!    map, a lane set, a lane's kernels, a resident's pending uses, registrations, their extents.
 //!
-//! Taking the others while pinned cannot deadlock, since whoever holds one never calls the
-//! [`Caller`], and so never waits for a collection.
+//! Only a leaf may be taken while pinned. That cannot deadlock, since whoever holds a leaf never
+//! calls the [`Caller`], and so never waits for a collection.
 
 mod array_ops;
 mod binding;

@@ -174,7 +174,7 @@ pub(super) fn transfer(
 ) -> Result<bool> {
     let (context, caller, bytes) = (route.context, route.caller, region.bytes());
     let Place::Managed { identity, .. } = region.place() else { return Ok(false) };
-    if route.in_flight || !context.traffic.await_lull() {
+    if route.in_flight {
         return Ok(false);
     }
     let Some(before) = caller.collections().filter(|&count| pinning::is_welcome_after(count))
@@ -186,13 +186,14 @@ pub(super) fn transfer(
     };
     // The most collections that there may have been once the transfer is over.
     let allowed = registration.as_ref().map_or(before, |known| known.extent.seen.load(Relaxed) + 1);
-    // Nothing, if the lull was over too soon.
-    let mut moved = Some(Ok(false));
+    let mut moved = Ok(false);
     if before <= allowed {
-        let mut stream = Some(route.side_stream()?);
+        let stream = route.side_stream()?;
+        let Some(lull) = context.traffic.lull() else { return Ok(false) };
+        let mut once = Some((stream, lull));
         caller.pinned(&[(*region, down)], &mut |addresses| {
-            let (start, Some(mut stream)) = (addresses[0], stream.take()) else { return };
-            let queued = context.traffic.in_lull(|| {
+            let (start, Some((mut stream, lull))) = (addresses[0], once.take()) else { return };
+            moved = (|| {
                 if registration.is_none() {
                     registration = Registration::new(context, start, bytes, before)?;
                 }
@@ -202,17 +203,13 @@ pub(super) fn transfer(
                 let op = if down { buffer.read(start, bytes) } else { buffer.write(start, bytes) };
                 // SAFETY: the stream is dropped, and so at rest, before the pin ends.
                 unsafe { stream.submit(op, None) }?;
-                stream.lane.queue.flush().map(|()| true)
-            });
-            moved = queued.map(|queued| match queued {
-                Ok(true) => {
-                    route.stream.clear_outputs().and_then(|()| stream.wait()).map(|()| true)
-                }
-                other => other,
-            });
+                stream.lane.queue.flush()?;
+                drop(lull);
+                route.stream.clear_outputs()?;
+                stream.wait().map(|()| true)
+            })();
         })?;
     }
-    let Some(moved) = moved else { return Ok(false) };
     let sound =
         matches!(moved, Ok(true)) && caller.collections().is_some_and(|after| after <= allowed);
     let registration = registration.filter(|_| sound);
