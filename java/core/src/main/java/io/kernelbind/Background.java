@@ -18,7 +18,7 @@ final class Background {
   /** A further call waits for one of these to end, which bounds their threads and memory. */
   private static final int MOST_IN_FLIGHT = 64;
 
-  private static final Executor WAITERS = Daemons.unbounded("kernelbind-background");
+  private static final Executor WAITERS = new Workers("kernelbind-background", Integer.MAX_VALUE);
 
   /** Of all devices, since Java memory belongs to none. */
   private static final Queue<Flight> FLIGHTS = new ConcurrentLinkedQueue<>();

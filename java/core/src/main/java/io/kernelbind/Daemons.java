@@ -2,13 +2,7 @@ package io.kernelbind;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Threads that keep neither the process nor a class loader alive. */
 final class Daemons {
@@ -25,15 +19,6 @@ final class Daemons {
     return thread;
   }
 
-  /** Runs each task at once, on a new thread if need be. */
-  static Executor unbounded(String name) {
-    return pool(name, 0, Integer.MAX_VALUE, new SynchronousQueue<>());
-  }
-
-  static Executor bounded(String name, int threads) {
-    return pool(name, threads, threads, new LinkedBlockingQueue<>());
-  }
-
   /** Waits whatever happens, and keeps an interrupt for later. */
   static void await(CountDownLatch latch) {
     boolean interrupted = false;
@@ -47,13 +32,6 @@ final class Daemons {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  private static Executor pool(String name, int core, int most, BlockingQueue<Runnable> queue) {
-    var pool =
-        new ThreadPoolExecutor(core, most, 1, TimeUnit.SECONDS, queue, work -> thread(name, work));
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
   }
 
   /** The maker's own group may be one that its container interrupts or destroys. */

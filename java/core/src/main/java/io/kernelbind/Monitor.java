@@ -8,6 +8,7 @@ import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
 import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the MXBean registered while the library is in use. It needs the module {@code
@@ -56,9 +57,7 @@ final class Monitor {
       try {
         ObjectName name = null;
         do {
-          if (name == null && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
-            name = register();
-          }
+          name = name == null ? registerIfServed() : name;
           Thread.interrupted();
           LockSupport.parkNanos(TICK_NANOS);
         } while (isWanted());
@@ -75,6 +74,14 @@ final class Monitor {
   private synchronized boolean isWanted() {
     watching = open || ++idleTicks < IDLE_TICKS;
     return watching;
+  }
+
+  private @Nullable ObjectName registerIfServed() throws JMException {
+    try {
+      return MBeanServerFactory.findMBeanServer(null).isEmpty() ? null : register();
+    } catch (OutOfMemoryError tryAgainAtTheNextTick) {
+      return null;
+    }
   }
 
   private ObjectName register() throws JMException {

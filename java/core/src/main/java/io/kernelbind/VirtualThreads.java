@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps native waits off the carriers of virtual threads, which a native call would hold. */
 final class VirtualThreads {
   private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
-  private static final Executor WORKERS = Daemons.bounded("kernelbind-worker", 64);
+  private static final Executor WORKERS = new Workers("kernelbind-worker", 64);
 
   private VirtualThreads() {}
 
@@ -22,7 +22,6 @@ final class VirtualThreads {
     try {
       WORKERS.execute(task);
     } catch (OutOfMemoryError noMoreThreads) {
-      // It may have been queued all the same, but a task runs only once.
       task.run();
     }
     return outcome(task);

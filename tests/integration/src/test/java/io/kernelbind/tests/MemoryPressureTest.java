@@ -196,9 +196,10 @@ class MemoryPressureTest {
     }
   }
 
-  @Test
-  void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing() {
-    Jvm jvm = Jvm.of(RunningOut.class).witness("");
+  @ParameterizedTest
+  @MethodSource("io.kernelbind.testing.Jdk#all")
+  void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing(Jdk jdk) {
+    Jvm jvm = Jvm.of(RunningOut.class).on(jdk).witness("");
     jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx8m");
     jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
