@@ -29,6 +29,8 @@ pub(crate) struct Stream {
     /// The outputs of the launch that is being prepared, with their lengths, that
     /// [`Self::clear_outputs`] has yet to see to.
     pub uncleared: Vec<(Raw, usize)>,
+    /// PoCL does, five times over.
+    fills_bytes_faster: bool,
     submitted: u64,
     completed: u64,
     /// The host's clock less the device's.
@@ -44,6 +46,7 @@ impl Stream {
             timed: lanes.timed,
             watches_all: !context.properties().is_nvidia(),
             uncleared: Vec::new(),
+            fills_bytes_faster: context.properties().is_pocl(),
             submitted: 0,
             completed: 0,
             clock_offset: None,
@@ -83,7 +86,8 @@ impl Stream {
 
     /// Queues the clearing of part of a buffer that outlives the command.
     pub fn zero(&mut self, to: Raw, at: usize, bytes: usize) -> Result<()> {
-        let pattern: &[u8] = if (at | bytes).is_multiple_of(4) { &[0; 4] } else { &[0] };
+        let words = !self.fills_bytes_faster && (at | bytes).is_multiple_of(4);
+        let pattern: &[u8] = if words { &[0; 4] } else { &[0] };
         // SAFETY: the driver copies the pattern.
         unsafe { self.submit(Op::Fill { to, at, bytes, pattern }, None) }
     }
