@@ -277,7 +277,6 @@ public final class DataType {
     return fields;
   }
 
-  /** Whether this is a scalar or a vector. */
   /** Whether it holds a number of more than one byte, as far as that is known. */
   boolean hasByteOrder() {
     if (isNumeric()) {
@@ -288,6 +287,7 @@ public final class DataType {
         : fields.stream().anyMatch(field -> field.type.hasByteOrder());
   }
 
+  /** Whether this is a scalar or a vector. */
   boolean isNumeric() {
     return scalar != null;
   }

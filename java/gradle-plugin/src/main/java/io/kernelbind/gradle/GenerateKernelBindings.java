@@ -14,6 +14,7 @@ import org.gradle.work.DisableCachingByDefault;
 @DisableCachingByDefault(because = "The outcome depends on this machine's OpenCL driver")
 public abstract class GenerateKernelBindings extends KernelWriterTask {
   /** For Gradle to call. */
+  @SuppressWarnings("this-escape") // Gradle configures a task in its constructor.
   public GenerateKernelBindings() {
     getOutputs().upToDateWhen(task -> !((GenerateKernelBindings) task).getCommitTo().isPresent());
   }
