@@ -13,6 +13,7 @@ import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.lang.System.Logger.Level;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -210,6 +211,9 @@ class MemoryPressureTest {
     static Object[] ballast;
 
     public static void main(String[] args) {
+      // The cleaner logs what was cut short, perhaps when the logger's classes have no heap to
+      // load.
+      System.getLogger("io.kernelbind").log(Level.WARNING, "A first message", new Throwable());
       Device device = Device.best();
       Mixture mixture = new Mixture(SMALL);
       try (Mixer mixer = Mixer.bind()) {
@@ -228,6 +232,15 @@ class MemoryPressureTest {
       // A class that fails to load for want of heap stays failed.
       assertThat(succeeds(step)).isTrue();
       assertThat(succeeds(() -> ballast = new Object[Integer.MAX_VALUE])).isFalse();
+      int failures = 0;
+      // Another thread may let go of enough for the step just after the heap was filled.
+      for (int sweep = 0; sweep < 10 && failures == 0; sweep++) {
+        failures = failuresBeforeSuccess(step);
+      }
+      assertThat(failures).as("failures to %s", name).isPositive();
+    }
+
+    static int failuresBeforeSuccess(Runnable step) {
       int links = Scale.of(6, 1);
       int failures = 0;
       for (fill(1 << 14); ; failures++) {
@@ -240,7 +253,7 @@ class MemoryPressureTest {
         }
       }
       ballast = null;
-      assertThat(failures).as("failures to %s", name).isPositive();
+      return failures;
     }
 
     static boolean succeeds(Runnable step) {
