@@ -57,7 +57,9 @@ final class Monitor {
       try {
         ObjectName name = null;
         do {
-          name = name == null ? registerIfServed() : name;
+          if (name == null) {
+            name = registerIfServed();
+          }
           Thread.interrupted();
           LockSupport.parkNanos(TICK_NANOS);
         } while (isWanted());

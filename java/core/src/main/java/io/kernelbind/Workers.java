@@ -70,7 +70,9 @@ final class Workers implements Executor {
       }
     }
     idle--;
-    threads -= tasks.isEmpty() ? 1 : 0;
+    if (tasks.isEmpty()) {
+      threads--;
+    }
     return tasks.poll();
   }
 }

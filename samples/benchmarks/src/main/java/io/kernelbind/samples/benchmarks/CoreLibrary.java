@@ -98,17 +98,7 @@ final class CoreLibrary implements Library {
   private Trial hostCalls(int count, int length, boolean background) {
     Bench bench = device.bind(Bench.class);
     List<HostPair> pairs = Stream.generate(() -> hostPair(length)).limit(count).toList();
-    Range range = Range.of(length).local(GROUP);
-    Runnable work =
-        background
-            ? () ->
-                pairs.stream()
-                    .map(pair -> bench.start(range, pair.x(), pair.y()))
-                    .toList()
-                    .forEach(CompletableFuture::join)
-            : count == 1 && isCpu()
-                ? () -> bench.twiceInPlace(range, pairs.get(0).x(), pairs.get(0).y())
-                : () -> pairs.forEach(pair -> bench.twice(range, pair.x(), pair.y()));
+    Runnable work = hostWork(bench, Range.of(length).local(GROUP), pairs, background);
     return new Trial(
         count,
         work,
@@ -124,6 +114,20 @@ final class CoreLibrary implements Library {
           }
           bench.dispose();
         });
+  }
+
+  private Runnable hostWork(Bench bench, Range range, List<HostPair> pairs, boolean background) {
+    if (background) {
+      return () ->
+          pairs.stream()
+              .map(pair -> bench.start(range, pair.x(), pair.y()))
+              .toList()
+              .forEach(CompletableFuture::join);
+    }
+    if (pairs.size() == 1 && isCpu()) {
+      return () -> bench.twiceInPlace(range, pairs.get(0).x(), pairs.get(0).y());
+    }
+    return () -> pairs.forEach(pair -> bench.twice(range, pair.x(), pair.y()));
   }
 
   private HostPair hostPair(int length) {
