@@ -17,20 +17,14 @@ import java.util.function.DoubleSupplier;
  */
 record Gauge(String name, double allowance, DoubleSupplier reading) {
   private static final double MIB = 1 << 20;
-
-  /**
-   * The load's open bindings gain queues and kernel objects as threads collide, up to this many.
-   */
-  private static final int LANES = 40;
-
   private static final Path STATUS = Path.of("/proc/self/status");
 
   /** The witness's count, unless there is none or the OpenCL loader has ignored it. */
   static Gauge driverObjects(Device device) {
     if (Witness.isPresent() && Witness.count("calls_ever") > 0) {
-      return new Gauge("Driver objects, by the witness", LANES, Witness::held);
+      return new Gauge("Driver objects, by the witness", 4, Witness::held);
     }
-    return new Gauge("Driver objects, by Kernelbind's own count", LANES, () -> all(device.usage()));
+    return new Gauge("Driver objects, by Kernelbind's own count", 4, () -> all(device.usage()));
   }
 
   private static double all(Usage usage) {

@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 public final class Soak {
   private static final String USAGE = "Usage: soak [MINUTES] [-o PLOT.svg]";
   private static final int THREADS = 8;
+  private static final int WARM_UP_ROUNDS = 16;
 
   private final Device device;
   private final List<Trend> trends = new ArrayList<>();
@@ -96,8 +97,7 @@ public final class Soak {
 
   /** Works in spells, each on new threads, and reads the gauges between them. */
   List<Trend> run(List<Consumer<Random>> tasks, Duration duration) throws InterruptedException {
-    // The driver compiles at the first launches, which would be most of a short run.
-    tasks.forEach(task -> task.accept(new Random(0)));
+    warmUp(tasks);
     int spells = (int) Math.max(20, Math.min(120, duration.toSeconds() / 2));
     long start = System.nanoTime();
     for (int spell = 1; spell <= spells; spell++) {
@@ -109,6 +109,24 @@ public final class Soak {
       }
     }
     return trends;
+  }
+
+  /**
+   * Runs each kind of task on all threads at once. The driver compiles at the first launches, and
+   * an open binding gains a queue and kernel objects whenever more threads than before collide on
+   * it. Neither is growth.
+   */
+  private static void warmUp(List<Consumer<Random>> tasks) throws InterruptedException {
+    for (Consumer<Random> task : tasks) {
+      Threads.run(
+          THREADS,
+          number -> {
+            Random random = new Random(number);
+            for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+              task.accept(random);
+            }
+          });
+    }
   }
 
   private void work(List<Consumer<Random>> tasks, long spell, long until)
