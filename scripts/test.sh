@@ -16,6 +16,7 @@ need_test_tools() {
   need_rust_tool clippy clippy
   need_gradle
   need_jdk 17
+  need_jdk 21
   need_jdk 25
   need ffmpeg
   need mvn maven

@@ -1,6 +1,5 @@
 //! Turns errors and panics into Java exceptions.
 
-use crate::exit::Busy;
 use jni::errors::ErrorPolicy;
 use jni::objects::{JClass, JValue};
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
@@ -55,11 +54,7 @@ pub fn guarded<'local, T: Default>(
     class: &JClass<'local>,
     body: impl FnOnce(&mut Env<'local>) -> Result<T>,
 ) -> T {
-    let outcome = env.with_env(|env| {
-        let _busy = Busy::enter();
-        body(env)
-    });
-    outcome.resolve_with::<Throw, _>(|| class)
+    env.with_env(body).resolve_with::<Throw, _>(|| class)
 }
 
 struct Throw;
@@ -82,7 +77,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
             Error::Invalid(_) => Kind::Invalid,
             Error::Disposed(_) => Kind::Disposed,
             Error::Build(_) => Kind::Build,
-            Error::Driver { .. } => Kind::Driver,
+            Error::Driver { .. } | Error::Exhausted(_) => Kind::Driver,
             Error::Lost { .. } => Kind::Lost,
             Error::Shortage { .. } => Kind::Shortage,
             Error::Check(_) => Kind::Check,

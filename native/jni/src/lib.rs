@@ -1,5 +1,5 @@
 //! The bridge between Java's `Native` class and the runtime: keys for objects, access to Java
-//! arrays, and exceptions. It also keeps drivers away from the JVM's signals and its exit.
+//! arrays, and exceptions.
 //!
 //! It holds no reference to any Java object or class of ours between calls, so a class loader that
 //! has used it can be collected.
@@ -7,13 +7,10 @@
 mod decode;
 mod describe;
 mod errors;
-mod exit;
+
 mod heap;
 mod natives;
-#[cfg(target_os = "linux")]
-mod pocl;
-mod resident;
-mod signals;
+
 mod tables;
 mod views;
 
@@ -28,7 +25,7 @@ use std::ffi::c_void;
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn JNI_OnLoad(vm: *mut c_void, _: *mut c_void) -> jint {
     // SAFETY: the JVM has passed itself.
-    unsafe { resident::register_through_resident(register)(vm) }
+    unsafe { kernelbind_process::stay_loaded::in_lasting_copy(register)(vm) }
 }
 
 unsafe extern "system" fn register(vm: *mut c_void) -> jint {

@@ -1,10 +1,10 @@
 //! The native methods of Java's `Native`, which documents them.
 
 use crate::errors::{Result, guarded};
-use crate::exit::Busy;
+
 use crate::heap::{self, Heap};
 use crate::tables::{self, BINDINGS, RESIDENTS, VIEWED};
-use crate::{decode, describe, signals};
+use crate::{decode, describe};
 use jni::objects::{JByteArray, JByteBuffer, JClass, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned, NativeMethod, native_method};
@@ -15,7 +15,7 @@ use kernelbind_runtime::{
 use std::sync::Arc;
 
 pub const METHODS: &[NativeMethod] = &[
-    native_method! { static raw fn start(pins_free: jboolean, registrable: jboolean, shielded: jboolean) },
+    native_method! { static raw fn start(pins_free: jboolean, registrable: jboolean, signals: jboolean, exit: jboolean) -> jlong },
     native_method! { static raw fn limit(linger_millis: jlong, budget: jlong) },
     native_method! { static raw fn devices() -> jbyte[] },
     native_method! { static raw fn usage(device: jint) -> jlong[] },
@@ -33,6 +33,7 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn let_go(memory: jlong) },
     native_method! { static raw fn address(buffer: JObject) -> jlong },
     native_method! { static raw fn hidden_array(view: JObject, is_buffer: jboolean) -> JObject },
+    native_method! { static raw fn hidden_field(object: JObject, field: JObject) -> JObject },
     native_method! { static raw fn hidden_offset(buffer: JObject) -> jlong },
     native_method! { static raw fn run(words: jlong[], count: jint, objects: JObject[]) -> jlong[] },
     native_method! { static raw fn begin(words: jlong[], count: jint, objects: JObject[]) -> jlong },
@@ -47,23 +48,18 @@ fn start<'l>(
     class: JClass<'l>,
     pins_free: jboolean,
     registrable: jboolean,
-    shielded: jboolean,
-) {
+    signals: jboolean,
+    exit: jboolean,
+) -> jlong {
+    static LOADERS: std::sync::atomic::AtomicI64 = std::sync::atomic::AtomicI64::new(0);
     guarded(env, &class, |env| {
-        if !shielded {
-            signals::disable();
-        }
+        kernelbind_process::guard(kernelbind_process::Guards { signals, exit });
         settings::embed(Embedder {
             pins: if pins_free { Pins::Free } else { Pins::Stall },
             pins_copy: heap::pins_copy(env)?,
             registrable,
-            around_startup: signals::shielded,
-            around_sweep: |sweep| {
-                let _busy = Busy::enter();
-                sweep();
-            },
         });
-        Ok(())
+        Ok(LOADERS.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
     })
 }
 
@@ -226,6 +222,22 @@ fn hidden_array<'l>(
     is_buffer: jboolean,
 ) -> JObject<'l> {
     guarded(env, &class, |env| Ok(crate::views::array(env, &view, is_buffer)))
+}
+
+fn hidden_field<'l>(
+    env: EnvUnowned<'l>,
+    class: JClass<'l>,
+    object: JObject<'l>,
+    field: JObject<'l>,
+) -> JObject<'l> {
+    guarded(env, &class, |env| {
+        let raw = env.get_raw();
+        // SAFETY: Java passes a field of the object's class that holds a reference.
+        Ok(unsafe {
+            let id = ((**raw).v1_2.FromReflectedField)(raw, field.as_raw());
+            JObject::from_raw(env, ((**raw).v1_1.GetObjectField)(raw, object.as_raw(), id))
+        })
+    })
 }
 
 fn hidden_offset<'l>(env: EnvUnowned<'l>, class: JClass<'l>, buffer: JObject<'l>) -> jlong {

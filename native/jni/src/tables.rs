@@ -1,6 +1,5 @@
 //! The objects that Java holds keys to.
 
-use crate::exit::Busy;
 use kernelbind_runtime::{
     Binding, Device, Error, Gate, Handles, HostMemory, Job, Permit, Resident, Result, discover,
 };
@@ -8,7 +7,7 @@ use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock};
 
 /// A job between two native calls. Only one thread at a time has its key.
-type Pending = Mutex<Option<(Job, Busy)>>;
+type Pending = Mutex<Option<Job>>;
 
 pub static BINDINGS: LazyLock<Handles<Gate<Binding>>> = LazyLock::new(|| Handles::new("binding"));
 pub static RESIDENTS: LazyLock<Handles<Resident>> =
@@ -26,15 +25,15 @@ pub fn binding(key: i64) -> Result<Permit<Binding>> {
 }
 
 pub fn park(job: Job) -> i64 {
-    JOBS.insert(Arc::new(Mutex::new(Some((job, Busy::enter()))))) as i64
+    JOBS.insert(Arc::new(Mutex::new(Some(job)))) as i64
 }
 
 pub fn with_job<T>(key: i64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
     let pending = JOBS.get(key as u64)?;
     let mut pending = pending.lock();
-    work(&mut pending.as_mut().ok_or(Error::Disposed("job"))?.0)
+    work(pending.as_mut().ok_or(Error::Disposed("job"))?)
 }
 
 pub fn take_job(key: i64) -> Option<Job> {
-    JOBS.remove(key as u64)?.lock().take().map(|(job, _)| job)
+    JOBS.remove(key as u64)?.lock().take()
 }

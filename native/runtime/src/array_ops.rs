@@ -8,7 +8,7 @@ use crate::{Caller, Error, Job, Region, Result, Slice};
 
 impl Slice {
     /// Where it lies in a buffer that always holds its contents.
-    fn on_device(&self) -> Option<Target> {
+    pub(crate) fn on_device(&self) -> Option<Target> {
         match &self.resident.storage {
             Storage::Device(block) | Storage::Coherent(block) => {
                 Some(Target { mem: block.mem.raw(), at: self.offset })
@@ -51,7 +51,8 @@ impl Job {
             return unsafe { copy::take(caller, from, address) };
         }
         let Some(target) = to.on_device().filter(|_| to.bytes > 0) else { return Ok(()) };
-        let (way, mut staging) = (transfer::choose_for_buffer(self.options.way, from), None);
+        let (way, mut staging) =
+            (transfer::choose_for_buffer(&self.context, self.options.way, from), None);
         if way.is_direct() {
             self.rest()?;
         }
@@ -72,7 +73,7 @@ impl Job {
         if from.bytes == 0 {
             return Ok(());
         }
-        let way = transfer::choose_for_buffer(self.options.way, to);
+        let way = transfer::choose_for_buffer(&self.context, self.options.way, to);
         if let Some(target) = from.on_device().filter(|_| way.is_direct()) {
             self.rest()?;
             return transfer::download(&mut self.route(caller).0, way, 0, target, to, None);

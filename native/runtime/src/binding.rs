@@ -35,7 +35,7 @@ impl Binding {
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {
-        self.context.guarded(|| self.program.cl.binary())
+        self.context.guarded(|| crate::cl::on_compiler_stack(|| self.program.cl.binary()))
     }
 
     /// Frees what is held for the managed array with this identity.

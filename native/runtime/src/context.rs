@@ -13,6 +13,8 @@ use std::time::Instant;
 
 pub(crate) struct Context {
     pub device: &'static Device,
+    /// Whether kernels see host memory as it is.
+    pub coherent: bool,
     pub programs: Programs,
     pool: Arc<Pool>,
     pub registrations: Registrations,
@@ -28,9 +30,10 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub fn new(device: &'static Device, cl: cl::Context) -> Self {
+    pub fn new(device: &'static Device, cl: cl::Context, coherent: bool) -> Self {
         Self {
             device,
+            coherent,
             programs: Programs::default(),
             pool: Arc::new(Pool::new(device.properties.global_memory)),
             registrations: Registrations::default(),
@@ -48,7 +51,7 @@ impl Context {
     }
 
     pub fn alive(&self) -> Result<()> {
-        self.lost.get().map_or(Ok(()), |error| Err(error.clone()))
+        self.lost.get().map_or(Ok(()), |error| Err(self.properties().explain(error.clone())))
     }
 
     /// Not for use inside [`Self::guarded`], which would take the other's loss for this one's.
@@ -68,7 +71,9 @@ impl Context {
     /// Runs `work` unless the context is lost, and notes a loss that it meets.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.alive()?;
-        work().inspect_err(|error| self.note(error))
+        work()
+            .inspect_err(|error| self.note(error))
+            .map_err(|error| self.properties().explain(error))
     }
 
     pub fn note(&self, error: &Error) {

@@ -13,6 +13,8 @@ pub struct Device {
     platform: PlatformId,
     pub(crate) id: DeviceId,
     ledger: Ledger,
+    /// Whether kernels see host memory as it is. The first context finds out.
+    coherent: std::sync::OnceLock<bool>,
     slot: Mutex<Slot>,
     /// Held by whoever looks at the context without using it. When `trim` returns, no such look
     /// is keeping the context alive.
@@ -29,8 +31,8 @@ struct Slot {
 
 impl Device {
     pub(crate) fn new(platform: PlatformId, id: DeviceId, properties: Properties) -> Self {
-        let (ledger, slot, cleaning) = Default::default();
-        Self { properties, platform, id, ledger, slot, cleaning }
+        let (ledger, coherent, slot, cleaning) = Default::default();
+        Self { properties, platform, id, ledger, coherent, slot, cleaning }
     }
 
     /// The working context, made anew if there is none or it is lost.
@@ -47,8 +49,15 @@ impl Device {
                 if self.properties.is_oclgrind() {
                     cl::take_turns();
                 }
-                let create = || cl::Context::new(self.platform, self.id, &self.ledger);
-                Arc::new(Context::new(self, settings::starting_driver(create)?))
+                let il = self.properties.create_program_with_il;
+                let create = || cl::Context::new(self.platform, self.id, il, &self.ledger);
+                let cl = kernelbind_process::starting_driver(create)
+                    .map_err(|error| self.properties.explain(error))?;
+                let coherent = match self.coherent.get() {
+                    Some(&known) => known,
+                    None => self.properties.is_cpu() && crate::coherence::probe(&cl)?,
+                };
+                Arc::new(Context::new(self, cl, *self.coherent.get_or_init(|| coherent)))
             }
         };
         slot.context = Arc::downgrade(&context);

@@ -1,7 +1,7 @@
 //! Finds the devices, once, and says why any was left out.
 
 use crate::cl::{CreateBufferNv, DeviceId, PlatformId};
-use crate::{Device, Error, Result, settings};
+use crate::{Device, Error, Result};
 use opencl_sys as cl;
 use std::sync::OnceLock;
 
@@ -37,10 +37,11 @@ pub struct Properties {
     pub pci_address: Option<[u32; 4]>,
     /// Makes buffers that are known to lie in host memory.
     pub(crate) create_buffer_nv: Option<CreateBufferNv>,
+    /// Loads SPIR-V where only the extension offers that.
+    pub(crate) create_program_with_il: Option<crate::cl::CreateProgramWithIl>,
 }
 
 impl Properties {
-    /// Whether kernels run on the host's processors, and so see its memory as it is.
     pub(crate) fn is_cpu(&self) -> bool {
         self.kind & cl::CL_DEVICE_TYPE_CPU != 0
     }
@@ -57,6 +58,10 @@ impl Properties {
         self.platform == "NVIDIA CUDA"
     }
 
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        if self.is_nvidia() { error.on_nvidia() } else { error }
+    }
+
     fn offers(&self, extension: &str) -> bool {
         self.extensions.split_whitespace().any(|name| name == extension)
     }
@@ -66,7 +71,7 @@ pub fn discover() -> &'static Discovery {
     static FOUND: OnceLock<Discovery> = OnceLock::new();
     FOUND.get_or_init(|| {
         let mut found = Discovery { devices: Vec::new(), left_out: Vec::new() };
-        settings::starting_driver(|| found.search());
+        kernelbind_process::starting_driver(|| found.search());
         found.left_out.iter().for_each(|reason| log::info!("{reason}"));
         found
     })
@@ -143,7 +148,11 @@ fn examine(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
         pci_address: None,
         create_buffer_nv: None,
+        create_program_with_il: None,
     };
+    if properties.offers("cl_khr_il_program") {
+        properties.create_program_with_il = platform.create_program_with_il();
+    }
     if properties.offers("cl_nv_create_buffer") {
         properties.create_buffer_nv = platform.create_buffer_nv();
     }

@@ -24,11 +24,14 @@ pub enum Error {
     #[error("{call} failed with {}", status_name(*.status))]
     Driver { call: &'static str, status: i32 },
     /// The context is beyond use since `call` failed.
-    #[error("the device is lost since {call} failed with {}", status_name(*.status))]
-    Lost { call: &'static str, status: i32 },
+    #[error("the device is lost since {call} failed with {}; {}", status_name(*.status), remedy(*.permanent))]
+    Lost { call: &'static str, status: i32, permanent: bool },
     /// Memory ran out before the command took effect, so it may be tried again.
     #[error("{message}")]
     Shortage { message: String, status: i32 },
+    /// The process has used up something that nothing gives back.
+    #[error("{0}")]
+    Exhausted(String),
     /// Checked mode found a fault.
     #[error("{0}")]
     Check(String),
@@ -44,8 +47,16 @@ impl Error {
             | CL_INVALID_COMMAND_QUEUE
             | CL_INVALID_CONTEXT
             | NVIDIA_FAULT
-            | CONTEXT_TERMINATED => Self::Lost { call, status },
+            | CONTEXT_TERMINATED => Self::Lost { call, status, permanent: false },
             _ => Self::Driver { call, status },
+        }
+    }
+
+    /// NVIDIA's driver makes no further context once a kernel has made a bad access.
+    pub(crate) fn on_nvidia(self) -> Self {
+        match self {
+            Self::Lost { call, status, .. } => Self::Lost { call, status, permanent: true },
+            other => other,
         }
     }
 
@@ -81,8 +92,18 @@ impl Error {
             Self::Driver { status, .. }
             | Self::Lost { status, .. }
             | Self::Shortage { status, .. } => Some(status_name(*status)),
+            Self::Exhausted(_) => Some(status_name(CL_OUT_OF_RESOURCES)),
             _ => None,
         }
+    }
+}
+
+fn remedy(permanent: bool) -> &'static str {
+    if permanent {
+        "after a kernel's bad access, NVIDIA's driver makes no new context for the rest of the \
+         process, so restart the JVM"
+    } else {
+        "dispose of what is open on it, and bind again"
     }
 }
 

@@ -6,7 +6,7 @@ use crate::resident::Claim;
 use crate::stream::Stream;
 use crate::timeline::{Label, Span, Step, now};
 use crate::transfer::{InFlight, Route, Transit};
-use crate::{Binding, Caller, Command, Device, Error, Options, Permit, Result, Slice, cl};
+use crate::{Binding, Caller, Command, Device, Error, Options, Permit, Result, Slice};
 use std::ops::RangeBounds;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -216,7 +216,7 @@ impl Job {
         self.spent_bytes = 0;
         if std::mem::take(&mut self.may_print) {
             self.stream.lane.queue.finish()?;
-            cl::flush_printed();
+            kernelbind_process::stdout::flush();
         }
         Ok(())
     }

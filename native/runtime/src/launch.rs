@@ -10,6 +10,7 @@ use crate::timeline::{Step, now};
 use crate::transfer::{self, InFlight, Situation, Target, Transit, in_place};
 use crate::{Access, Argument, Caller, Error, Job, Launch, Memory, Operand, Result, Slice, Way};
 use opencl_sys::CL_KERNEL_ARG_ADDRESS_CONSTANT;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Where a kernel finds an operand.
 #[derive(Clone, Copy)]
@@ -26,10 +27,8 @@ impl Launch<'_> {
         parameter.address == CL_KERNEL_ARG_ADDRESS_CONSTANT && operand.access == Access::In
     }
 
-    fn is_constant_slice(&self, index: usize) -> bool {
-        let operand = &self.operands[index];
-        matches!(&operand.memory, Memory::Resident(slice) if slice.bytes < slice.resident.bytes)
-            && self.is_constant(operand)
+    fn is_slice(&self, index: usize) -> bool {
+        matches!(&self.operands[index].memory, Memory::Resident(slice) if slice.bytes < slice.resident.bytes)
     }
 }
 
@@ -51,12 +50,60 @@ impl Job {
             _ => Ok(None),
         };
         let mut ways = launch.operands.iter().map(way).collect::<Result<Vec<_>>>()?;
-        while !self.attempt(launch, &grid, &ways, caller)? {
-            ways.iter_mut()
-                .filter(|way| **way == Some(Way::InPlace))
-                .for_each(|way| *way = Some(Way::Shared));
+        let backups = self.back_up_outputs(launch, &grid)?;
+        loop {
+            match self.attempt(launch, &grid, &ways, caller) {
+                Ok(true) => break,
+                Ok(false) => ways
+                    .iter_mut()
+                    .filter(|way| **way == Some(Way::InPlace))
+                    .for_each(|way| *way = Some(Way::Shared)),
+                Err(error) => {
+                    for (backup, output, bytes) in backups {
+                        // SAFETY: a copy names no host memory, and this job keeps both buffers.
+                        unsafe { self.stream.submit(backup.copy_to(output, bytes), None) }?;
+                    }
+                    return Err(error);
+                }
+            }
         }
+        launch.binding.program.paces[launch.kernel]
+            .largest_group
+            .fetch_max(grid.group_items(), Relaxed);
         Ok(())
+    }
+
+    /// Where only a launch tells whether the driver takes a work-group, outputs are cleared before
+    /// the refusal comes. Returns each copy, with its original and their length.
+    fn back_up_outputs(
+        &mut self,
+        launch: &Launch,
+        grid: &Grid,
+    ) -> Result<Vec<(Target, Target, usize)>> {
+        let program = &launch.binding.program;
+        let accepted = program.paces[launch.kernel].largest_group.load(Relaxed);
+        let mut backups = Vec::new();
+        if grid.group_items() <= accepted.max(program.kernels[launch.kernel].max_work_group_size) {
+            return Ok(backups);
+        }
+        for operand in launch.operands.iter().filter(|it| !it.access.reads() && it.bytes() > 0) {
+            let output = match &operand.memory {
+                Memory::Resident(slice) => self.enter(slice, true).map(|()| slice.on_device())?,
+                Memory::Caller { slot, .. } => {
+                    let transit = self.transits.get(*slot).and_then(Option::as_ref);
+                    transit.filter(|it| it.is_loaded()).map(Transit::target)
+                }
+            };
+            let (Some(output), bytes) = (output, operand.bytes()) else { continue };
+            let block = self.context.borrow(Location::Device, bytes)?;
+            let backup = Target { mem: block.mem.raw(), at: 0 };
+            self.keep(block, bytes);
+            // SAFETY: a copy names no host memory, and this job keeps both buffers.
+            unsafe { self.stream.submit(output.copy_to(backup, bytes), None) }
+                .map_err(Error::retryable)?;
+            backups.push((backup, output, bytes));
+        }
+        Ok(backups)
     }
 
     /// Gives no grid where there is nothing to run.
@@ -82,7 +129,7 @@ impl Job {
                 kernel.local_memory, device.name, device.local_memory
             )));
         }
-        launch.range.resolve(kernel, device)
+        launch.range.resolve(kernel, (launch.binding.program.fingerprint, launch.kernel), device)
     }
 
     /// Returns false, with nothing done, if an array can no longer be used in place. After an error
@@ -312,10 +359,9 @@ impl Job {
             Argument::Operand(index) => match seats[index] {
                 Seat::Nowhere => None,
                 Seat::Image(mem) => Some(mem),
-                // The whole buffer may be more than constant memory holds.
-                Seat::Buffer(Target { mem, at: 0 }) if !launch.is_constant_slice(index) => {
-                    Some(mem)
-                }
+                // A slice never goes as its parent, which may exceed constant memory, and which
+                // OpenCL does not let a kernel write beside one of its sub-buffers.
+                Seat::Buffer(Target { mem, at: 0 }) if !launch.is_slice(index) => Some(mem),
                 Seat::Buffer(Target { mem, at }) => {
                     Some(self.slice(mem, at, launch.operands[index].bytes())?)
                 }

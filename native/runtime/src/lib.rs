@@ -25,6 +25,7 @@ mod block;
 mod caller;
 mod check;
 mod cl;
+mod coherence;
 mod command;
 mod context;
 mod device;
@@ -48,6 +49,7 @@ mod stream;
 mod sync;
 mod timeline;
 mod transfer;
+mod variants;
 
 pub use binding::Binding;
 pub use block::HostMemory;

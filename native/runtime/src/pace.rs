@@ -10,11 +10,17 @@ const PENALTY: u32 = 64;
 pub(crate) struct Pace {
     latest_nanos: AtomicU64,
     penalty: AtomicU32,
+    /// The largest work-group that the driver has accepted.
+    pub largest_group: AtomicU64,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { latest_nanos: AtomicU64::new(u64::MAX), penalty: AtomicU32::new(0) }
+        Self {
+            latest_nanos: AtomicU64::new(u64::MAX),
+            penalty: AtomicU32::new(0),
+            largest_group: AtomicU64::new(0),
+        }
     }
 }
 

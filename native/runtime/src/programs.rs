@@ -6,6 +6,7 @@ use crate::ledger::{Kind, Usage};
 use crate::pace::Pace;
 use parking_lot::Mutex;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -28,6 +29,8 @@ pub(crate) struct Program {
     pub paces: Vec<Pace>,
     pub alignment: usize,
     pub may_print: bool,
+    /// The same for every build of the same code.
+    pub fingerprint: u64,
 }
 
 impl Program {
@@ -41,6 +44,7 @@ impl Program {
             paces: kernels.iter().map(|_| Pace::default()).collect(),
             kernels,
             alignment: code.alignment,
+            fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
             may_print: code.form != Form::Source
                 || names_printf(&code.bytes)
                 || names_printf(code.options.as_bytes()),
@@ -75,7 +79,10 @@ impl Programs {
         let mut built = slot.lock();
         Ok(match &*built {
             Some(program) => program.clone(),
-            None => built.insert(Arc::new(Program::build(context, code)?)).clone(),
+            None => {
+                let program = cl::on_compiler_stack(|| Program::build(context, code))?;
+                built.insert(Arc::new(program)).clone()
+            }
         })
     }
 

@@ -24,11 +24,10 @@ pub(crate) struct Grid {
 impl Grid {
     /// Puts the driver's refusal of a launch in the user's terms, if the work-group explains it.
     pub fn explain(&self, error: Error, kernel: &KernelInfo) -> Error {
-        let (items, limit) =
-            (self.local.map_or(0, |local| local.iter().product()), kernel.max_work_group_size);
+        let (items, limit) = (self.group_items(), kernel.max_work_group_size);
         match error {
             Error::Driver { status: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, .. }
-                if items as u64 > limit =>
+                if items > limit =>
             {
                 Error::Invalid(format!(
                     "the local size makes work-groups of {items} items, and this kernel runs {limit} at most"
@@ -36,6 +35,10 @@ impl Grid {
             }
             other => other,
         }
+    }
+
+    pub fn group_items(&self) -> u64 {
+        self.local.map_or(0, |local| local.iter().product::<usize>() as u64)
     }
 
     pub fn items(&self) -> usize {
@@ -55,7 +58,12 @@ impl Range {
     }
 
     /// Gives no grid for an empty range.
-    pub(crate) fn resolve(&self, kernel: &KernelInfo, device: &Properties) -> Result<Option<Grid>> {
+    pub(crate) fn resolve(
+        &self,
+        kernel: &KernelInfo,
+        name: (u64, usize),
+        device: &Properties,
+    ) -> Result<Option<Grid>> {
         if self.global.contains(&0) {
             return Ok(None);
         }
@@ -80,8 +88,10 @@ impl Range {
                 self.check(global, local, device.max_work_group_size, device)?
             }
             Some(local) => self.check(global, local, limit, device)?,
-            None if device.is_pocl() => local = common_size(global, limit, device),
             None => {}
+        }
+        if device.is_pocl() {
+            local = crate::variants::local_size(name, global, local, limit, device)?;
         }
         // PoCL numbers work-groups in 32 bits, and runs the wrong ones beyond that.
         let groups = (0..3).map(|d| global[d] / local.map_or(1, |local| local[d]));
@@ -156,19 +166,4 @@ impl Range {
 
 fn show(sizes: &[u64]) -> String {
     sizes.iter().map(u64::to_string).collect::<Vec<_>>().join("x")
-}
-
-/// PoCL compiles a kernel again for each local size, so it is given one of a few powers of two
-/// where that leaves work for every core. Otherwise it chooses.
-fn common_size(global: [u64; 3], limit: u64, device: &Properties) -> Option<[u64; 3]> {
-    let items = global.iter().copied().fold(1, u64::saturating_mul);
-    let most = (items / (4 * device.compute_units.max(1))).min(limit).min(512);
-    let mut room = 1 << most.max(1).ilog2();
-    let local: [u64; 3] = std::array::from_fn(|d| {
-        let widest = 1 << device.max_work_item_sizes[d].max(1).ilog2();
-        let size = (1 << global[d].trailing_zeros()).min(widest).min(room);
-        room /= size;
-        size
-    });
-    (local[0] >= 8 && local.iter().product::<u64>() >= 32).then_some(local)
 }

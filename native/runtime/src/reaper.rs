@@ -24,8 +24,7 @@ fn run() {
     loop {
         std::thread::sleep(PERIOD);
         if let Some(before) = Instant::now().checked_sub(settings::linger().max(SHORTEST_IDLE)) {
-            let mut sweep = || devices.iter().for_each(|device| device.sweep(Some(before)));
-            (settings::embedder().around_sweep)(&mut sweep);
+            devices.iter().for_each(|device| device.sweep(Some(before)));
         }
         let mut running = RUNNING.lock();
         if !devices.iter().any(Device::has_context) {

@@ -49,7 +49,7 @@ impl Resident {
     ) -> Result<Self> {
         let context = device.context()?;
         context.check_size(bytes)?;
-        let coherent = device.properties.is_cpu() && way.is_none_or(Way::shares_memory);
+        let coherent = context.coherent && way.is_none_or(Way::shares_memory);
         let storage = context.with_room(|| {
             if bytes == 0 {
                 return Ok(Storage::Empty);

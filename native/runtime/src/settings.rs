@@ -13,9 +13,6 @@ pub enum Pins {
     Free,
 }
 
-/// Runs a piece of the runtime's work under the embedder's care.
-pub type Wrapper = fn(&mut dyn FnMut());
-
 #[derive(Clone, Copy, Debug)]
 pub struct Embedder {
     pub pins: Pins,
@@ -23,21 +20,11 @@ pub struct Embedder {
     pub pins_copy: bool,
     /// Memory moves, and pages are given back, only through collections that the caller counts.
     pub registrable: bool,
-    /// Wraps each call in which a driver starts up.
-    pub around_startup: Wrapper,
-    /// Wraps each use of the driver by the runtime's own thread.
-    pub around_sweep: Wrapper,
 }
 
 impl Default for Embedder {
     fn default() -> Self {
-        Self {
-            pins: Pins::Stall,
-            pins_copy: false,
-            registrable: false,
-            around_startup: |work| work(),
-            around_sweep: |work| work(),
-        }
+        Self { pins: Pins::Stall, pins_copy: false, registrable: false }
     }
 }
 
@@ -66,10 +53,4 @@ pub(crate) fn linger() -> Duration {
 
 pub(crate) fn budget() -> u64 {
     BUDGET.load(Relaxed)
-}
-
-pub(crate) fn starting_driver<T>(work: impl FnOnce() -> T) -> T {
-    let (mut work, mut result) = (Some(work), None);
-    (embedder().around_startup)(&mut || result = work.take().map(|work| work()));
-    result.expect("a wrapper runs its work once")
 }

@@ -185,7 +185,7 @@ impl Stream {
             Err(lost @ Error::Lost { .. }) => lost,
             // How some drivers go on answering after a kernel has faulted.
             Err(Error::Driver { call, status: status @ CL_OUT_OF_RESOURCES }) => {
-                Error::Lost { call, status }
+                Error::Lost { call, status, permanent: false }
             }
             _ => failed.unwrap_or(error),
         }

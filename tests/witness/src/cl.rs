@@ -23,10 +23,12 @@ pub const INVALID_PROGRAM: Status = -44;
 pub const INVALID_KERNEL: Status = -48;
 pub const INVALID_WORK_GROUP_SIZE: Status = -54;
 pub const INVALID_EVENT: Status = -58;
+pub const INVALID_OPERATION: Status = -59;
 pub const INVALID_BUFFER_SIZE: Status = -61;
 pub const PLATFORM_NOT_FOUND: Status = -1001;
 
 pub const PLATFORM_VERSION: u32 = 0x0901;
+pub const PLATFORM_NAME: u32 = 0x0902;
 pub const DEVICE_TYPE: u32 = 0x1000;
 pub const DEVICE_MAX_WORK_GROUP_SIZE: u32 = 0x1004;
 pub const DEVICE_MAX_WORK_ITEM_SIZES: u32 = 0x1005;

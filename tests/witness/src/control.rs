@@ -20,6 +20,9 @@
 //! | `version=1.1`, `name=TEXT`, `gpu`, `no_fp64`, `no_images` | Misreports devices. `gpu` also denies unified memory. |
 //! | `work_group=N`, `kernel_work_group=N`, `local_memory=N`, `global_memory=N`, `allocation=N` | Lowers a limit. Work-group and allocation limits are enforced too. |
 //! | `nv_buffers` | Offers `cl_nv_create_buffer` on any driver. |
+//! | `platform=TEXT` | Renames the platform, by which Kernelbind knows a driver. |
+//! | `caching` | Keeps a copy of the host memory under each buffer, as OpenCL allows. |
+//! | `il_extension` | Offers `cl_khr_il_program`, and takes SPIR-V only through that, if the driver takes it at all. |
 //! | `only=INDEX` | Misreports that device alone. |
 //! | `honest` | Ends all misreporting. |
 //! | `reset` | Zeroes the counts of calls, commands, bytes, creations, retains and releases. |
@@ -69,6 +72,9 @@ impl State {
             ("decoy", "failing") => disguise.decoy = Some(Decoy::Failing),
             ("version", _) => disguise.version = Some(value.into()),
             ("name", _) => disguise.name = Some(value.into()),
+            ("platform", _) => disguise.platform = Some(value.into()),
+            ("caching", "") => disguise.caching = true,
+            ("il_extension", "") => disguise.il_extension = true,
             ("gpu", "") => disguise.gpu = true,
             ("no_fp64", "") => disguise.no_fp64 = true,
             ("no_images", "") => disguise.no_images = true,

@@ -20,6 +20,9 @@ pub struct Disguise {
     pub only: Option<usize>,
     pub version: Option<String>,
     pub name: Option<String>,
+    pub platform: Option<String>,
+    pub caching: bool,
+    pub il_extension: bool,
     pub gpu: bool,
     pub no_fp64: bool,
     pub no_images: bool,
@@ -48,6 +51,9 @@ impl Disguise {
     }
 
     pub fn platform_info(&self, name: u32, real: Vec<u8>) -> Vec<u8> {
+        if let (cl::PLATFORM_NAME, Some(platform)) = (name, &self.platform) {
+            return text(platform);
+        }
         match (name, self.everywhere().and_then(|it| it.version.as_ref())) {
             (cl::PLATFORM_VERSION, Some(version)) => text(&format!("OpenCL {version} witness")),
             _ => real,
@@ -68,7 +74,7 @@ impl Disguise {
             cl::DEVICE_DOUBLE_FP_CONFIG
             | cl::DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
             | cl::DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => zero_if(self.no_fp64),
-            cl::DEVICE_EXTENSIONS if self.no_fp64 || self.nv_buffers => {
+            cl::DEVICE_EXTENSIONS if self.no_fp64 || self.nv_buffers || self.il_extension => {
                 Some(self.extensions(&real))
             }
             cl::DEVICE_MAX_WORK_GROUP_SIZE | cl::DEVICE_MAX_WORK_ITEM_SIZES => {
@@ -106,6 +112,7 @@ impl Disguise {
         text(
             &kept
                 .chain(self.nv_buffers.then_some("cl_nv_create_buffer"))
+                .chain(self.il_extension.then_some("cl_khr_il_program"))
                 .collect::<Vec<_>>()
                 .join(" "),
         )

@@ -11,11 +11,17 @@ owned!(Handle, clReleaseContext);
 pub(crate) struct Context {
     handle: Handle,
     pub(super) device: DeviceId,
+    pub(super) create_program_with_il: Option<super::CreateProgramWithIl>,
     pub ledger: &'static Ledger,
 }
 
 impl Context {
-    pub fn new(platform: PlatformId, device: DeviceId, ledger: &'static Ledger) -> Result<Self> {
+    pub fn new(
+        platform: PlatformId,
+        device: DeviceId,
+        create_program_with_il: Option<super::CreateProgramWithIl>,
+        ledger: &'static Ledger,
+    ) -> Result<Self> {
         let properties = [CL_CONTEXT_PLATFORM, platform.0.0 as isize, 0];
         let raw = create!(clCreateContext(
             properties.as_ptr(),
@@ -25,7 +31,7 @@ impl Context {
             null_mut()
         ))?;
         let handle = Handle { raw: Raw(raw), _entry: ledger.count(Kind::Context) };
-        Ok(Self { handle, device, ledger })
+        Ok(Self { handle, device, create_program_with_il, ledger })
     }
 
     pub(super) fn raw(&self) -> opencl_sys::cl_context {

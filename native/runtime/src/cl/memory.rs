@@ -69,6 +69,7 @@ impl Mem {
     ) -> Result<Self> {
         const CL_MEM_LOCATION_HOST_NV: u64 = 1;
         let raw = if let Some(create) = nv {
+            let _turn = super::turn();
             let (flags, location, mut status) = (CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
             // SAFETY: the context is alive, and no host memory is named.
             let raw = unsafe {

@@ -97,12 +97,14 @@ pub(crate) use memory::{CreateBufferNv, Mem, Sampler};
 pub use memory::{ImageShape, SamplerMode};
 pub(crate) use platform::{DeviceId, PlatformId};
 pub use program::Form;
-pub(crate) use program::Program;
+pub(crate) use program::{CreateProgramWithIl, Program, on_compiler_stack};
 pub(crate) use queue::{Event, Op, Queue};
 
 use crate::{Error, Result};
+use kernelbind_process::exit::Busy;
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use std::ffi::c_void;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A handle, or an address that is only handed to the driver.
@@ -117,7 +119,11 @@ unsafe impl Send for Raw {}
 unsafe impl Sync for Raw {}
 
 fn library() -> Result<&'static cl3::OpenClRuntime> {
-    cl3::load_library().as_ref().map_err(|_| {
+    static PRELOADED: LazyLock<Option<cl3::OpenClRuntime>> = LazyLock::new(|| {
+        // SAFETY: the library is loaded already, and the table has OpenCL's own signatures.
+        unsafe { cl3::OpenClRuntime::load(kernelbind_process::preloaded_opencl()?) }.ok()
+    });
+    PRELOADED.as_ref().or_else(|| cl3::load_library().as_ref().ok()).ok_or_else(|| {
         Error::driver("loading the OpenCL library", cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)
     })
 }
@@ -129,17 +135,12 @@ pub(crate) fn take_turns() {
     ONE_AT_A_TIME.store(true, Relaxed);
 }
 
-fn turn() -> Option<ReentrantMutexGuard<'static, ()>> {
+/// To be held for the length of each call into the driver.
+fn turn() -> (Option<ReentrantMutexGuard<'static, ()>>, Busy) {
     static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
-    ONE_AT_A_TIME.load(Relaxed).then(|| TURN.lock())
+    (ONE_AT_A_TIME.load(Relaxed).then(|| TURN.lock()), Busy::enter())
 }
 
 fn check(call: &'static str, status: i32) -> Result<()> {
     if status == 0 { Ok(()) } else { Err(Error::driver(call, status)) }
-}
-
-/// Sends on what a kernel's `printf` left in the C library's buffers.
-pub(crate) fn flush_printed() {
-    // SAFETY: a null stream asks for every open output stream.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
 }

@@ -49,10 +49,18 @@ impl PlatformId {
     }
 
     pub fn create_buffer_nv(self) -> Option<CreateBufferNv> {
-        let name = c"clCreateBufferNV".as_ptr();
-        let address = api!(clGetExtensionFunctionAddressForPlatform(self.0.0, name)).ok()?;
         // SAFETY: `cl_nv_create_buffer` gives the function this signature.
-        unsafe { std::mem::transmute::<*mut c_void, Option<CreateBufferNv>>(address) }
+        unsafe { std::mem::transmute(self.extension(c"clCreateBufferNV")) }
+    }
+
+    pub fn create_program_with_il(self) -> Option<super::CreateProgramWithIl> {
+        // SAFETY: `cl_khr_il_program` gives the function this signature.
+        unsafe { std::mem::transmute(self.extension(c"clCreateProgramWithILKHR")) }
+    }
+
+    /// Null if the platform has no such function.
+    fn extension(self, name: &std::ffi::CStr) -> *mut c_void {
+        api!(clGetExtensionFunctionAddressForPlatform(self.0.0, name.as_ptr())).unwrap_or_default()
     }
 }
 

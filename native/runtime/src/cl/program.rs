@@ -21,6 +21,22 @@ pub enum Form {
 
 owned!(Program, clReleaseProgram);
 
+pub(crate) type CreateProgramWithIl = unsafe extern "system" fn(
+    opencl_sys::cl_context,
+    *const u8,
+    usize,
+    *mut i32,
+) -> opencl_sys::cl_program;
+
+/// A compiler recurses as deeply as the source nests, and a Java thread may have 256 KiB of stack.
+pub(crate) fn on_compiler_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let builder = std::thread::Builder::new().name("kernelbind-build".into()).stack_size(64 << 20);
+    std::thread::scope(|scope| match builder.spawn_scoped(scope, work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(Error::shortage(format!("the compiler's thread cannot start: {error}"))),
+    })
+}
+
 impl Program {
     pub fn build(context: &Context, form: Form, code: &[u8], options: &str) -> Result<Self> {
         let flags = CString::new(format!("-cl-kernel-arg-info {options}").trim_end())
@@ -67,7 +83,15 @@ impl Program {
                 &raw const start,
                 null_mut()
             )),
-            Form::Spirv => create!(clCreateProgramWithIL(context.raw(), start.cast(), length)),
+            Form::Spirv => match context.create_program_with_il {
+                Some(create) => {
+                    let (_turn, mut status) = (super::turn(), 0);
+                    // SAFETY: the context is alive, and the code has this length.
+                    let raw = unsafe { create(context.raw(), start, length, &raw mut status) };
+                    super::check("clCreateProgramWithILKHR", status).map(|()| raw)
+                }
+                None => create!(clCreateProgramWithIL(context.raw(), start.cast(), length)),
+            },
         }?;
         Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Program) })
     }

@@ -9,6 +9,8 @@ use opencl_sys::{
     CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_SUBMIT,
     CL_QUEUE_PROFILING_ENABLE,
 };
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -62,6 +64,22 @@ pub(crate) enum Op<'a> {
 owned!(Handle, clReleaseCommandQueue);
 owned!(Event, clReleaseEvent);
 
+/// Every queue there is, so that an exit can wait for their commands.
+static QUEUES: Mutex<BTreeMap<u64, Raw>> = Mutex::new(BTreeMap::new());
+
+/// Goes past the gate that stops all other calls, and so no queue is released meanwhile.
+fn finish_all() {
+    for queue in QUEUES.lock().values() {
+        _ = super::library().map(|library| library.clFinish(queue.0));
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        QUEUES.lock().remove(&self.id);
+    }
+}
+
 pub(crate) struct Queue {
     handle: Handle,
     ledger: &'static Ledger,
@@ -75,7 +93,10 @@ impl Queue {
         let properties = if timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         let raw = create!(clCreateCommandQueue(context.raw(), context.device.0.0, properties))?;
         let handle = Handle { raw: Raw(raw), _entry: context.ledger.count(Kind::Queue) };
-        Ok(Self { handle, ledger: context.ledger, id: IDS.fetch_add(1, Relaxed) })
+        let id = IDS.fetch_add(1, Relaxed);
+        QUEUES.lock().insert(id, handle.raw);
+        kernelbind_process::exit::finish_queues_with(finish_all);
+        Ok(Self { handle, ledger: context.ledger, id })
     }
 
     /// Queues a command, and returns its event if `watched`.

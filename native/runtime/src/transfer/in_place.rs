@@ -12,7 +12,7 @@ use crate::timeline::{Step, now};
 use crate::{Caller, Element, Error, Job, Launch, Memory, Place, Region, Result};
 
 pub(super) fn is_safe(situation: &Situation, region: &Region, caller: &dyn Caller) -> Result<bool> {
-    if !situation.waited_for || !situation.context.properties().is_cpu() {
+    if !situation.waited_for || !situation.context.coherent {
         return Ok(false);
     }
     let address = match region.place() {

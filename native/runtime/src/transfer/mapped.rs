@@ -10,7 +10,7 @@ const MOST_BYTES: usize = 64 << 10;
 pub(super) fn is_safe(situation: &Situation) -> bool {
     let device = situation.context.properties();
     situation.waited_for
-        && (device.create_buffer_nv.is_some() || device.is_pocl() && device.is_cpu())
+        && (device.create_buffer_nv.is_some() || device.is_pocl() && situation.context.coherent)
 }
 
 /// Every access crosses the bus, so a table that many items read must not go this way.

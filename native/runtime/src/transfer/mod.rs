@@ -78,19 +78,23 @@ pub(crate) fn choose(situation: &Situation, region: &Region, caller: &dyn Caller
         Some(Way::Mapped) if mapped::is_safe(situation) => Way::Mapped,
         Some(Way::Shared) => Way::Shared,
         Some(way @ (Way::Staged | Way::Chunked | Way::Registered)) => {
-            choose_for_buffer(Some(way), region)
+            choose_for_buffer(situation.context, Some(way), region)
         }
-        _ if device.is_cpu() || device.unified_memory => Way::Shared,
+        _ if situation.context.coherent || device.unified_memory && !device.is_cpu() => Way::Shared,
         _ if mapped::is_safe(situation) && mapped::pays(situation, region.bytes()) => Way::Mapped,
-        _ => choose_for_buffer(None, region),
+        _ => choose_for_buffer(situation.context, None, region),
     })
 }
 
 /// The way between the caller's memory and a buffer in the device's own.
-pub(crate) fn choose_for_buffer(forced: Option<Way>, region: &Region) -> Way {
+pub(crate) fn choose_for_buffer(context: &Context, forced: Option<Way>, region: &Region) -> Way {
+    // Other drivers may cache the memory under a buffer, or give each buffer device memory. PoCL
+    // does neither, which lets the tests force this way where there is no GPU.
+    let registers = context.properties().is_nvidia()
+        || forced == Some(Way::Registered) && context.properties().is_pocl();
     match forced {
         Some(way @ (Way::Staged | Way::Chunked)) => way,
-        _ if registered::is_safe(region) => Way::Registered,
+        _ if registers && registered::is_safe(region) => Way::Registered,
         _ if region.bytes() <= MOST_STAGED => Way::Staged,
         _ => Way::Chunked,
     }

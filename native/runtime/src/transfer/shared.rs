@@ -5,10 +5,10 @@ use crate::block::{Block, Location};
 use crate::timeline::{Label, now};
 use crate::{Region, Result};
 
-/// A GPU's driver may cache host memory. Moving a buffer to or from its own address tells it to
+/// A driver may cache host memory. Moving a buffer to or from its own address tells it to
 /// bring the two in line, and copies nothing where they are one.
 fn needs_telling(route: &Route, block: &Block) -> bool {
-    block.location == Location::Host && !route.context.properties().is_cpu()
+    block.location == Location::Host && !route.context.coherent
 }
 
 /// Fills an idle block that lies in host memory with the region, or with zeros.

@@ -44,6 +44,10 @@ impl Transit {
         })
     }
 
+    pub fn is_loaded(&self) -> bool {
+        self.loaded
+    }
+
     pub fn target(&self) -> Target {
         Target { mem: self.block.mem.raw(), at: 0 }
     }

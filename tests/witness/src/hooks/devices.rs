@@ -74,13 +74,16 @@ unsafe fn extension(
         return 0;
     }
     let real = driver();
-    if !name.is_null()
-        // SAFETY: the application passes a C string.
-        && unsafe { CStr::from_ptr(name) }.to_bytes() == memory::CREATE_BUFFER_NV.as_bytes()
-    {
-        return memory::wrap_create_buffer_nv(real);
+    // SAFETY: the application passes a C string, or null.
+    match (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_str()) {
+        Some(Ok(memory::CREATE_BUFFER_NV)) => memory::wrap_create_buffer_nv(real),
+        Some(Ok(super::programs::CREATE_WITH_IL_KHR))
+            if real != 0 || state().disguise.il_extension =>
+        {
+            super::programs::create_with_il_khr as *const () as usize
+        }
+        _ => real,
     }
-    real
 }
 
 hooks! {

@@ -107,7 +107,9 @@ hooks! {
     14 fn clCreateBuffer(
         context: Handle, flags: u64, size: usize, host: Opaque, status: *mut Status,
     ) -> Handle {
-        allocate(NAME, Buffer, context, flags, status, || next(context, flags, size, host, status))
+        let copied = state().disguise.caching && flags & cl::MEM_USE_HOST_PTR != 0;
+        let real = if copied { flags ^ cl::MEM_USE_HOST_PTR | cl::MEM_COPY_HOST_PTR } else { flags };
+        allocate(NAME, Buffer, context, flags, status, || next(context, real, size, host, status))
     }
 
     82 fn clCreateSubBuffer(

@@ -61,7 +61,10 @@ pub fn all() -> impl Iterator<Item = &'static Hook> {
 
 /// The name of a function, if the witness sees it.
 pub fn named(name: &str) -> Option<&'static str> {
-    all().map(|hook| hook.name).chain([memory::CREATE_BUFFER_NV]).find(|&known| known == name)
+    all()
+        .map(|hook| hook.name)
+        .chain([memory::CREATE_BUFFER_NV, programs::CREATE_WITH_IL_KHR])
+        .find(|&known| known == name)
 }
 
 /// A call that makes nothing and does not wait.

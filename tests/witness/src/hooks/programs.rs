@@ -7,6 +7,22 @@ use crate::cl::{self, Handle, Opaque, Status};
 use crate::ledger::Kind::{Context, Kernel, Program};
 use crate::state::state;
 
+pub const CREATE_WITH_IL_KHR: &str = "clCreateProgramWithILKHR";
+
+/// The extension's function, which does what OpenCL 2.1's does.
+pub unsafe extern "C" fn create_with_il_khr(
+    context: Handle,
+    code: Opaque,
+    length: usize,
+    status: *mut Status,
+) -> Handle {
+    // SAFETY: these are the application's arguments.
+    unsafe {
+        let driver = || clCreateProgramWithIL::next(context, code, length, status);
+        create(CREATE_WITH_IL_KHR, Program, Some((Context, context)), status, driver)
+    }
+}
+
 hooks! {
     26 fn clCreateProgramWithSource(
         context: Handle, count: u32, texts: *const *const c_char, lengths: *const usize,
@@ -34,6 +50,10 @@ hooks! {
     138 fn clCreateProgramWithIL(
         context: Handle, code: Opaque, length: usize, status: *mut Status,
     ) -> Handle {
+        if state().disguise.il_extension {
+            cl::put(status, cl::INVALID_OPERATION);
+            return 0;
+        }
         let driver = || next(context, code, length, status);
         create(NAME, Program, Some((Context, context)), status, driver)
     }

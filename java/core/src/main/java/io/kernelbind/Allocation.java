@@ -34,7 +34,7 @@ final class Allocation {
   static Allocation of(
       Device device, String what, long bytes, boolean onHost, ToLongFunction<Settings> make) {
     Settings settings = Settings.current();
-    Resource.makeRoom();
+    Resource.makeRoom(device);
     long[] key = {0};
     try {
       long unused = Driver.call(what, device, () -> key[0] = make.applyAsLong(settings));
@@ -74,6 +74,7 @@ final class Allocation {
     long start = System.nanoTime();
     Batch batch = Batch.current(device, where);
     Batch.clear(memory, down, where);
+if (!down) { memory.forEachInnerArray(Arguments::copiedNow); }
     Slots slots = batch == null ? new Slots() : batch.slots();
     int first = slots.all().size();
     try {

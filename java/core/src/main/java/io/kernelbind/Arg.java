@@ -28,7 +28,7 @@ public final class Arg {
     return new Arg(memory, Access.OUT, false);
   }
 
-  /** This memory goes up, and comes down unless the kernel declares it {@code const}. */
+  /** This memory goes up, and comes down, even if the kernel declares it {@code const}. */
   public static Arg inOut(Object memory) {
     return new Arg(memory, Access.IN_OUT, false);
   }

@@ -64,10 +64,14 @@ final class Arguments {
     Class<?> elements = value instanceof DeviceArray<?> array ? array.type.type() : null;
     refuse(Conformance.fault(parameter, value.getClass(), elements, unchecked));
     refuse(unchecked ? null : Conformance.fault(parameter, marked));
-    Access access =
-        parameter.isReadOnly() ? Access.IN : Objects.requireNonNullElse(marked, Access.IN_OUT);
     if (Conformance.takesMemory(parameter)) {
-      memory(index, parameter, region(parameter, value, access, unchecked), access, unchecked);
+      Access access = access(parameter, marked);
+      Region region = region(parameter, value, access, unchecked);
+      if (access.reads()) {
+        region.forEachInnerArray(Arguments::copiedNow);
+      }
+      boolean cannotChange = parameter.isReadOnly() && region.isReadOnly();
+      memory(index, parameter, region, cannotChange ? Access.IN : access, unchecked);
     } else if (value instanceof Local local) {
       command.localArgument(local.bytesOf(parameter.type()));
     } else if (value instanceof Sampler sampler) {
@@ -77,6 +81,19 @@ final class Arguments {
     } else {
       value(parameter.type(), value);
     }
+  }
+
+  /** A kernel may cast a {@code const} away, so a mark that says that it writes is honoured. */
+  private static Access access(Parameter parameter, @Nullable Access marked) {
+    if (!parameter.isReadOnly()) {
+      return Objects.requireNonNullElse(marked, Access.IN_OUT);
+    }
+    boolean written = marked != null && marked.writes() && parameter.space() != Parameter.Space.CONSTANT;
+    return written ? Access.IN_OUT : Access.IN;
+  }
+
+  static void copiedNow(Region array) {
+    Batch.clear(array, false, "an array is passed by value");
   }
 
   private void value(DataType type, Object value) {
@@ -97,11 +114,12 @@ final class Arguments {
                 + " has "
                 + type.size());
       }
-      Batch.clear(Region.of(value), false, "it is passed by value");
+      copiedNow(Region.of(value));
       command.valueArgument(lanes.bytesOfArray(value, (int) Math.max(bytes, type.size())));
     } else {
       RecordCodec codec = RecordCodec.of(value.getClass(), type);
-      ByteBuffer bytes = ByteBuffer.allocate(codec.size()).order(ByteOrder.nativeOrder());
+      Region.forEachArrayIn(value, codec, Arguments::copiedNow);
+ByteBuffer bytes = ByteBuffer.allocate(codec.size()).order(ByteOrder.nativeOrder());
       codec.write(value, bytes, 0);
       command.valueArgument(bytes.array());
     }
@@ -227,9 +245,7 @@ final class Arguments {
         same = at;
       } else if (other.region.overlaps(region) && (access.writes() || other.access.writes())) {
         refuse(
-            "it overlaps part of "
-                + nameOf(other)
-                + ", and one of them is written; pass the same memory twice with offsets, or"
+            "it overlaps part of " + nameOf(other) + ", or is laid out differently, and one of them is written; pass the same memory twice with offsets, or"
                 + " separate memory");
       }
     }

@@ -83,7 +83,8 @@ record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
     Element element = Element.of(Checks.given(value, "the value").getClass());
     if (codec != null && component().isInstance(value)) {
       ByteBuffer bytes = ByteBuffer.allocate(stride).order(ByteOrder.nativeOrder());
-      codec.write(value, bytes, 0);
+      Region.forEachArrayIn(value, codec, Arguments::copiedNow);
+codec.write(value, bytes, 0);
       return bytes.array();
     }
     Element own = Element.ofArray(type);

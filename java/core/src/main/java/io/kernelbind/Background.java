@@ -31,6 +31,12 @@ final class Background {
     var flight = new Flight(call);
     Command command =
         call.seat(operand -> flight.slots.add(operand.region, operand.access.reads()));
+    // A virtual thread that held a place could be kept from its carrier by others that want one.
+    return VirtualThreads.offCarrier(() -> start(flight, command));
+  }
+
+  private CompletableFuture<Void> start(Flight flight, Command command) {
+    Call call = flight.call;
     room.acquireUninterruptibly();
     call.session.device.load.incrementAndGet();
     try {
@@ -83,7 +89,7 @@ final class Background {
   private final class Flight implements Runnable {
     final Call call;
     final Slots slots = new Slots();
-    final CompletableFuture<Void> future = CallFuture.ofCall();
+    final CompletableFuture<Void> future = new CallFuture();
     private final CountDownLatch ended = new CountDownLatch(1);
     private long job;
 

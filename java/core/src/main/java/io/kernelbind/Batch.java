@@ -18,6 +18,14 @@ final class Batch {
   private static final Map<Thread, Batch> OPEN = new ConcurrentHashMap<>();
 
   private final Device device;
+
+  /** The batch that was open on this thread when a task or a method with a result opened this. */
+  private final @Nullable Batch outer;
+
+  /** How many methods with a result the thread is inside. Their calls cannot wait for the end. */
+  private int suspensions;
+
+  private int commands;
   private final Slots slots = new Slots();
   private final Claims claims = new Claims();
 
@@ -37,25 +45,51 @@ final class Batch {
 
   private record Queued(Call call, long time) {}
 
-  private Batch(Device device) {
+  private Batch(Device device, @Nullable Batch outer) {
     this.device = device;
+    this.outer = outer;
+  }
+
+  /** Marks on the stack where a batch's own code begins. */
+  private static final class Body {
+    static void run(Runnable calls) {
+      calls.run();
+    }
   }
 
   static void run(Device device, Runnable calls) {
-    if (current(device, WHERE) != null) {
-      calls.run();
+    Batch open = current(device, WHERE);
+    if (open != null) {
+      open.runNested(calls);
       return;
     }
-    var batch = new Batch(device);
+    var batch = new Batch(device, innermost());
     OPEN.put(Thread.currentThread(), batch);
     device.load.incrementAndGet();
     try {
-      calls.run();
+      Body.run(calls);
       batch.finish();
     } finally {
-      OPEN.remove(Thread.currentThread());
+      if (batch.outer == null) {
+        OPEN.remove(Thread.currentThread());
+      } else {
+        OPEN.put(Thread.currentThread(), batch.outer);
+      }
       device.load.decrementAndGet();
       batch.close();
+    }
+  }
+
+  /** What a nested batch has queued cannot be taken back, so its failure is the outer one's too. */
+  private void runNested(Runnable calls) {
+    int before = commands;
+    try {
+      calls.run();
+    } catch (Throwable e) {
+      if (failure == null && commands != before) {
+        failure = new KernelbindException("A nested batch threw " + e + " after it had queued work", e);
+      }
+      throw e;
     }
   }
 
@@ -75,6 +109,13 @@ final class Batch {
   }
 
   private static @Nullable Batch current() {
+    Batch batch = innermost();
+    return batch == null || batch.suspensions > 0 || BorrowedThread.isInsideTaskSince(Body.class)
+        ? null
+        : batch;
+  }
+
+  private static @Nullable Batch innermost() {
     return OPEN.isEmpty() ? null : OPEN.get(Thread.currentThread());
   }
 
@@ -90,21 +131,45 @@ final class Batch {
   }
 
   /** Takes this thread out of its batch, if it has one, until the result is run. */
-  static Runnable setAside() {
-    Batch batch = current();
+  static Runnable suspend() {
+    Batch batch = innermost();
     if (batch == null) {
       return () -> {};
     }
-    OPEN.remove(Thread.currentThread());
-    return () -> OPEN.put(Thread.currentThread(), batch);
+    batch.suspensions++;
+    return () -> batch.suspensions--;
+  }
+
+  /** Waits for the background calls that own the memory, and takes it from suspended batches. */
+  static void take(Region region, boolean written, @Nullable Batch own) {
+    Background.awaitOwners(region);
+    for (Batch batch = own == null ? innermost() : own.outer; batch != null; batch = batch.outer) {
+      batch.giveUp(region, written);
+    }
+  }
+
+  private void giveUp(Region region, boolean written) {
+    if (!claims.conflict(region, written, null)) {
+      return;
+    }
+    checkSound();
+    // A slot that does not exist only waits for the queue, which a view of a host array needs.
+    Driver.run(WHERE, () -> Native.deliverEarly(job, slots.all().size(), slots.objects()));
+    for (Slots.Slot slot : claims.conflicting(region, written)) {
+      Driver.run(WHERE, () -> Native.deliverEarly(job, slot.index, slots.objects()));
+      slot.deliver();
+      slot.written = false;
+      claims.remove(slot);
+      snapshots.removeIf(snapshot -> snapshot.slot == slot);
+    }
   }
 
   /**
    * Waits until memory may be used at once, or refuses it if this thread's batch stands in the way.
    */
   static void clear(Region region, boolean written, String where) {
-    Background.awaitOwners(region);
     Batch batch = current();
+    take(region, written, batch);
     if (batch != null && batch.claims.conflict(region, written, null)) {
       throw new IllegalStateException(
           where
@@ -186,6 +251,7 @@ final class Batch {
     try {
       // Set inside, so that the job is never without an owner.
       long unused = Driver.call(where, device, () -> job = command.queue(job, slots));
+commands++;
     } catch (KernelbindException e) {
       failure = e;
       throw e;

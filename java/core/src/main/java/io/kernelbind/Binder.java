@@ -100,7 +100,7 @@ final class Binder implements InvocationHandler {
         return null;
       }
       return method.isDefault()
-          ? defaults.invoke(proxy, method, arguments)
+          ? invokeDefault(proxy, method, arguments)
           : own(proxy, Objects.requireNonNull(Own.of(method)), arguments);
     }
     if (members.size() > 1) {
@@ -113,6 +113,20 @@ final class Binder implements InvocationHandler {
     }
     Call.run(member.session, step.entry(), range, arguments, 1);
     return step.result() == Plan.Result.BINDING ? proxy : null;
+  }
+
+  /** A method that returns a value may need its kernels' results, so it runs outside any batch. */
+  private @Nullable Object invokeDefault(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+    Class<?> returned = method.getReturnType();
+    if (returned == void.class || (Binding.class.isAssignableFrom(returned) && returned.isInstance(proxy))) {
+      return defaults.invoke(proxy, method, arguments);
+    }
+    Runnable resume = Batch.suspend();
+    try {
+      return defaults.invoke(proxy, method, arguments);
+    } finally {
+      resume.run();
+    }
   }
 
   /** If an argument or the batch is on none of the devices, the call goes on to say so. */

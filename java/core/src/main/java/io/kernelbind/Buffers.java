@@ -61,6 +61,12 @@ final class Buffers {
     return header == 0 ? -1 : Native.hiddenOffset(view) - header;
   }
 
+  /** Has the JDK check that the buffer may be read. */
+  static void readFirst(Buffer buffer) {
+    Element element = Objects.requireNonNull(Element.ofBuffer(buffer.getClass()));
+    new View(buffer, element).copyTo(element.newArray(element.bytes));
+  }
+
   /** Bytes have no order of their own, so one that is not the device's is surely a mistake. */
   static void checkOrder(ByteBuffer buffer, Object type) {
     if (buffer.order() != ByteOrder.nativeOrder()) {
@@ -110,6 +116,11 @@ final class Buffers {
         case FLOAT -> ((FloatBuffer) buffer).put(0, (float[]) array);
         case DOUBLE -> ((DoubleBuffer) buffer).put(0, (double[]) array);
       }
+    }
+
+    @Override
+    public boolean encodesLike(Region.Contents other) {
+      return other instanceof View that ? isInNativeOrder() == that.isInNativeOrder() : isInNativeOrder();
     }
 
     @Override

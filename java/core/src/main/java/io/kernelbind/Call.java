@@ -24,8 +24,7 @@ final class Call {
   private Call(
       Session session,
       Entry entry,
-      Timing timing,
-      int number,
+      Timing timing, @Nullable Batch batch,
       @Nullable Range range,
       @Nullable Object[] values,
       int first) {
@@ -39,10 +38,10 @@ final class Call {
     this.traced = session.timed || Telemetry.wantsEvents();
     this.command =
         Command.launch(
-            session.settings, traced, session.executable.key, entry.kernel(), number, range);
+            session.settings, traced, session.executable.key, entry.kernel(), batch == null ? 0 : batch.nextNumber(), range);
     this.operands = Arguments.write(entry, session.device, timing, command, values, first);
     for (int index = 0; index < operands.size(); index++) {
-      Background.awaitOwners(operands.get(index).region);
+      Batch.take(operands.get(index).region, operands.get(index).access.writes(), batch);
     }
   }
 
@@ -54,9 +53,9 @@ final class Call {
       Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
     Batch batch = Batch.current(session.device, entry.where());
     if (batch == null) {
-      return new Call(session, entry, Timing.CALL, 0, range, values, first).run();
+      return new Call(session, entry, Timing.CALL, null, range, values, first).run();
     }
-    var call = new Call(session, entry, Timing.BATCH, batch.nextNumber(), range, values, first);
+    var call = new Call(session, entry, Timing.BATCH, batch, range, values, first);
     if (call.empty) {
       call.record(List.of());
     } else {
@@ -72,7 +71,7 @@ final class Call {
   static CompletableFuture<Void> start(
       Session session, Entry entry, @Nullable Range range, @Nullable Object[] values, int first) {
     Batch.refuse(entry.where(), "a background call cannot be made");
-    var call = new Call(session, entry, Timing.BACKGROUND, 0, range, values, first);
+    var call = new Call(session, entry, Timing.BACKGROUND, null, range, values, first);
     if (call.empty) {
       call.record(List.of());
       return CompletableFuture.completedFuture(null);

@@ -61,6 +61,12 @@ final class Claims {
             .anyMatch(use -> (written || use.written) && use.region.overlaps(region));
   }
 
+  List<Slots.Slot> conflicting(Region region, boolean written) {
+    return neighbours(region).stream()
+        .filter(slot -> (written || slot.written) && slot.region.overlaps(region))
+        .toList();
+  }
+
   private List<Slots.Slot> neighbours(Region region) {
     List<Slots.Slot> slots = byBase.get(region.address() == 0 ? region.base : Region.OFF_HEAP);
     if (slots == null) {

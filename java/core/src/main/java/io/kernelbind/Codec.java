@@ -4,8 +4,10 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Moves one Java value to and from device bytes. Immutable; it never moves a buffer's position. */
@@ -16,6 +18,9 @@ sealed interface Codec {
 
   /** Lists the numbers that a value at this offset is made of. */
   void describe(int at, List<Run> runs);
+
+  /** Visits the arrays that {@link #write} would read. */
+  default void forEachArray(Object value, Consumer<Object> action) {}
 
   /** Adjacent numbers of one width, from {@code start} to before {@code end}. */
   record Run(int start, int end, int width, boolean floating) {}
@@ -110,6 +115,14 @@ sealed interface Codec {
     }
 
     @Override
+    public void forEachArray(Object value, Consumer<Object> action) {
+      action.accept(value);
+      if (value instanceof Object[] items) {
+        Arrays.stream(items).filter(Objects::nonNull).forEach(item -> element.forEachArray(item, action));
+      }
+    }
+
+    @Override
     public Object read(ByteBuffer in, int at) {
       Object array = Array.newInstance(elementType, length);
       for (int i = 0; i < length; i++) {
@@ -139,6 +152,16 @@ sealed interface Codec {
           throw new IllegalArgumentException(component.label() + " is null. Give it a value.");
         }
         component.codec().write(part, out, at + component.offset());
+      }
+    }
+
+    @Override
+    public void forEachArray(Object value, Consumer<Object> action) {
+      for (Component component : components) {
+        Object part = component.codec() instanceof Primitive ? null : invoke(component.accessor(), value);
+        if (part != null) {
+          component.codec().forEachArray(part, action);
+        }
       }
     }
 

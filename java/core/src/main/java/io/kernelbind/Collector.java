@@ -12,12 +12,19 @@ import java.util.function.LongSupplier;
  * @param collections the number of collections so far, or -1
  */
 record Collector(boolean pinsFree, boolean registrable, LongSupplier collections) {
-  static final Collector CURRENT =
-      ModuleLayer.boot().findModule("java.management").isPresent()
-          ? Beans.ask()
-          : new Collector(false, false, () -> -1);
+  static final Collector CURRENT = find();
 
-  /** Loaded only where the module {@code java.management} is. */
+  private static Collector find() {
+    try {
+      return Beans.ask();
+    } catch (LinkageError noManagement) {
+      // The module is absent, or the JDK cannot start it, as when the locale cannot encode the
+      // name of the working folder.
+      return new Collector(false, false, () -> -1);
+    }
+  }
+
+  /** Needs the module {@code java.management}. */
   private static final class Beans {
     static Collector ask() {
       var beans =

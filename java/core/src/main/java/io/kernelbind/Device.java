@@ -188,8 +188,13 @@ public final class Device {
    * <p>A Java array belongs to the batch from its first use to the end: it goes up once, stays on
    * the device, and comes down once if any call wrote it. If the batch fails, or {@code calls}
    * throws, no Java array is written by a kernel. {@link DeviceArray#read} waits for what is
-   * queued. A nested batch joins the outer one. Background calls and other devices are refused, and
-   * disposal takes effect at the end. An open batch never blocks another thread.
+   * queued. A nested batch joins the outer one, and fails it by throwing after it has queued work.
+   * Background calls and other devices are refused, and disposal takes effect at the end. An open
+   * batch never blocks another thread.
+   *
+   * <p>Two kinds of code run as if there were no batch: a binding's default method that returns a
+   * value, and a task that the JDK runs on this thread, as it may while the thread waits. Java
+   * memory that they are given comes down first, and leaves the batch.
    */
   public void batch(Runnable calls) {
     Batch.run(this, Checks.given(calls, "calls"));

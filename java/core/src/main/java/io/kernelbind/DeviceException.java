@@ -20,7 +20,8 @@ public final class DeviceException extends KernelbindException {
 
   /**
    * Whether everything that is open on the device is beyond use. It can still be disposed of, and
-   * the next binding or array starts afresh.
+   * the next binding or array starts afresh if the driver allows. After a kernel's bad access,
+   * NVIDIA's does not, for the rest of the process.
    */
   public boolean isDeviceLost() {
     return deviceLost;

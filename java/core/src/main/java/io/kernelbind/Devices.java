@@ -22,18 +22,15 @@ record Devices(List<Device> all, List<String> skipped) {
   private static final Comparator<Device> BEST_FIRST =
       Comparator.comparingInt(Devices::rank).thenComparingInt(device -> -device.computeUnits());
 
-  private static final ReentrantLock STARTING = new ReentrantLock();
+  
   private static volatile @Nullable Devices found;
 
   /** Loads the native library and looks for devices, once. After a failure it tries again. */
   static Devices get() {
     Devices devices = found;
-    return devices != null ? devices : start();
-  }
+    return devices != null ? devices : VirtualThreads.offCarrier(Devices::start); }
 
-  private static Devices start() {
-    STARTING.lock();
-    try {
+private static synchronized Devices start() {
       Devices devices = found;
       if (devices == null) {
         devices = discover();
@@ -42,17 +39,15 @@ record Devices(List<Device> all, List<String> skipped) {
             reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
       }
       return devices;
-    } finally {
-      STARTING.unlock();
-    }
+    
   }
 
   private static Devices discover() {
     NativeLibrary.load();
     Collector collector = Collector.CURRENT;
-    boolean shielded = Settings.flag("signals", true);
-    Driver.run(
-        "Starting", () -> Native.start(collector.pinsFree(), collector.registrable(), shielded));
+    boolean signals = Settings.flag("signals", true);
+    boolean exit = Settings.flag("exitguard", true);
+    Identities.startAt(Driver.call("Starting", null, () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit)));
     var reply = new Reply(Driver.call("Looking for devices", null, Native::devices));
     return new Devices(
         reply.list(index -> new Device(index, reply)), reply.list(index -> reply.text()));

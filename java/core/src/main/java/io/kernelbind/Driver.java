@@ -26,7 +26,7 @@ final class Driver {
       if (failure.kind != Failure.Kind.SHORTAGE || device == null) {
         throw translate(where, failure.text, failure);
       }
-      return device.background.withNoneInFlight(places, () -> retry(where, device, work));
+      return VirtualThreads.offCarrier(() -> device.background.withNoneInFlight(places, () -> retry(where, device, work)));
     }
   }
 
@@ -43,7 +43,7 @@ final class Driver {
           throw translate(
               where, failure.text + ". " + device.name() + " has " + device.usage(), failure);
         }
-        Resource.reclaim();
+        Resource.collect();
       }
     }
   }
@@ -68,7 +68,7 @@ final class Driver {
       case DRIVER, SHORTAGE -> new DeviceException(message, failure.status, false);
       case LOST ->
           new DeviceException(
-              message + "; dispose of what is open on it, and bind again", failure.status, true);
+              message, failure.status, true);
       case CHECK, INTERNAL -> new KernelbindException(message);
     };
   }

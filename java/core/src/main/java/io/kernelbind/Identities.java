@@ -35,6 +35,11 @@ final class Identities {
 
   private Identities() {}
 
+  /** One native library serves every class loader, so each has numbers of its own. */
+  static void startAt(long loader) {
+    NUMBERS.set(loader << 40);
+  }
+
   /** Counts a use of the region. Returns its array's number, or zero if it has none. */
   static long visit(Region region, Device device, Settings settings) {
     boolean worthwhile =

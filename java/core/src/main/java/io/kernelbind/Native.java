@@ -52,8 +52,11 @@ final class Native {
     return Collector.CURRENT.collections().getAsLong();
   }
 
-  /** Describes the JVM. Must come first. */
-  static native void start(boolean pinsFree, boolean registrable, boolean shielded);
+  /** Describes the JVM. Must come first. Returns a number that no other class loader gets. */
+  static native long start(boolean pinsFree, boolean registrable, boolean signals, boolean exit);
+
+  /** The value of a field that holds a reference, whatever its access. */
+  static native @Nullable Object hiddenField(Object object, Object field);
 
   /** Never fails. */
   static native void limit(long lingerMillis, long budget);

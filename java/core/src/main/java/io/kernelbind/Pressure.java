@@ -22,7 +22,7 @@ final class Pressure {
     long before = survived.get();
     if (held > Math.max(Math.max(LEAST, tolerated), 2 * before)
         && survived.compareAndSet(before, held)) {
-      Resource.reclaim();
+      Resource.collect();
       survived.set(bytes.get());
     }
   }

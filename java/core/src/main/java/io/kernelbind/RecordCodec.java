@@ -82,6 +82,10 @@ final class RecordCodec {
     zero(nativeOrder, at + end, at + size);
   }
 
+  void forEachArray(Object record, java.util.function.Consumer<Object> action) {
+    codec.forEachArray(record, action);
+  }
+
   Object read(ByteBuffer nativeOrder, int at) {
     return codec.read(nativeOrder, at);
   }

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A stretch of memory that a command is given, and how the native library reaches it. */
@@ -34,6 +35,11 @@ final class Region {
     /** The same, but whatever can refuse the array runs now, and the result does the writing. */
     default Runnable prepareCopyFrom(Object array) {
       return () -> copyFrom(array);
+    }
+
+    /** Whether the same memory makes the same bytes through both. */
+    default boolean encodesLike(Contents other) {
+      return true;
     }
 
     /** False once the memory's arena has been closed. */
@@ -165,7 +171,22 @@ final class Region {
         && start == other.start
         && bytes == other.bytes
         && path == other.path
-        && (path != Path.COPY || element == other.element);
+        && (path != Path.COPY || (element == other.element && Objects.requireNonNull(contents).encodesLike(Objects.requireNonNull(other.contents))));
+  }
+
+  /** The arrays inside records, which are read when the records are encoded. */
+  void forEachInnerArray(Consumer<Region> action) {
+    if (contents instanceof Records inner) {
+      for (int index = 0; index < inner.length; index++) {
+        forEachArrayIn(inner.records[inner.from + index], inner.codec, action);
+      }
+    }
+  }
+
+  static void forEachArrayIn(@Nullable Object record, RecordCodec codec, Consumer<Region> action) {
+    if (record != null) {
+      codec.forEachArray(record, array -> action.accept(array instanceof Object[] ? new Region(Path.COPY, array, 0, Long.MAX_VALUE, Element.BYTE, null) : of(array)));
+    }
   }
 
   /** The contents as they are now, in an array of their own. */
@@ -225,6 +246,11 @@ final class Region {
         read[index] = codec.read(bytes, index * codec.size());
       }
       return () -> System.arraycopy(read, 0, records, from, length);
+    }
+
+    @Override
+    public boolean encodesLike(Contents other) {
+      return other instanceof Records that && codec.sameLayout(that.codec);
     }
 
     @Override

@@ -77,13 +77,16 @@ final class Resource {
   }
 
   /** To be called before making something: the collector cannot see what is held natively. */
-  static void makeRoom() {
-    PRESSURE.relieve(Leaks.anySeen() ? 0 : Runtime.getRuntime().maxMemory());
+  static void makeRoom(Device device) {
+    // Until something has been forgotten, a collection is worth its pause only near the limit.
+    PRESSURE.relieve(Leaks.anySeen() ? 0 : device.globalMemory() / 2);
   }
 
   /** Collects, and releases whatever has become unreachable before it returns. */
-  static void reclaim() {
-    System.gc();
+  static void collect() {
+    if (Settings.flag("gc", true)) {
+      System.gc();
+    }
     List<Resource> open;
     synchronized (OPEN) {
       open = List.copyOf(OPEN);

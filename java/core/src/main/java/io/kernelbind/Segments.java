@@ -1,6 +1,7 @@
 package io.kernelbind;
 
 import io.kernelbind.Region.Path;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.Buffer;
@@ -47,11 +48,44 @@ final class Segments {
 
   /** A direct buffer may be a view of a segment. */
   static boolean staysValid(Buffer direct, Timing timing, boolean written) {
-    return API == null || API.staysValid(invoke(API.ofBuffer, null, direct), timing, written);
+    if (API != null) {
+      return API.staysValid(invoke(API.ofBuffer, null, direct), timing, written);
+    }
+    if (!isOpen(direct)) {
+      throw new IllegalStateException("its arena has been closed");
+    }
+    return !isOfPreviewSegment(direct);
+  }
+
+  /** Before JDK 22 the API differs in each version, so such a buffer is always copied. */
+  private static boolean isOfPreviewSegment(Buffer direct) {
+    return Native.hiddenField(direct, Preview.SEGMENT) != null;
+  }
+
+  private static final class Preview {
+    static final Field SEGMENT = find();
+
+    private static Field find() {
+      try {
+        return Buffer.class.getDeclaredField("segment");
+      } catch (NoSuchFieldException e) {
+        throw new LinkageError("Buffer is not as JDK 17 to 21 made it", e);
+      }
+    }
   }
 
   static boolean isOpen(Buffer direct) {
-    return API == null || API.isOpen(invoke(API.ofBuffer, null, direct));
+    if (API != null) {
+      return API.isOpen(invoke(API.ofBuffer, null, direct));
+    }
+    try {
+      if (direct.hasRemaining() && isOfPreviewSegment(direct)) {
+        Buffers.readFirst(direct);
+      }
+      return true;
+    } catch (IllegalStateException closed) {
+      return false;
+    }
   }
 
   private static Object invoke(Method method, @Nullable Object target, Object... arguments) {

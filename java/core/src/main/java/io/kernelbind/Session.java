@@ -30,7 +30,7 @@ final class Session {
 
   static Session open(Device device, Program program, String owner) {
     Settings settings = Settings.current();
-    Resource.makeRoom();
+    Resource.makeRoom(device);
     boolean timed = program.isProfiled() || Telemetry.wantsDeviceTimes();
     return new Session(device, Compiler.compile(device, program, timed), settings, timed, owner);
   }

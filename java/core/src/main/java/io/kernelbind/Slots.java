@@ -25,6 +25,12 @@ final class Slots {
       this.region = region;
       this.carrier = carrier;
     }
+
+    void deliver() {
+      if (written && region.path == Region.Path.COPY && region.contents != null) {
+        region.contents.copyFrom(carrier);
+      }
+    }
   }
 
   private final List<Slot> slots = new ArrayList<>(4);
@@ -79,10 +85,7 @@ final class Slots {
   /** Passes on what the job wrote to copies, for the slots from {@code first} on. */
   void deliver(int first) {
     for (int index = first; index < slots.size(); index++) {
-      Slot slot = slots.get(index);
-      if (slot.written && slot.region.path == Region.Path.COPY && slot.region.contents != null) {
-        slot.region.contents.copyFrom(slot.carrier);
-      }
+      slots.get(index).deliver();
     }
   }
 }

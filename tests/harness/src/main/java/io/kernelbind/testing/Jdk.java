@@ -17,7 +17,7 @@ public record Jdk(Path home, int version) {
     return new Jdk(Path.of(System.getProperty("java.home")), Runtime.version().feature());
   }
 
-  /** The JDKs to test on, oldest first: 17 and 25 where the build found them, or else this one. */
+  /** The JDKs to test on, oldest first: 17, 21 and 25 where the build found them, or else this one. */
   public static List<Jdk> all() {
     String homes = System.getProperty("test.jdks", "");
     return homes.isEmpty()
@@ -28,6 +28,11 @@ public record Jdk(Path home, int version) {
   public static Jdk newest() {
     List<Jdk> all = all();
     return all.get(all.size() - 1);
+  }
+
+  /** That version, if the build found it. */
+  public static java.util.Optional<Jdk> of(int version) {
+    return all().stream().filter(jdk -> jdk.version == version).findFirst();
   }
 
   private static Jdk at(Path home) {

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::{env, fs};
 
-use crate::resident::library::Library;
+use crate::library::Library;
 
 /// A driver that fails to load is the loader's to report.
 pub fn preload() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
+        let _busy = crate::exit::Busy::enter();
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
         for library in libraries(variable, default_folder) {
             let Ok(name) = CString::new(library.into_os_string().into_vec()) else {

@@ -103,7 +103,7 @@ impl Library {
     ///
     /// Comparing the bytes tells builds apart whether or not the linker gave them a build id.
     /// Call it only on the library that is running, which cannot be unloaded meanwhile.
-    pub(super) fn copies(&self) -> Vec<Library> {
+    pub fn copies(&self) -> Vec<Library> {
         let constant = |it: &&Segment| {
             it.kind == libc::PT_LOAD && it.flags & (libc::PF_R | libc::PF_W) == libc::PF_R
         };

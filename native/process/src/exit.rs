@@ -1,20 +1,33 @@
 //! Lets the process exit at any moment.
 //!
 //! `exit` runs the drivers' static destructors while other threads may still be compiling or
-//! launching, and those threads then crash. So a handler of ours runs first. If the drivers are
-//! idle it closes the door on new work and lets the exit go on. Otherwise it ends the process there,
-//! with its status and with C's streams flushed, and the remaining exit handlers do not run.
+//! launching, and those threads then crash. So a handler of ours runs first. It refuses new work,
+//! waits for the drivers to come to rest, and lets the exit go on. Only if they are still busy
+//! after [`PATIENCE`] does it end the process there, with its status and with C's streams flushed,
+//! and then the remaining exit handlers do not run.
 //!
-//! That needs glibc. On other Unix systems the handler waits a moment for the work instead, and
-//! Windows stops all other threads before it runs any destructor.
+//! That last step needs glibc, and other Unix systems only wait. Windows stops all other threads
+//! before it runs any destructor.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+pub const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The number of [`Busy`] values, with [`EXITING`] on top.
 static STATE: AtomicUsize = AtomicUsize::new(0);
 const EXITING: usize = 1 << (usize::BITS - 1);
 
-/// Held for as long as a driver may be working for us, on any thread.
+static FINISH_QUEUES: OnceLock<fn()> = OnceLock::new();
+
+/// Gives the function that waits for all queued commands. It runs once no [`Busy`] is left, and
+/// must not ask for one.
+pub fn finish_queues_with(finish: fn()) {
+    FINISH_QUEUES.get_or_init(|| finish);
+}
+
+/// Held for the length of a call into a driver.
 #[derive(Debug)]
 #[must_use]
 pub struct Busy(());
@@ -26,7 +39,7 @@ impl Busy {
         if STATE.fetch_add(1, Ordering::Acquire) & EXITING != 0 {
             STATE.fetch_sub(1, Ordering::Release);
             loop {
-                std::thread::sleep(std::time::Duration::from_secs(3600));
+                std::thread::sleep(Duration::from_secs(3600));
             }
         }
         Busy(())
@@ -40,17 +53,28 @@ impl Drop for Busy {
     }
 }
 
-/// Stops new work, and tells the first caller whether any is under way.
+/// Stops new work, and tells the first caller whether the drivers failed to come to rest.
 #[cfg(unix)]
-fn interrupts_work() -> bool {
-    (1..EXITING).contains(&STATE.fetch_or(EXITING, Ordering::AcqRel))
+fn stays_busy() -> bool {
+    if STATE.fetch_or(EXITING, Ordering::AcqRel) & EXITING != 0 {
+        return false;
+    }
+    let (rested, wait) = std::sync::mpsc::channel();
+    let _ = std::thread::Builder::new().spawn(move || {
+        while STATE.load(Ordering::Acquire) != EXITING {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        FINISH_QUEUES.get().inspect(|finish| finish());
+        rested.send(())
+    });
+    wait.recv_timeout(PATIENCE).is_err()
 }
 
 /// Puts our exit handler ahead of those registered so far.
 ///
 /// A registration cannot be taken back, and drivers make theirs early, so only the first calls act.
 #[cfg(unix)]
-pub fn move_to_front() {
+pub(crate) fn move_to_front() {
     static LEFT: AtomicUsize = AtomicUsize::new(64);
     if LEFT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok() {
         handler::register();
@@ -58,11 +82,11 @@ pub fn move_to_front() {
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub use handler::stay_ahead_of;
+pub(crate) use handler::stay_ahead_of;
 
 /// Without glibc's `on_exit` there is no handler worth keeping ahead.
 #[cfg(all(target_os = "linux", not(target_env = "gnu")))]
-pub fn stay_ahead_of(_: &crate::resident::library::Pinned) {}
+pub(crate) fn stay_ahead_of(_: &crate::library::Pinned) {}
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod handler {
@@ -72,7 +96,7 @@ mod handler {
     use std::sync::Once;
     use std::sync::atomic::{AtomicUsize, Ordering};
 
-    use crate::resident::library::{Library, Pinned};
+    use crate::library::{Library, Pinned};
 
     type Exit = unsafe extern "C" fn(c_int) -> !;
     type AtExit = unsafe extern "C" fn(*mut c_void, *mut c_void, *mut c_void) -> c_int;
@@ -97,25 +121,25 @@ mod handler {
         static JVM: Once = Once::new();
         JVM.call_once(|| {
             if let Some(jvm) = Library::jvm() {
-                // SAFETY: the stub has the signature of `exit`, and this copy is resident.
+                // SAFETY: the stub has the signature of `exit`, and this copy stays loaded.
                 unsafe { jvm.redirect(c"exit", exit_stub as Exit as _, Some(&FORMER_EXIT)) };
             }
         });
-        // SAFETY: the handler ignores its argument, and this copy is resident.
+        // SAFETY: the handler ignores its argument, and this copy stays loaded.
         unsafe { on_exit(leave_if_busy, null_mut()) };
     }
 
     /// Follows each destructor that `driver` registers from now on with our handler. Compilers
     /// register some in the middle of their first build. Call it once for each library.
     pub fn stay_ahead_of(driver: &Pinned) {
-        // SAFETY: the stub has the signature of `__cxa_atexit`, and this copy is resident.
+        // SAFETY: the stub has the signature of `__cxa_atexit`, and this copy stays loaded.
         unsafe {
             driver.redirect(c"__cxa_atexit", at_exit_stub as AtExit as _, Some(&FORMER_AT_EXIT))
         };
     }
 
     extern "C" fn leave_if_busy(status: c_int, _: *mut c_void) {
-        if super::interrupts_work() {
+        if super::stays_busy() {
             // SAFETY: these are the last two steps of `exit` itself.
             unsafe {
                 fcloseall();
@@ -151,23 +175,12 @@ mod handler {
 
 #[cfg(all(unix, not(all(target_os = "linux", target_env = "gnu"))))]
 mod handler {
-    use std::sync::atomic::Ordering;
-    use std::time::{Duration, Instant};
-
     pub fn register() {
-        // SAFETY: this copy is resident, so the handler stays valid.
+        // SAFETY: this copy stays loaded, so the handler stays valid.
         unsafe { libc::atexit(wait_for_work) };
     }
 
-    /// The wait is bounded because a thread that calls into a stopped JVM never comes back.
     extern "C" fn wait_for_work() {
-        if super::interrupts_work() {
-            let deadline = Instant::now() + Duration::from_secs(2);
-            while super::STATE.load(Ordering::Acquire) != super::EXITING
-                && Instant::now() < deadline
-            {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-        }
+        super::stays_busy();
     }
 }

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use crate::resident::library::{Library, Pinned};
+use crate::library::{Library, Pinned};
 
 const FETCH: &CStr = c"pocl_check_kernel_dlhandle_cache";
 const RELEASE: &CStr = c"pocl_release_dlhandle_cache";
@@ -43,7 +43,7 @@ pub fn mend(library: &Pinned) {
         (transmute::<usize, Fetch>(fetch), transmute::<usize, Release>(release))
     });
     if real.0 as usize == fetch {
-        // SAFETY: the stubs have the same signatures, and this copy is resident.
+        // SAFETY: the stubs have the same signatures, and this copy stays loaded.
         unsafe {
             library.redirect(RELEASE, release_stub as Release as _, None);
             library.redirect(FETCH, fetch_stub as Fetch as _, None);

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use libc::{SA_RESETHAND, SA_RESTART, SA_SIGINFO, SIGFPE, sigaction, siginfo_t};
 
 use super::action;
-use crate::resident::library::Library;
+use crate::library::Library;
 
 type Handler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 /// `JVM_handle_linux_signal`. The last argument says whether to abort on a signal it does not know.
@@ -71,7 +71,7 @@ fn install() {
     }
     let dispatcher =
         sigaction { sa_mask: current.sa_mask, ..calling(dispatch as Handler as usize) };
-    // SAFETY: `dispatch` takes the three arguments of `SA_SIGINFO`, and this copy is resident.
+    // SAFETY: `dispatch` takes the three arguments of `SA_SIGINFO`, and this copy stays loaded.
     unsafe { action::set(SIGFPE, &dispatcher) };
 }
 

@@ -13,17 +13,17 @@ struct Saved {
 static SAVED: Mutex<Option<Saved>> = Mutex::new(None);
 
 /// Restores the handlers when it is dropped.
-pub struct Guard(());
+pub struct Restore(());
 
-impl Guard {
-    pub fn new() -> Guard {
+impl Restore {
+    pub fn new() -> Self {
         let fresh = || Saved { guards: 0, actions: GUARDED.map(action::get) };
         SAVED.lock().get_or_insert_with(fresh).guards += 1;
-        Guard(())
+        Self(())
     }
 }
 
-impl Drop for Guard {
+impl Drop for Restore {
     fn drop(&mut self) {
         let mut shared = SAVED.lock();
         let Some(saved) = shared.as_mut() else { return };

@@ -4,7 +4,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::library::Pinned;
+use crate::library::Pinned;
 
 /// The relocations that fill a table slot with a function's address: `GLOB_DAT` and `JUMP_SLOT`.
 const SLOT_KINDS: &[u32] = if cfg!(target_arch = "x86_64") {
@@ -142,7 +142,7 @@ fn is_writable(address: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::is_writable;
-    use crate::resident::library::Library;
+    use crate::library::Library;
 
     #[test]
     fn a_page_keeps_the_protection_that_it_had() {

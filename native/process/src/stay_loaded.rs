@@ -11,16 +11,14 @@
 use std::ffi::c_void;
 
 #[cfg(target_os = "linux")]
-pub mod imports;
-#[cfg(target_os = "linux")]
-pub mod library;
+use crate::library;
 
 /// Registers the native methods for the class loader that is loading, given the `JavaVM`.
 pub type Register = unsafe extern "system" fn(*mut c_void) -> i32;
 
 /// Returns the function `own` as it lies in the copy that stays, which may be this one.
 #[cfg(target_os = "linux")]
-pub fn register_through_resident(own: Register) -> Register {
+pub fn in_lasting_copy(own: Register) -> Register {
     let address = own as usize;
     let Some(this) = library::Library::containing(address) else {
         return own;
@@ -29,8 +27,8 @@ pub fn register_through_resident(own: Register) -> Register {
     match this.copies().into_iter().find_map(library::Library::pin) {
         // SAFETY: the copy has the same code as this one, so the same function lies at the same
         // distance from its base, and it is relocated and never unloaded.
-        Some(resident) => unsafe {
-            std::mem::transmute::<usize, Register>(address - this.base + resident.base)
+        Some(lasting) => unsafe {
+            std::mem::transmute::<usize, Register>(address - this.base + lasting.base)
         },
         None => own,
     }
@@ -38,7 +36,7 @@ pub fn register_through_resident(own: Register) -> Register {
 
 /// Keeps this copy for the life of the process and returns `own`.
 #[cfg(all(unix, not(target_os = "linux")))]
-pub fn register_through_resident(own: Register) -> Register {
+pub fn in_lasting_copy(own: Register) -> Register {
     // SAFETY: `Dl_info` is plain data, and its name is read only after `dladdr` has filled it in.
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();
@@ -51,7 +49,7 @@ pub fn register_through_resident(own: Register) -> Register {
 
 /// Keeps this copy for the life of the process and returns `own`.
 #[cfg(windows)]
-pub fn register_through_resident(own: Register) -> Register {
+pub fn in_lasting_copy(own: Register) -> Register {
     const PIN: u32 = 1;
     const FROM_ADDRESS: u32 = 4;
     #[link(name = "kernel32")]
