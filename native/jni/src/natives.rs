@@ -22,6 +22,7 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn trim(device: jint) },
     native_method! { static raw fn bind(device: jint, form: jint, code: jbyte[], options: jbyte[], alignment: jint, timed: jboolean) -> jlong },
     native_method! { static raw fn kernels(binding: jlong) -> jbyte[] },
+    native_method! { static raw fn build_log(binding: jlong) -> jbyte[] },
     native_method! { static raw fn binary(binding: jlong) -> jbyte[] },
     native_method! { static raw fn release(binding: jlong, identity: jlong) },
     native_method! { static raw fn unbind(device: jint, binding: jlong) },
@@ -108,6 +109,13 @@ fn bind<'l>(
 fn kernels<'l>(env: EnvUnowned<'l>, class: JClass<'l>, binding: jlong) -> JByteArray<'l> {
     guarded(env, &class, |env| {
         Ok(env.byte_array_from_slice(&describe::kernels(tables::binding(binding)?.kernels()))?)
+    })
+}
+
+fn build_log<'l>(env: EnvUnowned<'l>, class: JClass<'l>, binding: jlong) -> JByteArray<'l> {
+    guarded(env, &class, |env| match &tables::binding(binding)?.build_log {
+        Some(log) => Ok(env.byte_array_from_slice(log.as_bytes())?),
+        None => Ok(JByteArray::default()),
     })
 }
 

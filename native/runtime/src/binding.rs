@@ -8,6 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Binding {
+    /// What the compiler said, unless the binding shares an earlier build.
+    pub build_log: Option<String>,
     pub(crate) lanes: Lanes,
     pub(crate) program: Arc<Program>,
     /// Marks the registrations that go with this binding. Never zero.
@@ -21,8 +23,14 @@ impl Binding {
         static IDS: AtomicU64 = AtomicU64::new(1);
         let context = device.context()?;
         let build = || context.programs.get(&context.cl, code).map_err(Error::retryable);
-        let program = context.with_room(build)?;
-        Ok(Self { lanes: Lanes::new(timed), program, id: IDS.fetch_add(1, Relaxed), context })
+        let (program, build_log) = context.with_room(build)?;
+        Ok(Self {
+            build_log,
+            lanes: Lanes::new(timed),
+            program,
+            id: IDS.fetch_add(1, Relaxed),
+            context,
+        })
     }
 
     pub fn device(&self) -> &'static Device {

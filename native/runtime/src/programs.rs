@@ -74,16 +74,20 @@ pub(crate) struct Programs {
 }
 
 impl Programs {
-    pub fn get(&self, context: &cl::Context, code: &Code) -> Result<Arc<Program>> {
+    /// The program, with the compiler's log if it had to be built.
+    pub fn get(
+        &self,
+        context: &cl::Context,
+        code: &Code,
+    ) -> Result<(Arc<Program>, Option<String>)> {
         let slot = self.slot(code);
         let mut built = slot.lock();
-        Ok(match &*built {
-            Some(program) => program.clone(),
-            None => {
-                let program = cl::on_compiler_stack(|| Program::build(context, code))?;
-                built.insert(Arc::new(program)).clone()
-            }
-        })
+        if let Some(program) = &*built {
+            return Ok((program.clone(), None));
+        }
+        let program = cl::on_compiler_stack(|| Program::build(context, code))?;
+        let log = program.cl.log(context)?;
+        Ok((built.insert(Arc::new(program)).clone(), Some(log)))
     }
 
     fn slot(&self, code: &Code) -> Arc<Slot> {

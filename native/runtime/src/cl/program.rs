@@ -46,7 +46,7 @@ impl Program {
         match call!(clBuildProgram(raw, 1, &raw const device, flags.as_ptr(), None, null_mut())) {
             Ok(()) => Ok(program),
             Err(Error::Driver { status: CL_BUILD_PROGRAM_FAILURE, .. }) => {
-                let log = text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?;
+                let log = program.log(context)?;
                 if form == Form::Source
                     && log.contains("ptxas")
                     && let Some(mended) =
@@ -57,7 +57,7 @@ impl Program {
                 Err(Error::Build(log))
             }
             Err(Error::Driver { status: CL_INVALID_BUILD_OPTIONS, .. }) => {
-                let log = text!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG))?;
+                let log = program.log(context)?;
                 Err(Error::Build(format!("CL_INVALID_BUILD_OPTIONS: \"{options}\"\n{log}")))
             }
             Err(error) => Err(error),
@@ -94,6 +94,10 @@ impl Program {
             },
         }?;
         Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Program) })
+    }
+
+    pub fn log(&self, context: &Context) -> Result<String> {
+        text!(clGetProgramBuildInfo(self.raw.0, context.device.0.0, CL_PROGRAM_BUILD_LOG))
     }
 
     /// In alphabetical order, so that a kernel has the same index in every build.

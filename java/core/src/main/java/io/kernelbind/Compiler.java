@@ -26,7 +26,7 @@ final class Compiler {
     }
   }
 
-  private record Key(Device device, Recipe recipe) {}
+  private record Key(Device device, Recipe recipe, boolean warnings) {}
 
   private record Known(SourceReader files, Code code, List<Signature> signatures) {}
 
@@ -38,19 +38,35 @@ final class Compiler {
   /** Builds a program. While its files stay the same, so does the list of signatures. */
   static Compiled compile(Device device, Program program, boolean timed) {
     try {
-      Key key = new Key(device, program.recipe());
-      Known known = KNOWN.get(key);
-      if (known != null && known.files().isCurrent()) {
-        return new Compiled(Executable.build(device, known.code(), timed), known.signatures());
-      }
-      return compileAnew(key, timed);
+      long start = System.nanoTime();
+Key key = new Key(device, program.recipe(), Settings.flag("warnings"));
+Known known = KNOWN.get(key);
+Built built = known != null && known.files().isCurrent()
+  ? new Built(known.code(), Executable.build(device, known.code(), timed), known.signatures())
+  : compileAnew(key, timed);
+String log = built.executable().buildLog();
+if (log != null) {
+  Telemetry.built(device, program.origin(), start, System.nanoTime());
+  if (key.warnings()) {
+    warn(program.origin(), built.code(), log);
+  }
+}
+return new Compiled(built.executable(), built.signatures());
     } finally {
       Reference.reachabilityFence(program);
     }
   }
 
-  private static Compiled compileAnew(Key key, boolean timed) {
-    long start = System.nanoTime();
+  private static void warn(String origin, Code code, String log) {
+  String text = code.form() == Form.SOURCE ? new String(code.bytes(), UTF_8) : "";
+  List<Diagnostic> warnings = BuildLog.parse(log, text);
+  if (!warnings.isEmpty()) {
+    String report = BuildLog.failure("The compiler warns of " + origin + ":", warnings, "").getMessage();
+    System.getLogger("io.kernelbind").log(System.Logger.Level.WARNING, report);
+  }
+}
+
+private static Built compileAnew(Key key, boolean timed) {
     Device device = key.device();
     Recipe recipe = key.recipe();
     String origin = recipe.root().name();
@@ -67,8 +83,7 @@ final class Compiler {
       long weight = files.weight() + 2L * built.code().bytes().length;
       KNOWN.put(key, new Known(files, built.code(), built.signatures()), weight);
     }
-    Telemetry.built(device, origin, start, System.nanoTime());
-    return new Compiled(built.executable(), built.signatures());
+    return built;
   }
 
   /** The whole text of a program. It takes a device only if a macro names a header. */
@@ -89,7 +104,8 @@ final class Compiler {
   static Built source(Device device, String origin, String text, String options, boolean timed) {
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    Code code = new Code(Form.SOURCE, text.getBytes(UTF_8), BuildOptions.quiet(options), alignment);
+    String flags = Settings.flag("warnings") ? options : BuildOptions.quiet(options);
+Code code = new Code(Form.SOURCE, text.getBytes(UTF_8), flags, alignment);
     Executable executable = build(device, origin, code, text, timed);
     return Built.of(
         code,

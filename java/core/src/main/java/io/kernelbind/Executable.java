@@ -2,6 +2,7 @@ package io.kernelbind;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A built program with its lanes, on the native side. Builds of equal code are shared there. */
 final class Executable implements AutoCloseable {
@@ -64,7 +65,13 @@ final class Executable implements AutoCloseable {
         reply.text(), reply.text(), (int) reply.number(), (int) reply.number(), reply.number());
   }
 
-  byte[] binary() {
+  /** What the compiler said, or null if this shares an earlier build. */
+@Nullable String buildLog() {
+  byte[] log = Driver.call("Building a program", null, () -> Native.buildLog(key));
+  return log == null ? null : new String(log, StandardCharsets.UTF_8);
+}
+
+byte[] binary() {
     return Driver.call("Taking a program's binary", null, () -> Native.binary(key));
   }
 

@@ -72,7 +72,10 @@ final class Native {
 
   static native byte[] kernels(long binding);
 
-  static native byte[] binary(long binding);
+  /** What the compiler said, or null if the binding shares an earlier build. */
+static native byte @Nullable [] buildLog(long binding);
+
+static native byte[] binary(long binding);
 
   static native void release(long binding, long identity);
 
