@@ -70,7 +70,7 @@ impl Guarded {
                 }
             }
             guarded.seats[index] =
-                Seat::Buffer(Target { mem: job.slice(mem, GUARD, bytes - GUARD)?, at: 0 });
+                Seat::Object(job.slice(mem, GUARD, bytes - GUARD)?);
             guarded.copies.push(Copy { operand: index, mem, bytes });
         }
         Ok(guarded)

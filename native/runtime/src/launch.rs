@@ -18,7 +18,8 @@ pub(crate) enum Seat {
     /// An empty array, or one that is to be used in place and is not pinned yet.
     Nowhere,
     Buffer(Target),
-    Image(Raw),
+    /// An image, or a sub-buffer that has been made already.
+Object(Raw),
 }
 
 impl Launch<'_> {
@@ -222,7 +223,7 @@ impl Job {
         };
         self.enter(slice, operand.access.writes())?;
         let target = match &slice.resident.storage {
-            Storage::Image { mem, .. } => return Ok(Seat::Image(mem.raw())),
+            Storage::Image { mem, .. } => return Ok(Seat::Object(mem.raw())),
             Storage::Empty => return Ok(Seat::Nowhere),
             _ if slice.bytes == 0 => return Ok(Seat::Nowhere),
             Storage::Device(block) | Storage::Coherent(block) => {
@@ -358,7 +359,7 @@ impl Job {
             }
             Argument::Operand(index) => match seats[index] {
                 Seat::Nowhere => None,
-                Seat::Image(mem) => Some(mem),
+                Seat::Object(mem) => Some(mem),
                 // A slice never goes as its parent, which may exceed constant memory, and which
                 // OpenCL does not let a kernel write beside one of its sub-buffers.
                 Seat::Buffer(Target { mem, at: 0 }) if !launch.is_slice(index) => Some(mem),

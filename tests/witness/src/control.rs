@@ -23,6 +23,8 @@
 //! | `platform=TEXT` | Renames the platform, by which Kernelbind knows a driver. |
 //! | `caching` | Keeps a copy of the host memory under each buffer, as OpenCL allows. |
 //! | `il_extension` | Offers `cl_khr_il_program`, and takes SPIR-V only through that, if the driver takes it at all. |
+//! | `at_exit=TEXT` | Prints the text from an exit handler, as another library might. |
+//! | `hold_stdin` | Locks C's `stdin` for good, as a thread that sits in `getchar` does. |
 //! | `only=INDEX` | Misreports that device alone. |
 //! | `honest` | Ends all misreporting. |
 //! | `reset` | Zeroes the counts of calls, commands, bytes, creations, retains and releases. |
@@ -44,6 +46,7 @@ use crate::disguise::{Decoy, Disguise};
 use crate::faults::{Refusal, Trigger};
 use crate::hooks;
 use crate::ledger::{Kind, Tally};
+use crate::neighbour;
 use crate::state::{State, state};
 
 impl State {
@@ -84,7 +87,9 @@ impl State {
             ("local_memory", _) => disguise.local_memory = Some(number(value)?),
             ("global_memory", _) => disguise.global_memory = Some(number(value)?),
             ("allocation", _) => disguise.allocation = Some(number(value)?),
-            ("only", _) => disguise.only = Some(number(value)?),
+            ("at_exit", _) => neighbour::print_at_exit(value)?,
+("hold_stdin", "") => neighbour::hold_stdin(),
+("only", _) => disguise.only = Some(number(value)?),
             ("honest", "") => {
                 *disguise = Disguise { devices: disguise.devices.clone(), ..Disguise::default() }
             }

@@ -15,4 +15,5 @@ mod hooks;
 mod java;
 mod layer;
 mod ledger;
+mod neighbour;
 mod state;

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Implements a user's interface, on one device or several. */
@@ -119,7 +118,7 @@ final class Binder implements InvocationHandler {
   /** A method that returns a value may need its kernels' results, so it runs outside any batch. */
   private @Nullable Object invokeDefault(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
     Class<?> returned = method.getReturnType();
-    if (returned == void.class || returned == CompletableFuture.class || (Binding.class.isAssignableFrom(returned) && returned.isInstance(proxy))) {
+    if (returned == void.class ||  (Binding.class.isAssignableFrom(returned) && returned.isInstance(proxy))) {
       return defaults.invoke(proxy, method, arguments);
     }
     Runnable resume = Batch.suspend();

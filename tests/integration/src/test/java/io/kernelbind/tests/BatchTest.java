@@ -128,8 +128,7 @@ class BatchTest extends WithSums {
           assertRefused(() -> sums.add(a, IntBuffer.wrap(wide, 1, 2), 1, 1), "'out'", "overlaps");
           a[0] = 4;
           assertThatIllegalStateException()
-              .isThrownBy(() -> sums.lateAsync(a, b, 1).join())
-              .withMessageContainingAll("Sums.lateAsync", "batch");
+              .isThrownBy(() -> sums.lateAsync(Sums.ONE, a, b, 1, 1).join()) .withMessageContainingAll("Sums.lateAsync", "batch");
           assertThatIllegalStateException()
               .isThrownBy(() -> array.write(wide))
               .withMessageContaining("belongs to this batch");

@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.testing.Await;
@@ -147,7 +148,40 @@ class ClassLoaderTest {
     }
   }
 
-  /** A loader of Kernelbind and of these tests, which shares only the JDK. */
+  @Test
+void eachLoadersArraysAreRegisteredApart() {
+assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
+  Jvm jvm = Jvm.of(Registering.class).uncheckedJni().flags("-XX:+UseG1GC", "-Xms256m");
+  jvm.witness("gpu").property("kernelbind.transfer", "registered").succeed();
+}
+
+static class Registering {
+  public static void main(String[] args) throws Exception {
+    List<ClassLoader> loaders = List.of(newLoader(), newLoader());
+    for (int round = 0; ; round++) {
+      assertThat(round).as("rounds without both arrays registered").isLessThan(200);
+      run(loaders.get(0), ReusingGuest.class);
+      if (run(loaders.get(1), ReusingGuest.class) == 2) {
+        return;
+      }
+      Thread.sleep(5);
+    }
+  }
+}
+
+/** Uploads its loader's one array, and returns how many the device has registered. */
+public static class ReusingGuest implements IntSupplier {
+  static final int[] REUSED = new int[1 << 18];
+  static final DeviceArray<int[]> TARGET = Device.best().allocate(int[].class, REUSED.length);
+
+  @Override
+  public int getAsInt() {
+    TARGET.write(REUSED);
+    return (int) Device.best().usage().objects(io.kernelbind.Usage.Kind.PINNED_ARRAY);
+  }
+}
+
+/** A loader of Kernelbind and of these tests, which shares only the JDK. */
   static URLClassLoader newLoader() {
     URL[] path =
         Stream.of(Device.class, Guest.class)

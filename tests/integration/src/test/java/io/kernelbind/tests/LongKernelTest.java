@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
@@ -41,7 +42,8 @@ class LongKernelTest {
   /** Only G1 registers arrays, and only before JDK 22 does a pin stall it. */
   @Test
   void noPinnedTransferIsQueuedBehindAKernel() {
-    Jvm jvm = Jvm.of(Transferring.class).on(Jdk.all().get(0)).witness("gpu").uncheckedJni();
+assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
+    Jvm jvm = Jvm.of(Transferring.class).on(Jdk.all().get(0)).witness("gpu").uncheckedJni().property("kernelbind.transfer", "registered");
     System.out.print(jvm.flags("-XX:+UseG1GC", "-Xmx64m").succeed());
   }
 

@@ -76,8 +76,7 @@ class ManualTest {
   @Test
   void everySettingIsListed() throws IOException {
     var read = new ArrayList<String>();
-    try (Stream<Path> files = Files.list(ROOT.resolve("java/core/src/main/java/io/kernelbind"))) {
-      for (Path file : files.toList()) {
+    try (Stream<Path> files = Files.walk(ROOT.resolve("java/core/src/main/java"))) { for (Path file : files.filter(Files::isRegularFile).toList()) {
         find(SETTING, file).forEach(setting -> read.add(setting.group(1)));
       }
     }

@@ -160,7 +160,7 @@ class MemoryPressureTest {
   @ParameterizedTest(name = "{0}, {1}")
   @MethodSource("collectors")
   void callsOnANearlyFullHeapStarveNoOtherThread(Jdk jdk, String collector) {
-    Jvm jvm = Jvm.of(NearlyFull.class).on(jdk).witness("gpu").uncheckedJni();
+    Jvm jvm = Jvm.of(NearlyFull.class).on(jdk).witness("gpu").uncheckedJni().property("kernelbind.transfer", "registered");
     jvm.flags("-XX:+Use" + collector + "GC", "-Xms96m", "-Xmx96m").succeed();
   }
 

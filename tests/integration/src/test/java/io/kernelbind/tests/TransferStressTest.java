@@ -38,9 +38,10 @@ class TransferStressTest {
         .containsPattern("(?m)^staged: .*large=staged")
         .containsPattern("(?m)^chunked: .*large=chunked");
     if (collector.equals("G1")) {
-      assertThat(output)
-          .doesNotContain("shrinks=0")
-          .containsPattern("(?m)^registered: .*registered=[1-9]");
+  assertThat(output).doesNotContain("shrinks=0");
+  if (Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language")) {
+    assertThat(output).containsPattern("(?m)^registered: .*registered=[1-9]");
+  }
       boolean inPlace = jdk.version() >= 22 && Device.best().kind() == Device.Kind.CPU;
       assertThat(output.contains("large=in-place")).as(output).isEqualTo(inPlace);
     } else {

@@ -127,4 +127,40 @@ class VirtualThreadsTest {
       return !Await.within(Duration.ofMillis(50), waiting::isDone);
     }
   }
+
+  @Test
+  void threadsThatArePinnedToTheirCarriersStillStartBackgroundCalls() {
+    assumeTrue(Jdk.of(21).isPresent(), "later JDKs do not pin in synchronized");
+    Jvm.of(Pinned.class)
+        .on(Jdk.of(21).orElseThrow())
+        .property("jdk.virtualThreadScheduler.parallelism", 2)
+        .timeLimit(Duration.ofSeconds(90))
+        .succeed();
+  }
+
+  static class Pinned {
+    public static void main(String[] args) throws ReflectiveOperationException {
+      Executor threads = virtualThreads();
+      try (Everyday kernels = Everyday.bind()) {
+        CompletableFuture.allOf(
+                IntStream.range(0, 2000)
+                    .mapToObj(i -> CompletableFuture.runAsync(() -> add(kernels, i), threads))
+                    .toArray(CompletableFuture<?>[]::new))
+            .join();
+      }
+    }
+
+    static void add(Everyday kernels, int number) {
+      int[] out = new int[1];
+      Runnable call = () -> kernels.addAsync(Everyday.over(1), new int[1], out, 1, number).join();
+      if (number % 100 == 99) {
+        synchronized (out) {
+          call.run();
+        }
+      } else {
+        call.run();
+      }
+      assertThat(out).containsExactly(number);
+    }
+  }
 }
