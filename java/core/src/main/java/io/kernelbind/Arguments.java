@@ -56,12 +56,13 @@ final class Arguments {
     return arguments.operands;
   }
 
-  private void add(int index, Parameter parameter, Object given) {
+  private void add(int index, Parameter declared, Object given) {
     Arg arg = given instanceof Arg wrapped ? wrapped : null;
     Object value = arg == null ? given : arg.value;
     boolean unchecked = arg != null && arg.unchecked;
     Access marked = arg == null || arg.access == null ? entry.marks().get(index) : arg.access;
     Class<?> elements = value instanceof DeviceArray<?> array ? array.type.type() : null;
+    Parameter parameter = Conformance.withoutGuess(declared, value.getClass(), elements);
     refuse(Conformance.fault(parameter, value.getClass(), elements, unchecked));
     refuse(unchecked ? null : Conformance.fault(parameter, marked));
     if (Conformance.takesMemory(parameter)) {

@@ -1,6 +1,11 @@
 package io.kernelbind;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,13 +14,54 @@ import java.util.regex.Pattern;
  * A program's defines, header folders and other options. Only the last go to the driver, because
  * drivers disagree about spaces and quotes in {@code -D} and {@code -I}.
  */
-record BuildOptions(List<Define> defines, List<String> folders, List<String> flags) {
-  static final BuildOptions NONE = new BuildOptions(List.of(), List.of(), List.of());
+final class BuildOptions {
+  static final BuildOptions NONE = new BuildOptions(new Lists(List.of(), List.of(), List.of()), null, false);
 
   private static final Pattern MACRO = Pattern.compile("([A-Za-z_]\\w*)(\\([\\w, .]*\\))?");
 
+  private sealed interface Item {}
+
   /** One macro. Its parameters are empty, or a list in parentheses. */
-  record Define(String name, String parameters, String text) {}
+  record Define(String name, String parameters, String text) implements Item {}
+
+  private record Folder(String path) implements Item {}
+
+  private record Flag(String text) implements Item {}
+
+  private record Lists(List<Define> defines, List<String> folders, List<String> flags) {
+    int size() {
+      return defines.size() + folders.size() + flags.size();
+    }
+  }
+
+  /** The last of {@code count} items. It links to those before, so that adding copies nothing. */
+  private record Added(Item item, @Nullable Added before, int count) {}
+
+  private final Lists earlier;
+  private final @Nullable Added added;
+  private final boolean hasDefines;
+
+  /** Both of them together. Threads that race to set it make equal, immutable values. */
+  private @Nullable Lists all;
+
+  private BuildOptions(Lists earlier, @Nullable Added added, boolean hasDefines) {
+    this.earlier = earlier;
+    this.added = added;
+    this.hasDefines = hasDefines;
+  }
+
+  List<Define> defines() {
+    return all().defines();
+  }
+
+  List<String> folders() {
+    return all().folders();
+  }
+
+  /** The same as asking {@link #defines}, but quick enough to ask after each addition. */
+  boolean hasDefines() {
+    return hasDefines;
+  }
 
   /** Adds {@code NAME} or {@code NAME=text}. */
   BuildOptions define(String assignment) {
@@ -42,10 +88,7 @@ record BuildOptions(List<Define> defines, List<String> folders, List<String> fla
               + " must be one complete line, with no NUL, open comment or final backslash.");
     }
     String bare = name.substring(0, macro.end(1));
-    List<Define> all = new ArrayList<>(defines);
-    all.removeIf(define -> define.name().equals(bare));
-    all.add(new Define(bare, name.substring(bare.length()), text.strip()));
-    return new BuildOptions(List.copyOf(all), folders, flags);
+    return plus(new Define(bare, name.substring(bare.length()), text.strip()));
   }
 
   /** Adds the options of a command line. */
@@ -72,7 +115,7 @@ record BuildOptions(List<Define> defines, List<String> folders, List<String> fla
 
   /** The options for the driver. */
   String driverLine() {
-    return String.join(" ", flags);
+    return String.join(" ", all().flags());
   }
 
   /** Turns warnings off unless they are errors, because drivers count them on standard error. */
@@ -82,7 +125,7 @@ record BuildOptions(List<Define> defines, List<String> folders, List<String> fla
 
   private BuildOptions add(String option) {
     if (!option.startsWith("-D") && !option.startsWith("-I")) {
-      return new BuildOptions(defines, folders, plus(flags, option));
+      return plus(new Flag(option));
     }
     String value = option.substring(2).strip();
     if (value.isEmpty()) {
@@ -91,13 +134,60 @@ record BuildOptions(List<Define> defines, List<String> folders, List<String> fla
     }
     return option.startsWith("-D")
         ? define(value)
-        : new BuildOptions(defines, plus(folders, value), flags);
+        : plus(new Folder(value));
   }
 
-  private static List<String> plus(List<String> list, String item) {
-    List<String> all = new ArrayList<>(list);
-    all.add(item);
-    return List.copyOf(all);
+  /**
+   * Starts a new chain once this one is longer than the lists. That lets replaced defines go, and
+   * happens so seldom that any number of additions takes linear time.
+   */
+  private BuildOptions plus(Item item) {
+    int count = added == null ? 0 : added.count();
+    boolean defines = hasDefines || item instanceof Define;
+    return count > earlier.size()
+        ? new BuildOptions(all(), new Added(item, null, 1), defines)
+        : new BuildOptions(earlier, new Added(item, added, count + 1), defines);
+  }
+
+  private Lists all() {
+    Lists known = all;
+    if (known == null) {
+      known = merge();
+      all = known;
+    }
+    return known;
+  }
+
+  private Lists merge() {
+    Deque<Item> items = new ArrayDeque<>();
+    for (Added link = added; link != null; link = link.before()) {
+      items.push(link.item());
+    }
+    Map<String, Define> defines = new LinkedHashMap<>();
+    earlier.defines().forEach(define -> defines.put(define.name(), define));
+    List<String> folders = new ArrayList<>(earlier.folders());
+    List<String> flags = new ArrayList<>(earlier.flags());
+    for (Item item : items) {
+      if (item instanceof Define define) {
+        defines.remove(define.name());
+        defines.put(define.name(), define);
+      } else if (item instanceof Folder folder) {
+        folders.add(folder.path());
+      } else if (item instanceof Flag flag) {
+        flags.add(flag.text());
+      }
+    }
+    return new Lists(List.copyOf(defines.values()), List.copyOf(folders), List.copyOf(flags));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof BuildOptions that && all().equals(that.all());
+  }
+
+  @Override
+  public int hashCode() {
+    return all().hashCode();
   }
 
   /** Splits at spaces outside double quotes. A backslash escapes a quote and nothing else. */

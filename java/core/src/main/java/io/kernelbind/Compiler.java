@@ -75,7 +75,8 @@ final class Compiler {
   static String join(Supplier<Device> device, Recipe recipe, SourceReader files) {
     String options = recipe.options().driverLine();
     return Includes.join(
-        recipe,
+        recipe.root(),
+        recipe.options(),
         files,
         (text, tokens) -> {
           try {
@@ -89,7 +90,8 @@ final class Compiler {
   static Built source(Device device, String origin, String text, String options, boolean timed) {
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    Code code = new Code(Form.SOURCE, text.getBytes(UTF_8), BuildOptions.quiet(options), alignment);
+    byte[] bytes = (device.platform().equals("Oclgrind") ? Quotes.before(text) : text).getBytes(UTF_8);
+    Code code = new Code(Form.SOURCE, bytes, BuildOptions.quiet(options), alignment);
     Executable executable = build(device, origin, code, text, timed);
     return Built.of(
         code,
@@ -127,12 +129,15 @@ final class Compiler {
     return Built.of(
         code,
         executable,
-        () -> executable.kernels().stream().map(kernel -> find(origin, kernel, known)).toList());
+        () ->
+            executable.kernels().stream()
+                .map(kernel -> Signatures.asTakenBy(device, find(origin, kernel, known)))
+                .toList());
   }
 
   private static Signature find(String origin, RawKernel kernel, List<Signature> known) {
     for (Signature signature : known) {
-      if (signature.name().equals(Signatures.unmangled(kernel.name()))
+      if (signature.name().equals(TypeNames.unmangled(kernel.name()))
           && signature.parameters().size() == kernel.arguments().size()) {
         return signature;
       }

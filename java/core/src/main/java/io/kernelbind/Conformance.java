@@ -30,7 +30,12 @@ final class Conformance {
    * @param unchecked whether any memory serves for any pointer, and any value of the right size
    */
   static @Nullable String fault(
-      Parameter parameter, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
+      Parameter declared, Class<?> type, @Nullable Class<?> elements, boolean unchecked) {
+    String obstacle = Obstacles.of(declared, unchecked);
+    if (obstacle != null) {
+      return obstacle;
+    }
+    Parameter parameter = withoutGuess(declared, type, elements);
     Class<?> record = recordOf(parameter, type, elements);
     if (record != null) {
       try {
@@ -51,6 +56,18 @@ final class Conformance {
             ? type.getSimpleName()
             : type.getSimpleName() + "<" + elements.getSimpleName() + ">";
     return given + " does not match " + parameter + "; use " + remedy(parameter);
+  }
+
+  /** A guessed type may lay out records that match it. For all else it counts as {@code void}. */
+  static Parameter withoutGuess(Parameter parameter, Class<?> type, @Nullable Class<?> elements) {
+    if (parameter.doubt() != Parameter.Doubt.GUESSED) {
+      return parameter;
+    }
+    DataType guess = parameter.type();
+    Class<?> record = recordOf(parameter, type, elements);
+    boolean matches = record != null && RecordMapping.hasLanesOf(record, guess);
+    DataType used = matches ? guess : DataType.opaque(guess.name(), 0, guess.alignment());
+    return parameter.with(used, Parameter.Doubt.NONE);
   }
 
   /** Says why a direction makes no sense for a parameter, or returns null. */

@@ -20,6 +20,9 @@ final class Declarations {
     String name;
     boolean defined;
     boolean understood = true;
+
+    /** Whether it ends in an array of no stated length: a flexible array member. */
+    boolean openEnded;
     private boolean aliased;
 
     private Body(String name, boolean union) {
@@ -36,18 +39,29 @@ final class Declarations {
    *
    * @param base the word at the end of its chain of typedefs
    * @param rank the number of array dimensions
+   * @param unsized whether one of them has no stated length
    */
-  record Shape(String base, @Nullable Body body, int rank, @Nullable Shape pointee) {
+  record Shape(
+      String base, @Nullable Body body, int rank, boolean unsized, @Nullable Shape pointee) {
     static Shape plain(String base) {
-      return new Shape(base, null, 0, null);
+      return new Shape(base, null, 0, false, null);
     }
 
-    Shape withRank(int newRank) {
-      return new Shape(base, body, newRank, pointee);
+    Shape array(boolean withoutLength) {
+      return new Shape(base, body, rank + 1, unsized || withoutLength, pointee);
+    }
+
+    Shape element() {
+      return new Shape(base, body, 0, false, pointee);
     }
 
     Shape pointer() {
-      return new Shape("pointer", null, 0, this);
+      return new Shape("pointer", null, 0, false, this);
+    }
+
+    /** Whether the data goes on for as long as the program likes, whatever sizeof says. */
+    boolean isOpenEnded() {
+      return unsized || (rank == 0 && body != null && body.openEnded);
     }
   }
 
@@ -81,7 +95,7 @@ final class Declarations {
 
   /** The shape of a type name such as {@code struct Point} or {@code real[3]}. */
   Shape shapeOf(String typeName) {
-    tokens = Lexer.tokens(typeName).stream().map(Lexer.Token::text).toList();
+    tokens = Lexer.words(typeName);
     at = 0;
     return declarator(specifiers()).shape();
   }
@@ -103,6 +117,9 @@ final class Declarations {
     do {
       Member declared = declarator(base);
       Body body = declared.shape().body();
+      if (owner != null && declared.shape().isOpenEnded()) {
+        owner.openEnded = true;
+      }
       if (owner != null && bitField) {
         owner.understood = false; // Some drivers allow these, and they have no offset.
       } else if (owner != null && !declared.name().isEmpty()) {
@@ -173,7 +190,7 @@ final class Declarations {
     if (peek().equals("{")) {
       members(body);
     }
-    return new Shape(keyword, body, 0, null);
+    return new Shape(keyword, body, 0, false, null);
   }
 
   private void members(Body body) {
@@ -216,7 +233,7 @@ final class Declarations {
       } else if (token.equals("*")) {
         shape = shape.pointer();
       } else if (token.equals("[")) {
-        shape = shape.withRank(shape.rank() + 1);
+        shape = shape.array(at + 1 < tokens.size() && tokens.get(at + 1).equals("]"));
       } else if (isWord(token) && name.isEmpty()) {
         name = token;
       }

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,9 @@ final class HeaderSearch {
   private final SourceLocation root;
   private final List<String> folders;
   private final SourceReader reader;
-  private final Map<SourceLocation, Optional<SourceFile>> files = new HashMap<>();
+  private final Map<SourceLocation, Long> sizes = new HashMap<>();
+  private final Map<SourceLocation, SourceFile> files = new HashMap<>();
+  private final Map<SourceLocation, BuildException> faults = new HashMap<>();
 
   HeaderSearch(SourceLocation root, List<String> folders, SourceReader reader) {
     this.root = root;
@@ -22,15 +23,36 @@ final class HeaderSearch {
     this.reader = reader;
   }
 
-  /** The header that {@code "name"} or {@code <name>} means in a file, or null. */
-  @Nullable SourceFile find(SourceLocation includer, String spelling) {
-    for (SourceLocation place : places(includer, spelling)) {
-      Optional<SourceFile> file = files.computeIfAbsent(place, this::read);
-      if (file.isPresent()) {
-        return file.get();
-      }
+  /** Where the header lies that {@code "name"} or {@code <name>} means in a file, or null. */
+  @Nullable SourceLocation find(SourceLocation includer, String spelling) {
+    return places(includer, spelling).stream()
+        .filter(place -> size(place) >= 0)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** About how many bytes a header has, or -1 if there is none. It is not read for this. */
+  long size(SourceLocation place) {
+    return sizes.computeIfAbsent(place, reader::size);
+  }
+
+  /**
+   * Reads a header that has been found.
+   *
+   * @throws BuildException if it cannot be read, or cannot be joined to other text
+   */
+  SourceFile read(SourceLocation place) {
+    BuildException fault = faults.get(place);
+    if (fault != null) {
+      throw fault;
     }
-    return null;
+    try {
+      return files.computeIfAbsent(
+          place, p -> SourceFile.scan(p, SourceText.decode(p.name(), reader.require(p))));
+    } catch (BuildException e) {
+      faults.put(place, e);
+      throw e;
+    }
   }
 
   /** Where {@link #find} looks, in order. */
@@ -67,8 +89,4 @@ final class HeaderSearch {
     return distinct;
   }
 
-  private Optional<SourceFile> read(SourceLocation place) {
-    return Optional.ofNullable(reader.read(place))
-        .map(bytes -> SourceFile.scan(place, SourceText.decode(place.name(), bytes)));
-  }
 }

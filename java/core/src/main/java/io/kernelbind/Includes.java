@@ -14,13 +14,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a program's defines, source and headers into one text. So headers may lie in jars, no file
  * is written, and a cache that compares the text misses no change.
  *
  * <p>Conditions are left to the driver. A header is pasted wherever it may be needed, and one that
- * is missing becomes an #error, which counts only if the compiler reaches it.
+ * is missing or faulty becomes an #error, which counts only if the compiler reaches it. Only if the
+ * text gets out of hand is the driver asked what it reaches: see {@link Omissions}.
  */
 final class Includes {
   static final int MAX_DEPTH = 200;
@@ -30,6 +32,9 @@ final class Includes {
 
   /** Each of these costs a run of the compiler. */
   static final int MAX_MACRO_NAMED = 100;
+
+  /** Headers multiply when one that is pasted again has others pasted again inside it. */
+  private static final int MAX_NESTED_REPEATS = 1000;
 
   private static final String HEADER = "\"[^\"]+\"|<[^>]+>";
   private static final Pattern NAMED = Pattern.compile(HEADER);
@@ -49,8 +54,11 @@ final class Includes {
     }
   }
 
+  private final SourceLocation root;
   private final HeaderSearch search;
   private final Expander expander;
+  private final Omissions omissions;
+  private final Set<String> pasted = new HashSet<>();
   private final StringBuilder out = new StringBuilder();
   private final List<String> openFiles = new ArrayList<>();
   private final Deque<Branch> branches = new ArrayDeque<>(List.of(new Branch(false)));
@@ -60,14 +68,28 @@ final class Includes {
   private final Map<String, String> definers = new HashMap<>();
 
   private int macroNamed;
+  private int nestedRepeats;
 
-  private Includes(HeaderSearch search, Expander expander) {
-    this.search = search;
-    this.expander = expander;
+  /** The text of the files that have been pasted, each counted once and from when it is opened. */
+  private long distinctSize;
+
+  /** One pasting of a file, and the way that leads to it: the number of each directive passed. */
+  private record Visit(SourceFile file, String way, boolean repeat) {
+    String wayTo(int directive) {
+      return way + "/" + directive;
+    }
   }
 
-  static String join(Program.Recipe recipe, SourceReader reader, Expander expander) {
-    SourceLocation root = recipe.root();
+  private Includes(
+      SourceLocation root, HeaderSearch search, Expander expander, Omissions omissions) {
+    this.root = root;
+    this.search = search;
+    this.expander = expander;
+    this.omissions = omissions;
+  }
+
+  static String join(
+      SourceLocation root, BuildOptions options, SourceReader reader, Expander expander) {
     String text;
     if (root instanceof SourceLocation.Text inline) {
       if (inline.text().length() > SourceText.MAX_SIZE) {
@@ -77,11 +99,18 @@ final class Includes {
     } else {
       text = SourceText.decode(root.name(), reader.require(root));
     }
-    Includes includes =
-        new Includes(new HeaderSearch(root, recipe.options().folders(), reader), expander);
-    includes.define(recipe.options().defines());
-    includes.paste(SourceFile.scan(root, text), root);
-    return includes.out.toString();
+    SourceFile file = SourceFile.scan(root, text);
+    HeaderSearch search = new HeaderSearch(root, options.folders(), reader);
+    Omissions omissions = new Omissions();
+    for (int attempt = 0; ; attempt++) {
+      Includes includes = new Includes(root, search, expander, omissions);
+      includes.define(options.defines());
+      includes.paste(file, "");
+      String joined = includes.out.toString();
+      if (attempt == MAX_DEPTH || !omissions.areMissedIn(joined, expander::expand)) {
+        return joined;
+      }
+    }
   }
 
   private void define(List<BuildOptions.Define> defines) {
@@ -92,48 +121,93 @@ final class Includes {
       out.append("#define ").append(define.name()).append(define.parameters());
       out.append(' ').append(define.text()).append('\n');
       definers.put(define.name(), "");
+      checkSize();
     }
   }
 
-  private void paste(SourceFile file, SourceLocation root) {
-    String name = file.location().name();
-    boolean guarded = isGuarded(file);
-    boolean once = file.directives().stream().anyMatch(SourceFile::isPragmaOnce);
-    if (once) {
+  private void paste(SourceFile file, String way) {
+    Visit visit = new Visit(file, way, !pasted.add(file.identity()));
+    distinctSize += visit.repeat() ? 0 : file.text().length();
+    checkSize();
+    if (file.once()) {
       onceMacros.putIfAbsent(file.identity(), "kernelbind_once_" + onceMacros.size());
       out.append("#ifndef ").append(onceMacros.get(file.identity())).append('\n');
     }
-    openFiles.add(file.identity());
+    if (!(file.once() && visit.repeat() && isCrowded(0) && omit(file, 1, way + "/once"))) {
+      openFiles.add(file.identity());
+      copy(visit);
+      openFiles.remove(openFiles.size() - 1);
+    }
+    if (file.once()) {
+      out.append("#endif\n");
+    }
+    checkSize();
+  }
+
+  private void copy(Visit visit) {
+    SourceFile file = visit.file();
+    List<Token> directives = file.directives();
+    String name = file.location().name();
+    boolean guarded = isGuarded(file);
     out.append(LineMap.directive(name, 1));
     int copied = 0;
     boolean shifted = false;
-    for (int i = 0; i < file.directives().size(); i++) {
-      Token directive = file.directives().get(i);
+    int next = 0;
+    while (next < directives.size()) {
+      int index = next++;
+      Token directive = directives.get(index);
       // A guard is no condition: whichever way it goes, what it encloses is in afterwards.
-      if (!guarded || (i != 0 && i != file.directives().size() - 1)) {
+      if (!guarded || (index != 0 && next != directives.size())) {
         track(file, directive);
       }
       boolean replaced = isReplaced(directive);
+      Integer armEnd = visit.repeat() && isCrowded(0) ? file.armEnds().get(index) : null;
       // The compiler ignores a #line in an arm that it skips, so each later arm needs its own.
-      if (replaced || (shifted && (directive.branches() || directive.is("endif")))) {
+      boolean marked = shifted && (directive.branches() || directive.is("endif"));
+      if (replaced || marked || armEnd != null) {
         out.append(file.text(), copied, replaced ? directive.start() : directive.end());
         copied = Math.min(directive.end() + 1, file.text().length());
         if (replaced) {
-          replace(file, directive, root);
+          replace(visit, index);
         }
-        out.append('\n').append(LineMap.directive(name, directive.endLine() + 1));
+        out.append('\n');
+        if (armEnd != null && omit(file, directive.line(), visit.wayTo(index))) {
+          next = armEnd;
+          copied = directives.get(next).start();
+        } else {
+          out.append(LineMap.directive(name, directive.endLine() + 1));
+        }
         shifted = true;
+        checkSize();
       }
     }
     out.append(file.text(), copied, file.text().length());
     if (file.text().stripTrailing().endsWith("\\")) {
       out.append('\n');
     }
-    openFiles.remove(openFiles.size() - 1);
-    if (once) {
-      out.append("#endif\n");
+  }
+
+  /** Whether the text, with this much more, has no room for parts that may never be reached. */
+  private boolean isCrowded(long more) {
+    return nestedRepeats > MAX_NESTED_REPEATS || out.length() + more > SourceText.MAX_SIZE / 2;
+  }
+
+  /** Leaves a part out and returns true, unless the compiler is known to reach it. */
+  private boolean omit(SourceFile file, int line, String part) {
+    if (omissions.isReached(part)) {
+      return false;
     }
-    if (out.length() > SourceText.MAX_SIZE) {
+    out.append(omissions.omit(part));
+    error(
+        file.location().name(),
+        line,
+        "this part was left out, since the headers are too large or are included too often; put"
+            + " each header wholly inside its include guard");
+    return true;
+  }
+
+  private void checkSize() {
+    if (Math.max(out.length(), distinctSize) > SourceText.MAX_SIZE) {
       throw tooLarge(root);
     }
   }
@@ -169,7 +243,9 @@ final class Includes {
             && HAS_INCLUDE.matcher(directive.text()).find());
   }
 
-  private void replace(SourceFile file, Token directive, SourceLocation root) {
+  private void replace(Visit visit, int index) {
+    SourceFile file = visit.file();
+    Token directive = file.directives().get(index);
     if (SourceFile.isPragmaOnce(directive)) {
       out.append("#define ").append(onceMacros.get(file.identity()));
     } else if (!directive.is("include")) {
@@ -181,16 +257,17 @@ final class Includes {
                       test -> search.find(file.location(), test.group(1)) == null ? "0" : "1"));
     } else if (!branches.element().dead()) {
       out.append(LineMap.original(directive.text()));
-      include(file, directive, root);
+      include(visit, directive, visit.wayTo(index));
     }
   }
 
-  private void include(SourceFile file, Token directive, SourceLocation root) {
+  private void include(Visit visit, Token directive, String way) {
+    SourceFile file = visit.file();
     String operand = directive.operand();
     if (!operand.isEmpty() && Lexer.isWordPart(operand.charAt(0))) {
       if (++macroNamed > MAX_MACRO_NAMED) {
-        throw file.refuse(
-            directive.line(), "more than " + MAX_MACRO_NAMED + " headers are named by macros");
+        error(file, directive, "more than " + MAX_MACRO_NAMED + " headers are named by macros");
+        return;
       }
       operand = expander.expand(out.toString(), operand).strip();
     }
@@ -199,22 +276,44 @@ final class Includes {
       error(file, directive, "#include expects \"name\" or <name>, or a macro that gives one");
       return;
     }
-    SourceFile header = search.find(file.location(), named.group());
-    if (header == null) {
+    SourceLocation place = search.find(file.location(), named.group());
+    if (place == null) {
       String places =
           search.places(file.location(), named.group()).stream()
               .map(SourceLocation::name)
               .collect(joining(", "));
       error(file, directive, "cannot find the header " + named.group() + "; tried " + places);
-    } else if (isCertainlyIn(header)) {
       return;
-    } else if (Collections.frequency(openFiles, header.identity()) > MAX_REENTRY) {
+    }
+    boolean conditional = branches.size() > 1;
+    if (conditional && isCrowded(search.size(place)) && omit(file, directive.line(), way)) {
+      return;
+    }
+    SourceFile header = read(place, file, directive);
+    if (header == null || isCertainlyIn(header)) {
+      return;
+    }
+    if (Collections.frequency(openFiles, header.identity()) > MAX_REENTRY) {
       error(file, directive, named.group() + " keeps including itself; give it an include guard");
     } else if (openFiles.size() > MAX_DEPTH) {
-      throw file.refuse(
-          directive.line(), "headers are nested deeper than the limit of " + MAX_DEPTH);
+      error(file, directive, "headers are nested deeper than the limit of " + MAX_DEPTH);
     } else {
-      paste(header, root);
+      nestedRepeats += visit.repeat() && pasted.contains(header.identity()) ? 1 : 0;
+      paste(header, way);
+    }
+  }
+
+  /** The header, or null if it is faulty and an #error now stands in its place. */
+  private @Nullable SourceFile read(SourceLocation place, SourceFile includer, Token directive) {
+    try {
+      return search.read(place);
+    } catch (BuildException e) {
+      if (branches.size() == 1) {
+        throw e; // Only include guards lie around it, so the compiler is sure to reach it.
+      }
+      String fault = e.diagnostics().isEmpty() ? e.getMessage() : e.diagnostics().get(0).toString();
+      error(includer, directive, String.valueOf(fault).replace(": error: ", ": "));
+      return null;
     }
   }
 
@@ -228,8 +327,11 @@ final class Includes {
   }
 
   private void error(SourceFile file, Token directive, String message) {
-    out.append(LineMap.directive(file.location().name(), directive.line()));
-    out.append(LineMap.error(message));
+    error(file.location().name(), directive.line(), message);
+  }
+
+  private void error(String file, int line, String message) {
+    out.append(LineMap.directive(file, line)).append(LineMap.error(message)).append('\n');
   }
 
   private static BuildException tooLarge(SourceLocation root) {

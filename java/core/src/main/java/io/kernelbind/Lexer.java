@@ -1,7 +1,11 @@
 package io.kernelbind;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,16 +44,18 @@ final class Lexer {
 
     /** Whether this is an #if, #ifdef or #ifndef. */
     boolean opens() {
-      return kind == Kind.DIRECTIVE && keyword().matches("if(n?def)?");
+      return is("if") || is("ifdef") || is("ifndef");
     }
 
     /** Whether this is an #else or #elif. */
     boolean branches() {
-      return kind == Kind.DIRECTIVE && keyword().matches("else|elif(n?def)?");
+      return is("else") || is("elif") || is("elifdef") || is("elifndef");
     }
 
     boolean is(String directive) {
-      return kind == Kind.DIRECTIVE && keyword().equals(directive);
+      return kind == Kind.DIRECTIVE
+          && text.startsWith(directive)
+          && wordEnd(text) == directive.length();
     }
   }
 
@@ -72,13 +78,24 @@ final class Lexer {
     return lexer;
   }
 
-  static List<Token> tokens(String text) {
-    Lexer lexer = new Lexer(text);
-    List<Token> tokens = new ArrayList<>();
-    for (Token token = lexer.next(); token != null; token = lexer.next()) {
-      tokens.add(token);
+  /** Makes each token only when it is asked for, since all take many times the room of the text. */
+  static Iterable<Token> tokens(String text) {
+    return () -> {
+      Lexer lexer = new Lexer(text);
+      return Stream.iterate(lexer.next(), Objects::nonNull, previous -> lexer.next()).iterator();
+    };
+  }
+
+  /** The spelling of every token but the directives. Equal spellings share one string. */
+  static List<String> words(String text) {
+    Map<String, String> shared = new HashMap<>();
+    List<String> words = new ArrayList<>();
+    for (Token token : tokens(text)) {
+      if (token.kind() != Kind.DIRECTIVE) {
+        words.add(shared.computeIfAbsent(token.text(), word -> word));
+      }
     }
-    return tokens;
+    return words;
   }
 
   static boolean endsInComment(String text) {

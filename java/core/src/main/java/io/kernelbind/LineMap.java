@@ -1,8 +1,8 @@
 package io.kernelbind;
 
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +13,9 @@ final class LineMap {
   private static final String ERROR = "kernelbind: ";
   private static final Pattern DIRECTIVE = Pattern.compile("#line (\\d{1,9}) \"(.*)\"");
 
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
+  private static final Pattern SPECIAL = Pattern.compile("[\\\\\"?]");
+
   /** A line of one of the user's files. */
   record Place(String file, int line, String text) {
     Diagnostic error(String message) {
@@ -20,17 +23,30 @@ final class LineMap {
     }
   }
 
-  private final List<String> lines;
-  private final Set<String> files = new HashSet<>();
+  /** Lines that follow on one mark: the first one's place, and its line and offset in the text. */
+  private record Run(String file, int line, int joinedLine, int offset, int length) {}
+
+  private final String joined;
+  private final List<Run> runs = new ArrayList<>();
 
   LineMap(String joined) {
-    lines = joined.lines().toList();
-    for (String line : lines) {
-      Matcher directive = DIRECTIVE.matcher(line);
-      if (directive.matches()) {
-        files.add(unescape(directive.group(2)));
+    this.joined = joined;
+    String file = "";
+    int line = 1;
+    int firstLine = 1;
+    int firstOffset = 0;
+    int joinedLine = 1;
+    for (int at = 0; at < joined.length(); at = endOfLine(at) + 1, joinedLine++) {
+      Matcher mark = joined.startsWith("#line ", at) ? DIRECTIVE.matcher(lineAt(at)) : null;
+      if (mark != null && mark.matches()) {
+        runs.add(new Run(file, line, firstLine, firstOffset, joinedLine - firstLine));
+        file = unescape(mark.group(2));
+        line = Integer.parseInt(mark.group(1));
+        firstLine = joinedLine + 1;
+        firstOffset = endOfLine(at) + 1;
       }
     }
+    runs.add(new Run(file, line, firstLine, firstOffset, joinedLine - firstLine));
   }
 
   /** Says that the next line is this line of this file. */
@@ -63,39 +79,57 @@ final class LineMap {
 
   /** The place that a compiler reports, or null if that is not in the user's files. */
   @Nullable Place named(String file, int line) {
-    return files.contains(file) ? find(file, line) : null;
+    Place blank = null;
+    for (Run run : runs) {
+      if (line >= run.line() && line - run.line() < run.length() && run.file().equals(file)) {
+        Place place = place(run, line - run.line());
+        // A line that was replaced is there twice, and the user's own text comes first.
+        if (!place.text().isEmpty()) {
+          return place;
+        }
+        blank = place;
+      }
+    }
+    return blank;
   }
 
   /** The place of a line of the joined text. */
   @Nullable Place joined(int line) {
-    Place place = find(null, line);
-    // A line that was replaced is there twice, and the user's own text comes first.
-    return place == null ? null : find(place.file(), place.line());
+    for (Run run : runs) {
+      int index = line - run.joinedLine();
+      if (index >= 0 && index < run.length()) {
+        return named(run.file(), run.line() + index);
+      }
+    }
+    return null;
   }
 
-  private @Nullable Place find(@Nullable String wantedFile, int wantedLine) {
-    String file = "";
-    int line = 1;
-    Place blank = null;
-    for (int i = 0; i < lines.size(); i++) {
-      String text = lines.get(i);
-      Matcher directive = DIRECTIVE.matcher(text);
-      if (directive.matches()) {
-        file = unescape(directive.group(2));
-        line = Integer.parseInt(directive.group(1));
-        continue;
+  /** Visits every line but the marks, in the order of the joined text. */
+  void forEach(Consumer<Place> action) {
+    for (Run run : runs) {
+      int at = run.offset();
+      for (int index = 0; index < run.length(); index++) {
+        action.accept(new Place(run.file(), run.line() + index, restore(lineAt(at))));
+        at = endOfLine(at) + 1;
       }
-      if (wantedFile == null
-          ? i + 1 == wantedLine
-          : line == wantedLine && file.equals(wantedFile)) {
-        if (!text.isEmpty()) {
-          return new Place(file, line, restore(text));
-        }
-        blank = new Place(file, line, "");
-      }
-      line++;
     }
-    return blank;
+  }
+
+  private Place place(Run run, int index) {
+    int at = run.offset();
+    for (int i = 0; i < index; i++) {
+      at = endOfLine(at) + 1;
+    }
+    return new Place(run.file(), run.line() + index, restore(lineAt(at)));
+  }
+
+  private String lineAt(int offset) {
+    return joined.substring(offset, endOfLine(offset));
+  }
+
+  private int endOfLine(int offset) {
+    int end = joined.indexOf('\n', offset);
+    return end < 0 ? joined.length() : end;
   }
 
   private static String restore(String text) {
@@ -106,7 +140,7 @@ final class LineMap {
   }
 
   private static String escape(String text) {
-    return text.replaceAll("\\p{Cntrl}", " ").replaceAll("[\\\\\"?]", "\\\\$0");
+    return SPECIAL.matcher(CONTROL.matcher(text).replaceAll(" ")).replaceAll("\\\\$0");
   }
 
   private static String unescape(String text) {

@@ -9,7 +9,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -24,9 +23,8 @@ import java.util.zip.CRC32;
 record ModuleFile(String options, String source, List<Build> builds) {
   static final int MAX_SIZE = 256 << 20;
 
-  private static final byte[] MAGIC = {(byte) 0x89, 'K', 'B', 'M', '\r', '\n', 0x1A, '\n'};
   private static final int VERSION = 1;
-  private static final int HEADER = MAGIC.length + 2 * Integer.BYTES;
+  private static final int HEADER = Long.BYTES + 2 * Integer.BYTES;
 
   /** All that must be the same for a binary to be given to a driver. */
   record Target(String platform, String device, String version, String driver) {
@@ -39,13 +37,9 @@ record ModuleFile(String options, String source, List<Build> builds) {
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
   record Build(Target target, int alignment, List<Signature> signatures, byte[] binary) {}
 
-  static boolean hasMagic(byte[] bytes) {
-    return bytes.length >= MAGIC.length
-        && Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
-  }
 
   static ModuleFile read(String name, byte[] bytes) {
-    if (!hasMagic(bytes)) {
+    if (!MagicNumbers.isModule(bytes)) {
       throw new BuildException(
           name
               + " is not a Kernelbind module, or was copied as text. Write one with"
@@ -55,7 +49,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
     if (bytes.length < HEADER + Integer.BYTES) {
       throw damaged(name, "it ends inside its header");
     }
-    ByteBuffer in = ByteBuffer.wrap(bytes).position(MAGIC.length);
+    ByteBuffer in = ByteBuffer.wrap(bytes).position(Long.BYTES);
     int version = in.getInt();
     int length = in.getInt();
     if (length != bytes.length) {
@@ -90,7 +84,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
     }
     byte[] bytes = new byte[length];
     ByteBuffer out = ByteBuffer.wrap(bytes);
-    out.put(MAGIC).putInt(VERSION).putInt(length).put(writer.out.toByteArray());
+    out.putLong(MagicNumbers.MODULE).putInt(VERSION).putInt(length).put(writer.out.toByteArray());
     out.putInt(checksum(bytes, out.position()));
     return bytes;
   }
@@ -228,7 +222,11 @@ record ModuleFile(String options, String source, List<Build> builds) {
         end = field.offset() + field.size();
       }
       require(end <= size);
-      return new DataType(kind, name, scalar, lanes, size, alignment, fields);
+      DataType type = new DataType(kind, name, scalar, lanes, size, alignment, fields);
+      // Only a row, such as float[9], has as many lanes as its author likes.
+      boolean row = kind == Kind.VECTOR && name.endsWith("]");
+      require(scalar == null || row || type.equals(DataType.builtIn(name)));
+      return type;
     }
 
     private <T> List<T> list(Supplier<T> reader) {

@@ -3,9 +3,7 @@ package io.kernelbind;
 import io.kernelbind.Lexer.Kind;
 import io.kernelbind.Lexer.Token;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.List;
 import java.util.Set;
 
 /** Cuts a text down to what can bear on its types: macros, conditions and declarations. */
@@ -14,59 +12,102 @@ final class Outline {
   private static final Set<String> STATEMENTS =
       Set.of("=", "return", "if", "for", "while", "switch");
 
-  /** An open brace, by the index of the token after it. */
-  private static final class Block {
-    final int start;
-    boolean dropped;
+  /** A line ends at the first semicolon past this length, so that a probe can take it whole. */
+  private static final int LINE_LENGTH = 1000;
 
-    Block(int start, boolean dropped) {
+  /** A brace or an arm of a conditional that is still open, and where its content starts. */
+  private static final class Block {
+    final boolean braced;
+    final int start;
+    boolean emptied;
+
+    Block(boolean braced, int start, boolean emptied) {
+      this.braced = braced;
       this.start = start;
-      this.dropped = dropped;
+      this.emptied = emptied;
     }
   }
+
+  private final StringBuilder kept = new StringBuilder();
+  private final Deque<Block> blocks = new ArrayDeque<>();
+  private int parentheses;
+  private int lineStart;
+  private int previousEnd = -1;
+  private String previous = "";
 
   private Outline() {}
 
-  /** The tokens, with initialisers and blocks of statements emptied if no directive is inside. */
-  static List<Token> of(String text) {
-    List<Token> kept = new ArrayList<>();
-    Deque<Block> blocks = new ArrayDeque<>();
-    int parentheses = 0;
-    String previous = "";
+  /**
+   * The text without comments, and with only the directives left in initialisers and in blocks of
+   * statements. A line starts with '#' if it is a directive, and only then.
+   */
+  static String of(String text) {
+    Outline outline = new Outline();
     for (Token token : Lexer.tokens(text)) {
-      String word = token.text();
-      if (token.kind() == Kind.DIRECTIVE) {
-        if (bearsOnMacros(token)) {
-          kept.add(token);
-          blocks.clear();
-          parentheses = 0;
-        }
-        continue;
+      if (token.kind() != Kind.DIRECTIVE) {
+        outline.word(token);
+      } else if (bearsOnMacros(token)) {
+        outline.directive(token);
       }
-      if (word.equals("(") || word.equals(")")) {
-        parentheses = Math.max(0, parentheses + (word.equals("(") ? 1 : -1));
-      } else if (parentheses == 0 && word.equals("{")) {
-        blocks.push(new Block(kept.size() + 1, previous.equals("=")));
-      } else if (parentheses == 0 && !blocks.isEmpty() && word.equals("}")) {
-        Block block = blocks.pop();
-        if (block.dropped) {
-          kept.subList(block.start, kept.size()).clear();
-        }
-      } else if (parentheses == 0 && !blocks.isEmpty() && STATEMENTS.contains(word)) {
-        blocks.element().dropped = true;
-      }
-      kept.add(token);
-      previous = word;
     }
-    return kept;
+    return outline.kept.toString();
   }
 
-  private static boolean bearsOnMacros(Token directive) {
+  static boolean bearsOnMacros(Token directive) {
     return directive.opens()
         || directive.branches()
         || directive.is("endif")
         || directive.is("define")
         || directive.is("undef")
         || (directive.is("pragma") && directive.macro().matches("(push|pop)_macro"));
+  }
+
+  private void directive(Token directive) {
+    kept.append("\n#").append(directive.text()).append('\n');
+    parentheses = 0;
+    if (directive.branches() || directive.is("endif")) {
+      close(false);
+    }
+    if (directive.opens() || directive.branches()) {
+      blocks.push(new Block(false, kept.length(), false));
+    }
+  }
+
+  private void word(Token token) {
+    String word = token.text();
+    boolean outside = parentheses == 0;
+    if (outside && word.equals("}")) {
+      close(true);
+    }
+    kept.append(token.start() == previousEnd ? "" : " ").append(word);
+    previousEnd = token.end();
+    if (word.equals("(") || word.equals(")")) {
+      parentheses = Math.max(0, parentheses + (word.equals("(") ? 1 : -1));
+    } else if (outside && word.equals("{")) {
+      blocks.push(new Block(true, kept.length(), previous.equals("=")));
+    } else if (outside && !blocks.isEmpty() && STATEMENTS.contains(word)) {
+      blocks.element().emptied = true;
+    } else if (outside && word.equals(";") && kept.length() - lineStart > LINE_LENGTH) {
+      kept.append("\n ");
+      lineStart = kept.length();
+    }
+    previous = word;
+  }
+
+  private void close(boolean braced) {
+    Block block = blocks.poll();
+    if (block == null || block.braced != braced) {
+      // Braces cross a conditional, so only the compiler can tell which belong together.
+      blocks.clear();
+    } else if (braced && block.emptied) {
+      String content = kept.substring(block.start);
+      kept.setLength(block.start);
+      content
+          .lines()
+          .skip(1)
+          .filter(line -> line.startsWith("#"))
+          .forEach(line -> kept.append('\n').append(line).append('\n'));
+      lineStart = Math.min(lineStart, kept.length());
+    }
   }
 }

@@ -18,12 +18,22 @@ public final class Parameter {
     LOCAL
   }
 
+  /** Why a parameter's type may not be the one that the kernel, or the driver, goes by. */
+  enum Doubt {
+    NONE,
+    /** The type that it points to is only what a SPIR-V translator made of how it is used. */
+    GUESSED,
+    /** It is an image or a sampler, and the driver takes it for a buffer. */
+    MISTAKEN
+  }
+
   private final String name;
   private final String typeName;
   private final Space space;
   private final boolean readOnly;
   private final boolean writeOnly;
   private final DataType type;
+  private final Doubt doubt;
 
   Parameter(
       String name,
@@ -32,12 +42,32 @@ public final class Parameter {
       boolean readOnly,
       boolean writeOnly,
       DataType type) {
+    this(name, typeName, space, readOnly, writeOnly, type, Doubt.NONE);
+  }
+
+  private Parameter(
+      String name,
+      String typeName,
+      Space space,
+      boolean readOnly,
+      boolean writeOnly,
+      DataType type,
+      Doubt doubt) {
     this.name = name;
     this.typeName = typeName;
     this.space = space;
     this.readOnly = readOnly;
     this.writeOnly = writeOnly;
     this.type = type;
+    this.doubt = doubt;
+  }
+
+  Parameter with(DataType newType, Doubt newDoubt) {
+    return new Parameter(name, typeName, space, readOnly, writeOnly, newType, newDoubt);
+  }
+
+  Doubt doubt() {
+    return doubt;
   }
 
   /** The name in the source. */

@@ -2,7 +2,6 @@ package io.kernelbind;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kernelbind.Lexer.Kind;
 import io.kernelbind.Lexer.Token;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -45,67 +44,60 @@ final class Preprocessor {
 
   /** The {@link Outline} of a text as the compiler sees it, token by token. */
   List<String> outline(String text) {
-    List<Token> outline = Outline.of(text);
-    Set<String> macros = Probes.macros(text);
-    if (outline.stream().anyMatch(token -> token.opens() || macros.contains(token.text()))) {
-      outline = Lexer.tokens(expand(lines(outline)));
+    String outline = Outline.of(text);
+    Set<String> macros = Probes.macros(outline);
+    for (Token token : Lexer.tokens(outline)) {
+      if (token.opens() || macros.contains(token.text())) {
+        return Lexer.words(
+            expand(
+                outline
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .map(line -> line.startsWith("#") ? line : quote(line))
+                    .toList()));
+      }
     }
-    return outline.stream().filter(t -> t.kind() != Kind.DIRECTIVE).map(Token::text).toList();
+    return Lexer.words(outline);
   }
 
   /** What {@code tokens} become at the end of {@code text}; empty if that point is skipped. */
   String expandAfter(String text, String tokens) {
     List<String> lines = new ArrayList<>();
     int open = 0;
-    for (Token token : Outline.of(text)) {
-      if (token.kind() == Kind.DIRECTIVE) {
+    for (Token token : Lexer.tokens(text)) {
+      if (Outline.bearsOnMacros(token)) {
         lines.add("#" + token.text());
         open += token.opens() ? 1 : token.is("endif") ? -1 : 0;
       }
     }
-    lines.add(quote(Lexer.tokens(tokens)));
+    lines.add(quote(tokens));
     for (; open > 0; open--) {
       lines.add("#endif");
     }
     return expand(lines);
   }
 
-  /** Each directive, and each run of tokens between two. */
-  private static List<String> lines(List<Token> outline) {
-    List<String> lines = new ArrayList<>();
-    int start = 0;
-    for (int i = 0; i <= outline.size(); i++) {
-      if (i == outline.size() || outline.get(i).kind() == Kind.DIRECTIVE) {
-        if (start < i) {
-          lines.add(quote(outline.subList(start, i)));
-        }
-        if (i < outline.size()) {
-          lines.add("#" + outline.get(i).text());
-        }
-        start = i + 1;
-      }
-    }
-    return lines;
-  }
 
   /** A macro's argument must have matching parentheses, so the others go by a name. */
-  private static String quote(List<Token> run) {
-    List<String> words = new ArrayList<>();
+  private static String quote(String line) {
+    StringBuilder quoted = new StringBuilder("kernelbind_expand((" + CUT + " ");
     Deque<Integer> open = new ArrayDeque<>();
-    int end = -1;
-    for (Token token : run) {
+    Lexer lexer = Lexer.inLine(line);
+    int end = 0;
+    for (Token token = lexer.next(); token != null; token = lexer.next()) {
       String word = token.text();
-      words.add(token.start() == end ? "" : " ");
+      quoted.append(token.start() == end ? "" : " ");
       if (word.equals("(")) {
-        open.push(words.size());
+        open.push(quoted.length());
       } else if (word.equals(")") && open.poll() == null) {
         word = " " + CLOSE + " ";
       }
-      words.add(word);
+      quoted.append(word);
       end = token.end();
     }
-    open.forEach(index -> words.set(index, " " + OPEN + " "));
-    return "kernelbind_expand((" + CUT + String.join("", words) + " " + CUT + "))";
+    // The last comes first, so the places of the others stay right.
+    open.forEach(at -> quoted.replace(at, at + 1, " " + OPEN + " "));
+    return quoted.append(" " + CUT + "))").toString();
   }
 
   /** The string lies in constant memory, so a long text takes several probes. */

@@ -195,7 +195,7 @@ public final class Program {
       throw new IllegalStateException(
           origin() + " is a precompiled module. Give defines and options when you write it.");
     }
-    if (recipe.form() == Form.SPIRV && !options.defines().isEmpty()) {
+    if (recipe.form() == Form.SPIRV && options.hasDefines()) {
       throw new IllegalStateException(
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }

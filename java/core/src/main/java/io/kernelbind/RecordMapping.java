@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class RecordMapping {
   private static final MethodType UNARY = MethodType.genericMethodType(1);
 
+  /** The most that Java allows. */
+  private static final int MAX_COMPONENTS = 254;
+
   private RecordMapping() {}
 
   /** Pairs components with fields by position. */
@@ -71,6 +74,13 @@ final class RecordMapping {
                   record.getName(), Checks.howToOpen(record.getModule(), record.getPackageName())),
           e);
     }
+  }
+
+  /** Whether a record has exactly one fitting component for each lane of a scalar or a vector. */
+  static boolean hasLanesOf(Class<?> record, DataType type) {
+    RecordComponent[] components = record.getRecordComponents();
+    return components.length == type.lanes()
+        && Arrays.stream(components).allMatch(part -> type.scalar().accepts(part.getType()));
   }
 
   /** The struct that C would make of a record's components. */
@@ -123,6 +133,11 @@ final class RecordMapping {
 
   private static List<Field> fields(Class<?> record, DataType type) {
     if (type.isNumeric()) {
+      if (type.lanes() > MAX_COMPONENTS) {
+        throw new IllegalArgumentException(
+            "%s has %s lanes, which no record can hold. Use a %s[]."
+                .formatted(type, type.lanes(), type.scalar().javaType()));
+      }
       DataType lane = DataType.of(type.scalar(), 1);
       return IntStream.range(0, type.lanes())
           .mapToObj(

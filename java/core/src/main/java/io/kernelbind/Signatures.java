@@ -1,5 +1,11 @@
 package io.kernelbind;
 
+import static io.kernelbind.TypeNames.unmangled;
+import static io.kernelbind.TypeNames.unqualified;
+
+import io.kernelbind.TypeInquiry.Use;
+import io.kernelbind.TypeInquiry.Wanted;
+
 import io.kernelbind.Declarations.Shape;
 import io.kernelbind.Parameter.Space;
 import java.util.ArrayList;
@@ -20,18 +26,8 @@ final class Signatures {
   private static final int ACCESS_WRITE_ONLY = 0x11A1;
   private static final int TYPE_CONST = 1;
   private static final int TYPE_PIPE = 8;
+  private static final String POCL = "Portable Computing Language";
 
-  /** A type to resolve, or with {@code dereference} a typedef of a pointer to it. */
-  private record Wanted(String name, boolean dereference) {
-    static Wanted of(RawArgument argument) {
-      String name = unqualified(argument.typeName());
-      if (name.endsWith("*")) {
-        return new Wanted(name.substring(0, name.length() - 1).strip(), false);
-      }
-      boolean pointer = space(argument) != Space.PRIVATE && DataType.builtIn(name) == null;
-      return new Wanted(name, pointer);
-    }
-  }
 
   private Signatures() {}
 
@@ -42,30 +38,61 @@ final class Signatures {
     for (RawKernel kernel : kernels) {
       for (RawArgument argument : kernel.arguments()) {
         check(device, origin, kernel, argument);
-        Wanted wanted = Wanted.of(argument);
+        Wanted wanted = wanted(argument);
         DataType builtIn = DataType.builtIn(wanted.name());
-        if (builtIn == null) {
-          unknown.add(wanted);
-        } else {
+        if (builtIn != null) {
           types.put(wanted, builtIn);
+        } else if (!isPipe(argument)) {
+          unknown.add(wanted);
         }
       }
     }
     if (!unknown.isEmpty()) {
-      types.putAll(probe(device, origin, source, options, unknown));
+      types.putAll(new TypeInquiry(device, source, options).describe(List.copyOf(unknown)));
     }
     List<Signature> signatures = new ArrayList<>();
     for (RawKernel kernel : kernels) {
       List<Parameter> parameters =
           kernel.arguments().stream().map(argument -> parameter(argument, types)).toList();
-      signatures.add(new Signature(unmangled(kernel.name()), parameters));
+      signatures.add(asTakenBy(device, new Signature(unmangled(kernel.name()), parameters)));
     }
     return List.copyOf(signatures);
   }
 
-  /** PoCL's macros put a prefix on any name that a built-in function has, such as "step". */
-  static String unmangled(String name) {
-    return name.startsWith("_cl_") ? name.substring("_cl_".length()) : name;
+  /**
+   * Marks the parameters that this driver mistakes. PoCL knows an image or a sampler only by the
+   * name that it is declared with. Under another name it reads zeros, or crashes.
+   */
+  static Signature asTakenBy(Device device, Signature signature) {
+    if (!device.platform().equals(POCL)) {
+      return signature;
+    }
+    return new Signature(
+        signature.name(),
+        signature.parameters().stream()
+            .map(p -> isRenamed(p) ? p.with(p.type(), Parameter.Doubt.MISTAKEN) : p)
+            .toList());
+  }
+
+  private static boolean isRenamed(Parameter parameter) {
+    return switch (parameter.type().kind()) {
+      case IMAGE -> !parameter.typeName().matches("image[123]d_.*");
+      case SAMPLER -> !parameter.typeName().equals("sampler_t");
+      default -> false;
+    };
+  }
+
+  private static Wanted wanted(RawArgument argument) {
+    String name = unqualified(argument.typeName());
+    if (name.endsWith("*")) {
+      return new Wanted(name.substring(0, name.length() - 1).strip(), Use.POINTEE);
+    }
+    boolean pointer = space(argument) != Space.PRIVATE && DataType.builtIn(name) == null;
+    return new Wanted(name, pointer ? Use.POINTER : Use.VALUE);
+  }
+
+  private static boolean isPipe(RawArgument argument) {
+    return (argument.qualifiers() & TYPE_PIPE) != 0;
   }
 
   private static void check(Device device, String origin, RawKernel kernel, RawArgument argument) {
@@ -75,57 +102,11 @@ final class Signatures {
               .formatted(device.name(), kernel.name(), origin),
           "");
     }
-    if ((argument.qualifiers() & TYPE_PIPE) != 0) {
-      throw new BuildException(
-          "The parameter %s of %s in %s is a pipe, which Java cannot pass. Use a global pointer."
-              .formatted(argument.name(), kernel.name(), origin),
-          "");
     }
-  }
-
-  private static Map<Wanted, DataType> probe(
-      Device device, String origin, String source, String options, Set<Wanted> wanted) {
-    try {
-      Declarations declarations =
-          new Declarations(new Preprocessor(device, options).outline(source));
-      TypeProbe probe = new TypeProbe();
-      Map<Wanted, Supplier<DataType>> asked = new HashMap<>();
-      wanted.forEach(type -> asked.put(type, ask(probe, declarations, type)));
-      probe.run(device, options, source);
-      Map<Wanted, DataType> types = new HashMap<>();
-      asked.forEach((type, answer) -> types.put(type, answer.get()));
-      return types;
-    } catch (BuildException e) {
-      throw BuildLog.failure(
-          "%s builds on %s, but its compiler would not describe the types %s:"
-              .formatted(origin, device.name(), wanted.stream().map(Wanted::name).toList()),
-          List.of(),
-          e.log());
-    }
-  }
-
-  private static Supplier<DataType> ask(TypeProbe probe, Declarations declarations, Wanted wanted) {
-    if (wanted.name().contains("(unnamed") || wanted.name().contains("(anonymous")) {
-      return () -> DataType.opaque("anonymous", 0, 1);
-    }
-    String name = declarations.spelling(wanted.name());
-    Shape shape = declarations.shapeOf(name);
-    String value = "(*(__typeof__(" + name + ") *)0)";
-    Shape pointee = shape.pointee();
-    if (wanted.dereference() && pointee != null) {
-      shape = pointee;
-      value = "(*(" + name + ")0)";
-    }
-    // Images, samplers and void have no size to ask for.
-    DataType builtIn = DataType.builtIn(shape.base());
-    if (builtIn != null && builtIn.size() == 0) {
-      return () -> builtIn;
-    }
-    return probe.typeOf(value, shape, name);
-  }
 
   private static Parameter parameter(RawArgument argument, Map<Wanted, DataType> types) {
-    DataType type = Objects.requireNonNull(types.get(Wanted.of(argument)));
+    DataType type =
+        isPipe(argument) ? DataType.PIPE : Objects.requireNonNull(types.get(wanted(argument)));
     boolean image = type.kind() == DataType.Kind.IMAGE;
     Space space = image ? Space.GLOBAL : space(argument);
     if (type.kind() == DataType.Kind.SAMPLER) {
@@ -141,15 +122,6 @@ final class Signatures {
         type);
   }
 
-  /** A reported type name without the qualifiers that some compilers leave in it. */
-  static String unqualified(String typeName) {
-    return typeName
-        .replaceAll(
-            "\\b(const|volatile|restrict|__(global|local|constant|private|(read|write)_\\w+))\\b",
-            "")
-        .replaceAll("\\s+(?=[*\\[])", "")
-        .strip();
-  }
 
   private static Space space(RawArgument argument) {
     return switch (argument.address()) {

@@ -2,7 +2,11 @@ package io.kernelbind;
 
 import io.kernelbind.Lexer.Token;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,13 +17,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity the same for every path that leads to this file
  * @param guard the macro of an include guard that encloses the whole file
+ * @param armEnds for each directive that starts an arm of a conditional, the one that ends it, both
+ *     as indexes into {@code directives}
+ * @param once whether it has {@code #pragma once}
  */
 record SourceFile(
     SourceLocation location,
     String identity,
     String text,
     List<Token> directives,
-    @Nullable String guard) {
+    @Nullable String guard,
+    Map<Integer, Integer> armEnds,
+    boolean once) {
   private static final Pattern GUARD =
       Pattern.compile("(?:ifndef\\s+|if\\s*!\\s*defined\\b\\s*\\(?\\s*)(\\w+)\\s*\\)?");
 
@@ -31,6 +40,8 @@ record SourceFile(
     Lexer lexer = new Lexer(text);
     List<Token> directives = new ArrayList<>();
     List<Token> open = new ArrayList<>();
+    Deque<Integer> arms = new ArrayDeque<>();
+    Map<Integer, Integer> armEnds = new HashMap<>();
     boolean enclosed = true;
     int count = 0;
     for (Token token = lexer.next(); token != null; token = lexer.next()) {
@@ -48,6 +59,12 @@ record SourceFile(
       } else if (token.is("endif")) {
         open.remove(open.size() - 1);
       }
+      if (token.branches() || token.is("endif")) {
+        armEnds.put(arms.pop(), directives.size() - 1);
+      }
+      if (token.opens() || token.branches()) {
+        arms.push(directives.size() - 1);
+      }
     }
     if (lexer.openCommentLine() != 0) {
       throw refuse(location, text, lexer.openCommentLine(), "unterminated /* comment");
@@ -63,17 +80,14 @@ record SourceFile(
         guard = test.group(1);
       }
     }
-    return new SourceFile(location, identity(location), text, List.copyOf(directives), guard);
+    boolean once = directives.stream().anyMatch(SourceFile::isPragmaOnce);
+    return new SourceFile(location, identity(location), text, directives, guard, armEnds, once);
   }
 
   static boolean isPragmaOnce(Token directive) {
     return directive.is("pragma") && directive.operand().equals("once");
   }
 
-  /** An error at one of this file's lines. */
-  BuildException refuse(int line, String message) {
-    return refuse(location, text, line, message);
-  }
 
   private static BuildException refuse(
       SourceLocation location, String text, int line, String message) {

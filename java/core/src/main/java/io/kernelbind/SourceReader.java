@@ -22,6 +22,7 @@ final class SourceReader {
 
   private final int limit;
   private final List<Seen> changeable = new ArrayList<>();
+  private final List<SourceLocation> present = new ArrayList<>();
   private boolean cacheable = true;
 
   /** Makes a reader that refuses files of more than {@code limit} bytes. */
@@ -44,30 +45,46 @@ final class SourceReader {
       checkSize(location, bytes.content().length);
       return bytes.content();
     }
-    SourceLocation actual = location;
-    if (location instanceof SourceLocation.Resource resource) {
-      URL url = resource.anchor().type().getResource("/" + resource.name());
-      String protocol = url == null ? "" : url.getProtocol();
-      if (protocol.equals("jar") || protocol.equals("jrt")) {
-        return content(location); // A class loader never sees its archives change.
-      }
-      if (url != null && protocol.equals("file")) {
-        actual = asFile(url, location);
-      }
-    } else if (location instanceof SourceLocation.File file) {
-      // Another file system may be closed later, and may belong to a user's class loader.
-      cacheable &= file.path().getFileSystem().equals(FileSystems.getDefault());
+    SourceLocation watched = watch(location);
+    if (watched == null) {
+      return content(location);
     }
-    byte[] content = content(actual);
-    changeable.add(new Seen(actual, content));
-    return content;
+    try {
+      byte[] content = content(watched);
+      changeable.add(new Seen(watched, content));
+      return content;
+    } catch (BuildException e) {
+      cacheable = false; // The build may do without it, and then nothing is known to compare.
+      throw e;
+    }
+  }
+
+  /** About how many bytes are there, or -1 if nothing is. It reads none of them. */
+  long size(SourceLocation location) {
+    SourceLocation watched = watch(location);
+    long size = measure(watched == null ? location : watched);
+    if (watched != null && size < 0) {
+      changeable.add(new Seen(watched, null));
+    } else if (watched != null) {
+      present.add(watched);
+    }
+    return size;
   }
 
   /** Whether reading everything again gives the same. */
   boolean isCurrent() {
-    for (Seen seen : changeable) {
-      if (!Arrays.equals(seen.content(), content(seen.location()))) {
+    for (SourceLocation location : present) {
+      if (measure(location) < 0) {
         return false;
+      }
+    }
+    for (Seen seen : changeable) {
+      try {
+        if (!Arrays.equals(seen.content(), content(seen.location()))) {
+          return false;
+        }
+      } catch (BuildException e) {
+        return false; // The next build says what is wrong with it, if the compiler reaches it.
       }
     }
     return true;
@@ -87,6 +104,41 @@ final class SourceReader {
     return total;
   }
 
+  /** The place to look at for changes, or null if there can be none. */
+  private @Nullable SourceLocation watch(SourceLocation location) {
+    if (location instanceof SourceLocation.Resource resource) {
+      URL url = resource.anchor().type().getResource("/" + resource.name());
+      String protocol = url == null ? "" : url.getProtocol();
+      if (protocol.equals("jar") || protocol.equals("jrt")) {
+        return null; // A class loader never sees its archives change.
+      }
+      if (url != null && protocol.equals("file")) {
+        return asFile(url, location);
+      }
+    } else if (location instanceof SourceLocation.File file) {
+      // Another file system may be closed later, and may belong to a user's class loader.
+      cacheable &= file.path().getFileSystem().equals(FileSystems.getDefault());
+    }
+    return location;
+  }
+
+  private static long measure(SourceLocation location) {
+    try {
+      if (location instanceof SourceLocation.File file) {
+        return Files.isRegularFile(file.path()) ? Files.size(file.path()) : -1;
+      }
+      try (InputStream in = open((SourceLocation.Resource) location)) {
+        return in == null ? -1 : in.available();
+      }
+    } catch (IOException e) {
+      return 0; // Something is there, and reading it will say what is wrong.
+    }
+  }
+
+  private static @Nullable InputStream open(SourceLocation.Resource resource) {
+    return resource.anchor().type().getResourceAsStream("/" + resource.name());
+  }
+
   private byte @Nullable [] content(SourceLocation location) {
     try {
       if (location instanceof SourceLocation.File file) {
@@ -97,8 +149,7 @@ final class SourceReader {
         checkSize(location, Files.size(file.path()));
         return Files.readAllBytes(file.path());
       }
-      SourceLocation.Resource resource = (SourceLocation.Resource) location;
-      try (InputStream in = resource.anchor().type().getResourceAsStream("/" + resource.name())) {
+      try (InputStream in = open((SourceLocation.Resource) location)) {
         if (in == null) {
           return null;
         }

@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.stream.IntStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -39,10 +40,10 @@ final class SourceText {
 
   /** Decodes and cleans a file. */
   static String decode(String name, byte[] bytes) {
-    if (ModuleFile.hasMagic(bytes) || SpirvModule.hasMagic(bytes)) {
+    if (MagicNumbers.isModule(bytes) || MagicNumbers.isSpirv(bytes)) {
       throw new BuildException(
           "%s is compiled code, not OpenCL C. Load it with Program.%s."
-              .formatted(name, ModuleFile.hasMagic(bytes) ? "module" : "spirv"),
+              .formatted(name, MagicNumbers.isModule(bytes) ? "module" : "spirv"),
           "");
     }
     return clean(characters(bytes));
@@ -67,46 +68,31 @@ final class SourceText {
   }
 
   private static String characters(byte[] bytes) {
-    if (startsWith(bytes, 0xFF, 0xFE, 0, 0)) {
-      return new String(bytes, Charset.forName("UTF-32LE"));
+    String start = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 4));
+    if (start.equals("fffe0000") || start.equals("0000feff")) {
+      return new String(bytes, Charset.forName("UTF-32"));
     }
-    if (startsWith(bytes, 0, 0, 0xFE, 0xFF)) {
-      return new String(bytes, Charset.forName("UTF-32BE"));
-    }
-    if (startsWith(bytes, 0xFF, 0xFE) || looksWide(bytes, 1)) {
+    if (start.startsWith("fffe") || looksWide(bytes, 1)) {
       return new String(bytes, UTF_16LE);
     }
-    if (startsWith(bytes, 0xFE, 0xFF) || looksWide(bytes, 0)) {
+    if (start.startsWith("feff") || looksWide(bytes, 0)) {
       return new String(bytes, UTF_16BE);
     }
-    int start = startsWith(bytes, 0xEF, 0xBB, 0xBF) ? 3 : 0;
-    int length = bytes.length - start;
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length)).toString();
-    } catch (CharacterCodingException e) {
-      String text = new String(bytes, start, length, Charset.forName("windows-1252"));
-      return FALSE_SPLICE.matcher(text).replaceAll("$1?");
+    String text = new String(bytes, UTF_8);
+    if (Arrays.equals(text.getBytes(UTF_8), bytes)) {
+      return text;
     }
+    text = new String(bytes, Charset.forName("windows-1252"));
+    return FALSE_SPLICE.matcher(text.substring(start.startsWith("efbbbf") ? 3 : 0)).replaceAll("$1?");
   }
 
   /** Whether this is UTF-16 without a mark: ASCII has a zero as the high byte of its pair. */
   private static boolean looksWide(byte[] bytes, int high) {
     int pairs = Math.min(bytes.length / 2, 4096);
-    int ascii = 0;
-    for (int i = 0; i < pairs; i++) {
-      if (bytes[2 * i + high] == 0 && bytes[2 * i + 1 - high] != 0) {
-        ascii++;
-      }
-    }
+    long ascii =
+        IntStream.range(0, pairs)
+            .filter(i -> bytes[2 * i + high] == 0 && bytes[2 * i + 1 - high] != 0)
+            .count();
     return ascii > 1 && ascii > pairs / 4;
-  }
-
-  private static boolean startsWith(byte[] bytes, int... prefix) {
-    for (int i = 0; i < prefix.length; i++) {
-      if (i >= bytes.length || bytes[i] != (byte) prefix[i]) {
-        return false;
-      }
-    }
-    return true;
   }
 }

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * instructions are framed, but is no validator of what they do.
  */
 final class SpirvModule {
-  private static final int MAGIC = 0x07230203;
   private static final int HEADER_WORDS = 5;
   private static final int MAX_FIELDS = 1 << 16;
 
@@ -40,6 +39,7 @@ final class SpirvModule {
   private static final int OP_TYPE_IMAGE = 25;
   private static final int OP_TYPE_SAMPLER = 26;
   private static final int OP_TYPE_ARRAY = 28;
+  private static final int OP_TYPE_RUNTIME_ARRAY = 29;
   private static final int OP_TYPE_STRUCT = 30;
   private static final int OP_TYPE_POINTER = 32;
   private static final int OP_TYPE_PIPE = 38;
@@ -50,9 +50,13 @@ final class SpirvModule {
   private static final int OP_FUNCTION_CALL = 57;
   private static final int OP_DECORATE = 71;
   private static final int OP_GROUP_DECORATE = 74;
+  private static final int OP_BITCAST = 124;
 
   private static final int MODEL_KERNEL = 6;
   private static final int PHYSICAL_64 = 2;
+  private static final int STORAGE_CONSTANT = 0;
+  private static final int STORAGE_LOCAL = 4;
+  private static final int STORAGE_GLOBAL = 5;
   private static final int DECORATION_PACKED = 10;
   private static final int DECORATION_ATTRIBUTE = 38;
   private static final int ATTRIBUTE_NO_WRITE = 6;
@@ -88,31 +92,29 @@ final class SpirvModule {
   private final Set<Integer> unwritten = new HashSet<>();
   private final List<String> strings = new ArrayList<>();
   private final List<Signature> signatures = new ArrayList<>();
+  private final Map<Integer, DataType> described = new HashMap<>();
   private int pointerSize = Long.BYTES;
   private int fieldCount;
   private boolean usesDouble;
+  private boolean castsLocalPointers;
 
   private SpirvModule(IntBuffer words) {
     this.words = words;
   }
 
-  static boolean hasMagic(byte[] bytes) {
-    int first = bytes.length < Integer.BYTES ? 0 : ByteBuffer.wrap(bytes).getInt();
-    return first == MAGIC || Integer.reverseBytes(first) == MAGIC;
-  }
 
   static SpirvModule read(String name, byte[] bytes) {
-    if (!hasMagic(bytes)) {
+    if (!MagicNumbers.isSpirv(bytes)) {
       throw new BuildException(name + " is not binary SPIR-V: it has no magic number.", "");
     }
     ByteBuffer in = ByteBuffer.wrap(bytes);
-    in.order(in.getInt(0) == MAGIC ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+    in.order(in.getInt(0) == MagicNumbers.SPIRV ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     SpirvModule module = new SpirvModule(in.asIntBuffer());
     try {
       require(bytes.length % Integer.BYTES == 0);
       module.scan();
       module.kernels.forEach(module::addSignature);
-    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+    } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
       throw new BuildException(name + " is damaged or incomplete SPIR-V. Compile it again.", "");
     }
     if (module.kernels.isEmpty()) {
@@ -166,6 +168,11 @@ final class SpirvModule {
       case OP_STRING -> strings.add(next.text(1));
       case OP_MEMORY_MODEL -> pointerSize = next.get(0) == PHYSICAL_64 ? 8 : 4;
       case OP_CONSTANT -> definitions.put(next.get(1), next);
+      case OP_BITCAST -> {
+        Instruction result = definitions.get(next.get(0));
+        castsLocalPointers |=
+            result != null && result.op() == OP_TYPE_POINTER && result.get(1) == STORAGE_LOCAL;
+      }
       case OP_ENTRY_POINT -> {
         if (next.get(0) == MODEL_KERNEL) {
           kernels.put(next.text(2), next.get(1));
@@ -205,7 +212,7 @@ final class SpirvModule {
           parameter(
               names.getOrDefault(parameter.get(1), "arg" + index),
               parameter.get(0),
-              index < declared.size() ? Signatures.unqualified(declared.get(index)) : "",
+              index < declared.size() ? TypeNames.unqualified(declared.get(index)) : "",
               constant || unwritten.contains(parameter.get(1))));
     }
     signatures.add(new Signature(kernel, parameters));
@@ -224,31 +231,53 @@ final class SpirvModule {
     Instruction definition = present(definitions.get(typeId));
     if (definition.op() == OP_TYPE_IMAGE) {
       int access = definition.count() > 8 ? definition.get(8) : 0;
-      DataType image = type(typeId, 0);
+      DataType image = present(DataType.builtIn(imageName(definition)));
       return new Parameter(name, image.name(), Space.GLOBAL, access == 0, access == 1, image);
     }
     boolean indirect = definition.op() == OP_TYPE_POINTER;
     // A struct by value comes as a pointer to private memory.
     Space space =
         switch (indirect ? definition.get(1) : -1) {
-          case 0 -> Space.CONSTANT;
-          case 4 -> Space.LOCAL;
-          case 5 -> Space.GLOBAL;
+          case STORAGE_CONSTANT -> Space.CONSTANT;
+          case STORAGE_LOCAL -> Space.LOCAL;
+          case STORAGE_GLOBAL -> Space.GLOBAL;
           default -> Space.PRIVATE;
         };
-    DataType type = type(indirect ? definition.get(2) : typeId, 0);
+    boolean pointer = space != Space.PRIVATE;
+    DataType type = described.computeIfAbsent(indirect ? definition.get(2) : typeId, this::describe);
     DataType builtIn = DataType.builtIn(declared.replace("*", ""));
-    if (builtIn != null && (space != Space.PRIVATE || builtIn.size() == type.size())) {
+    // From LLVM 16 on a pointer has no type, and the translator infers one from how it is used.
+    boolean guessed = pointer && builtIn == null && type.isNumeric();
+    if (builtIn != null && !type.equals(DataType.PIPE) && (pointer || builtIn.size() == type.size())) {
       type = builtIn;
     }
-    boolean pointer = space != Space.PRIVATE;
     String typeName = declared.isEmpty() ? type.name() + (pointer ? "*" : "") : declared;
     boolean readOnly = space == Space.CONSTANT || (constant && space == Space.GLOBAL);
-    return new Parameter(name, typeName, space, readOnly, false, type);
+    Parameter parameter = new Parameter(name, typeName, space, readOnly, false, type);
+    if (!guessed) {
+      return parameter;
+    }
+    if (space != Space.LOCAL) {
+      return parameter.with(type, Parameter.Doubt.GUESSED);
+    }
+    // Local.elements would give too little room for chars that the kernel casts to something wider.
+    return type.size() == 1 && castsLocalPointers
+        ? parameter.with(DataType.opaque("void", 0, 1), Parameter.Doubt.NONE)
+        : parameter;
+  }
+
+  /** A type that is valid but beyond a {@link DataType} must not cost the module's other kernels. */
+  private DataType describe(int id) {
+    fieldCount = 0;
+    try {
+      return type(id, 0);
+    } catch (UnsupportedOperationException | ArithmeticException e) {
+      return DataType.UNDESCRIBED;
+    }
   }
 
   private DataType type(int id, int depth) {
-    require(depth <= DataType.MAX_NESTING);
+    support(depth <= DataType.MAX_NESTING);
     Instruction type = present(definitions.get(id));
     return switch (type.op()) {
       case OP_TYPE_INT -> scalar(type.get(1), Scalar.CHAR, Scalar.SHORT, Scalar.INT, Scalar.LONG);
@@ -256,6 +285,8 @@ final class SpirvModule {
       case OP_TYPE_VECTOR ->
           present(DataType.builtIn(type(type.get(1), depth + 1).name() + type.get(2)));
       case OP_TYPE_ARRAY -> DataType.row(type(type.get(1), depth + 1), length(type));
+      case OP_TYPE_RUNTIME_ARRAY -> throw new UnsupportedOperationException();
+      case OP_TYPE_PIPE -> DataType.PIPE;
       case OP_TYPE_STRUCT -> struct(type, depth);
       case OP_TYPE_POINTER -> DataType.opaque("pointer", pointerSize, pointerSize);
       case OP_TYPE_SAMPLER -> Objects.requireNonNull(DataType.builtIn("sampler_t"));
@@ -271,11 +302,11 @@ final class SpirvModule {
     long end = 0;
     int alignment = 1;
     for (int i = 1; i < struct.count(); i++) {
-      require(++fieldCount <= MAX_FIELDS);
+      support(++fieldCount <= MAX_FIELDS);
       Instruction member = present(definitions.get(struct.get(i)));
       int length = 0;
       for (int rank = 0; member.op() == OP_TYPE_ARRAY; rank++) {
-        require(rank < DataType.MAX_NESTING);
+        support(rank < DataType.MAX_NESTING);
         length = Math.multiplyExact(Math.max(1, length), length(member));
         member = present(definitions.get(member.get(1)));
       }
@@ -309,8 +340,11 @@ final class SpirvModule {
   }
 
   private int length(Instruction array) {
-    Instruction constant = present(definitions.get(array.get(2)));
-    require(constant.op() == OP_CONSTANT && constant.get(2) > 0);
+    // A specialisation constant is not among the definitions.
+    Instruction constant = definitions.get(array.get(2));
+    if (constant == null || constant.op() != OP_CONSTANT || constant.get(2) <= 0) {
+      throw new UnsupportedOperationException();
+    }
     return constant.get(2);
   }
 
@@ -326,7 +360,13 @@ final class SpirvModule {
         return DataType.of(choice, 1);
       }
     }
-    throw new IllegalArgumentException();
+    throw new UnsupportedOperationException();
+  }
+
+  private static void support(boolean condition) {
+    if (!condition) {
+      throw new UnsupportedOperationException();
+    }
   }
 
   private static <T> T present(@Nullable T value) {

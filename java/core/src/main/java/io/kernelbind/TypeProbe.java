@@ -24,11 +24,15 @@ import java.util.stream.IntStream;
 final class TypeProbe {
   private static final int LANE_CODES = 32;
 
+  /** A few lines of structs within structs can have more fields, all told, than memory holds. */
+  private static final int MAX_FIELDS = 1 << 18;
+
   /** Defines a macro that gives a number for each scalar and vector type, and 0 for the rest. */
   private static final String CLASSIFIER = classifier();
 
   private final StringBuilder questions = new StringBuilder(CLASSIFIER);
   private final Map<Body, Supplier<DataType>> structs = new HashMap<>();
+  private final Map<Body, Long> fieldCounts = new HashMap<>();
   private ByteBuffer answers = ByteBuffer.allocate(0);
   private int count;
   private int depth;
@@ -37,7 +41,7 @@ final class TypeProbe {
   Supplier<DataType> typeOf(String value, Shape shape, String name) {
     if (shape.rank() > 0) {
       String first = value + "[0]".repeat(shape.rank());
-      Supplier<DataType> element = typeOf(first, shape.withRank(0), name);
+      Supplier<DataType> element = typeOf(first, shape.element(), name);
       LongSupplier size = ask("sizeof(" + value + ")");
       return () -> DataType.row(element.get(), length(size, element.get()));
     }
@@ -49,7 +53,7 @@ final class TypeProbe {
     if (!body.defined) {
       return () -> DataType.opaque(own, 0, 1);
     }
-    if (body.union || !body.understood || depth >= DataType.MAX_NESTING) {
+    if (body.union || !body.understood || depth >= DataType.MAX_NESTING || fieldCount(body, 0) > MAX_FIELDS) {
       return leaf(value, own);
     }
     Supplier<DataType> struct = structs.get(body);
@@ -62,14 +66,37 @@ final class TypeProbe {
     return struct;
   }
 
+  /** Asks only for the alignment of a type whose size is not fixed, so that any array will do. */
+  Supplier<DataType> openEnded(String value, String name) {
+    LongSupplier alignment = alignmentOf(value);
+    return () -> DataType.opaque(name, 0, (int) alignment.getAsLong());
+  }
+
   void run(Device device, String options, String source) {
     if (count > 0) {
       answers = Probes.run(device, options, source, questions.toString(), count * Long.BYTES);
     }
   }
 
+  private long fieldCount(Body body, int level) {
+    Long known = fieldCounts.get(body);
+    if (known != null) {
+      return known;
+    }
+    long total = body.members.size();
+    for (Member member : body.members) {
+      Body inner = member.shape().body();
+      if (inner != null && level < DataType.MAX_NESTING) {
+        total = Math.min(MAX_FIELDS + 1, total + fieldCount(inner, level + 1));
+      }
+    }
+    fieldCounts.put(body, total);
+    return total;
+  }
+
+  /** Asks about a type as a whole, and about nothing inside it. */
   @SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
-  private Supplier<DataType> leaf(String value, String name) {
+  Supplier<DataType> leaf(String value, String name) {
     LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
     LongSupplier size = ask("sizeof(" + value + ")");
     LongSupplier alignment = alignmentOf(value);
@@ -89,13 +116,16 @@ final class TypeProbe {
       List<Field> fields =
           asked.stream().map(Supplier::get).filter(field -> field.size() > 0).toList();
       return DataType.struct(
-          Signatures.unmangled(name), size.getAsLong(), (int) alignment.getAsLong(), fields);
+          TypeNames.unmangled(name), size.getAsLong(), (int) alignment.getAsLong(), fields);
     };
   }
 
   private List<Supplier<Field>> fields(String value, Body body) {
     List<Supplier<Field>> fields = new ArrayList<>();
     for (Member member : body.members) {
+      if (member.shape().unsized()) {
+        continue; // It takes no room, and has no size to ask for.
+      }
       Body inner = member.shape().body();
       if (!member.name().isEmpty() || inner == null) {
         fields.add(field(value, member));
@@ -110,11 +140,11 @@ final class TypeProbe {
   }
 
   private Supplier<Field> field(String owner, Member member) {
-    String name = Signatures.unmangled(member.name());
+    String name = TypeNames.unmangled(member.name());
     String value = owner + "." + member.name();
     int rank = member.shape().rank();
     Supplier<DataType> element =
-        typeOf(value + "[0]".repeat(rank), member.shape().withRank(0), name);
+        typeOf(value + "[0]".repeat(rank), member.shape().element(), name);
     LongSupplier size = ask("sizeof(" + value + ")");
     LongSupplier offset =
         ask("__builtin_offsetof(__typeof__(" + owner + "), " + member.name() + ")");

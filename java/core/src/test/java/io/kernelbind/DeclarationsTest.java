@@ -87,6 +87,6 @@ class DeclarationsTest {
   }
 
   private static List<String> words(String text) {
-    return Outline.of(text).stream().map(Lexer.Token::text).toList();
+    return Lexer.words(Outline.of(text));
   }
 }

@@ -18,7 +18,8 @@ final class Fixtures {
   /** The text that the driver would be given. */
   static String joined(Program program) {
     return Includes.join(
-        program.recipe(),
+        program.recipe().root(),
+        program.recipe().options(),
         new SourceReader(SourceText.MAX_SIZE),
         (text, tokens) -> {
           throw new AssertionError("No header is named by a macro here.");

@@ -79,8 +79,9 @@ class IncludesTest {
     write(Includes.MAX_DEPTH + ".h", "int deepest;");
 
     assertThat(joined(program("#include \"1.h\""))).contains("deepest");
-    Program deeper = program("#include \"0.h\"");
-    assertThatThrownBy(() -> joined(deeper)).hasMessageContaining("limit of 200");
+    assertThat(joined(program("#include \"0.h\"")))
+        .containsPattern("#error .*limit of 200")
+        .doesNotContain("deepest");
   }
 
   @Test
@@ -128,7 +129,7 @@ class IncludesTest {
     write("inc/a.h", "int a;");
     Program program = program("#include \"a.h\"").option("-I" + folder.resolve("inc"));
     SourceReader files = new SourceReader(SourceText.MAX_SIZE);
-    Includes.join(program.recipe(), files, (text, tokens) -> "");
+    Includes.join(program.recipe().root(), program.recipe().options(), files, (text, tokens) -> "");
     assertThat(files.isCurrent()).isTrue();
 
     write("a.h", "int b;");

@@ -1,0 +1,100 @@
+package io.kernelbind;
+
+import io.kernelbind.Declarations.Shape;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Has the compiler describe the types that one source names. A type that it will not describe costs
+ * the others nothing. For one thread.
+ */
+final class TypeInquiry {
+  /** How a parameter uses the name of a type. */
+  enum Use {
+    VALUE,
+    /** It points to that type. */
+    POINTEE,
+    /** The name is a typedef of a pointer, or of an image. */
+    POINTER
+  }
+
+  record Wanted(String name, Use use) {}
+
+  private final Device device;
+  private final String source;
+  private final String options;
+  private final Declarations declarations;
+
+  TypeInquiry(Device device, String source, String options) {
+    this.device = device;
+    this.source = source;
+    this.options = options;
+    this.declarations = new Declarations(outline(new Preprocessor(device, options), source));
+  }
+
+  private static List<String> outline(Preprocessor preprocessor, String source) {
+    try {
+      return preprocessor.outline(source);
+    } catch (BuildException e) {
+      return List.of(); // With no members' names, each type can still be measured as a whole.
+    }
+  }
+
+  /** Asks about all at once. If that fails it halves them, down to the types that are at fault. */
+  Map<Wanted, DataType> describe(List<Wanted> wanted) {
+    try {
+      return probe(wanted, true);
+    } catch (BuildException | ArithmeticException e) {
+      if (wanted.size() == 1) {
+        return measure(wanted.get(0));
+      }
+      int half = wanted.size() / 2;
+      Map<Wanted, DataType> types = new HashMap<>(describe(wanted.subList(0, half)));
+      types.putAll(describe(wanted.subList(half, wanted.size())));
+      return types;
+    }
+  }
+
+  private Map<Wanted, DataType> measure(Wanted wanted) {
+    try {
+      return probe(List.of(wanted), false);
+    } catch (BuildException e) {
+      return Map.of(wanted, DataType.UNDESCRIBED);
+    }
+  }
+
+  private Map<Wanted, DataType> probe(List<Wanted> wanted, boolean withFields) {
+    TypeProbe probe = new TypeProbe();
+    Map<Wanted, Supplier<DataType>> asked = new HashMap<>();
+    wanted.forEach(type -> asked.put(type, ask(probe, type, withFields)));
+    probe.run(device, options, source);
+    Map<Wanted, DataType> types = new HashMap<>();
+    asked.forEach((type, answer) -> types.put(type, answer.get()));
+    return types;
+  }
+
+  private Supplier<DataType> ask(TypeProbe probe, Wanted wanted, boolean withFields) {
+    if (wanted.name().contains("(unnamed") || wanted.name().contains("(anonymous")) {
+      return () -> DataType.opaque("anonymous", 0, 1);
+    }
+    String name = declarations.spelling(wanted.name());
+    Shape shape = declarations.shapeOf(name);
+    String value = "(*(__typeof__(" + name + ") *)0)";
+    if (wanted.use() == Use.POINTER) {
+      Shape pointee = shape.pointee();
+      shape = pointee == null ? shape : pointee;
+      value = "(*(" + name + ")0)";
+    }
+    // Images, samplers and void have no size to ask for.
+    DataType builtIn = DataType.builtIn(shape.base());
+    if (builtIn != null && builtIn.size() == 0) {
+      return () -> builtIn;
+    }
+    if (wanted.use() != Use.VALUE && shape.isOpenEnded()) {
+      return probe.openEnded(value + "[0]".repeat(shape.rank()), TypeNames.unmangled(name));
+    }
+    return withFields ? probe.typeOf(value, shape, name) : probe.leaf(value, name);
+  }
+}
