@@ -129,7 +129,8 @@ record ModuleFile(String options, String source, List<Build> builds) {
       text(parameter.typeName());
       text(parameter.space().name());
       number((parameter.isReadOnly() ? 1 : 0) | (parameter.isWriteOnly() ? 2 : 0));
-      type(parameter.type());
+      // The format has no room for such a size, and the other kernels should not suffer for it.
+      type(parameter.type().size() > Integer.MAX_VALUE ? DataType.UNDESCRIBED : parameter.type());
     }
 
     private void type(DataType type) {

@@ -67,6 +67,20 @@ class DeclarationsTest {
         .containsExactly("int t [ ] = { } ; void f ( ) { } S ( a ) { enum { } e ; } ;".split(" "));
   }
 
+  @Test
+  void aTableLosesItsRowsButKeepsItsDirectives() {
+    String outline = Outline.of("int t[] = {1,\n#ifdef A\n{2},\n#define B\n#endif\n3};");
+    assertThat(outline.lines().filter(line -> !line.isBlank()))
+        .containsExactly(" int t[] = {", "#ifdef A", "#define B", "#endif", "};");
+  }
+
+  @Test
+  void whatAConditionMayHideEmptiesNoStruct() {
+    assertThat(words("struct S { int a;\n#ifdef __cplusplus\nS& operator=(S);\n#endif\n};"))
+        .contains("a");
+    assertThat(words("#if A\nint t[] = {\n#else\nstruct S {\n#endif\nint a; };")).contains("a");
+  }
+
   @Property(tries = 500, seed = "1")
   void laterTextNeverChangesAnEarlierType(@ForAll("soup") List<String> soup) {
     Declarations declarations =

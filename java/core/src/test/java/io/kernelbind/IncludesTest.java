@@ -105,6 +105,20 @@ class IncludesTest {
   }
 
   @Test
+  void largeHeadersInsideEachOtherAreRefusedBeforeAllAreRead() throws IOException {
+    String rows = "int a;\n".repeat(1 << 20);
+    for (int i = 0; i < 5; i++) {
+      write(i + ".h", "#include \"" + (i + 1) + ".h\"\n" + rows);
+    }
+    Program.Recipe recipe = program("#include \"0.h\"").recipe();
+    SourceReader files = new SourceReader(SourceText.MAX_SIZE);
+
+    assertThatThrownBy(() -> Includes.join(recipe.root(), recipe.options(), files, (a, b) -> ""))
+        .hasMessageContaining("limit of 16 MiB");
+    assertThat(files.weight()).isLessThan(4L * rows.length());
+  }
+
+  @Test
   void whatIsLeftOpenInAHeaderIsReportedThere() throws IOException {
     Program program = program("#include \"a.h\"\n/* */\n#if 1\n#endif");
     write("a.h", "\n/* open");

@@ -87,6 +87,31 @@ class ModuleFileTest {
   }
 
   @Test
+  void aVectorWithLanesThatItsNameDoesNotHaveIsRefused() {
+    DataType liar =
+        new DataType(
+            DataType.Kind.VECTOR, "float2", DataType.Scalar.FLOAT, 200_000_000, 800_000_000, 8, List.of());
+    refused(moduleWith(liar), "m.kbm is damaged");
+  }
+
+  @Test
+  void aLongRowIsReadButMatchesNoRecord() {
+    record Pair(float x, float y) {}
+    DataType row = DataType.row(DataType.of(DataType.Scalar.FLOAT, 1), 200_000_000);
+    Build build = ModuleFile.read("m.kbm", moduleWith(row)).builds().get(0);
+    Parameter parameter = build.signatures().get(0).parameters().get(0);
+
+    assertThat(Conformance.fault(parameter, Pair[].class, null, false)).contains("Use a float[]");
+  }
+
+  private static byte[] moduleWith(DataType type) {
+    Parameter parameter = new Parameter("x", "T*", Parameter.Space.GLOBAL, false, false, type);
+    List<Signature> signatures = List.of(new Signature("k", List.of(parameter)));
+    Build build = new Build(new Target("a", "b", "c", "d"), 8, signatures, new byte[1]);
+    return new ModuleFile("", "", List.of(build)).toBytes();
+  }
+
+  @Test
   void aLaterVersionAsksForAnUpgrade() {
     byte[] bytes = VERSION_1.clone();
     ByteBuffer.wrap(bytes).putInt(8, 2);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +30,33 @@ class ProgramTest {
         Program.resource(Annotated.class, "./shapes.cl").define("N", 2).option("-cl-mad-enable");
     assertThat(Program.of(Heir.class)).isEqualTo(same).hasSameHashCodeAs(same);
     assertThat(same).isNotEqualTo(same.profiled()).isNotEqualTo(same.define("N", 3));
+  }
+
+  @Test
+  void tenTimesTheDefinesAndOptionsTakeAboutTenTimesTheMemory() {
+    assertThat(allocatedByChainOf(10_000)).isLessThan(20 * allocatedByChainOf(1_000));
+  }
+
+  private static long allocatedByChainOf(int steps) {
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    Program program = EMPTY;
+    for (int i = 0; i < steps; i++) {
+      program = program.define("D" + i, i).option("-I f" + i + " -w").define("LAST", i);
+    }
+    assertThat(program.recipe().options().defines()).hasSize(steps + 1);
+    return threads.getCurrentThreadAllocatedBytes() - before;
+  }
+
+  @Test
+  void programsThatShareTheirStartStayApart() {
+    Program start = EMPTY.define("A", 1).define("B", 2);
+    Program one = start.define("A", 3);
+    Program other = start.define("C", 4);
+
+    assertThat(start).isEqualTo(EMPTY.option("-DA=0 -DA=1 -DB=2"));
+    assertThat(joined(one)).contains("#define B 2\n#define A 3\n").doesNotContain("#define C");
+    assertThat(joined(other)).contains("#define A 1\n#define B 2\n#define C 4\n");
   }
 
   @Test

@@ -31,6 +31,48 @@ class SpirvModuleTest {
   }
 
   @Test
+  void aGuessedTypeRefusesNoMemory() {
+    record Point(float x, float y) {}
+    assertThat(Conformance.fault(guess("third"), float[].class, null, false)).isNull();
+    assertThat(Conformance.fault(guess("bits"), int[].class, null, false)).isNull();
+    assertThat(Conformance.fault(guess("first"), Point[].class, null, false)).isNull();
+    assertThat(Conformance.fault(guess("third"), float.class, null, false)).contains("use ");
+  }
+
+  @Test
+  void localMemoryIsNotMeasuredInGuessedChars() {
+    assertThatThrownBy(() -> Local.elements(3).bytesOf(guess("scratch").type()))
+        .hasMessageContaining("Local.bytes");
+  }
+
+  @Test
+  void aTypeBeyondDescriptionCostsOnlyItsOwnKernel() {
+    // The only 8-bit integer is a field of Body. It becomes one of 128 bits.
+    ByteBuffer code = ByteBuffer.wrap(SHAPES.clone()).order(ByteOrder.LITTLE_ENDIAN);
+    int integerType = 4 << 16 | 21;
+    int at = 0;
+    while (code.getInt(at) != integerType || code.getInt(at + 8) != 8) {
+      at += Integer.BYTES;
+    }
+    code.putInt(at + 8, 128);
+
+    List<Signature> signatures = SpirvModule.read("s.spv", code.array()).signatures();
+
+    assertThat(signatures.get(0).parameters().get(0).type().name()).isEqualTo("float");
+    assertThat(Conformance.fault(signatures.get(1).parameters().get(0), byte[].class, null, false))
+        .contains("Arg.unchecked");
+  }
+
+  private static Parameter guess(String kernel) {
+    return SpirvModule.read("g.spv", Fixtures.bytes("guesses.spv")).signatures().stream()
+        .filter(signature -> signature.name().equals(kernel))
+        .findFirst()
+        .orElseThrow()
+        .parameters()
+        .get(0);
+  }
+
+  @Test
   void eitherByteOrderGivesTheSameCode() {
     ByteBuffer swapped = ByteBuffer.allocate(SHAPES.length);
     swapped.asIntBuffer().put(ByteBuffer.wrap(SHAPES).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer());

@@ -37,6 +37,18 @@ class SourcesTest extends Fixture {
     assertThat(out).containsExactly(3);
   }
 
+  @Test
+  void aStructWithAFlexibleArrayMemberIsPassedAsAnArray() {
+    String source =
+        """
+        typedef struct { int count; int items[]; } Blob;
+        kernel void stamp(global Blob *blob) { blob->count = blob->items[1]; }
+        """;
+    int[] blob = {2, 5, 7};
+    kept(device.bind(FromBody.class, source)).stamp(ONE, blob);
+    assertThat(blob).containsExactly(7, 5, 7);
+  }
+
   interface Parent<T> extends OpenCL<T> {
     @Kernel("{ out[0] = 1; }")
     T stamp(Range range, @GlobalReadWrite("out") int[] out);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kernelbind.Binding;
 import io.kernelbind.BuildException;
 import io.kernelbind.Device;
+import io.kernelbind.Kernels;
 import io.kernelbind.Local;
 import io.kernelbind.Out;
 import io.kernelbind.Program;
@@ -130,6 +131,33 @@ class ModulesTest {
     } else {
       assertThat(failure(program)).hasMessageContaining(device.name() + " lacks cl_khr_il_program");
       runs(Program.file(FIXTURES.resolve("shapes.cl")));
+    }
+  }
+
+  @Test
+  void spirvIsNotRefusedOnTheTypesThatItsTranslatorGuessed() {
+    Device device = Device.best();
+    // A device that takes no SPIR-V runs the source, which shows that the values are the right ones.
+    boolean takesIt = device.extensions().contains("cl_khr_il_program");
+    Program program =
+        takesIt
+            ? Program.spirv(FIXTURES.resolve("guesses.spv"))
+            : Program.file(FIXTURES.resolve("guesses.cl"));
+    try (Kernels kernels = device.load(program)) {
+      Range one = Range.of(1);
+      float[] floats = new float[6];
+      int[] bits = new int[1];
+      Point[] points = {new Point(1, 2)};
+
+      kernels.kernel("wide").call(one, (Object) floats);
+      kernels.kernel("third").call(one, (Object) floats);
+      kernels.kernel("scratch").call(one, Local.bytes(12), floats);
+      kernels.kernel("bits").call(one, bits, 1.5f);
+      kernels.kernel("first").call(one, (Object) points);
+
+      assertThat(floats).containsExactly(7, 2, 1, 4, 0, 0);
+      assertThat(bits).containsExactly(Float.floatToIntBits(3));
+      assertThat(points).containsExactly(new Point(5, 2));
     }
   }
 
