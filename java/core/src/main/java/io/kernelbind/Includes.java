@@ -36,6 +36,9 @@ final class Includes {
   /** Headers multiply when one that is pasted again has others pasted again inside it. */
   private static final int MAX_NESTED_REPEATS = 1000;
 
+  private static final String LEFT_OUT =
+      "headers are too large or included too often; put each wholly inside an include guard";
+
   private static final String HEADER = "\"[^\"]+\"|<[^>]+>";
   private static final Pattern NAMED = Pattern.compile(HEADER);
   private static final Pattern HAS_INCLUDE =
@@ -58,7 +61,8 @@ final class Includes {
   private final HeaderSearch search;
   private final Expander expander;
   private final Omissions omissions;
-  private final Set<String> pasted = new HashSet<>();
+  private final Set<Copy> pasted = new HashSet<>();
+  private final Set<String> distinct = new HashSet<>();
   private final StringBuilder out = new StringBuilder();
   private final List<String> openFiles = new ArrayList<>();
   private final Deque<Branch> branches = new ArrayDeque<>(List.of(new Branch(false)));
@@ -73,10 +77,40 @@ final class Includes {
   /** The text of the files that have been pasted, each counted once and from when it is opened. */
   private long distinctSize;
 
+  /**
+   * A file that has been pasted in full. The parts that each round of questions brings in get full
+   * copies of their own, or else a round would get only one header deeper than the last.
+   */
+  private record Copy(String identity, int round) {}
+
   /** One pasting of a file, and the way that leads to it: the number of each directive passed. */
-  private record Visit(SourceFile file, String way, boolean repeat) {
-    String wayTo(int directive) {
-      return way + "/" + directive;
+  private final class Visit {
+    final SourceFile file;
+    final String way;
+    int round;
+    boolean repeat;
+
+    Visit(SourceFile file, String way, int round) {
+      this.file = file;
+      this.way = way;
+      enter(round);
+    }
+
+    /** Leaves a part out and returns true, unless the compiler is known to reach it. */
+    boolean omit(String part, int line) {
+      int reached = omissions.roundOf(way + part);
+      if (reached == 0) {
+        out.append(omissions.omit(way + part));
+        error(file.location().name(), line, LEFT_OUT);
+      } else if (reached > round) {
+        enter(reached);
+      }
+      return reached == 0;
+    }
+
+    private void enter(int newRound) {
+      round = newRound;
+      repeat = !pasted.add(new Copy(file.identity(), round));
     }
   }
 
@@ -105,7 +139,7 @@ final class Includes {
     for (int attempt = 0; ; attempt++) {
       Includes includes = new Includes(root, search, expander, omissions);
       includes.define(options.defines());
-      includes.paste(file, "");
+      includes.paste(file, "", 0);
       String joined = includes.out.toString();
       if (attempt == MAX_DEPTH || !omissions.areMissedIn(joined, expander::expand)) {
         return joined;
@@ -125,15 +159,15 @@ final class Includes {
     }
   }
 
-  private void paste(SourceFile file, String way) {
-    Visit visit = new Visit(file, way, !pasted.add(file.identity()));
-    distinctSize += visit.repeat() ? 0 : file.text().length();
+  private void paste(SourceFile file, String way, int round) {
+    Visit visit = new Visit(file, way, round);
+    distinctSize += distinct.add(file.identity()) ? file.text().length() : 0;
     checkSize();
     if (file.once()) {
       onceMacros.putIfAbsent(file.identity(), "kernelbind_once_" + onceMacros.size());
       out.append("#ifndef ").append(onceMacros.get(file.identity())).append('\n');
     }
-    if (!(file.once() && visit.repeat() && isCrowded(0) && omit(file, 1, way + "/once"))) {
+    if (!(file.once() && visit.repeat && isCrowded() && visit.omit("/once", 1))) {
       openFiles.add(file.identity());
       copy(visit);
       openFiles.remove(openFiles.size() - 1);
@@ -145,7 +179,7 @@ final class Includes {
   }
 
   private void copy(Visit visit) {
-    SourceFile file = visit.file();
+    SourceFile file = visit.file;
     List<Token> directives = file.directives();
     String name = file.location().name();
     boolean guarded = isGuarded(file);
@@ -161,7 +195,7 @@ final class Includes {
         track(file, directive);
       }
       boolean replaced = isReplaced(directive);
-      Integer armEnd = visit.repeat() && isCrowded(0) ? file.armEnds().get(index) : null;
+      Integer armEnd = visit.repeat && isCrowded() ? file.armEnds().get(index) : null;
       // The compiler ignores a #line in an arm that it skips, so each later arm needs its own.
       boolean marked = shifted && (directive.branches() || directive.is("endif"));
       if (replaced || marked || armEnd != null) {
@@ -171,7 +205,7 @@ final class Includes {
           replace(visit, index);
         }
         out.append('\n');
-        if (armEnd != null && omit(file, directive.line(), visit.wayTo(index))) {
+        if (armEnd != null && visit.omit("/" + index, directive.line())) {
           next = armEnd;
           copied = directives.get(next).start();
         } else {
@@ -187,24 +221,16 @@ final class Includes {
     }
   }
 
-  /** Whether the text, with this much more, has no room for parts that may never be reached. */
-  private boolean isCrowded(long more) {
-    return nestedRepeats > MAX_NESTED_REPEATS || out.length() + more > SourceText.MAX_SIZE / 2;
+  /** Whether repeated headers should lose the parts that the compiler may never reach. */
+  private boolean isCrowded() {
+    return nestedRepeats > MAX_NESTED_REPEATS || hasNoRoomFor(0);
   }
 
-  /** Leaves a part out and returns true, unless the compiler is known to reach it. */
-  private boolean omit(SourceFile file, int line, String part) {
-    if (omissions.isReached(part)) {
-      return false;
-    }
-    out.append(omissions.omit(part));
-    error(
-        file.location().name(),
-        line,
-        "this part was left out, since the headers are too large or are included too often; put"
-            + " each header wholly inside its include guard");
-    return true;
+  /** Half the limit is kept for text that the compiler is known to reach. */
+  private boolean hasNoRoomFor(long size) {
+    return out.length() + size > SourceText.MAX_SIZE / 2;
   }
+
 
   private void checkSize() {
     if (Math.max(out.length(), distinctSize) > SourceText.MAX_SIZE) {
@@ -244,7 +270,7 @@ final class Includes {
   }
 
   private void replace(Visit visit, int index) {
-    SourceFile file = visit.file();
+    SourceFile file = visit.file;
     Token directive = file.directives().get(index);
     if (SourceFile.isPragmaOnce(directive)) {
       out.append("#define ").append(onceMacros.get(file.identity()));
@@ -257,12 +283,12 @@ final class Includes {
                       test -> search.find(file.location(), test.group(1)) == null ? "0" : "1"));
     } else if (!branches.element().dead()) {
       out.append(LineMap.original(directive.text()));
-      include(visit, directive, visit.wayTo(index));
+      include(visit, directive, "/" + index);
     }
   }
 
-  private void include(Visit visit, Token directive, String way) {
-    SourceFile file = visit.file();
+  private void include(Visit visit, Token directive, String part) {
+    SourceFile file = visit.file;
     String operand = directive.operand();
     if (!operand.isEmpty() && Lexer.isWordPart(operand.charAt(0))) {
       if (++macroNamed > MAX_MACRO_NAMED) {
@@ -286,11 +312,16 @@ final class Includes {
       return;
     }
     boolean conditional = branches.size() > 1;
-    if (conditional && isCrowded(search.size(place)) && omit(file, directive.line(), way)) {
+    if (conditional && hasNoRoomFor(search.size(place)) && visit.omit(part, directive.line())) {
       return;
     }
     SourceFile header = read(place, file, directive);
     if (header == null || isCertainlyIn(header)) {
+      return;
+    }
+    // A header with no guard of its own may have one around the #include.
+    boolean again = pasted.contains(new Copy(header.identity(), visit.round));
+    if (conditional && again && isCrowded() && visit.omit(part, directive.line())) {
       return;
     }
     if (Collections.frequency(openFiles, header.identity()) > MAX_REENTRY) {
@@ -298,8 +329,8 @@ final class Includes {
     } else if (openFiles.size() > MAX_DEPTH) {
       error(file, directive, "headers are nested deeper than the limit of " + MAX_DEPTH);
     } else {
-      nestedRepeats += visit.repeat() && pasted.contains(header.identity()) ? 1 : 0;
-      paste(header, way);
+      nestedRepeats += visit.repeat && distinct.contains(header.identity()) ? 1 : 0;
+      paste(header, visit.way + part, visit.round);
     }
   }
 

@@ -1,9 +1,9 @@
 package io.kernelbind;
 
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 
 /**
@@ -14,11 +14,14 @@ import java.util.function.BinaryOperator;
 final class Omissions {
   private static final String MARK = "kernelbind_part_";
 
-  private final Set<String> reached = new HashSet<>();
+  private final Map<String, Integer> reached = new HashMap<>();
   private final List<String> omitted = new ArrayList<>();
 
-  boolean isReached(String part) {
-    return reached.contains(part);
+  private int round;
+
+  /** The round of questions, from 1, in which the compiler reached a part; or 0 if it has not. */
+  int roundOf(String part) {
+    return reached.getOrDefault(part, 0);
   }
 
   /** The line that stands in for a part. It shows later whether the compiler came by. */
@@ -43,11 +46,12 @@ final class Omissions {
       defines.append("#define " + MARK).append(i).append('\n');
       marks.append(" " + MARK).append(i);
     }
-    boolean missed = false;
+    round++;
+    int before = reached.size();
     for (String mark : Lexer.words(expander.apply(defines + text, marks.toString()))) {
-      missed |= reached.add(omitted.get(Integer.parseInt(mark.substring(MARK.length()))));
+      reached.put(omitted.get(Integer.parseInt(mark.substring(MARK.length()))), round);
     }
     omitted.clear();
-    return missed;
+    return reached.size() > before;
   }
 }

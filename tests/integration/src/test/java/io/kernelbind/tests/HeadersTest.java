@@ -89,7 +89,7 @@ class HeadersTest {
   }
 
   @Test
-  void aHeaderThatIsMendedOrRemovedIsSeenAtTheNextBind() throws IOException {
+  void aHeaderThatComesOrGoesIsSeenAtTheNextBind() throws IOException {
     Path header = write("a.h", "");
     Program program =
         program("#if __has_include(\"a.h\")\n#define N 1\n#else\n#define N 2\n#endif\n" + answering("N"));

@@ -27,7 +27,7 @@ class LargeSourcesTest {
 
   static final class Table {
     public static void main(String[] arguments) {
-      // The compiler passes over the second half quickly, and Kernelbind reads both alike.
+      // The condition only saves the compiler's time: Kernelbind reads the rows all the same.
       String source =
           "constant uchar T[] = {\n1,\n#ifdef MORE\n"
               + "1,2,3,4,5,6,7,8,9,0,1,2,3,4,5,6,\n".repeat(50_000)
