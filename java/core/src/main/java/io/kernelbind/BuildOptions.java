@@ -4,18 +4,19 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A program's defines, header folders and other options. Only the last go to the driver, because
  * drivers disagree about spaces and quotes in {@code -D} and {@code -I}.
  */
 final class BuildOptions {
-  static final BuildOptions NONE = new BuildOptions(new Lists(List.of(), List.of(), List.of()), null, false);
+  static final BuildOptions NONE =
+      new BuildOptions(new Lists(List.of(), List.of(), List.of()), null, false);
 
   private static final Pattern MACRO = Pattern.compile("([A-Za-z_]\\w*)(\\([\\w, .]*\\))?");
 
@@ -132,9 +133,7 @@ final class BuildOptions {
       throw new IllegalArgumentException(
           "The build option " + option + " needs its value in the same string.");
     }
-    return option.startsWith("-D")
-        ? define(value)
-        : plus(new Folder(value));
+    return option.startsWith("-D") ? define(value) : plus(new Folder(value));
   }
 
   /**

@@ -90,7 +90,8 @@ final class Compiler {
   static Built source(Device device, String origin, String text, String options, boolean timed) {
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    byte[] bytes = (device.platform().equals("Oclgrind") ? Quotes.before(text) : text).getBytes(UTF_8);
+    byte[] bytes =
+        (device.platform().equals("Oclgrind") ? Quotes.before(text) : text).getBytes(UTF_8);
     Code code = new Code(Form.SOURCE, bytes, BuildOptions.quiet(options), alignment);
     Executable executable = build(device, origin, code, text, timed);
     return Built.of(

@@ -148,7 +148,8 @@ public final class DataType {
 
   private static final Pattern NUMERIC =
       Pattern.compile("(bool|u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)?");
-  private static final Pattern IMAGE = Pattern.compile("image[123]d(_array|_buffer)?(_msaa)?(_depth)?_t");
+  private static final Pattern IMAGE =
+      Pattern.compile("image[123]d(_array|_buffer)?(_msaa)?(_depth)?_t");
 
   /** Stands for a type that the compiler would not describe. Modules hold it by this name. */
   static final DataType UNDESCRIBED = opaque("<undescribed>", 0, 1);

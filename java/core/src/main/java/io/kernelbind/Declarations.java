@@ -23,6 +23,7 @@ final class Declarations {
 
     /** Whether it ends in an array of no stated length: a flexible array member. */
     boolean openEnded;
+
     private boolean aliased;
 
     private Body(String name, boolean union) {

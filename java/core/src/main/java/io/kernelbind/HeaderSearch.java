@@ -88,5 +88,4 @@ final class HeaderSearch {
     }
     return distinct;
   }
-
 }

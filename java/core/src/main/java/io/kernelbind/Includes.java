@@ -231,7 +231,6 @@ final class Includes {
     return out.length() + size > SourceText.MAX_SIZE / 2;
   }
 
-
   private void checkSize() {
     if (Math.max(out.length(), distinctSize) > SourceText.MAX_SIZE) {
       throw tooLarge(root);

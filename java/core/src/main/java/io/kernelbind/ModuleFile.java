@@ -37,7 +37,6 @@ record ModuleFile(String options, String source, List<Build> builds) {
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
   record Build(Target target, int alignment, List<Signature> signatures, byte[] binary) {}
 
-
   static ModuleFile read(String name, byte[] bytes) {
     if (!MagicNumbers.isModule(bytes)) {
       throw new BuildException(

@@ -77,7 +77,6 @@ final class Preprocessor {
     return expand(lines);
   }
 
-
   /** A macro's argument must have matching parentheses, so the others go by a name. */
   private static String quote(String line) {
     StringBuilder quoted = new StringBuilder("kernelbind_expand((" + CUT + " ");

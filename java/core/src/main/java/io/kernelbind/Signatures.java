@@ -3,11 +3,9 @@ package io.kernelbind;
 import static io.kernelbind.TypeNames.unmangled;
 import static io.kernelbind.TypeNames.unqualified;
 
+import io.kernelbind.Parameter.Space;
 import io.kernelbind.TypeInquiry.Use;
 import io.kernelbind.TypeInquiry.Wanted;
-
-import io.kernelbind.Declarations.Shape;
-import io.kernelbind.Parameter.Space;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -15,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** Turns what a driver reports of a source's kernels into signatures with resolved types. */
 final class Signatures {
@@ -27,7 +24,6 @@ final class Signatures {
   private static final int TYPE_CONST = 1;
   private static final int TYPE_PIPE = 8;
   private static final String POCL = "Portable Computing Language";
-
 
   private Signatures() {}
 
@@ -102,7 +98,7 @@ final class Signatures {
               .formatted(device.name(), kernel.name(), origin),
           "");
     }
-    }
+  }
 
   private static Parameter parameter(RawArgument argument, Map<Wanted, DataType> types) {
     DataType type =
@@ -121,7 +117,6 @@ final class Signatures {
         image && argument.access() == ACCESS_WRITE_ONLY,
         type);
   }
-
 
   private static Space space(RawArgument argument) {
     return switch (argument.address()) {

@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +87,6 @@ record SourceFile(
   static boolean isPragmaOnce(Token directive) {
     return directive.is("pragma") && directive.operand().equals("once");
   }
-
 
   private static BuildException refuse(
       SourceLocation location, String text, int line, String message) {

@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Turns source as editors save it into the plain text that every driver takes. */
 final class SourceText {
@@ -83,7 +83,9 @@ final class SourceText {
       return text;
     }
     text = new String(bytes, Charset.forName("windows-1252"));
-    return FALSE_SPLICE.matcher(text.substring(start.startsWith("efbbbf") ? 3 : 0)).replaceAll("$1?");
+    return FALSE_SPLICE
+        .matcher(text.substring(start.startsWith("efbbbf") ? 3 : 0))
+        .replaceAll("$1?");
   }
 
   /** Whether this is UTF-16 without a mark: ASCII has a zero as the high byte of its pair. */

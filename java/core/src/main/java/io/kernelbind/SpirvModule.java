@@ -102,7 +102,6 @@ final class SpirvModule {
     this.words = words;
   }
 
-
   static SpirvModule read(String name, byte[] bytes) {
     if (!MagicNumbers.isSpirv(bytes)) {
       throw new BuildException(name + " is not binary SPIR-V: it has no magic number.", "");
@@ -244,11 +243,14 @@ final class SpirvModule {
           default -> Space.PRIVATE;
         };
     boolean pointer = space != Space.PRIVATE;
-    DataType type = described.computeIfAbsent(indirect ? definition.get(2) : typeId, this::describe);
+    DataType type =
+        described.computeIfAbsent(indirect ? definition.get(2) : typeId, this::describe);
     DataType builtIn = DataType.builtIn(declared.replace("*", ""));
     // From LLVM 16 on a pointer has no type, and the translator infers one from how it is used.
     boolean guessed = pointer && builtIn == null && type.isNumeric();
-    if (builtIn != null && !type.equals(DataType.PIPE) && (pointer || builtIn.size() == type.size())) {
+    if (builtIn != null
+        && !type.equals(DataType.PIPE)
+        && (pointer || builtIn.size() == type.size())) {
       type = builtIn;
     }
     String typeName = declared.isEmpty() ? type.name() + (pointer ? "*" : "") : declared;
@@ -266,7 +268,9 @@ final class SpirvModule {
         : parameter;
   }
 
-  /** A type that is valid but beyond a {@link DataType} must not cost the module's other kernels. */
+  /**
+   * A type that is valid but beyond a {@link DataType} must not cost the module's other kernels.
+   */
   private DataType describe(int id) {
     fieldCount = 0;
     try {

@@ -53,7 +53,10 @@ final class TypeProbe {
     if (!body.defined) {
       return () -> DataType.opaque(own, 0, 1);
     }
-    if (body.union || !body.understood || depth >= DataType.MAX_NESTING || fieldCount(body, 0) > MAX_FIELDS) {
+    if (body.union
+        || !body.understood
+        || depth >= DataType.MAX_NESTING
+        || fieldCount(body, 0) > MAX_FIELDS) {
       return leaf(value, own);
     }
     Supplier<DataType> struct = structs.get(body);
@@ -143,8 +146,7 @@ final class TypeProbe {
     String name = TypeNames.unmangled(member.name());
     String value = owner + "." + member.name();
     int rank = member.shape().rank();
-    Supplier<DataType> element =
-        typeOf(value + "[0]".repeat(rank), member.shape().element(), name);
+    Supplier<DataType> element = typeOf(value + "[0]".repeat(rank), member.shape().element(), name);
     LongSupplier size = ask("sizeof(" + value + ")");
     LongSupplier offset =
         ask("__builtin_offsetof(__typeof__(" + owner + "), " + member.name() + ")");

@@ -90,7 +90,13 @@ class ModuleFileTest {
   void aVectorWithLanesThatItsNameDoesNotHaveIsRefused() {
     DataType liar =
         new DataType(
-            DataType.Kind.VECTOR, "float2", DataType.Scalar.FLOAT, 200_000_000, 800_000_000, 8, List.of());
+            DataType.Kind.VECTOR,
+            "float2",
+            DataType.Scalar.FLOAT,
+            200_000_000,
+            800_000_000,
+            8,
+            List.of());
     refused(moduleWith(liar), "m.kbm is damaged");
   }
 

@@ -41,7 +41,8 @@ class HeadersTest {
       String text = form.replace("BODY", body).replace("@", "" + i).replace('|', '\n');
       write("h" + i + ".h", text.replace("*", earlier));
       String include = "#include \"h" + i + ".h\"\n";
-      earlier = (guardedOutside ? "#ifndef H" + i + "\n" + include + "#endif\n" : include) + earlier;
+      earlier =
+          (guardedOutside ? "#ifndef H" + i + "\n" + include + "#endif\n" : include) + earlier;
     }
     // The first time round nothing is reached, so the copies that count are later ones.
     String all = "#ifdef NEVER\n" + earlier + "#endif\n" + earlier;
@@ -92,7 +93,9 @@ class HeadersTest {
   void aHeaderThatComesOrGoesIsSeenAtTheNextBind() throws IOException {
     Path header = write("a.h", "");
     Program program =
-        program("#if __has_include(\"a.h\")\n#define N 1\n#else\n#define N 2\n#endif\n" + answering("N"));
+        program(
+            "#if __has_include(\"a.h\")\n#define N 1\n#else\n#define N 2\n#endif\n"
+                + answering("N"));
     assertThat(answer(program)).isEqualTo(1);
     Files.delete(header);
     assertThat(answer(program)).isEqualTo(2);

@@ -137,7 +137,8 @@ class ModulesTest {
   @Test
   void spirvIsNotRefusedOnTheTypesThatItsTranslatorGuessed() {
     Device device = Device.best();
-    // A device that takes no SPIR-V runs the source, which shows that the values are the right ones.
+    // A device that takes no SPIR-V runs the source, which shows that the values are the right
+    // ones.
     boolean takesIt = device.extensions().contains("cl_khr_il_program");
     Program program =
         takesIt

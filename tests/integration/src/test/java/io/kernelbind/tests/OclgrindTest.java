@@ -35,7 +35,10 @@ class OclgrindTest {
             """);
 
     String output =
-        Jvm.of(Faulty.class, source).withoutWitness().environment("OCL_ICD_VENDORS", folder).succeed();
+        Jvm.of(Faulty.class, source)
+            .withoutWitness()
+            .environment("OCL_ICD_VENDORS", folder)
+            .succeed();
 
     assertThat(output)
         .containsPattern("At line 5 .*k\\.cl:\\s+out\\[100] = a;")
