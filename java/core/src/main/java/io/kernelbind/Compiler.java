@@ -90,7 +90,8 @@ private static Built compileAnew(Key key, boolean timed) {
   static String join(Supplier<Device> device, Recipe recipe, SourceReader files) {
     String options = recipe.options().driverLine();
     return Includes.join(
-        recipe,
+        recipe.root(),
+        recipe.options(),
         files,
         (text, tokens) -> {
           try {
@@ -104,8 +105,9 @@ private static Built compileAnew(Key key, boolean timed) {
   static Built source(Device device, String origin, String text, String options, boolean timed) {
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    String flags = Settings.flag("warnings") ? options : BuildOptions.quiet(options);
-Code code = new Code(Form.SOURCE, text.getBytes(UTF_8), flags, alignment);
+String flags = Settings.flag("warnings") ? options : BuildOptions.quiet(options);
+String given = device.platform().equals("Oclgrind") ? Quotes.before(text) : text;
+Code code = new Code(Form.SOURCE, given.getBytes(UTF_8), flags, alignment);
     Executable executable = build(device, origin, code, text, timed);
     return Built.of(
         code,
@@ -143,12 +145,15 @@ Code code = new Code(Form.SOURCE, text.getBytes(UTF_8), flags, alignment);
     return Built.of(
         code,
         executable,
-        () -> executable.kernels().stream().map(kernel -> find(origin, kernel, known)).toList());
+        () ->
+            executable.kernels().stream()
+                .map(kernel -> Signatures.asTakenBy(device, find(origin, kernel, known)))
+                .toList());
   }
 
   private static Signature find(String origin, RawKernel kernel, List<Signature> known) {
     for (Signature signature : known) {
-      if (signature.name().equals(Signatures.unmangled(kernel.name()))
+      if (signature.name().equals(TypeNames.unmangled(kernel.name()))
           && signature.parameters().size() == kernel.arguments().size()) {
         return signature;
       }

@@ -79,8 +79,9 @@ class IncludesTest {
     write(Includes.MAX_DEPTH + ".h", "int deepest;");
 
     assertThat(joined(program("#include \"1.h\""))).contains("deepest");
-    Program deeper = program("#include \"0.h\"");
-    assertThatThrownBy(() -> joined(deeper)).hasMessageContaining("limit of 200");
+    assertThat(joined(program("#include \"0.h\"")))
+        .containsPattern("#error .*limit of 200")
+        .doesNotContain("deepest");
   }
 
   @Test
@@ -101,6 +102,20 @@ class IncludesTest {
     write("60.h", "int a;\n".repeat(1000));
     Program program = program("#include \"0.h\"");
     assertThatThrownBy(() -> joined(program)).hasMessageContaining("limit of 16 MiB");
+  }
+
+  @Test
+  void largeHeadersInsideEachOtherAreRefusedBeforeAllAreRead() throws IOException {
+    String rows = "int a;\n".repeat(1 << 20);
+    for (int i = 0; i < 5; i++) {
+      write(i + ".h", "#include \"" + (i + 1) + ".h\"\n" + rows);
+    }
+    Program.Recipe recipe = program("#include \"0.h\"").recipe();
+    SourceReader files = new SourceReader(SourceText.MAX_SIZE);
+
+    assertThatThrownBy(() -> Includes.join(recipe.root(), recipe.options(), files, (a, b) -> ""))
+        .hasMessageContaining("limit of 16 MiB");
+    assertThat(files.weight()).isLessThan(4L * rows.length());
   }
 
   @Test
@@ -128,7 +143,7 @@ class IncludesTest {
     write("inc/a.h", "int a;");
     Program program = program("#include \"a.h\"").option("-I" + folder.resolve("inc"));
     SourceReader files = new SourceReader(SourceText.MAX_SIZE);
-    Includes.join(program.recipe(), files, (text, tokens) -> "");
+    Includes.join(program.recipe().root(), program.recipe().options(), files, (text, tokens) -> "");
     assertThat(files.isCurrent()).isTrue();
 
     write("a.h", "int b;");
