@@ -1,5 +1,7 @@
 package io.kernelbind;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,6 +24,9 @@ final class ProfileTable {
           "down",
           "GB/s down");
   private static final String NONE = "-";
+
+  /** The least that two decimals show, in GB/s. */
+  private static final double LEAST_RATE = 0.01;
 
   private ProfileTable() {}
 
@@ -75,12 +80,13 @@ final class ProfileTable {
 
   /** Without timed transfers, the bytes over the time of the whole calls are a lower bound. */
   private static String rate(Tally.Flow flow, Duration calls) {
-    if (flow.timedBytes > 0) {
-      return figure((double) flow.timedBytes / flow.timedNanos);
+    if (flow.timedBytes > 0 && flow.timedNanos > 0) {
+      double rate = (double) flow.timedBytes / flow.timedNanos;
+      return rate < LEAST_RATE ? "<" + figure(LEAST_RATE) : figure(rate);
     }
-    return flow.bytes == 0 || calls.isZero()
-        ? NONE
-        : ">" + figure((double) flow.bytes / calls.toNanos());
+    double bound = calls.isZero() ? 0 : (double) flow.bytes / calls.toNanos();
+    // A bound too small to show says nothing, and one that is rounded up is false.
+    return bound < LEAST_RATE ? NONE : ">" + figure(bound, RoundingMode.DOWN);
   }
 
   static String time(Duration time) {
@@ -101,7 +107,12 @@ final class ProfileTable {
   }
 
   private static String figure(double value) {
-    return String.format(Locale.ROOT, value >= 100 ? "%.0f" : value >= 10 ? "%.1f" : "%.2f", value);
+    return figure(value, RoundingMode.HALF_UP);
+  }
+
+  private static String figure(double value, RoundingMode rounding) {
+    int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
+    return BigDecimal.valueOf(value).setScale(decimals, rounding).toPlainString();
   }
 
   private static String count(long count) {

@@ -35,6 +35,26 @@ class ProfileTableTest {
   }
 
   @Test
+  void showsNoRateOfZeroAndNoBoundThatIsFalse() {
+    assertThat(rateUp("tiny", 4, List.of())).isEqualTo("-");
+    assertThat(rateUp("bound", 499_000, List.of())).isEqualTo(">0.49");
+    assertThat(rateUp("slow", 4, List.of(upload(4, 9000)))).isEqualTo("<0.01");
+    assertThat(rateUp("instant", 20_000, List.of(upload(20_000, 0)))).isEqualTo(">0.02");
+  }
+
+  private static Event upload(long bytes, long nanos) {
+    return new Event(Event.Kind.UPLOAD, "in", bytes, 0, 0, 0, 0, nanos);
+  }
+
+  /** For a call that takes a millisecond. */
+  private String rateUp(String kernel, long bytes, List<Event> events) {
+    recorder.add(new Profile.Call(kernel, Thread.currentThread(), 0, 1_000_000, bytes, 0, events));
+    String row =
+        recorder.snapshot().toString().lines().filter(it -> it.startsWith(kernel)).findFirst().get();
+    return row.split(" {2,}", -1)[7];
+  }
+
+  @Test
   void findsARepeatedArrayAmongManyFreshOnes() {
     recorder.add(new Profile.Call("blur", Thread.currentThread(), 0, 1, 0, 0, List.of()));
     int[] table = new int[0];

@@ -57,7 +57,7 @@ public final class Progress implements AutoCloseable {
   static String describe(String units, long done, long total, double seconds) {
     double rate = done / seconds;
     if (done > total) {
-      return String.format(Locale.ROOT, "%,d %s, %,.1f/s", done, units, rate);
+      return String.format(Locale.ROOT, "%s: %,d, %,.1f/s", units, done, rate);
     }
     int filled = (int) (WIDTH * done / total);
     return String.format(

@@ -19,7 +19,7 @@ public final class Report {
 
   private final List<String> lines = new ArrayList<>();
   private final List<Profile> profiles = new ArrayList<>();
-  private OptionalLong memory = NativeMemory.bytes();
+  private OptionalLong memory = OptionalLong.empty();
   private boolean warm;
   private final long start = System.nanoTime();
 
@@ -29,6 +29,11 @@ public final class Report {
   @SuppressWarnings("AnnotateFormatMethod")
   public synchronized void note(String format, Object... values) {
     lines.add(String.format(Locale.ROOT, format, values));
+  }
+
+  /** Returns a number with its noun, such as "1 frame" or "1,200 frames". */
+  public static String count(long number, String one, String many) {
+    return String.format(Locale.ROOT, "%,d %s", number, number == 1 ? one : many);
   }
 
   /** Adds the profile of a binding. Call it once for each, when its work is done. */
@@ -61,15 +66,17 @@ public final class Report {
   synchronized void print(PrintWriter out) {
     note("Time: %.2f s", (System.nanoTime() - start) / 1e9);
     // Measured before the caches are dropped, which would hide as much growth as they hold.
-    OptionalLong now = NativeMemory.bytes();
+    OptionalLong now = warm ? NativeMemory.bytes() : OptionalLong.empty();
     if (!profiles.isEmpty()) {
       note("%n%s%n", Profile.combine(profiles));
     }
-    if (memory.isPresent() && now.isPresent()) {
+    if (!warm) {
+      // What a single round takes is the driver and its compiler being loaded, which is no growth.
+      note("Native memory growth: measured over several rounds; try --repeat 10");
+    } else if (memory.isPresent() && now.isPresent()) {
       note(
-          "Native memory growth: %+.1f MiB %s",
-          (now.getAsLong() - memory.getAsLong()) / (double) (1 << 20),
-          warm ? "after warm-up" : "with the driver's start-up (--repeat leaves that out)");
+          "Native memory growth: %+.1f MiB after warm-up",
+          (now.getAsLong() - memory.getAsLong()) / (double) (1 << 20));
     } else {
       note("Native memory growth: not measured on this system");
     }

@@ -1,5 +1,6 @@
 package io.kernelbind.samples.laplacian;
 
+import io.kernelbind.samples.ImageFile;
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ComponentColorModel;
@@ -20,30 +21,12 @@ final class Picture {
   private final BufferedImage image;
 
   Picture(BufferedImage image) {
-    this.image = hasPlainSamples(image) ? image : withPlainSamples(image);
+    // Palettes, packed pixels and other colour spaces become 8-bit RGB.
+    this.image = hasPlainSamples(image) ? image : ImageFile.toRgb(image);
   }
 
   static Picture read(Path file) throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new IOException(file + " is a folder");
-    }
-    try (InputStream in = Files.newInputStream(file);
-        var stream = new MemoryCacheImageInputStream(in)) {
-      Iterator<ImageReader> readers = ImageIO.getImageReaders(stream);
-      if (!readers.hasNext()) {
-        throw new IOException(file + " is not a PNG, JPEG, TIFF, BMP or GIF image");
-      }
-      ImageReader reader = readers.next();
-      try {
-        reader.setInput(stream);
-        Photo.checkSize(reader.getWidth(0), reader.getHeight(0));
-        return new Picture(reader.read(0));
-      } catch (IOException | RuntimeException e) {
-        throw new IOException("cannot read " + file + ": " + e.getMessage(), e);
-      } finally {
-        reader.dispose();
-      }
-    }
+    return new Picture(ImageFile.read(file, Photo::checkSize));
   }
 
   void writePng(Path file) throws IOException {
@@ -100,18 +83,4 @@ final class Picture {
         && (bits == 8 || bits == 16);
   }
 
-  /** Palettes, packed pixels and other colour spaces become 8-bit RGB. */
-  private static BufferedImage withPlainSamples(BufferedImage image) {
-    int type =
-        image.getColorModel().hasAlpha()
-            ? BufferedImage.TYPE_4BYTE_ABGR
-            : BufferedImage.TYPE_3BYTE_BGR;
-    var plain = new BufferedImage(image.getWidth(), image.getHeight(), type);
-    for (int y = 0; y < image.getHeight(); y++) {
-      for (int x = 0; x < image.getWidth(); x++) {
-        plain.setRGB(x, y, image.getRGB(x, y));
-      }
-    }
-    return plain;
-  }
 }

@@ -45,6 +45,29 @@ class LaplacianTest {
   }
 
   @Test
+  void greyInFloatsKeepsItsLevel() throws Exception {
+    var grey = ColorSpace.getInstance(ColorSpace.CS_GRAY);
+    var model = new ComponentColorModel(grey, false, false, Transparency.OPAQUE, DataBuffer.TYPE_FLOAT);
+    var image = new BufferedImage(model, model.createCompatibleWritableRaster(1, 1), false, null);
+    image.getRaster().setSample(0, 0, 0, 64 / 255f);
+    Path input = folder.resolve("in.tif");
+    assertThat(ImageIO.write(image, "tif", input.toFile())).isTrue();
+
+    run("" + input, "--detail", "0").success();
+
+    assertThat(samples(output())).containsOnly(64);
+  }
+
+  @Test
+  void aTruncatedJpegIsRefused() throws Exception {
+    Path input = folder.resolve("in.jpg");
+    assertThat(ImageIO.write(noise(8, 1), "jpg", input.toFile())).isTrue();
+    Files.write(input, Arrays.copyOf(Files.readAllBytes(input), (int) Files.size(input) - 10));
+
+    assertThat(run("" + input).refusal()).contains("cannot read", "in.jpg");
+  }
+
+  @Test
   void aCropLeavesTheRestAlone() throws Exception {
     BufferedImage image = noise(16, 3);
     run(save(image), "--filter", "blur", "--crop", "3,0,4,5", "--repeat", "5").success();

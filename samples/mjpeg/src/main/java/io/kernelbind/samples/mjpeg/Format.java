@@ -32,6 +32,10 @@ public record Format(
 
   /** Refuses a size that a JPEG cannot have. */
   public Format {
+    checkSize(width, height);
+  }
+
+  static void checkSize(int width, int height) {
     if (Math.min(width, height) < 1
         || Math.max(width, height) > LONGEST_SIDE
         || (long) width * height > MOST_PIXELS) {

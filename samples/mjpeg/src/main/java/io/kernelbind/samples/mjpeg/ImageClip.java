@@ -1,5 +1,6 @@
 package io.kernelbind.samples.mjpeg;
 
+import io.kernelbind.samples.ImageFile;
 import java.awt.Graphics2D;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
@@ -83,31 +84,12 @@ final class ImageClip implements Clip {
   }
 
   private static BufferedImage read(Path file) throws IOException {
-    try (var in = new FileImageInputStream(file.toFile())) {
-      Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
-      if (!readers.hasNext()) {
-        throw new IOException("it is not an image");
-      }
-      ImageReader reader = readers.next();
-      try {
-        // The JPEG reader only warns of a truncated file, and fills the rest with grey.
-        List<String> warnings = new ArrayList<>();
-        reader.addIIOReadWarningListener((source, warning) -> warnings.add(warning));
-        reader.setInput(in);
-        BufferedImage image = reader.read(0);
-        for (String warning : warnings) {
-          if (warning.matches("(?i).*(truncated|premature|corrupt).*")) {
-            throw new IOException(warning);
-          }
-        }
-        return image;
-      } finally {
-        reader.dispose();
-      }
-    } catch (IOException | RuntimeException e) {
-      String why = Objects.requireNonNullElse(e.getMessage(), "it is truncated or damaged");
-      throw new IOException("cannot read " + file + ": " + why, e);
-    }
+    BufferedImage image = ImageFile.read(file, Format::checkSize);
+    // These two kinds of grey are drawn level for level, and much faster than they are converted.
+    boolean plain =
+        image.getType() == BufferedImage.TYPE_BYTE_GRAY
+            || image.getType() == BufferedImage.TYPE_USHORT_GRAY;
+    return ImageFile.isGrey(image) && !plain ? ImageFile.toRgb(image) : image;
   }
 
   private static boolean isImage(Path file) {

@@ -90,14 +90,12 @@ public final class Mjpeg extends Sample {
       output.commit();
 
       report.note(
-          "Wrote %s: %,d frames of %dx%d, %.1f MiB",
-          options.output(),
-          frames,
+          "Wrote %s: %s of %dx%d, %.1f MiB", options.output(), Report.count(frames, "frame", "frames"),
           format.width(),
           format.height(),
           Files.size(options.output()) / (double) (1 << 20));
       report.note(
-          "Frames per second: %,.1f, on %d threads", (double) frames * repeat() / seconds, threads);
+          "Frames per second: %,.1f, on %s", (double) frames * repeat() / seconds, Report.count(threads, "thread", "threads"));
     }
   }
 

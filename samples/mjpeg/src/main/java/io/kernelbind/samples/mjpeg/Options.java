@@ -90,6 +90,8 @@ public final class Options {
       if (!Files.isRegularFile(input)) {
         throw e;
       }
+      // ffmpeg takes a Y4M file that ends inside a frame for a shorter clip.
+      Y4mClip.checkWhole(input, e.frameBytes);
       return new FfmpegClip(input, String.valueOf(e.getMessage()));
     }
   }

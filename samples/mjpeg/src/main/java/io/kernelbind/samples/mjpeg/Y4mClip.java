@@ -54,24 +54,15 @@ final class Y4mClip implements Clip {
 
   @Override
   public @Nullable Load next(Supplier<ByteBuffer> target) throws IOException {
-    String line = line(in, FRAME.length() + 1);
-    if (line.isEmpty()) {
-      if (frames == 0) {
-        throw new IOException(name + " has no frames");
-      }
+    long frame = frames + 1;
+    if (!startFrame(name, in, frame)) {
       return null;
     }
-    long frame = ++frames;
-    if (!line.endsWith("\n") && line.length() < LONGEST_LINE) {
-      throw truncated(frame);
-    }
-    if (!line.startsWith(FRAME) || !line.endsWith("\n")) {
-      throw new IOException(name + " is damaged: frame " + frame + " does not start with FRAME");
-    }
+    frames = frame;
     FileChannel file = this.file;
     if (file == null) {
       if (!fill(in, target.get())) {
-        throw truncated(frame);
+        throw truncated(name, frame);
       }
       return () -> {};
     }
@@ -81,13 +72,45 @@ final class Y4mClip implements Clip {
       ByteBuffer pixels = target.get();
       while (pixels.hasRemaining()) {
         if (file.read(pixels, start + pixels.position()) < 0) {
-          throw truncated(frame);
+          throw truncated(name, frame);
         }
       }
     };
   }
 
-  private IOException truncated(long frame) {
+  /** Fails unless the file holds whole frames of that size, whatever is in them. */
+  static void checkWhole(Path path, long frameBytes) throws IOException {
+    try (FileChannel in = FileChannel.open(path)) {
+      line(in, 1);
+      for (long frame = 1; startFrame(path.toString(), in, frame); frame++) {
+        if (in.size() - in.position() < frameBytes) {
+          throw truncated(path.toString(), frame);
+        }
+        in.position(in.position() + frameBytes);
+      }
+    }
+  }
+
+  /** Reads the line before a frame's pixels, or returns false at the clip's end. */
+  private static boolean startFrame(String name, ReadableByteChannel in, long frame)
+      throws IOException {
+    String line = line(in, FRAME.length() + 1);
+    if (line.isEmpty()) {
+      if (frame == 1) {
+        throw new IOException(name + " has no frames");
+      }
+      return false;
+    }
+    if (!line.endsWith("\n") && line.length() < LONGEST_LINE) {
+      throw truncated(name, frame);
+    }
+    if (!line.startsWith(FRAME) || !line.endsWith("\n")) {
+      throw new IOException(name + " is damaged: frame " + frame + " does not start with FRAME");
+    }
+    return true;
+  }
+
+  private static IOException truncated(String name, long frame) {
     return new IOException(name + " is truncated: it ends inside frame " + frame);
   }
 

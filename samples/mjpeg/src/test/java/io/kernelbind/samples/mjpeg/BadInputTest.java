@@ -7,6 +7,7 @@ import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +53,7 @@ class BadInputTest {
     "YUV4MPEG2 W0 H32|, a frame of 0x32 is not possible",
     "YUV4MPEG2 W60000 H60000|, a frame of 60000x60000 is not possible",
     "YUV4MPEG2 W1 H1|FRAME|abcFLAME|abc, frame 2 does not start with FRAME",
+    "YUV4MPEG2 W1 H1 Cteal|FRAME|abc, has the colour format teal",
     "no video at all, ffmpeg"
   })
   void aDamagedClip(String text, String message) throws IOException {
@@ -61,12 +63,21 @@ class BadInputTest {
   }
 
   @Test
+  void anImageThatClaimsTooManyPixels() throws IOException {
+    Path file = image("1.png", 8);
+    ByteBuffer header = ByteBuffer.wrap(Files.readAllBytes(file));
+    Files.write(file, header.putInt(16, 25_000).putInt(20, 25_000).array());
+
+    assertThat(failure(inputs)).contains("a frame of 25000x25000 is not possible");
+  }
+
+  @Test
   void aMissingInput() {
     assertThat(failure(inputs.resolve("gone.y4m"))).contains("gone.y4m: no such file");
   }
 
   @ParameterizedTest
-  @CsvSource({"png", "jpg"})
+  @CsvSource({"png", "jpg", "bmp", "gif", "tif"})
   void badImages(String kind) throws IOException {
     assertThat(failure(inputs)).contains("has no PNG");
 

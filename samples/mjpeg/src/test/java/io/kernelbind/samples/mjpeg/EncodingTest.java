@@ -7,7 +7,11 @@ import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witnessed;
 import java.awt.Color;
 import java.awt.Dimension;
+import java.awt.Transparency;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
+import java.awt.image.ComponentColorModel;
+import java.awt.image.DataBuffer;
 import java.awt.image.Raster;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -120,6 +124,47 @@ class EncodingTest {
         assertThat(error).isBetween(-3, 3);
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "png, 8, false", "png, 16, false", "png, 8, true", "png, 16, true", "tif, 16, true", "tif, 32, false"
+  })
+  void greyKeepsItsLevel(String kind, int bits, boolean alpha) throws IOException {
+    int type =
+        switch (bits) {
+          case 8 -> DataBuffer.TYPE_BYTE;
+          case 16 -> DataBuffer.TYPE_USHORT;
+          default -> DataBuffer.TYPE_FLOAT;
+        };
+    var model =
+        new ComponentColorModel(
+            ColorSpace.getInstance(ColorSpace.CS_GRAY),
+            alpha,
+            false,
+            alpha ? Transparency.TRANSLUCENT : Transparency.OPAQUE,
+            type);
+    var image = new BufferedImage(model, model.createCompatibleWritableRaster(16, 8), false, null);
+    for (int i = 0; i < 16 * 8; i++) {
+      float[] parts = {64 / 255f, i % 16 < 8 ? 1 : 0.5f};
+      image.getRaster().setDataElements(i % 16, i / 16, model.getDataElements(parts, 0, null));
+    }
+    Path images = Files.createDirectory(folder.resolve("images"));
+    assertThat(ImageIO.write(image, kind, images.resolve("a." + kind).toFile())).isTrue();
+
+    Raster planes = planes(encode(images, "-q", 100).get(0));
+
+    assertThat(planes.getSample(3, 3, 0)).isBetween(63, 65);
+    assertThat(planes.getSample(12, 3, 0) - (alpha ? 32 : 64)).as("over black").isBetween(-1, 1);
+  }
+
+  @Test
+  void theReportOfOneSmallFrameClaimsNothingFalse() {
+    assertThat(Run.succeed("-o", output(), "--frames", 1, "--size", "1x1", "-t", 1))
+        .contains("1 frame of 1x1", "try --repeat")
+        .containsPattern("on 1 thread\\R")
+        .doesNotContain(">0.00")
+        .doesNotContainPattern("growth: [+-]");
   }
 
   @ParameterizedTest

@@ -16,6 +16,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** ffmpeg as a source of frames, and as the player that judges the output. */
 @Witnessed
@@ -47,6 +49,24 @@ class FfmpegTest {
     assertThat(run.status()).isOne();
     assertThat(run.err()).contains("in.mkv is truncated");
     assertThat(output).hasBinaryContent(good);
+  }
+
+  /** ffmpeg writes each file, so the size that we expect of a frame is held to its own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"yuv420p10", "yuv422p12", "yuv444p16", "gray10", "yuv411p", "yuva444p"})
+  void aY4mThatOnlyFfmpegReadsIsRefusedWhenCutOff(String pixels) throws Exception {
+    Files.write(folder.resolve("in.y4m"), Y4m.clip(18, 11, "420", true, 2));
+    ffmpeg("-i in.y4m -strict -1 -pix_fmt " + pixels + " deep.y4m");
+    Path video = folder.resolve("deep.y4m");
+    Path output = folder.resolve("out.avi");
+    assertThat(Run.succeed(video, "-o", output)).contains("2 frames of 18x11");
+
+    byte[] whole = Files.readAllBytes(video);
+    Files.write(video, Arrays.copyOf(whole, whole.length - 1));
+    Run run = Run.of(video, "-o", output);
+
+    assertThat(run.status()).isOne();
+    assertThat(run.err()).contains("deep.y4m is truncated: it ends inside frame 2");
   }
 
   /** Segments of a few frames stand for those of a gigabyte. */

@@ -90,8 +90,7 @@ public final class Mpm extends Sample {
       file.commit();
     }
     report.note(
-        "Wrote %s: %,d frames of %,d particles, %d steps a frame",
-        output, frames, firstResult.length, simulation.world().stepsPerFrame());
+        "Wrote %s: %s of %s, %s a frame", output, Report.count(frames, "frame", "frames"), Report.count(firstResult.length, "particle", "particles"), Report.count(simulation.world().stepsPerFrame(), "step", "steps"));
   }
 
   private Particle[] film(Simulation simulation, Device device, Fluid fluid, Path file)

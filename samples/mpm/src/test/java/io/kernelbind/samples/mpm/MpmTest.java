@@ -94,14 +94,8 @@ class MpmTest {
                     module.toString(),
                     "--cells",
                     "4",
-                    "--frames",
-                    "2",
-                    "--width",
-                    "8",
-                    "--repeat",
-                    "" + loads)
-                .success())
-        .contains("Driver objects left: 0");
+                    "--frames", "1", "--width", "8", "--repeat", "" + loads).success())
+        .contains("1 frame of", "Driver objects left: 0");
     assertThat(Witness.count("calls.clCreateProgramWithBinary")).isEqualTo(loads);
     assertThat(Witness.count("calls.clCreateProgramWithSource")).isEqualTo(compiled);
   }

@@ -6,6 +6,7 @@ import io.kernelbind.DeviceArray;
 import io.kernelbind.Profile;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.samples.Report;
 import io.kernelbind.Source;
 
 /** Multiplies matrices of any size on a device. Any thread may use it. */
@@ -38,7 +39,7 @@ final class Multiplier implements AutoCloseable {
   Matrix multiply(Matrix a, Matrix b) {
     if (a.columns != b.rows) {
       throw new IllegalArgumentException(
-          "the first matrix has " + a.columns + " columns but the second " + b.rows + " rows");
+          "the first matrix has " + Report.count(a.columns, "column", "columns") + " but the second " + Report.count(b.rows, "row", "rows"));
     }
     var c = new Matrix(a.rows, b.columns);
     // The local size is the one that the kernel requires.

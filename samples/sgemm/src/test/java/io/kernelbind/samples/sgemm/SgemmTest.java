@@ -1,6 +1,7 @@
 package io.kernelbind.samples.sgemm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.kernelbind.Device;
@@ -57,6 +58,14 @@ class SgemmTest {
       assertThat(Witness.held()).isZero();
     }
     assertThat(run("--size 9 --repeat 3").success()).contains("in the cache: 3 of 3");
+  }
+
+  @Test
+  void refusesMatricesThatDoNotMeet() {
+    try (var multiplier = new Multiplier(Device.best())) {
+      assertThatThrownBy(() -> multiplier.multiply(new Matrix(2, 1), new Matrix(2, 1)))
+          .hasMessage("the first matrix has 1 column but the second 2 rows");
+    }
   }
 
   @ParameterizedTest

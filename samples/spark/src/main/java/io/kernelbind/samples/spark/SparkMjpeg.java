@@ -46,6 +46,9 @@ public final class SparkMjpeg extends Sample {
       try (Progress progress = progress("frames", clip.length() * repeat())) {
         frames = encode(spark, clip, quality, output, progress);
         for (int round = 1; round < repeat(); round++) {
+          if (round == 1 + (repeat() - 1) / 10) {
+            report.warmedUp();
+          }
           try (Clip again = options.openInput()) {
             encode(spark, again, quality, output, progress);
           }
@@ -54,12 +57,11 @@ public final class SparkMjpeg extends Sample {
       double seconds = (System.nanoTime() - start) / 1e9;
       output.commit();
 
-      report.note("Wrote %s: %,d frames", options.output(), frames);
+      report.note("Wrote %s: %s", options.output(), Report.count(frames, "frame", "frames"));
       report.note("Frames per second: %,.1f", (double) frames * repeat() / seconds);
       for (ExecutorReport executor : ExecutorReport.ofAll(spark)) {
         report.note(
-            "Executor %s, process %d, on %s: %d driver objects left",
-            executor.id(), executor.process(), executor.device(), executor.objectsLeft());
+            "Executor %s, process %d, on %s: %s left", executor.id(), executor.process(), executor.device(), Report.count(executor.objectsLeft(), "driver object", "driver objects"));
       }
     }
   }

@@ -93,8 +93,7 @@ public final class Ultrasound extends Sample {
 
   private void describe(Transducer bowl, Solver solver, Field field, Report report) {
     report.note(
-        "Wrote %s: %,d points, %,d patches, peak gain %.2f",
-        output, field.grid().points(), solver.patches().size(), field.peak());
+        "Wrote %s: %s, %s, peak gain %.2f", output, Report.count(field.grid().points(), "point", "points"), Report.count(solver.patches().size(), "patch", "patches"), field.peak());
     report.note(
         "Largest difference from O'Neil's closed form on the axis: %.3f%% of the peak",
         100 * field.errorOnAxis(bowl));
