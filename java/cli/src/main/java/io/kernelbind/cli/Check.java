@@ -72,7 +72,7 @@ final class Check {
           .out()
           .printf(
               "Checked %s and %s on %s.%n",
-              count(types.size(), "interface"), count(files.size(), "other file"), device.name());
+              Report.count(types.size(), "interface"), Report.count(files.size(), "other file"), device.name());
     }
   }
 
@@ -120,7 +120,4 @@ final class Check {
     return name.replace('$', '.');
   }
 
-  private static String count(int number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
-  }
 }

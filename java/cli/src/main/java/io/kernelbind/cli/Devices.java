@@ -14,9 +14,9 @@ final class Devices {
     for (Device device : Device.all()) {
       out.println(device.index() + "  " + device.name());
       out.printf(
-          "   %s, %s compute units, %s MiB, work-groups of up to %s%s%s%n",
+          "   %s, %s, %s MiB, work-groups of up to %s%s%s%n",
           device.kind(),
-          device.computeUnits(),
+          Report.count(device.computeUnits(), "compute unit"),
           device.globalMemory() >> 20,
           device.maxWorkGroupSize(),
           device.extensions().contains("cl_khr_fp64") ? ", double" : "",

@@ -26,7 +26,7 @@ final class Generate {
         String text;
         try (Kernels kernels = device.load(workspace.program(file))) {
           text =
-              new InterfaceWriter(name, file)
+              new InterfaceWriter(name, file, why -> report.problem(file.place(), "warning", why))
                   .write(kernels, arguments.all(Option.DEFINE), arguments.all(Option.OPTION));
         } catch (RuntimeException e) {
           workspace.failures().ofFile(file, e);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Writes the source of one interface. The same kernels always give the same text. */
 final class InterfaceWriter {
@@ -22,8 +23,11 @@ final class InterfaceWriter {
   private final InterfaceName name;
   private final KernelFile file;
   private final JavaTypes types;
+  private final Consumer<String> warn;
+  private final List<List<String>> parameterLists = new ArrayList<>();
 
-  InterfaceWriter(InterfaceName name, KernelFile file) {
+  InterfaceWriter(InterfaceName name, KernelFile file, Consumer<String> warn) {
+    this.warn = warn;
     this.name = name;
     this.file = file;
     types = new JavaTypes(name.simpleName());
@@ -40,6 +44,10 @@ final class InterfaceWriter {
       String method = legal.equals(kernel) ? kernel : JavaText.unique(legal, methodNames);
       methods.addAll(overloads(kernels.kernel(kernel), method));
     }
+    if (methods.isEmpty()) {
+      throw new IllegalArgumentException("no kernel in this file can be a Java method");
+    }
+    JvmLimits.checkMethods(parameterLists);
     String fileName = JavaText.inComment(file.name());
     String declaration =
         "/** The kernels of {@code %s}. */\n%s\npublic interface %s extends %s {\n"
@@ -79,7 +87,16 @@ final class InterfaceWriter {
 
   private List<String> overloads(Kernel kernel, String method) {
     List<String> onHost = parameters(kernel, false);
+    if (JvmLimits.words(onHost) > JvmLimits.METHOD_WORDS) {
+      warn.accept(
+          ("%s is left out: its parameters take %s words, a long or a double taking two, and a Java"
+                  + " method has room for %s. Gather them in a struct, or call it by name with"
+                  + " Device.load.")
+              .formatted(kernel.name(), JvmLimits.words(onHost) - 1, JvmLimits.METHOD_WORDS - 1));
+      return List.of();
+    }
     List<String> onDevice = parameters(kernel, true);
+    parameterLists.addAll(onDevice.equals(onHost) ? List.of(onHost) : List.of(onHost, onDevice));
     String rename =
         method.equals(kernel.name())
             ? ""

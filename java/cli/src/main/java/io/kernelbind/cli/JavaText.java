@@ -16,7 +16,7 @@ final class JavaText {
     if (word.isEmpty() || !Character.isJavaIdentifierStart(word.codePointAt(0))) {
       word = "_" + word;
     }
-    return SourceVersion.isKeyword(word) ? word + "_" : word;
+    return JvmLimits.checkText(SourceVersion.isKeyword(word) ? word + "_" : word);
   }
 
   /** {@code struct rigid_body_t} gives {@code RigidBody}. */
@@ -40,6 +40,7 @@ final class JavaText {
   }
 
   static String literal(String text) {
+    JvmLimits.checkText(text);
     StringBuilder quoted = new StringBuilder("\"");
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);

@@ -1,5 +1,6 @@
 package io.kernelbind.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.Binding;
@@ -42,6 +43,7 @@ final class JavaTypes {
   private final Set<String> typeNames = new HashSet<>();
   private final Set<String> imports = new TreeSet<>();
   private final Map<DataType, String> recordNames = new HashMap<>();
+  private final Map<DataType, Boolean> fitting = new HashMap<>();
   private final List<String> records = new ArrayList<>();
 
   JavaTypes(String interfaceName) {
@@ -70,7 +72,7 @@ final class JavaTypes {
     String array =
         switch (type.kind()) {
           case SCALAR, VECTOR -> primitive(type) + "[]";
-          case STRUCT -> record(type) + "[]";
+          case STRUCT -> fitsRecord(type) ? record(type) + "[]" : onDevice ? "?" : "byte[]";
           case OPAQUE, IMAGE, SAMPLER -> onDevice ? "?" : "byte[]";
         };
     return onDevice ? use(DeviceArray.class) + "<" + array + ">" : array;
@@ -89,11 +91,30 @@ final class JavaTypes {
     return switch (type.kind()) {
       case SCALAR -> primitive(type);
       case VECTOR -> type.lanes() <= 4 ? record(type) : primitive(type) + "[]";
-      case STRUCT -> record(type);
+      case STRUCT -> fitsRecord(type) ? record(type) : "byte[]";
       case IMAGE -> use(DeviceImage.class);
       case SAMPLER -> use(Sampler.class);
       case OPAQUE -> "byte[]";
     };
+  }
+
+  /** Only a record can stand for a struct inside a record, so those inside must fit too. */
+  private boolean fitsRecord(DataType struct) {
+    Boolean known = fitting.get(struct);
+    if (known != null) {
+      return known;
+    }
+    boolean fits = !struct.fields().isEmpty() && struct.size() <= Integer.MAX_VALUE;
+    List<String> components = new ArrayList<>();
+    for (DataType.Field field : struct.fields()) {
+      DataType type = field.type();
+      fits &= type.kind() != DataType.Kind.STRUCT || fitsRecord(type);
+      boolean scalar = type.kind() == DataType.Kind.SCALAR && !field.isArray();
+      components.add((scalar ? primitive(type) : "Object") + " " + field.name());
+    }
+    fits &= JvmLimits.fitsRecord(components);
+    fitting.put(struct, fits);
+    return fits;
   }
 
   private String record(DataType type) {
@@ -101,7 +122,7 @@ final class JavaTypes {
     if (known != null) {
       return known;
     }
-    String wanted = JavaText.typeName(type.name());
+    String wanted = JavaText.typeName(shortened(type.name()));
     String name = JavaText.unique(typeNames.contains(wanted) ? wanted + "Data" : wanted, typeNames);
     recordNames.put(type, name);
     List<String> components = new ArrayList<>();
@@ -124,6 +145,16 @@ final class JavaTypes {
         JavaText.javadoc("The kernels' " + comment + ".")
             + JavaText.list("record " + name + "(", components, ") {}"));
     return name;
+  }
+
+  /** A record's class file is named after it and the interface, in 255 bytes on most systems. */
+  private String shortened(String name) {
+    int room = 255 - (interfaceName + "$Data____.class").getBytes(UTF_8).length;
+    int end = Math.min(name.length(), Math.max(1, room));
+    while (end > 1 && name.substring(0, end).getBytes(UTF_8).length > room) {
+      end--;
+    }
+    return name.substring(0, end);
   }
 
   private String of(DataType.Field field) {

@@ -20,6 +20,10 @@ final class Report {
     this.err = err;
   }
 
+  static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
   PrintStream out() {
     return out;
   }

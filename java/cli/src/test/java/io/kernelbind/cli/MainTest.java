@@ -1,6 +1,7 @@
 package io.kernelbind.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.testing.Jvm;
@@ -22,6 +23,14 @@ class MainTest {
     assertThat(Device.all())
         .isNotEmpty()
         .allSatisfy(d -> assertThat(output).contains(d.index() + "  " + d.name()));
+  }
+
+  @Test
+  void countsOneComputeUnitInTheSingular() {
+    assumeTrue(Device.best().platform().contains("Portable"), "only PoCL can be told its size");
+    Jvm jvm = Jvm.of(Main.class, "devices").environment("POCL_MAX_PTHREAD_COUNT", 1);
+
+    assertThat(jvm.environment("POCL_CPU_MAX_CU_COUNT", 1).succeed()).contains(" 1 compute unit,");
   }
 
   @Test

@@ -105,7 +105,12 @@ public abstract class KernelTask extends DefaultTask {
                   process.systemProperties(getSystemProperties().get());
                 });
     switch (outcome.status()) {
-      case OK -> receipt().issue(outcome.headerFolders());
+      case OK -> {
+        if (!outcome.problems().isEmpty()) {
+          getLogger().warn(outcome.problems());
+        }
+        receipt().issue(outcome.headerFolders());
+      }
       case NO_DEVICE -> withoutDevice(outcome.problems());
       case ERRORS -> {
         // As with javac, editors follow the lines of the log, and people read the summary.
