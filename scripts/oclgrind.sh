@@ -2,9 +2,13 @@
 # Runs the samples' kernels under Oclgrind, which simulates a device. It reports accesses out of
 # bounds, data races and misused barriers. Needs tools.sh and drivers.sh.
 
+build_samples() {
+  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound}:launcher
+}
+
+# Needs build_samples.
 grind_samples() (
   local work sample kernel status=0
-  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound}:launcher || exit
   use_driver oclgrind
   unset KERNELBIND_CHECK KERNELBIND_DEVICE JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
   export OCLGRIND_DATA_RACES=1 OCLGRIND_INST_COUNTS=1 OCLGRIND_MAX_ERRORS=5

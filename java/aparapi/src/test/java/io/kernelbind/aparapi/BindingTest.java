@@ -162,7 +162,7 @@ class BindingTest extends Fixture {
   }
 
   static List<Jdk> jdks() {
-    return Jdk.all();
+    return Scale.jdks(Jdk.oldest(), Jdk.newest());
   }
 
   /** These need arrays that are really pinned, which {@code -Xcheck:jni} would copy. */

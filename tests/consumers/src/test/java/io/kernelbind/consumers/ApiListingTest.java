@@ -2,6 +2,7 @@ package io.kernelbind.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.testing.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tries the build's own {@code api.gradle} on a small library. */
+@FullOnly
 class ApiListingTest {
   private static final String SHAPE = "src/main/java/shapes/Shape.java";
 

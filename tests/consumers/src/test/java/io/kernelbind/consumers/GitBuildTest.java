@@ -2,18 +2,21 @@ package io.kernelbind.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kernelbind.testing.Scale;
+import io.kernelbind.testing.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.api.io.TempDir;
 
+@FullOnly
 class GitBuildTest {
-  @Test
-  void buildsTheLibraryFromAGitUrl(@TempDir Path temporary) throws Exception {
+  @ParameterizedTest(name = "prebuilt native library: {0}")
+  @ValueSource(booleans = {true, false})
+  void buildsTheLibraryFromAGitUrl(boolean prebuilt, @TempDir Path temporary) throws Exception {
     Project project = Project.copyOf("git", temporary);
     // A commit of the working tree, so that what is tested is what the developer sees.
     Path origin = temporary.resolve("kernelbind.git");
@@ -36,9 +39,8 @@ class GitBuildTest {
         "--no-gpg-sign",
         "--message=Snapshot");
 
-    // Only the long run has the time to let cargo build the native library again.
     Map<String, String> variables =
-        Scale.isFull() ? Map.of() : Map.of("KERNELBIND_PREBUILT", hostLibraryFolder().toString());
+        prebuilt ? Map.of("KERNELBIND_PREBUILT", hostLibraryFolder().toString()) : Map.of();
     String output =
         project.gradle(variables, "run", "-PkernelbindGit=" + origin.toUri()).build().getOutput();
 

@@ -1,10 +1,12 @@
 package io.kernelbind.consumers;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.gradle.testkit.runner.TaskOutcome.FAILED;
 import static org.gradle.testkit.runner.TaskOutcome.SUCCESS;
 import static org.gradle.testkit.runner.TaskOutcome.UP_TO_DATE;
 
+import io.kernelbind.testing.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.gradle.testkit.runner.BuildResult;
 import org.gradle.testkit.runner.GradleRunner;
 import org.junit.jupiter.api.BeforeAll;
@@ -89,6 +92,7 @@ class GroovyBuildTest {
 
   @Test
   @Order(3)
+  @FullOnly
   @EnabledOnOs(OS.LINUX)
   void withoutADeviceFailsOrWarnsAndChecksLater() throws IOException {
     Path none = Files.createDirectory(temporary.resolve("no drivers"));
@@ -115,6 +119,7 @@ class GroovyBuildTest {
 
   @Test
   @Order(4)
+  @FullOnly
   void seesAHeaderChangeOutsideTheSourceFolders() throws IOException {
     again().build();
     try (var edit = project.edit("include/offset.h", "100", "2000")) {
@@ -148,6 +153,7 @@ class GroovyBuildTest {
 
   @Test
   @Order(6)
+  @FullOnly
   void aTypoInAHeaderFailsWithItsFileAndLine() throws IOException {
     String file = "src/main/opencl/example/real.h";
     try (var edit = project.edit(file, "float", "flaot")) {
@@ -155,6 +161,19 @@ class GroovyBuildTest {
 
       assertThat(result.task(":checkKernels").getOutcome()).isEqualTo(FAILED);
       assertThat(result.getOutput()).contains("\n" + project.file(file) + ":2: error: ", "flaot");
+    }
+  }
+
+
+  @Test
+  @Order(7)
+  @FullOnly
+  void aKernelThatIsLeftOutOfAnInterfaceIsWarnedOf() throws IOException {
+    String parameters = IntStream.range(0, 127).mapToObj(i -> "long p" + i).collect(joining(", "));
+    String two = "kernel void wide(" + parameters + ") {}\nkernel void advance";
+    try (var edit =
+        project.edit("src/main/opencl/example/particles.cl", "kernel void advance", two)) {
+      assertThat(again().build().getOutput()).contains("warning: wide is left out");
     }
   }
 }

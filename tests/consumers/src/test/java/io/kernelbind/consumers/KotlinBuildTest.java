@@ -2,6 +2,7 @@ package io.kernelbind.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jdk;
 import java.io.File;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import org.gradle.testkit.runner.BuildResult;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@FullOnly
 class KotlinBuildTest {
   private static final String RESULT = "[1, 4, 9] from module io.kernelbind";
 

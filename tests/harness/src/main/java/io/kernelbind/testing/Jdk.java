@@ -25,6 +25,10 @@ public record Jdk(Path home, int version) {
         : Arrays.stream(homes.split(File.pathSeparator)).map(Path::of).map(Jdk::at).toList();
   }
 
+  public static Jdk oldest() {
+    return all().get(0);
+  }
+
   public static Jdk newest() {
     List<Jdk> all = all();
     return all.get(all.size() - 1);

@@ -1,5 +1,8 @@
 package io.kernelbind.testing;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Chooses between the everyday counts and those of {@code ./dev test --full}. */
 public final class Scale {
   private Scale() {}
@@ -10,5 +13,11 @@ public final class Scale {
 
   public static int of(int everyday, int full) {
     return isFull() ? full : everyday;
+  }
+
+
+  /** The everyday choice of JDKs for a slow test, and every JDK under {@code --full}. */
+  public static List<Jdk> jdks(Jdk... everyday) {
+    return isFull() ? Jdk.all() : Stream.of(everyday).distinct().toList();
   }
 }

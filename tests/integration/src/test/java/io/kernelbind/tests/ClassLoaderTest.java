@@ -57,8 +57,12 @@ class ClassLoaderTest {
     }
   }
 
+  static List<Jdk> jdks() {
+    return Scale.jdks(Jdk.newest());
+  }
+
   @ParameterizedTest
-  @MethodSource("io.kernelbind.testing.Jdk#all")
+  @MethodSource("jdks")
   void twoLoadersWorkSideBySideAndAreCollected(Jdk jdk) {
     assertThat(Jvm.of(SideBySide.class).on(jdk).flags(NO_SOFT_REFERENCES).witness("").succeed())
         .isEmpty();
@@ -96,7 +100,12 @@ class ClassLoaderTest {
     public static void main(String[] args) throws Exception {
       visit(1);
       long files = entries("/proc/self/fd").size();
-      Growth.over(Scale.of(10, 200), Procession::visit).assertBelow(Scale.of(32_768, 4096));
+      // Each round waits for idle threads to end, and bytes take many rounds to measure.
+      if (Scale.isFull()) {
+        Growth.over(200, Procession::visit).assertBelow(4096);
+      } else {
+        visit(3);
+      }
 
       assertThat(entries("/proc/self/fd")).hasSizeLessThanOrEqualTo((int) files);
       Device.best().trim();

@@ -9,6 +9,7 @@ import io.kernelbind.Device;
 import io.kernelbind.Kernels;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -50,6 +51,7 @@ class HugeArrayTest {
   }
 
   @Test
+  @FullOnly
   void aDeviceThatCannotHoldItSaysSo() {
     assertThat(jvm(Jdk.current()).witness("allocation=" + (1 << 30)).succeed()).contains("refused");
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,8 +70,14 @@ class SharedBindingTest {
   }
 
   static Stream<Arguments> collectors() {
-    return Jdk.all().stream()
-        .flatMap(jdk -> Stream.of("G1", "Parallel", "Z").map(name -> Arguments.of(jdk, name)));
+    List<String> names = List.of("G1", "Z", "Parallel");
+    List<Jdk> jdks = Jdk.all();
+    if (Scale.isFull()) {
+      return jdks.stream().flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
+    }
+    // Each collector once, and G1 on the newest JDK, where it pins arrays.
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> Arguments.of(jdks.get(Math.floorMod(-1 - i, jdks.size())), names.get(i)));
   }
 
   @ParameterizedTest(name = "{0}, {1}")

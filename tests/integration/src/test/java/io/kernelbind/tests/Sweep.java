@@ -46,7 +46,8 @@ final class Sweep {
 
   /** Each run gets a fresh binding of a program that is built already. */
   void of(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario) {
-    sweep(name, bind, scenario, 1);
+    // Every day the three faults of a call take turns, so that each call still fails in one way.
+    sweep(name, bind, scenario, Scale.of(3, 1));
   }
 
   /** Each run starts with nothing on the device. It builds, so it visits fewer calls every day. */
@@ -57,11 +58,11 @@ final class Sweep {
   private void sweep(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, int stride) {
     int failures = 0;
     int start = 0;
-    for (Fault fault : Fault.values()) {
-      // Every loss costs a new context and a build.
-      int step = fault == Fault.DEVICE_LOST ? Math.max(Scale.of(11, 1), stride) : stride;
-      Mixer keeper = bind.get();
-      try {
+    Mixer keeper = bind.get();
+    try {
+      for (Fault fault : Fault.values()) {
+        // Every loss costs a new context and a build.
+        int step = fault == Fault.DEVICE_LOST ? Math.max(Scale.of(23, 1), stride) : stride;
         for (int call = 1 + start++ % step; ; call += step) {
           Outcome outcome;
           try {
@@ -79,11 +80,11 @@ final class Sweep {
             break;
           }
         }
-      } finally {
-        dispose(keeper);
       }
-      Witness.assertClean();
+    } finally {
+      dispose(keeper);
     }
+    Witness.assertClean();
     assertThat(failures).as("runs of %s that threw", name).isPositive();
   }
 

@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class TransferStressTest {
   static Stream<Arguments> collectors() {
     List<String> names = Scale.isFull() ? List.of("G1", "Parallel", "Serial", "Z") : List.of("G1");
-    return Jdk.all().stream().flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
+    // Pinning changed in JDK 22, so every day one JDK stands for each side.
+    return Scale.jdks(Jdk.oldest(), Jdk.newest()).stream().flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
   }
 
   @ParameterizedTest(name = "{0}, {1}")

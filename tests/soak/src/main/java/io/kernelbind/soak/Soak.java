@@ -19,8 +19,9 @@ import java.util.function.Consumer;
 /** Runs a mixed load for a while, plots what it holds, and ends with status 1 if anything grows. */
 public final class Soak {
   private static final String USAGE = "Usage: soak [MINUTES] [-o PLOT.svg]";
-  private static final int THREADS = 8;
-  private static final int WARM_UP_ROUNDS = 16;
+  static final int THREADS = 8;
+  static final int WARM_UP_ROUNDS = 16;
+  private static final Duration SETTLING = Duration.ofMinutes(1);
 
   private final Device device;
   private final List<Trend> trends = new ArrayList<>();
@@ -95,9 +96,26 @@ public final class Soak {
     return (long) objects.reading().getAsDouble();
   }
 
-  /** Works in spells, each on new threads, and reads the gauges between them. */
+  /**
+   * No warm-up can make sure that threads have collided in every way, or that the JVM and the driver
+   * have compiled all that they will. Such a rise stops and a leak does not, so a short run that
+   * shows one counts as warm-up, once.
+   */
   List<Trend> run(List<Consumer<Random>> tasks, Duration duration) throws InterruptedException {
     warmUp(tasks);
+    measure(tasks, duration);
+    if (duration.compareTo(SETTLING) < 0 && !trends.stream().allMatch(Trend::isFlat)) {
+      trends.forEach(System.out::println);
+      System.out.println("That may be warm-up. Measuring again.");
+      trends.replaceAll(trend -> new Trend(trend.gauge()));
+      measure(tasks, duration);
+    }
+    return trends;
+  }
+
+  /** Works in spells, each on new threads, and reads the gauges between them. */
+  private void measure(List<Consumer<Random>> tasks, Duration duration)
+      throws InterruptedException {
     int spells = (int) Math.max(20, Math.min(120, duration.toSeconds() / 2));
     long start = System.nanoTime();
     for (int spell = 1; spell <= spells; spell++) {
@@ -108,7 +126,6 @@ public final class Soak {
         System.out.printf(Locale.ROOT, "%6.1f min %,12d tasks%n", minutes, tasksDone.sum());
       }
     }
-    return trends;
   }
 
   /**

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
@@ -16,7 +17,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,7 +34,9 @@ class SoakTest {
   void aShortSoakStaysFlatAndIsPlotted() throws Exception {
     Path plot = folder.resolve("plot.svg");
 
-    String output = Jvm.of(Soak.class, Scale.of(3, 120) / 60.0, "-o", plot).witness("").succeed();
+    Jvm jvm = Jvm.of(Soak.class, Scale.of(2, 120) / 60.0, "-o", plot).witness("");
+    // G1's own native memory moves by more than a mebibyte in a run's first seconds.
+    String output = (Scale.isFull() ? jvm : jvm.flags("-XX:+UseSerialGC")).succeed();
 
     assertThat(output).contains("by the witness", "left after disposal: 0", "PASSED");
     Document svg = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(plot.toFile());
@@ -38,6 +44,7 @@ class SoakTest {
   }
 
   @Test
+  @FullOnly
   void itNeedsNoWitnessAndNoModuleButJavaBase() throws URISyntaxException {
     List<String> jars = new ArrayList<>();
     for (Class<?> type : List.of(Soak.class, Witness.class, Device.class)) {
@@ -75,6 +82,38 @@ class SoakTest {
     } finally {
       arrays.forEach(DeviceArray::dispose);
     }
+  }
+
+  @Test
+  void aRiseThatStopsIsNoLeak() throws InterruptedException {
+    Device device = Device.best();
+    // With no time to spare, each of the 20 spells has one task on each thread.
+    int halfWay = Soak.THREADS * (Soak.WARM_UP_ROUNDS + 10);
+    AtomicInteger done = new AtomicInteger();
+    Queue<DeviceArray<int[]>> arrays = new ConcurrentLinkedQueue<>();
+    Consumer<Random> task =
+        random -> {
+          int number = done.incrementAndGet();
+          if (number == 1 || (number > halfWay && number <= halfWay + 8)) {
+            arrays.add(device.allocate(int[].class, 1));
+          }
+        };
+    try {
+      Trend objects = new Soak(device).run(List.of(task), Duration.ZERO).get(0);
+
+      assertThat(arrays).hasSize(9);
+      assertThat(objects).matches(Trend::isFlat);
+    } finally {
+      arrays.forEach(DeviceArray::dispose);
+    }
+  }
+
+  /** Gradle refuses to install over a folder that lacks the script. */
+  @Test
+  void theInstalledCopyHasItsScript() {
+    Path root = Path.of(System.getProperty("test.root"));
+
+    assertThat(root.resolve("tests/soak/build/install/soak/bin/soak")).isExecutable();
   }
 
   @Test
