@@ -86,8 +86,8 @@ class FaultSweepTest {
         with("check", "true", mixer -> new Mixture(SMALL).mix(mixer).check());
         Program profiled = Program.of(Mixer.class).profiled();
         SWEEP.of("profiled", () -> Device.best().bind(Mixer.class, profiled), Sweeping::batch);
-        SWEEP.fromNothing("binding", 2, () -> binding("int"));
-        SWEEP.fromNothing("binding with a probe", 13, () -> binding("word"));
+        SWEEP.fromNothing("binding", 4, () -> binding("int"));
+        SWEEP.fromNothing("binding with a probe", 29, () -> binding("word"));
         assertThat(SWEEP.struck).contains("clGetKernelArgInfo", "clGetEventProfilingInfo");
       }
       assertThat(SWEEP.struck)

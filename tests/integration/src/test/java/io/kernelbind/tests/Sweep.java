@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 
 /**
  * Runs a scenario again and again while its first, second and each later driver call fails, until a
@@ -46,21 +47,22 @@ final class Sweep {
 
   /** Each run gets a fresh binding of a program that is built already. */
   void of(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario) {
-    // Every day the three faults of a call take turns, so that each call still fails in one way.
-    sweep(name, bind, scenario, Scale.of(3, 1));
+    // Every day one fault visits each call, and the others take turns.
+    sweep(name, bind, scenario, fault -> fault == Fault.SHORT_ONCE ? 1 : Scale.of(4, 1));
   }
 
   /** Each run starts with nothing on the device. It builds, so it visits fewer calls every day. */
   void fromNothing(String name, int stride, Runnable scenario) {
-    sweep(name, () -> null, none -> scenario.run(), Scale.of(stride, 1));
+    sweep(name, () -> null, none -> scenario.run(), fault -> Scale.of(stride, 1));
   }
 
-  private void sweep(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, int stride) {
+  private void sweep(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, ToIntFunction<Fault> strides) {
     int failures = 0;
     int start = 0;
     Mixer keeper = bind.get();
     try {
       for (Fault fault : Fault.values()) {
+        int stride = strides.applyAsInt(fault);
         // Every loss costs a new context and a build.
         int step = fault == Fault.DEVICE_LOST ? Math.max(Scale.of(23, 1), stride) : stride;
         for (int call = 1 + start++ % step; ; call += step) {

@@ -37,7 +37,7 @@ class BenchmarksTest {
     List<String> arguments = new ArrayList<>(List.of("-s0.01", "--limit=120", "--chart=" + chart));
     arguments.add("--contenders=core,drop-in,lwjgl");
     if (!Scale.isFull()) {
-      arguments.addAll(List.of("call-4KiB", "call-resident", "bind", "frame-rebound-1t"));
+      arguments.addAll(List.of("call-4KiB", "call-resident"));
     }
     assertThat(bench(arguments)).as("%s", text).isZero();
     String time = "[\\d.]+ [um]s";

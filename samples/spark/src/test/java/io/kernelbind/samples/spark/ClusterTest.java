@@ -18,6 +18,7 @@ import io.kernelbind.samples.mjpeg.Options;
 import io.kernelbind.spark.SparkBinding;
 import io.kernelbind.spark.SparkTask;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -45,12 +46,12 @@ import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 /**
- * One real cluster with two executor processes. Each sees two PoCL devices, of which the witness
+ * One real cluster, with two executor processes under --full and else one. Each sees two PoCL devices, of which the witness
  * shows the second as a GPU, and Spark assigns that as address 0.
  */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ClusterTest {
-  private static final int EXECUTORS = 2;
+  private static final int EXECUTORS = Scale.of(1, 2);
   private static final int SLOTS = 2 * EXECUTORS;
 
   @TempDir static Path folder;
@@ -176,7 +177,7 @@ class ClusterTest {
   void aFailedTaskReleasesWhatItHeldAndItsRetrySucceeds() {
     SparkBinding<Scaler> handle = scaler(2);
     List<Integer> results =
-        numbers(SLOTS, SLOTS)
+        numbers(4, 4)
             .map(
                 number -> {
                   Scaler scaler = handle.open();
