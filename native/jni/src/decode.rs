@@ -2,7 +2,7 @@
 //!
 //! Every number here has its twin in that class. Words that are out of step cause a panic.
 
-use crate::tables::{self, RESIDENTS};
+use crate::tables::{self, ALLOCATIONS};
 use kernelbind_runtime::{
     Access, Argument, Command, Element, Launch, Memory, Operand, Options, Place, Range, Region,
     Result, SamplerMode, Slice, Way,
@@ -109,16 +109,16 @@ impl<'a> Words<'a> {
     fn operand(&mut self) -> Result<Operand> {
         let (access, argument, stride) = (ACCESSES[self.size()], self.size(), self.size());
         let memory = if self.flag() {
-            Memory::Resident(self.slice()?)
+            Memory::Allocation(self.slice()?)
         } else {
             let (slot, region) = self.region();
-            Memory::Caller { slot, region }
+            Memory::Region { slot, region }
         };
         Ok(Operand { memory, access, argument, stride })
     }
 
     fn slice(&mut self) -> Result<Slice> {
-        Slice::new(RESIDENTS.get(self.next() as u64)?, self.size(), self.size())
+        Slice::new(ALLOCATIONS.get(self.next() as u64)?, self.size(), self.size())
     }
 
     /// With its slot, which for an array is also its index among the call's objects.

@@ -81,7 +81,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
             Error::Lost { .. } => Kind::Lost,
             Error::Shortage { .. } => Kind::Shortage,
             Error::Check(_) => Kind::Check,
-            Error::Caller => Kind::Internal,
+            Error::HeapAccess => Kind::Internal,
         };
         throw(env, class, kind, &error.to_string(), &error.status().unwrap_or_default())
     }

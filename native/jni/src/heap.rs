@@ -5,7 +5,7 @@
 use jni::Env;
 use jni::objects::{JClass, JObjectArray};
 use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize};
-use kernelbind_runtime::{Caller, Element, Error, Place, Region, Result};
+use kernelbind_runtime::{Element, Error, ManagedHeap, Place, Region, Result};
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::ptr::{null, null_mut};
@@ -38,7 +38,7 @@ impl Array {
         // SAFETY: the reference is to a primitive array, and belongs to this thread.
         self.pinned =
             unsafe { jni!(self.env, GetPrimitiveArrayCritical(self.object, null_mut())) }.cast();
-        if self.pinned.is_null() { Err(Error::Caller) } else { Ok(self.pinned) }
+        if self.pinned.is_null() { Err(Error::HeapAccess) } else { Ok(self.pinned) }
     }
 
     fn unpin(&mut self) {
@@ -85,7 +85,7 @@ impl<'call> Heap<'call> {
 
     fn checked(&self) -> Result<()> {
         // SAFETY: the environment is this thread's.
-        if unsafe { jni!(self.env, ExceptionCheck()) } { Err(Error::Caller) } else { Ok(()) }
+        if unsafe { jni!(self.env, ExceptionCheck()) } { Err(Error::HeapAccess) } else { Ok(()) }
     }
 
     /// The region's array, with its element type and its offset in bytes.
@@ -108,7 +108,7 @@ impl<'call> Heap<'call> {
     }
 }
 
-impl Caller for Heap<'_> {
+impl ManagedHeap for Heap<'_> {
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
         let (array, element, from, length) = self.elements(region)?;
         let (env, array) = (self.env, array.object);

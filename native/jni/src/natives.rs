@@ -3,14 +3,14 @@
 use crate::errors::{Result, guarded};
 
 use crate::heap::{self, Heap};
-use crate::tables::{self, BINDINGS, RESIDENTS, VIEWED};
+use crate::tables::{self, ALLOCATIONS, BINDINGS, VIEWED};
 use crate::{decode, describe};
 use jni::objects::{JByteArray, JByteBuffer, JClass, JLongArray, JObject, JObjectArray};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned, NativeMethod, native_method};
-use kernelbind_runtime::settings::{self, Embedder, Pins};
+use kernelbind_runtime::settings::{self, HeapConfig, Pins};
 use kernelbind_runtime::{
-    Binding, Code, Command, Error, Form, Gate, ImageShape, Job, Options, Resident, Span, discover,
+    Allocation, Binding, Code, Command, Error, Form, Gate, ImageShape, Job, Options, Span, discover,
 };
 use std::sync::Arc;
 
@@ -28,8 +28,8 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn unbind(device: jint, binding: jlong) },
     native_method! { static raw fn allocate(device: jint, bytes: jlong, on_host: jboolean, way: jint) -> jlong },
     native_method! { static raw fn allocate_image(device: jint, shape: jlong[]) -> jlong },
-    native_method! { static raw fn free(device: jint, resident: jlong) },
-    native_method! { static raw fn hold(resident: jlong) -> jlong },
+    native_method! { static raw fn free(device: jint, allocation: jlong) },
+    native_method! { static raw fn hold(allocation: jlong) -> jlong },
     native_method! { static raw fn view(memory: jlong, offset: jlong, bytes: jint) -> JByteBuffer },
     native_method! { static raw fn let_go(memory: jlong) },
     native_method! { static raw fn address(buffer: JObject) -> jlong },
@@ -55,7 +55,7 @@ fn start<'l>(
     static LOADERS: std::sync::atomic::AtomicI64 = std::sync::atomic::AtomicI64::new(0);
     guarded(env, &class, |env| {
         kernelbind_process::guard(kernelbind_process::Guards { signals, exit });
-        settings::embed(Embedder {
+        settings::set_heap_config(HeapConfig {
             pins: if pins_free { Pins::Free } else { Pins::Stall },
             pins_copy: heap::pins_copy(env)?,
             registrable,
@@ -147,13 +147,13 @@ fn allocate<'l>(
     way: jint,
 ) -> jlong {
     guarded(env, &class, |_| {
-        let array = Resident::array(
+        let array = Allocation::array(
             tables::device(device),
             bytes as usize,
             on_host,
             decode::way(way.into()),
         )?;
-        Ok(RESIDENTS.insert(Arc::new(array)) as jlong)
+        Ok(ALLOCATIONS.insert(Arc::new(array)) as jlong)
     })
 }
 
@@ -177,21 +177,21 @@ fn allocate_image<'l>(
             height,
             depth,
         };
-        Ok(RESIDENTS.insert(Arc::new(Resident::image(tables::device(device), shape)?)) as jlong)
+        Ok(ALLOCATIONS.insert(Arc::new(Allocation::image(tables::device(device), shape)?)) as jlong)
     })
 }
 
-fn free<'l>(env: EnvUnowned<'l>, class: JClass<'l>, device: jint, resident: jlong) {
+fn free<'l>(env: EnvUnowned<'l>, class: JClass<'l>, device: jint, allocation: jlong) {
     guarded(env, &class, |_| {
-        RESIDENTS.remove(resident as u64);
+        ALLOCATIONS.remove(allocation as u64);
         tables::device(device).disposed();
         Ok(())
     })
 }
 
-fn hold<'l>(env: EnvUnowned<'l>, class: JClass<'l>, resident: jlong) -> jlong {
+fn hold<'l>(env: EnvUnowned<'l>, class: JClass<'l>, allocation: jlong) -> jlong {
     guarded(env, &class, |_| {
-        let memory = RESIDENTS.get(resident as u64)?.memory().cloned();
+        let memory = ALLOCATIONS.get(allocation as u64)?.memory().cloned();
         Ok(VIEWED.insert(memory.expect("only host arrays have views")) as jlong)
     })
 }
@@ -277,7 +277,7 @@ fn begin<'l>(
 ) -> jlong {
     guarded(env, &class, |env| {
         with_command(env, &class, &words, count, &objects, |command, options, heap| {
-            Job::begin(command, options, heap).map(tables::park)
+            Job::begin(command, options, heap).map(tables::insert_job)
         })
     })
 }
@@ -297,7 +297,7 @@ fn queue<'l>(
                     .map(|()| job);
             }
             let mut batch = Job::batch(&command, options)?;
-            batch.queue(&command, options, heap).map(|()| tables::park(batch))
+            batch.queue(&command, options, heap).map(|()| tables::insert_job(batch))
         })
     })
 }

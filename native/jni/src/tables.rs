@@ -1,16 +1,16 @@
 //! The objects that Java holds keys to.
 
 use kernelbind_runtime::{
-    Binding, Device, Error, Gate, Handles, HostMemory, Job, Permit, Resident, Result, discover,
+    Allocation, Binding, Device, Error, Gate, Handles, HostMemory, Job, Permit, Result, discover,
 };
-use parking_lot::Mutex;
+use kernelbind_runtime::{rank, sync::Mutex};
 use std::sync::{Arc, LazyLock};
 
 /// A job between two native calls. Only one thread at a time has its key.
-type Pending = Mutex<Option<Job>>;
+type Pending = Mutex<Option<Job>, rank::Job>;
 
 pub static BINDINGS: LazyLock<Handles<Gate<Binding>>> = LazyLock::new(|| Handles::new("binding"));
-pub static RESIDENTS: LazyLock<Handles<Resident>> =
+pub static ALLOCATIONS: LazyLock<Handles<Allocation>> =
     LazyLock::new(|| Handles::new("array or image"));
 /// Host memory that Java has views of.
 pub static VIEWED: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
@@ -24,7 +24,7 @@ pub fn binding(key: i64) -> Result<Permit<Binding>> {
     BINDINGS.enter(key as u64)
 }
 
-pub fn park(job: Job) -> i64 {
+pub fn insert_job(job: Job) -> i64 {
     JOBS.insert(Arc::new(Mutex::new(Some(job)))) as i64
 }
 

@@ -2,7 +2,7 @@
 //!
 //! `exit` runs the drivers' static destructors while other threads may still be compiling or
 //! launching, and those threads then crash. So a handler of ours runs first. It refuses new work,
-//! waits for the drivers to come to rest, and lets the exit go on. Only if they are still busy
+//! waits for the drivers to go idle, and lets the exit go on. Only if they are still busy
 //! after [`PATIENCE`] does it end the process there, with its status and with C's streams flushed,
 //! and then the remaining exit handlers do not run.
 //!
@@ -53,7 +53,7 @@ impl Drop for Busy {
     }
 }
 
-/// Stops new work, and tells the first caller whether the drivers failed to come to rest.
+/// Stops new work, and tells the first caller whether the drivers failed to go idle.
 #[cfg(unix)]
 fn stays_busy() -> bool {
     if STATE.fetch_or(EXITING, Ordering::AcqRel) & EXITING != 0 {

@@ -3,7 +3,7 @@
 //! PoCL keeps variants of a kernel's machine code, for wider ranges and for offsets, and counts
 //! each one's users. Before version 6 a launch that ends counts down whichever variant was fetched
 //! last, and an assertion ends the process if that one has no users. So a launch counts down only
-//! if nothing has been fetched since its own variant. Otherwise that stays loaded for good.
+//! if nothing has been fetched since its own variant. Otherwise the variant is never unloaded.
 
 use std::ffi::{CStr, c_int};
 use std::mem::transmute;

@@ -35,9 +35,9 @@ pub enum Error {
     /// Checked mode found a fault.
     #[error("{0}")]
     Check(String),
-    /// The caller's memory could not be reached. The [`crate::Caller`] knows why.
+    /// The caller's memory could not be reached. The `ManagedHeap` that failed knows why.
     #[error("the caller's memory could not be reached")]
-    Caller,
+    HeapAccess,
 }
 
 impl Error {
@@ -64,7 +64,7 @@ impl Error {
         Self::Shortage { message, status: CL_MEM_OBJECT_ALLOCATION_FAILURE }
     }
 
-    /// Marks the driver's lack of memory as worth another try. For where nothing has run yet.
+    /// Marks the driver's lack of memory as worth another try. Use it only where no kernel has run yet.
     pub(crate) fn retryable(self) -> Self {
         match self {
             Self::Driver {
@@ -79,7 +79,7 @@ impl Error {
     }
 
     /// The reverse of [`Self::retryable`], for where a second try would run a kernel twice.
-    pub(crate) fn for_good(self) -> Self {
+    pub(crate) fn not_retryable(self) -> Self {
         match self {
             Self::Shortage { status, .. } => Self::Driver { call: "allocating memory", status },
             other => other,

@@ -1,11 +1,12 @@
 //! The disposal protocol: a value that many use at once, and that closing waits for and drops.
 
+use crate::rank;
 use crate::sync::{Condvar, Mutex};
 use std::ops::Deref;
 use std::sync::Arc;
 
 pub struct Gate<T> {
-    state: Mutex<State<T>>,
+    state: Mutex<State<T>, rank::Gate>,
     changed: Condvar,
 }
 
@@ -20,7 +21,7 @@ struct State<T> {
 impl<T> Gate<T> {
     pub fn new(value: T) -> Arc<Self> {
         let state = State { value: Some(Arc::new(value)), users: 0, gone: false };
-        Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() })
+        Arc::new(Self { state: Mutex::new(state), changed: Condvar::default() })
     }
 
     /// Gives the use of the value, unless closing has begun.
@@ -63,7 +64,7 @@ impl<T> Drop for Gone<'_, T> {
 
 /// The use of a gate's value. Closing waits for it.
 pub struct Permit<T> {
-    // Dropped before the user signs out, so that the closer holds the last reference.
+    // Dropped before the user is counted out, so that the closer holds the last reference.
     value: Arc<T>,
     _user: User<T>,
 }

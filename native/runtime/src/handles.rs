@@ -1,14 +1,16 @@
 //! Generational keys for objects that a foreign caller refers to.
 
+use crate::error::{Error, Result};
+use crate::gate::{Gate, Permit};
+use crate::rank;
 use crate::sync::Mutex;
-use crate::{Error, Gate, Permit, Result};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 use std::sync::Arc;
 
 /// A table in which a stale key is an error, and a lookup keeps its object alive.
 pub struct Handles<T> {
     what: &'static str,
-    slots: Mutex<SlotMap<DefaultKey, Arc<T>>>,
+    slots: Mutex<SlotMap<DefaultKey, Arc<T>>, rank::Handles>,
 }
 
 impl<T> Handles<T> {

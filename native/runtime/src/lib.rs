@@ -1,70 +1,45 @@
-//! Kernelbind's runtime: it owns every driver object and carries out the whole of a call.
+//! Kernelbind's runtime: it owns every driver object, and carries out the commands that the bridge
+//! gives it. Nothing here knows about the JVM.
 //!
-//! A [`Device`] has at most one working context, which holds what is shared and slow to make. A
-//! [`Binding`] is a built program with its lanes, and a [`Resident`] is an array or image that
-//! outlives a call. A [`Job`] runs [`Command`]s on them, moving the [`Caller`]'s memory by the
-//! ways in `transfer`. Nothing here knows about the JVM.
+//! Each layer is a folder, and uses only those below it. `tests/layers.rs` checks that.
 //!
-//! # Lock order
+//! | Layer | Holds |
+//! |---|---|
+//! | `job` | A [`Job`] runs [`Command`]s on [`Allocation`]s and on the caller's [`Region`]s |
+//! | `transfer` | The [`Way`]s to move a region to the device and back |
+//! | `context` | A [`Device`], its one working context, and each [`Binding`] built in it |
+//! | `queue` | Pools of command queues, and one job's commands on a queue |
+//! | `memory` | Regions, host memory, buffers and their pool |
+//! | `cl` | OpenCL, behind types that each own one handle |
 //!
-//! A thread takes these from the top down, and pins the caller's memory only after the first four:
-//!
-//! 1. a device's `cleaning` lock, then its `slot`;
-//! 2. a context's `pressure` lock;
-//! 3. a program's build slot;
-//! 4. a lull in a context's `traffic`, which a launch waits out with no managed memory pinned;
-//! 5. the leaves, under which nothing else is taken: handle tables, gates, the pool, the program
-//!    map, a lane set, a lane's kernels, a resident's pending uses, registrations, their extents.
-//!
-//! Only a leaf may be taken while pinned. That cannot deadlock, since whoever holds a leaf never
-//! calls the [`Caller`], and so never waits for a collection.
+//! The single files beside them use no layer. The lock order is in [`rank`].
 
-mod array_ops;
-mod binding;
-mod block;
-mod caller;
-mod check;
+mod accounting;
 mod cl;
-mod coherence;
-mod command;
+mod clock;
 mod context;
-mod device;
-mod discovery;
 mod error;
 mod gate;
 mod handles;
-mod image;
 mod job;
-mod lanes;
-mod launch;
-mod ledger;
-mod pace;
-mod pool;
-mod programs;
-mod range;
-mod reaper;
-mod resident;
+mod memory;
+pub mod protocol;
+mod queue;
+pub mod rank;
 pub mod settings;
-mod stream;
-mod sync;
-mod timeline;
+pub mod sync;
 mod transfer;
-mod variants;
 
-pub use binding::Binding;
-pub use block::HostMemory;
-pub use caller::{Caller, Element, Place, Region};
-pub use cl::{ArgumentInfo, Form, ImageShape, KernelInfo, SamplerMode};
-pub use command::{Access, Argument, Command, Launch, Memory, Operand, Options, Slice};
-pub use device::Device;
-pub use discovery::{Discovery, Properties, discover};
+pub use clock::now;
+pub use context::binding::Binding;
+pub use context::device::Device;
+pub use context::discovery::{Discovery, discover};
 pub use error::{Error, Result};
 pub use gate::{Gate, Permit};
 pub use handles::Handles;
-pub use job::Job;
-pub use ledger::{Kind, Tally, Usage};
-pub use programs::Code;
-pub use range::Range;
-pub use resident::Resident;
-pub use timeline::{Span, Step, now};
-pub use transfer::Way;
+pub use job::allocation::Allocation;
+pub use job::command::{Argument, Command, Launch, Memory, Operand, Slice};
+pub use job::state::Job;
+pub use memory::host::HostMemory;
+pub use memory::region::{ManagedHeap, Place, Region};
+pub use protocol::*;

@@ -13,8 +13,9 @@ pub enum Pins {
     Free,
 }
 
+/// How the managed heap behaves.
 #[derive(Clone, Copy, Debug)]
-pub struct Embedder {
+pub struct HeapConfig {
     pub pins: Pins,
     /// A pin gives a copy of the whole array, as under `-Xcheck:jni`.
     pub pins_copy: bool,
@@ -22,19 +23,19 @@ pub struct Embedder {
     pub registrable: bool,
 }
 
-impl Default for Embedder {
+impl Default for HeapConfig {
     fn default() -> Self {
         Self { pins: Pins::Stall, pins_copy: false, registrable: false }
     }
 }
 
-static EMBEDDER: OnceLock<Embedder> = OnceLock::new();
+static HEAP_CONFIG: OnceLock<HeapConfig> = OnceLock::new();
 static LINGER_MILLIS: AtomicU64 = AtomicU64::new(3000);
 static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
 
-/// Describes the embedding program. The first description stands.
-pub fn embed(embedder: Embedder) {
-    EMBEDDER.get_or_init(|| embedder);
+/// Only the first call has an effect.
+pub fn set_heap_config(config: HeapConfig) {
+    HEAP_CONFIG.get_or_init(|| config);
 }
 
 /// Sets how long idle objects are kept, and how many bytes each device may hold.
@@ -43,8 +44,8 @@ pub fn limit(linger_millis: u64, budget: u64) {
     BUDGET.store(budget, Relaxed);
 }
 
-pub(crate) fn embedder() -> &'static Embedder {
-    EMBEDDER.get_or_init(Embedder::default)
+pub(crate) fn heap_config() -> &'static HeapConfig {
+    HEAP_CONFIG.get_or_init(HeapConfig::default)
 }
 
 pub(crate) fn linger() -> Duration {

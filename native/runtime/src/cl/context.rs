@@ -1,8 +1,10 @@
 //! The context, from which every other object is made.
 
-use super::{DeviceId, PlatformId, Raw};
-use crate::Result;
-use crate::ledger::{Kind, Ledger};
+use super::ffi::Raw;
+use super::properties::DeviceInfo;
+use crate::accounting::Counters;
+use crate::error::Result;
+use crate::protocol::{Kind, Properties};
 use opencl_sys::CL_CONTEXT_PLATFORM;
 use std::ptr::null_mut;
 
@@ -10,28 +12,32 @@ owned!(Handle, clReleaseContext);
 
 pub(crate) struct Context {
     handle: Handle,
-    pub(super) device: DeviceId,
-    pub(super) create_program_with_il: Option<super::CreateProgramWithIl>,
-    pub ledger: &'static Ledger,
+    pub(super) device: &'static DeviceInfo,
+    pub properties: &'static Properties,
+    pub counters: &'static Counters,
 }
 
 impl Context {
     pub fn new(
-        platform: PlatformId,
-        device: DeviceId,
-        create_program_with_il: Option<super::CreateProgramWithIl>,
-        ledger: &'static Ledger,
+        device: &'static DeviceInfo,
+        properties: &'static Properties,
+        counters: &'static Counters,
     ) -> Result<Self> {
-        let properties = [CL_CONTEXT_PLATFORM, platform.0.0 as isize, 0];
+        let platform = [CL_CONTEXT_PLATFORM, device.platform.0.0 as isize, 0];
         let raw = create!(clCreateContext(
-            properties.as_ptr(),
+            platform.as_ptr(),
             1,
-            &raw const device.0.0,
+            &raw const device.id.0.0,
             None,
             null_mut()
         ))?;
-        let handle = Handle { raw: Raw(raw), _entry: ledger.count(Kind::Context) };
-        Ok(Self { handle, device, create_program_with_il, ledger })
+        let handle = Handle { raw: Raw(raw), _reservation: counters.count(Kind::Context) };
+        Ok(Self { handle, device, properties, counters })
+    }
+
+    /// Whether [`Mem::on_host`](super::memory::Mem::on_host) is more than a hint to the driver.
+    pub fn places_buffers_on_host(&self) -> bool {
+        self.device.create_buffer_nv.is_some()
     }
 
     pub(super) fn raw(&self) -> opencl_sys::cl_context {

@@ -1,8 +1,11 @@
 //! Kernel objects, and what the driver says of them.
 
-use super::{Context, Program, Raw};
-use crate::ledger::Kind;
-use crate::{Error, Result};
+use super::context::Context;
+use super::ffi::Raw;
+use super::memory::{Mem, Sampler};
+use super::program::Program;
+use crate::error::{Error, Result};
+use crate::protocol::{ArgumentInfo, KernelInfo, Kind};
 use opencl_sys::{
     CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
     CL_KERNEL_ARG_INFO_NOT_AVAILABLE, CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME,
@@ -12,60 +15,72 @@ use opencl_sys::{
 use std::ffi::CString;
 use std::ptr::null;
 
-#[derive(Clone, Debug)]
-pub struct KernelInfo {
-    pub name: String,
-    pub arguments: Vec<ArgumentInfo>,
-    pub max_work_group_size: u64,
-    /// Bytes of local memory that the kernel takes before any argument.
-    pub local_memory: u64,
-    /// The kernel's `reqd_work_group_size`, or zeros.
-    pub required_local: [u64; 3],
-}
-
-/// The raw `CL_KERNEL_ARG_*` values. All are empty where the driver has none.
-#[derive(Clone, Debug, Default)]
-pub struct ArgumentInfo {
-    pub name: String,
-    pub type_name: String,
-    pub address: u32,
-    pub access: u32,
-    pub qualifiers: u64,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) enum Value<'a> {
     Bytes(&'a [u8]),
     Local(usize),
-    /// A memory object or a sampler; none for a null pointer.
-    Object(Option<Raw>),
+    /// None for a null pointer.
+    Mem(Option<&'a Mem>),
+    Sampler(&'a Sampler),
 }
 
-owned!(Kernel, clReleaseKernel);
+owned!(Handle, clReleaseKernel);
+
+pub(crate) struct Kernel {
+    handle: Handle,
+    /// How many arguments have ever been set.
+    arguments_set: usize,
+}
+
+/// A kernel that can be launched. OpenCL does not retain a kernel's arguments, so this borrows them.
+pub(crate) struct BoundKernel<'a>(&'a Kernel);
+
+impl BoundKernel<'_> {
+    pub(super) fn raw(&self) -> opencl_sys::cl_kernel {
+        self.0.handle.raw.0
+    }
+}
 
 impl Kernel {
     pub fn new(context: &Context, program: &Program, name: &str) -> Result<Self> {
         let name = CString::new(name)
             .map_err(|_| Error::Invalid("a kernel's name contains a NUL character".into()))?;
         let raw = create!(clCreateKernel(program.raw(), name.as_ptr()))?;
-        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Kernel) })
+        let handle = Handle { raw: Raw(raw), _reservation: context.counters.count(Kind::Kernel) };
+        Ok(Self { handle, arguments_set: 0 })
     }
 
-    pub fn set(&mut self, index: usize, value: Value) -> Result<()> {
-        let handle = match value {
-            Value::Object(Some(object)) => object.0,
+    /// Sets all the arguments.
+    pub fn bind<'a>(
+        &'a mut self,
+        values: impl Iterator<Item = Value<'a>>,
+    ) -> Result<BoundKernel<'a>> {
+        let mut count = 0;
+        for value in values {
+            self.set(count, value)?;
+            count += 1;
+            self.arguments_set = self.arguments_set.max(count);
+        }
+        assert!(count == self.arguments_set, "an argument is left over from an earlier launch");
+        Ok(BoundKernel(self))
+    }
+
+    fn set(&mut self, index: usize, value: Value) -> Result<()> {
+        let object = match value {
+            Value::Mem(Some(mem)) => mem.raw(),
+            Value::Sampler(sampler) => sampler.raw(),
             _ => std::ptr::null_mut(),
         };
         let (size, start) = match value {
             Value::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
             Value::Local(bytes) => (bytes, null()),
-            Value::Object(_) => (size_of_val(&handle), (&raw const handle).cast()),
+            Value::Mem(_) | Value::Sampler(_) => (size_of_val(&object), (&raw const object).cast()),
         };
-        call!(clSetKernelArg(self.raw.0, index as u32, size, start))
+        call!(clSetKernelArg(self.handle.raw.0, index as u32, size, start))
     }
 
     pub fn describe(&self, context: &Context, name: String) -> Result<KernelInfo> {
-        let (raw, device) = (self.raw.0, context.device.0.0);
+        let (raw, device) = (self.handle.raw.0, context.device.id.0.0);
         let count = value!(u32, clGetKernelInfo(raw, CL_KERNEL_NUM_ARGS))?;
         let size = |name| value!(u64, clGetKernelWorkGroupInfo(raw, device, name));
         Ok(KernelInfo {
@@ -81,7 +96,7 @@ impl Kernel {
     }
 
     fn argument(&self, index: u32) -> Result<ArgumentInfo> {
-        let raw = self.raw.0;
+        let raw = self.handle.raw.0;
         let ask = || {
             Ok(ArgumentInfo {
                 name: text!(clGetKernelArgInfo(raw, index, CL_KERNEL_ARG_NAME))?,
@@ -106,9 +121,5 @@ impl Kernel {
             }
             other => other,
         }
-    }
-
-    pub(super) fn raw(&self) -> opencl_sys::cl_kernel {
-        self.raw.0
     }
 }

@@ -1,75 +1,33 @@
 //! Buffers, images and samplers.
 
-use super::{Context, Raw, check};
-use crate::ledger::{Entry, Kind};
-use crate::{Error, Result};
+use super::context::Context;
+use super::ffi::{Raw, check, enter_driver};
+use crate::accounting::Reservation;
+use crate::error::{Error, Result};
+use crate::protocol::{ImageShape, Kind, SamplerMode};
 use opencl_sys::{
-    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_OBJECT_IMAGE1D_ARRAY,
-    CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR, cl_buffer_region, cl_context, cl_image_desc,
-    cl_image_format, cl_mem,
+    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR,
+    cl_buffer_region, cl_image_desc, cl_image_format, cl_mem,
 };
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-/// An image's geometry and format, in OpenCL's own constants. Unused sizes are 1.
-#[derive(Clone, Copy, Debug)]
-pub struct ImageShape {
-    pub kind: u32,
-    pub order: u32,
-    pub channel: u32,
-    pub pixel_bytes: usize,
-    pub width: usize,
-    pub height: usize,
-    /// The depth of a 3D image, or the number of layers in an array.
-    pub depth: usize,
-}
-
-impl ImageShape {
-    pub(crate) fn bytes(&self) -> usize {
-        self.pixel_bytes * self.width * self.height * self.depth
-    }
-
-    pub(super) fn region(&self) -> [usize; 3] {
-        if self.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY {
-            [self.width, self.depth, 1]
-        } else {
-            [self.width, self.height, self.depth]
-        }
-    }
-}
-
-/// A sampler's settings, in OpenCL's own constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SamplerMode {
-    pub normalized: bool,
-    pub addressing: u32,
-    pub filter: u32,
-}
-
 owned!(Mem, clReleaseMemObject);
 owned!(Sampler, clReleaseSampler);
 
-pub(crate) type CreateBufferNv =
-    unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
-
 impl Mem {
     /// A buffer in the device's own memory.
-    pub fn on_device(context: &Context, bytes: usize, entry: Entry) -> Result<Self> {
+    pub fn on_device(context: &Context, bytes: usize, reservation: Reservation) -> Result<Self> {
         let raw = create!(clCreateBuffer(context.raw(), CL_MEM_READ_WRITE, bytes, null_mut()))?;
-        Ok(Self { raw: Raw(raw), _entry: entry })
+        Ok(Self { raw: Raw(raw), _reservation: reservation })
     }
 
-    /// A buffer that the driver places in host memory, where kernels then reach it. Without `nv`
-    /// that is only a hint.
-    pub fn on_host(
-        context: &Context,
-        nv: Option<CreateBufferNv>,
-        bytes: usize,
-        entry: Entry,
-    ) -> Result<Self> {
+    /// A buffer that the driver places in host memory, where kernels then reach it. Without
+    /// NVIDIA's extension that is only a hint.
+    pub fn on_host(context: &Context, bytes: usize, reservation: Reservation) -> Result<Self> {
         const CL_MEM_LOCATION_HOST_NV: u64 = 1;
-        let raw = if let Some(create) = nv {
-            let _turn = super::turn();
+        let raw = if let Some(create) = context.device.create_buffer_nv {
+            let _call = enter_driver();
             let (flags, location, mut status) = (CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
             // SAFETY: the context is alive, and no host memory is named.
             let raw = unsafe {
@@ -81,22 +39,22 @@ impl Mem {
             let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
             create!(clCreateBuffer(context.raw(), flags, bytes, null_mut()))?
         };
-        Ok(Self { raw: Raw(raw), _entry: entry })
+        Ok(Self { raw: Raw(raw), _reservation: reservation })
     }
 
     /// A buffer over existing host memory, which a GPU's driver page-locks.
     ///
     /// # Safety
-    /// The memory must be valid now, and whenever a command on this buffer runs.
+    /// The memory must be valid now, and whenever a command on this buffer or a slice of it runs.
     pub unsafe fn over(
         context: &Context,
         start: *mut u8,
         bytes: usize,
-        entry: Entry,
+        reservation: Reservation,
     ) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
         let raw = create!(clCreateBuffer(context.raw(), flags, bytes, start.cast()))?;
-        Ok(Self { raw: Raw(raw), _entry: entry })
+        Ok(Self { raw: Raw(raw), _reservation: reservation })
     }
 
     /// Keeps `value` until the driver has destroyed this object, which may be after its release.
@@ -117,17 +75,17 @@ impl Mem {
         }
     }
 
-    pub fn slice(context: &Context, parent: Raw, origin: usize, size: usize) -> Result<Self> {
+    pub fn slice(context: &Context, parent: &Mem, origin: usize, size: usize) -> Result<Self> {
         let region = cl_buffer_region { origin, size };
         let kind = CL_BUFFER_CREATE_TYPE_REGION;
-        let raw = create!(clCreateSubBuffer(parent.0, 0, kind, (&raw const region).cast()))?;
-        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Buffer) })
+        let raw = create!(clCreateSubBuffer(parent.raw(), 0, kind, (&raw const region).cast()))?;
+        Ok(Self { raw: Raw(raw), _reservation: context.counters.count(Kind::Buffer) })
     }
 
     /// `backing` holds the pixels of a 1D buffer image.
     pub fn image(context: &Context, shape: &ImageShape, backing: Option<&Mem>) -> Result<Self> {
         let bytes = if backing.is_some() { 0 } else { shape.bytes() };
-        let entry = context.ledger.reserve(Kind::Image, bytes)?;
+        let reservation = context.counters.reserve(Kind::Image, bytes)?;
         let format = cl_image_format {
             image_channel_order: shape.order,
             image_channel_data_type: shape.channel,
@@ -151,11 +109,11 @@ impl Mem {
             &raw const description,
             null_mut()
         ))?;
-        Ok(Self { raw: Raw(raw), _entry: entry })
+        Ok(Self { raw: Raw(raw), _reservation: reservation })
     }
 
-    pub fn raw(&self) -> Raw {
-        self.raw
+    pub(super) fn raw(&self) -> *mut c_void {
+        self.raw.0
     }
 }
 
@@ -183,10 +141,10 @@ impl Sampler {
     pub fn new(context: &Context, mode: SamplerMode) -> Result<Self> {
         let SamplerMode { normalized, addressing, filter } = mode;
         let raw = create!(clCreateSampler(context.raw(), normalized.into(), addressing, filter))?;
-        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Sampler) })
+        Ok(Self { raw: Raw(raw), _reservation: context.counters.count(Kind::Sampler) })
     }
 
-    pub fn raw(&self) -> Raw {
-        self.raw
+    pub(super) fn raw(&self) -> *mut c_void {
+        self.raw.0
     }
 }

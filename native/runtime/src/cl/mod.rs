@@ -1,146 +1,29 @@
-//! The driver, behind types that each own one handle. Nothing outside calls OpenCL.
+//! The driver, behind types that each own one handle. Nothing outside calls OpenCL or sees a handle:
+//! a command borrows the objects that it names, so only host pointers need `unsafe`.
 //!
-//! Only OpenCL 1.2 is used, but for SPIR-V. A release that fails is logged and never panics.
+//! Only OpenCL 1.2 is used, except for SPIR-V. A release that fails is logged and never panics.
 
-/// Calls an OpenCL function. Evaluates to an error if the library lacks it.
-macro_rules! api {
-    ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::cl::library().and_then(|library| {
-            let _turn = $crate::cl::turn();
-            library.$name($($argument),*).ok_or($crate::Error::driver(
-                stringify!($name),
-                cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE,
-            ))
-        })
-    };
-}
-
-/// Calls a function that returns a status.
-macro_rules! call {
-    ($name:ident($($argument:expr),* $(,)?)) => {
-        api!($name($($argument),*)).and_then(|status| $crate::cl::check(stringify!($name), status))
-    };
-}
-
-/// Calls a function that returns an object and takes a pointer to the status last.
-macro_rules! create {
-    ($name:ident($($argument:expr),* $(,)?)) => {{
-        let mut status = 0;
-        api!($name($($argument,)* &raw mut status))
-            .and_then(|object| $crate::cl::check(stringify!($name), status).map(|()| object))
-    }};
-}
-
-/// Asks a `clGet…Info` function for a plain value of fixed size.
-macro_rules! value {
-    ($type:ty, $name:ident($($argument:expr),*)) => {{
-        let mut value = <$type>::default();
-        call!($name($($argument,)* size_of::<$type>(), (&raw mut value).cast(), std::ptr::null_mut()))
-            .map(|()| value)
-    }};
-}
-
-/// Asks a `clGet…Info` function for a list of plain values.
-macro_rules! list {
-    ($type:ty, $name:ident($($argument:expr),*)) => {{
-        let mut size = 0usize;
-        call!($name($($argument,)* 0, std::ptr::null_mut(), &raw mut size)).and_then(|()| {
-            let mut list = vec![<$type>::default(); size.div_ceil(size_of::<$type>())];
-            if size > 0 {
-                call!($name($($argument,)* size, list.as_mut_ptr().cast(), std::ptr::null_mut()))?;
-            }
-            Ok(list)
-        })
-    }};
-}
-
-/// Asks a `clGet…Info` function for a string.
-macro_rules! text {
-    ($name:ident($($argument:expr),*)) => {
-        list!(u8, $name($($argument),*)).map(|bytes| {
-            String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned()
-        })
-    };
-}
-
-/// Declares a type that owns one reference to a driver object.
-macro_rules! owned {
-    ($(#[$doc:meta])* $type:ident, $release:ident) => {
-        $(#[$doc])*
-        pub(crate) struct $type {
-            raw: $crate::cl::Raw,
-            _entry: $crate::ledger::Entry,
-        }
-
-        impl Drop for $type {
-            fn drop(&mut self) {
-                if let Err(error) = call!($release(self.raw.0)) {
-                    log::warn!("{error}");
-                }
-            }
-        }
-    };
-}
+#[macro_use]
+mod ffi;
 
 mod context;
+mod event;
 mod kernel;
 mod memory;
+mod op;
 mod platform;
 mod program;
+mod properties;
 mod ptx;
 mod queue;
 
 pub(crate) use context::Context;
-pub use kernel::{ArgumentInfo, KernelInfo};
+pub(crate) use event::Event;
+pub(crate) use ffi::serialize_calls;
 pub(crate) use kernel::{Kernel, Value};
-pub(crate) use memory::{CreateBufferNv, Mem, Sampler};
-pub use memory::{ImageShape, SamplerMode};
-pub(crate) use platform::{DeviceId, PlatformId};
-pub use program::Form;
-pub(crate) use program::{CreateProgramWithIl, Program, on_compiler_stack};
-pub(crate) use queue::{Event, Op, Queue};
-
-use crate::{Error, Result};
-use kernelbind_process::exit::Busy;
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
-use std::ffi::c_void;
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-/// A handle, or an address that is only handed to the driver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-pub(crate) struct Raw(*mut c_void);
-
-// SAFETY: OpenCL objects may be used from any thread. The one call that is not thread-safe,
-// `clSetKernelArg`, takes `&mut Kernel`.
-unsafe impl Send for Raw {}
-// SAFETY: as above.
-unsafe impl Sync for Raw {}
-
-fn library() -> Result<&'static cl3::OpenClRuntime> {
-    static PRELOADED: LazyLock<Option<cl3::OpenClRuntime>> = LazyLock::new(|| {
-        // SAFETY: the library is loaded already, and the table has OpenCL's own signatures.
-        unsafe { cl3::OpenClRuntime::load(kernelbind_process::preloaded_opencl()?) }.ok()
-    });
-    PRELOADED.as_ref().or_else(|| cl3::load_library().as_ref().ok()).ok_or_else(|| {
-        Error::driver("loading the OpenCL library", cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)
-    })
-}
-
-static ONE_AT_A_TIME: AtomicBool = AtomicBool::new(false);
-
-/// From now on only one thread at a time calls OpenCL, for a driver that is not thread-safe.
-pub(crate) fn take_turns() {
-    ONE_AT_A_TIME.store(true, Relaxed);
-}
-
-/// To be held for the length of each call into the driver.
-fn turn() -> (Option<ReentrantMutexGuard<'static, ()>>, Busy) {
-    static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
-    (ONE_AT_A_TIME.load(Relaxed).then(|| TURN.lock()), Busy::enter())
-}
-
-fn check(call: &'static str, status: i32) -> Result<()> {
-    if status == 0 { Ok(()) } else { Err(Error::driver(call, status)) }
-}
+pub(crate) use memory::{Mem, Sampler};
+pub(crate) use op::{BufferOffset, Grid, HostPointer, Op};
+pub(crate) use platform::PlatformId;
+pub(crate) use program::{Program, on_compiler_stack};
+pub(crate) use properties::DeviceInfo;
+pub(crate) use queue::Queue;

@@ -1,8 +1,10 @@
 //! Platforms and devices, which are never created or released.
 
-use super::{CreateBufferNv, Raw};
-use crate::{Error, Result};
-use opencl_sys::{CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL};
+use super::ffi::Raw;
+use crate::error::{Error, Result};
+use opencl_sys::{
+    CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL, cl_context, cl_mem,
+};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -13,6 +15,16 @@ pub(crate) struct PlatformId(pub(super) Raw);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DeviceId(pub(super) Raw);
+
+pub(super) type CreateBufferNv =
+    unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
+
+pub(super) type CreateProgramWithIl = unsafe extern "system" fn(
+    opencl_sys::cl_context,
+    *const u8,
+    usize,
+    *mut i32,
+) -> opencl_sys::cl_program;
 
 /// Lists handles by asking for their number first. `none` is the status that means an empty list.
 fn handles(
@@ -48,12 +60,12 @@ impl PlatformId {
         text!(clGetPlatformInfo(self.0.0, name))
     }
 
-    pub fn create_buffer_nv(self) -> Option<CreateBufferNv> {
+    pub(super) fn create_buffer_nv(self) -> Option<CreateBufferNv> {
         // SAFETY: `cl_nv_create_buffer` gives the function this signature.
         unsafe { std::mem::transmute(self.extension(c"clCreateBufferNV")) }
     }
 
-    pub fn create_program_with_il(self) -> Option<super::CreateProgramWithIl> {
+    pub(super) fn create_program_with_il(self) -> Option<CreateProgramWithIl> {
         // SAFETY: `cl_khr_il_program` gives the function this signature.
         unsafe { std::mem::transmute(self.extension(c"clCreateProgramWithILKHR")) }
     }

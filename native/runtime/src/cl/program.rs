@@ -1,8 +1,10 @@
 //! Built programs.
 
-use super::{Context, Raw, ptx};
-use crate::ledger::Kind;
-use crate::{Error, Result};
+use super::context::Context;
+use super::ffi::{Raw, check, enter_driver};
+use super::ptx;
+use crate::error::{Error, Result};
+use crate::protocol::{Form, Kind};
 use opencl_sys::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM_EXECUTABLE,
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
@@ -11,22 +13,7 @@ use opencl_sys::{
 use std::ffi::CString;
 use std::ptr::null_mut;
 
-/// What a program's bytes are. The order is shared with Java's `Code.Form`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form {
-    Source,
-    Binary,
-    Spirv,
-}
-
 owned!(Program, clReleaseProgram);
-
-pub(crate) type CreateProgramWithIl = unsafe extern "system" fn(
-    opencl_sys::cl_context,
-    *const u8,
-    usize,
-    *mut i32,
-) -> opencl_sys::cl_program;
 
 /// A compiler recurses as deeply as the source nests, and a Java thread may have 256 KiB of stack.
 pub(crate) fn on_compiler_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
@@ -42,7 +29,7 @@ impl Program {
         let flags = CString::new(format!("-cl-kernel-arg-info {options}").trim_end())
             .map_err(|_| Error::Invalid("a build option contains a NUL character".into()))?;
         let program = Self::create(context, form, code)?;
-        let (raw, device) = (program.raw.0, context.device.0.0);
+        let (raw, device) = (program.raw.0, context.device.id.0.0);
         match call!(clBuildProgram(raw, 1, &raw const device, flags.as_ptr(), None, null_mut())) {
             Ok(()) => Ok(program),
             Err(Error::Driver { status: CL_BUILD_PROGRAM_FAILURE, .. }) => {
@@ -78,33 +65,33 @@ impl Program {
             Form::Binary => create!(clCreateProgramWithBinary(
                 context.raw(),
                 1,
-                &raw const context.device.0.0,
+                &raw const context.device.id.0.0,
                 &raw const length,
                 &raw const start,
                 null_mut()
             )),
-            Form::Spirv => match context.create_program_with_il {
+            Form::Spirv => match context.device.create_program_with_il {
                 Some(create) => {
-                    let (_turn, mut status) = (super::turn(), 0);
+                    let (_call, mut status) = (enter_driver(), 0);
                     // SAFETY: the context is alive, and the code has this length.
                     let raw = unsafe { create(context.raw(), start, length, &raw mut status) };
-                    super::check("clCreateProgramWithILKHR", status).map(|()| raw)
+                    check("clCreateProgramWithILKHR", status).map(|()| raw)
                 }
                 None => create!(clCreateProgramWithIL(context.raw(), start.cast(), length)),
             },
         }?;
-        Ok(Self { raw: Raw(raw), _entry: context.ledger.count(Kind::Program) })
+        Ok(Self { raw: Raw(raw), _reservation: context.counters.count(Kind::Program) })
     }
 
     pub fn log(&self, context: &Context) -> Result<String> {
-        text!(clGetProgramBuildInfo(self.raw.0, context.device.0.0, CL_PROGRAM_BUILD_LOG))
+        text!(clGetProgramBuildInfo(self.raw.0, context.device.id.0.0, CL_PROGRAM_BUILD_LOG))
     }
 
     /// In alphabetical order, so that a kernel has the same index in every build.
     pub fn kernel_names(&self) -> Result<Vec<String>> {
-        // Asked for the names of no kernels, NVIDIA's driver writes past the end of its own memory.
+        // Count first: NVIDIA's driver overruns its own memory if asked for an empty list of names.
         let names = match value!(usize, clGetProgramInfo(self.raw.0, CL_PROGRAM_NUM_KERNELS)) {
-            // The error is how Intel's CPU runtime says the same.
+            // Intel's CPU runtime gives this error in place of a count of zero.
             Ok(0) | Err(Error::Driver { status: CL_INVALID_PROGRAM_EXECUTABLE, .. }) => {
                 return Ok(Vec::new());
             }

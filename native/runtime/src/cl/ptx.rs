@@ -7,12 +7,12 @@ const SECTION: &str = ".metadata_section {";
 const ENTRY: &str = "\n.metadata ";
 const END: &str = "\n} // end of .metadata_section";
 
-/// The text without what it says of the parameters of kernels that have none, if it says anything.
+/// Removes the metadata of kernels that have no parameters. Gives none if there was none to remove.
 pub(super) fn without_empty_lists(ptx: &[u8]) -> Option<Vec<u8>> {
     let (code, rest) = std::str::from_utf8(ptx).ok()?.rsplit_once(SECTION)?;
     let (section, tail) = rest.split_once(END)?;
     let (dropped, kept): (Vec<_>, Vec<_>) =
-        section.split(ENTRY).skip(1).partition(|entry| is_about_nothing(entry));
+        section.split(ENTRY).skip(1).partition(|entry| describes_no_parameters(entry));
     let mended = match kept[..] {
         [] => [code, tail].concat(),
         _ => [code, SECTION, ENTRY, &kept.join(ENTRY), END, tail].concat(),
@@ -21,7 +21,7 @@ pub(super) fn without_empty_lists(ptx: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Whether the entry is a list with a name alone, or the one that refers to such lists.
-fn is_about_nothing(entry: &str) -> bool {
+fn describes_no_parameters(entry: &str) -> bool {
     entry.contains("\"cl_kernel_arg_") && (!entry.contains(',') || entry.contains("\t.b32 0,"))
 }
 

@@ -1,8 +1,11 @@
 //! Copies between the caller's memory and ours.
 
-use super::{pinning, team};
-use crate::settings::{Pins, embedder};
-use crate::{Caller, Element, Place, Region, Result};
+use super::pin_backoff;
+use crate::error::Result;
+use crate::memory::parallel;
+use crate::memory::region::{ManagedHeap, Place, Region};
+use crate::protocol::Element;
+use crate::settings::{Pins, heap_config};
 
 /// The most that is copied at once without a pin, since no collection can start meanwhile.
 const PIECE: usize = 1 << 20;
@@ -11,28 +14,36 @@ const PINNED_PIECE: usize = 16 << 20;
 
 /// # Safety
 /// `to` must have room for the region, and nothing else may use it meanwhile.
-pub(crate) unsafe fn take(caller: &dyn Caller, region: &Region, to: *mut u8) -> Result<()> {
+pub(crate) unsafe fn from_region(
+    heap: &dyn ManagedHeap,
+    region: &Region,
+    to: *mut u8,
+) -> Result<()> {
     // SAFETY: passed on to the caller.
-    unsafe { exchange(caller, region, to, false) }
+    unsafe { exchange(heap, region, to, false) }
 }
 
 /// # Safety
 /// `from` must hold as many bytes as the region.
-pub(crate) unsafe fn give(caller: &dyn Caller, region: &Region, from: *const u8) -> Result<()> {
+pub(crate) unsafe fn to_region(
+    heap: &dyn ManagedHeap,
+    region: &Region,
+    from: *const u8,
+) -> Result<()> {
     // SAFETY: passed on to the caller; `from` is only read.
-    unsafe { exchange(caller, region, from.cast_mut(), true) }
+    unsafe { exchange(heap, region, from.cast_mut(), true) }
 }
 
 unsafe fn exchange(
-    caller: &dyn Caller,
+    heap: &dyn ManagedHeap,
     region: &Region,
     ours: *mut u8,
     outward: bool,
 ) -> Result<()> {
     let copy = |theirs: *mut u8, ours: *mut u8, bytes| {
         let (from, to) = if outward { (ours, theirs) } else { (theirs, ours) };
-        // SAFETY: `theirs` is a native or pinned region of `bytes`, and `ours` is the caller's word.
-        unsafe { team::copy(from, to, bytes) }
+        // SAFETY: `theirs` is a native or pinned region of `bytes`, and our caller vouches for `ours`.
+        unsafe { parallel::copy(from, to, bytes) }
     };
     let element = match region.place() {
         Place::Native { address } => {
@@ -45,28 +56,30 @@ unsafe fn exchange(
     while at < region.bytes() {
         let (left, ours) = (region.bytes() - at, ours.wrapping_add(at));
         let pins =
-            element != Element::Boolean && is_worth_a_pin(left) && pinning::is_welcome(caller);
+            element != Element::Boolean && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
         let part = region.part(at, left.min(if pins { PINNED_PIECE } else { PIECE }));
         if pins {
-            caller.pinned(&[(part, outward)], &mut |theirs| copy(theirs[0], ours, part.bytes()))?;
+            heap.with_pinned(&[(part, outward)], &mut |theirs| {
+                copy(theirs[0], ours, part.bytes())
+            })?;
         } else if outward {
             // SAFETY: the part lies within the region, and so within `ours`.
-            unsafe { caller.write(&part, ours) }?;
+            unsafe { heap.write(&part, ours) }?;
         } else {
             // SAFETY: as above.
-            unsafe { caller.read(&part, ours) }?;
+            unsafe { heap.read(&part, ours) }?;
         }
         at += part.bytes();
     }
     Ok(())
 }
 
-/// A pin lets several threads copy, and one thread copy faster than the JVM does.
+/// Under a pin several threads can copy, and even one is faster than the JVM's own copy.
 fn is_worth_a_pin(bytes: usize) -> bool {
-    let least = match embedder().pins {
+    let least = match heap_config().pins {
         Pins::Free => 2 << 10,
-        Pins::Stall if team::size() >= 4 => 1 << 20,
+        Pins::Stall if parallel::size() >= 4 => 1 << 20,
         Pins::Stall => 8 << 20,
     };
-    bytes >= least && !embedder().pins_copy
+    bytes >= least && !heap_config().pins_copy
 }

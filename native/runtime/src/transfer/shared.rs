@@ -1,47 +1,75 @@
 //! The shared way: one copy, into pooled host memory on which the kernel then works.
 
-use super::{Route, Target, copy};
-use crate::block::{Block, Location};
-use crate::timeline::{Label, now};
-use crate::{Region, Result};
+use super::copy;
+use super::strategy::{Strategy, Transfer, TransferContext};
+use crate::clock::now;
+use crate::error::Result;
+use crate::memory::block::{Block, Location};
+use crate::memory::parallel;
+use crate::memory::region::ManagedHeap;
 
-/// A driver may cache host memory. Moving a buffer to or from its own address tells it to
-/// bring the two in line, and copies nothing where they are one.
-fn needs_telling(route: &Route, block: &Block) -> bool {
-    block.location == Location::Host && !route.context.coherent
+pub(super) const SHARED: Shared = Shared(Location::Host);
+
+pub(super) struct Shared(pub Location);
+
+impl Strategy for Shared {
+    fn location(&self) -> Location {
+        self.0
+    }
+
+    fn upload(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
+        // SAFETY: the block holds the region's bytes, and no queued command uses it.
+        fill(cx, transfer, |heap, to| unsafe { copy::from_region(heap, &transfer.region, to) })
+    }
+
+    fn prefetch(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
+        let (block, bytes) = (block(transfer), transfer.region.bytes());
+        if !driver_may_cache(cx, block) {
+            return Ok(());
+        }
+        // SAFETY: the block holds this many bytes, and the transfer keeps it.
+        cx.stream.submit(unsafe { transfer.buffer.read(block.start(), bytes) }, None)
+    }
+
+    fn download(&self, cx: &mut TransferContext, transfer: &Transfer) -> Result<()> {
+        let start = now();
+        // SAFETY: the block holds the region's bytes.
+        unsafe { copy::to_region(cx.heap, &transfer.region, block(transfer).start()) }?;
+        cx.stream.record_span(transfer.label, start);
+        Ok(())
+    }
 }
 
-/// Fills an idle block that lies in host memory with the region, or with zeros.
-pub(super) fn upload(
-    route: &mut Route,
-    from: Option<&Region>,
-    block: &Block,
-    bytes: usize,
-    label: Option<Label>,
+/// Fills a block that no queued command uses with zeros.
+pub(super) fn zero(cx: &mut TransferContext, transfer: &Transfer) -> Result<()> {
+    fill(cx, transfer, |_, to| {
+        // SAFETY: the block holds the region's bytes.
+        unsafe { parallel::zero(to, transfer.region.bytes()) };
+        Ok(())
+    })
+}
+
+fn fill(
+    cx: &mut TransferContext,
+    transfer: &Transfer,
+    write: impl FnOnce(&dyn ManagedHeap, *mut u8) -> Result<()>,
 ) -> Result<()> {
-    let start = now();
-    // SAFETY: the block holds at least `bytes`, and its transit keeps it.
-    unsafe {
-        match from {
-            Some(region) => copy::take(route.caller, region, block.start())?,
-            None => super::team::zero(block.start(), bytes),
-        }
-        if needs_telling(route, block) {
-            route
-                .stream
-                .submit(Target { mem: block.mem.raw(), at: 0 }.write(block.start(), bytes), None)?;
-        }
+    let (block, bytes, start) = (block(transfer), transfer.region.bytes(), now());
+    write(cx.heap, block.start())?;
+    if driver_may_cache(cx, block) {
+        // SAFETY: the block holds this many bytes, and the transfer keeps it.
+        cx.stream.submit(unsafe { transfer.buffer.write(block.start(), bytes) }, None)?;
     }
-    route.stream.note(label, start);
+    cx.stream.record_span(transfer.label, start);
     Ok(())
 }
 
-pub(super) fn fetch(route: &mut Route, block: &Block, bytes: usize) -> Result<()> {
-    if !needs_telling(route, block) {
-        return Ok(());
-    }
-    // SAFETY: the block holds at least `bytes`, and its transit keeps it.
-    unsafe {
-        route.stream.submit(Target { mem: block.mem.raw(), at: 0 }.read(block.start(), bytes), None)
-    }
+fn block(transfer: &Transfer) -> &Block {
+    transfer.block.as_ref().expect("a shared transfer has a block of its own")
+}
+
+/// A driver may keep its own copy of host memory. Moving a buffer to or from its own address brings
+/// the two in line, and copies nothing where they are one.
+fn driver_may_cache(cx: &TransferContext, block: &Block) -> bool {
+    block.location == Location::Host && !cx.context.coherent
 }

@@ -1,6 +1,6 @@
 //! A stand-in for a managed heap, which can fail or panic when it is reached.
 
-use kernelbind_runtime::{Caller, Element, Error, Place, Region, Result};
+use kernelbind_runtime::{Element, Error, ManagedHeap, Place, Region, Result};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Heap {
 
     fn reach(&self, region: &Region) -> Result<*mut u8> {
         match self.fault.take() {
-            Some((Fault::Error, 0)) => return Err(Error::Caller),
+            Some((Fault::Error, 0)) => return Err(Error::HeapAccess),
             Some((Fault::Panic, 0)) => std::panic::resume_unwind(Box::new("a planned panic")),
             later => self.fault.set(later.map(|(fault, passes)| (fault, passes - 1))),
         }
@@ -51,7 +51,7 @@ impl Heap {
     }
 }
 
-impl Caller for Heap {
+impl ManagedHeap for Heap {
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
         // SAFETY: `reach` checks the region, and the runtime vouches for `to`.
         self.reach(region).map(|from| unsafe { to.copy_from(from, region.bytes()) })

@@ -3,10 +3,10 @@
 mod heap;
 
 use heap::{Fault, Heap};
-use kernelbind_runtime::settings::{self, Embedder, Pins};
+use kernelbind_runtime::settings::{self, HeapConfig, Pins};
 use kernelbind_runtime::{
-    Access, Argument, Binding, Code, Command, Device, Error, Form, Gate, ImageShape, Job, Kind,
-    Launch, Memory, Operand, Options, Range, Resident, Slice, Way, discover,
+    Access, Allocation, Argument, Binding, Code, Command, Device, Error, Form, Gate, ImageShape,
+    Job, Kind, Launch, Memory, Operand, Options, Range, Slice, Way, discover,
 };
 use opencl_sys::{CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_UNSIGNED_INT8};
 use parking_lot::{Mutex, MutexGuard};
@@ -33,7 +33,11 @@ impl Rig {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock();
-        settings::embed(Embedder { pins: Pins::Free, registrable: true, ..Embedder::default() });
+        settings::set_heap_config(HeapConfig {
+            pins: Pins::Free,
+            registrable: true,
+            ..HeapConfig::default()
+        });
         settings::limit(3_600_000, u64::MAX);
         let found = discover();
         let device = found.devices.first().unwrap_or_else(|| panic!("{:?}", found.left_out));
@@ -70,7 +74,7 @@ impl Drop for Rig {
 }
 
 fn on_heap(heap: &Heap, slot: usize) -> Memory {
-    Memory::Caller { slot, region: heap.region(slot) }
+    Memory::Region { slot, region: heap.region(slot) }
 }
 
 fn multiples(factor: i32) -> Vec<i32> {
@@ -121,7 +125,7 @@ fn an_error_or_a_panic_at_any_access_to_the_callers_memory_leaves_nothing_in_use
             let call = AssertUnwindSafe(|| Job::run(&rig.add_arrays(&heap), by(way), &heap));
             match (catch_unwind(call), fault) {
                 (Ok(Ok(_)), _) if passes > 0 => break,
-                (Ok(Err(Error::Caller)), Fault::Error) | (Err(_), Fault::Panic) => {}
+                (Ok(Err(Error::HeapAccess)), Fault::Error) | (Err(_), Fault::Panic) => {}
                 (other, _) => panic!("{way:?}, {fault:?} after {passes}: {other:?}"),
             }
             rig.device.trim();
@@ -134,19 +138,19 @@ fn an_error_or_a_panic_at_any_access_to_the_callers_memory_leaves_nothing_in_use
 }
 
 #[test]
-fn residents_are_written_filled_copied_and_read_and_outlive_their_owner_in_a_job() {
+fn allocations_are_written_filled_copied_and_read_and_outlive_their_owner_in_a_job() {
     let rig = Rig::new();
     for (on_host, way) in [(false, Way::Shared), (false, Way::Chunked), (true, Way::Staged)] {
         let heap = two_arrays();
         let [input, sum] = [(); 2].map(|()| {
-            let array = Resident::array(rig.device, BYTES, on_host, Some(way)).unwrap();
+            let array = Allocation::array(rig.device, BYTES, on_host, Some(way)).unwrap();
             Slice::new(Arc::new(array), 0, BYTES).unwrap()
         });
         let run = |command| Job::run(&command, by(way), &heap).unwrap();
         run(Command::Write { to: sum.clone(), from: heap.region(0) });
         run(Command::Copy { from: sum.clone(), to: input.clone() });
         run(Command::Fill { to: sum.clone(), pattern: &[0; 4] });
-        let add = rig.add(Memory::Resident(input), Memory::Resident(sum.clone()));
+        let add = rig.add(Memory::Allocation(input), Memory::Allocation(sum.clone()));
         let job = Job::begin(add, by(way), &heap).unwrap();
         run(Command::Read { from: sum, to: heap.region(1) });
         job.finish(&heap).unwrap();
@@ -166,7 +170,7 @@ fn an_image_keeps_its_pixels() {
         height: LENGTH / 256,
         depth: 1,
     };
-    let image = Resident::image(rig.device, shape);
+    let image = Allocation::image(rig.device, shape);
     if !rig.device.properties.images {
         return assert!(matches!(image, Err(Error::Invalid(_))));
     }

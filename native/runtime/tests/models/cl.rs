@@ -1,6 +1,6 @@
 //! A driver that counts its queues. Each call to it lets another thread run.
 
-use crate::Result;
+use crate::error::Result;
 use crate::sync::AtomicUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;

@@ -1,4 +1,4 @@
-//! Model checks of gates, handles, lanes and disposal.
+//! Model checks of gates, handles, queues and disposal.
 //!
 //! These are the runtime's own source files, compiled against shuttle's locks and a driver that
 //! only counts.
@@ -7,23 +7,29 @@
 mod gate;
 #[path = "../../src/handles.rs"]
 mod handles;
-#[path = "../../src/lanes.rs"]
+#[path = "../../src/queue/pool.rs"]
 #[allow(dead_code, reason = "no model launches a kernel")]
-mod lanes;
+mod pool;
 
 mod cl;
 mod sync;
 
 use cl::Context;
-use gate::{Gate, Permit};
+use gate::Gate;
 use handles::Handles;
-use kernelbind_runtime::{Error, Result};
-use lanes::Lanes;
+use kernelbind_runtime::{self as error, Error};
+use pool::QueuePool;
 use shuttle::scheduler::{PctScheduler, RandomScheduler};
 use shuttle::{Config, FailurePersistence, Runner, thread};
 use std::sync::Arc;
 
-mod ledger {
+mod rank {
+    pub use {Any as Gate, Any as Handles, Any as Kernels, Any as QueuePool};
+
+    pub type Any = ();
+}
+
+mod protocol {
     pub use kernelbind_runtime::Kind;
 
     #[derive(Default)]
@@ -57,19 +63,19 @@ fn together(tasks: &[&(dyn Fn() + Sync)]) {
     });
 }
 
-/// A table with one binding, which like a real one owns its lanes.
-fn bound() -> (Handles<Gate<Lanes>>, u64, Context) {
+/// A table with one binding, which like a real one owns its queues.
+fn bound() -> (Handles<Gate<QueuePool>>, u64, Context) {
     let table = Handles::new("binding");
-    let key = table.insert(Gate::new(Lanes::new(false)));
+    let key = table.insert(Gate::new(QueuePool::new(false)));
     let context = Context::default();
     drop(table.enter(key).unwrap().lease(&context, 0).unwrap());
     (table, key, context)
 }
 
-fn call(table: &Handles<Gate<Lanes>>, key: u64, context: &Context, thread: u64) {
+fn call(table: &Handles<Gate<QueuePool>>, key: u64, context: &Context, thread: u64) {
     match table.enter(key) {
         Ok(binding) => {
-            let _lane = binding.lease(context, thread).unwrap();
+            let _lease = binding.lease(context, thread).unwrap();
             assert!(context.queues() > 0);
         }
         Err(error) => assert!(matches!(error, Error::Disposed("binding"))),
@@ -140,7 +146,7 @@ fn a_lookup_keeps_a_removed_object_alive_and_one_remover_gets_it() {
     explore(|| {
         let (table, context) = (Handles::new("array"), Context::default());
         let key = table.insert(Arc::new(cl::Queue::new(&context, false).unwrap()));
-        let removed = sync::Mutex::new(0);
+        let removed = sync::Mutex::<_, ()>::new(0);
         let remove = || *removed.lock() += table.remove(key).iter().count();
         let look_up = || {
             if let Ok(_held) = table.get(key) {
@@ -153,31 +159,31 @@ fn a_lookup_keeps_a_removed_object_alive_and_one_remover_gets_it() {
 }
 
 #[test]
-fn a_sweep_takes_no_lane_that_is_leased_and_leaves_none_that_is_not() {
+fn a_sweep_takes_no_queue_that_is_leased_and_leaves_none_that_is_not() {
     explore(|| {
-        let (lanes, context) = (Lanes::new(false), Context::default());
+        let (queues, context) = (QueuePool::new(false), Context::default());
         let lease_twice = || {
-            let first = lanes.lease(&context, 1).unwrap();
-            let second = lanes.lease(&context, 1).unwrap();
+            let first = queues.lease(&context, 1).unwrap();
+            let second = queues.lease(&context, 1).unwrap();
             assert!(!Arc::ptr_eq(&first.shared(), &second.shared()), "shared with room to spare");
             assert_eq!(Arc::strong_count(&first.shared()), 3, "the set, the lease and this");
         };
-        together(&[&lease_twice, &lease_twice, &|| lanes.sweep(None)]);
-        let mut idle = ledger::Usage::default();
-        lanes.count_idle(&mut idle);
+        together(&[&lease_twice, &lease_twice, &|| queues.sweep(None)]);
+        let mut idle = protocol::Usage::default();
+        queues.count_idle(&mut idle);
         assert_eq!(idle.0, context.queues());
-        lanes.sweep(None);
+        queues.sweep(None);
         assert_eq!(context.queues(), 0);
     });
 }
 
 #[test]
-fn leasing_never_waits_and_the_lanes_stay_bounded() {
+fn leasing_never_waits_and_the_queues_stay_bounded() {
     explore(|| {
-        let (lanes, context) = (Lanes::new(false), Context::default());
-        let held = sync::Mutex::new(Vec::new());
+        let (queues, context) = (QueuePool::new(false), Context::default());
+        let held = sync::Mutex::<_, ()>::new(Vec::new());
         let hoard = || {
-            let leases: Vec<_> = (0..4).map(|_| lanes.lease(&context, 1).unwrap()).collect();
+            let leases: Vec<_> = (0..4).map(|_| queues.lease(&context, 1).unwrap()).collect();
             held.lock().push(leases);
         };
         together(&[&hoard, &hoard, &hoard]);

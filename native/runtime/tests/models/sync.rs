@@ -3,12 +3,13 @@
 pub use shuttle::sync::atomic::AtomicUsize;
 use std::ops::{Deref, DerefMut};
 
+/// The rank is ignored, since shuttle runs all its threads on one.
 #[derive(Default)]
-pub struct Mutex<T>(shuttle::sync::Mutex<T>);
+pub struct Mutex<T, Rank>(shuttle::sync::Mutex<T>, std::marker::PhantomData<Rank>);
 
-impl<T> Mutex<T> {
+impl<T, Rank> Mutex<T, Rank> {
     pub fn new(value: T) -> Self {
-        Self(shuttle::sync::Mutex::new(value))
+        Self(shuttle::sync::Mutex::new(value), std::marker::PhantomData)
     }
 
     pub fn lock(&self) -> Guard<'_, T> {
@@ -43,13 +44,10 @@ impl<T> Drop for Guard<'_, T> {
     }
 }
 
+#[derive(Default)]
 pub struct Condvar(shuttle::sync::Condvar);
 
 impl Condvar {
-    pub fn new() -> Self {
-        Self(shuttle::sync::Condvar::new())
-    }
-
     pub fn wait<T>(&self, guard: &mut Guard<T>) {
         guard.0 = guard.0.take().map(|held| self.0.wait(held).unwrap());
     }

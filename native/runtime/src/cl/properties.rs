@@ -1,0 +1,115 @@
+//! Asks the driver what a device is, and recognises the drivers that need special care.
+
+use super::platform::{CreateBufferNv, CreateProgramWithIl, DeviceId, PlatformId};
+use crate::error::{Error, Result};
+use crate::protocol::Properties;
+use opencl_sys as cl;
+
+/// A device that can be used, with the extension functions that it offers.
+pub(crate) struct DeviceInfo {
+    pub id: DeviceId,
+    pub(super) platform: PlatformId,
+    /// Makes buffers that are known to lie in host memory.
+    pub(super) create_buffer_nv: Option<CreateBufferNv>,
+    /// Loads SPIR-V where only the extension offers that.
+    pub(super) create_program_with_il: Option<CreateProgramWithIl>,
+}
+
+impl DeviceInfo {
+    /// An error says why the device cannot be used.
+    pub fn query(platform: PlatformId, id: DeviceId) -> Result<(Self, Properties)> {
+        let mut properties = properties(platform, id)?;
+        let mut info = Self { id, platform, create_buffer_nv: None, create_program_with_il: None };
+        if properties.offers("cl_khr_il_program") {
+            info.create_program_with_il = platform.create_program_with_il();
+        }
+        if properties.offers("cl_nv_create_buffer") {
+            info.create_buffer_nv = platform.create_buffer_nv();
+        }
+        if properties.offers("cl_khr_pci_bus_info") {
+            properties.pci_address = id.pci_address().ok();
+        }
+        Ok((info, properties))
+    }
+}
+
+impl Properties {
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.kind & cl::CL_DEVICE_TYPE_CPU != 0
+    }
+
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.platform == "Portable Computing Language"
+    }
+
+    pub(crate) fn is_oclgrind(&self) -> bool {
+        self.platform == "Oclgrind"
+    }
+
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.platform == "NVIDIA CUDA"
+    }
+
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        if self.is_nvidia() { error.on_nvidia() } else { error }
+    }
+
+    fn offers(&self, extension: &str) -> bool {
+        self.extensions.split_whitespace().any(|name| name == extension)
+    }
+}
+
+fn properties(platform: PlatformId, id: DeviceId) -> Result<Properties> {
+    let version = id.text(cl::CL_DEVICE_VERSION)?;
+    let platform_version = platform.text(cl::CL_PLATFORM_VERSION)?;
+    if let Some(old) = [&version, &platform_version].into_iter().find(|text| !is_recent(text)) {
+        return Err(Error::Invalid(format!("it offers \"{old}\", and OpenCL 1.2 is needed")));
+    }
+    if id.uint(cl::CL_DEVICE_AVAILABLE)? == 0 {
+        return Err(Error::Invalid("its driver says that it is not available".into()));
+    }
+    if id.uint(cl::CL_DEVICE_ENDIAN_LITTLE)? == 0 {
+        return Err(Error::Invalid("it is big-endian".into()));
+    }
+    let item_sizes = id.max_work_item_sizes()?;
+    Ok(Properties {
+        name: id.text(cl::CL_DEVICE_NAME)?,
+        vendor: id.text(cl::CL_DEVICE_VENDOR)?,
+        version,
+        driver_version: id.text(cl::CL_DRIVER_VERSION)?,
+        platform: platform.text(cl::CL_PLATFORM_NAME)?,
+        platform_vendor: platform.text(cl::CL_PLATFORM_VENDOR)?,
+        platform_version,
+        extensions: id.text(cl::CL_DEVICE_EXTENSIONS)?,
+        kind: id.ulong(cl::CL_DEVICE_TYPE)?,
+        compute_units: id.uint(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?.into(),
+        max_work_group_size: id.ulong(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+        max_work_item_sizes: std::array::from_fn(|d| item_sizes.get(d).copied().unwrap_or(1)),
+        global_memory: id.ulong(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+        local_memory: id.ulong(cl::CL_DEVICE_LOCAL_MEM_SIZE)?,
+        constant_memory: id.ulong(cl::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
+        max_allocation: id.ulong(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+        alignment: u64::from(id.uint(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
+        images: id.uint(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
+        unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
+        pci_address: None,
+    })
+}
+
+/// Whether "OpenCL <major>.<minor> …" is 1.2 or later.
+fn is_recent(version: &str) -> bool {
+    let number = version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
+    let parsed = number.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+    parsed.is_some_and(|version: (u32, u32)| version >= (1, 2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_recent;
+
+    #[test]
+    fn only_versions_from_1_2_are_recent() {
+        assert!(is_recent("OpenCL 1.2 CUDA") && is_recent("OpenCL 3.0"));
+        assert!(!is_recent("OpenCL 1.1 Mesa") && !is_recent("nonsense"));
+    }
+}

@@ -1,0 +1,127 @@
+//! A device, and the life of its one context.
+
+use super::reaper::{self, Sweep};
+use super::state::Context;
+use crate::accounting::Counters;
+use crate::cl::{self, DeviceInfo};
+use crate::error::Result;
+use crate::memory::coherence;
+use crate::protocol::{Kind, Properties, Usage};
+use crate::sync::Mutex;
+use crate::{rank, settings};
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+pub struct Device {
+    pub properties: Properties,
+    index: usize,
+    pub(crate) info: DeviceInfo,
+    counters: Counters,
+    /// Whether kernels see host memory as it is. The first context finds out.
+    coherent: std::sync::OnceLock<bool>,
+    slot: Mutex<Slot, rank::DeviceContext>,
+    /// A sweep or a count of usage holds a brief reference to the context. They run one at a time,
+    /// so that no such reference keeps the context alive when `trim` returns.
+    cleaning: Mutex<(), rank::DeviceCleanup>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// Alive for as long as anything uses it.
+    context: Weak<Context>,
+    /// Keeps it alive beyond that, with when it was last seen in use.
+    lingering: Option<(Arc<Context>, Instant)>,
+}
+
+impl Device {
+    pub(crate) fn new(index: usize, info: DeviceInfo, properties: Properties) -> Self {
+        let (counters, coherent, slot, cleaning) = Default::default();
+        Self { properties, index, info, counters, coherent, slot, cleaning }
+    }
+
+    /// The working context, made anew if there is none or it is lost.
+    pub(crate) fn context(&'static self) -> Result<Arc<Context>> {
+        let mut slot = self.slot.lock();
+        let context = match slot.context.upgrade() {
+            Some(context) if context.alive().is_ok() => context,
+            lost => {
+                // Sweep a lost context now: no later sweep will, and its memory counts in the budget.
+                if let Some(lost) = lost {
+                    lost.sweep(None);
+                }
+                *slot = Slot::default();
+                if self.properties.is_oclgrind() {
+                    cl::serialize_calls();
+                }
+                let create = || cl::Context::new(&self.info, &self.properties, &self.counters);
+                let cl = kernelbind_process::starting_driver(create)
+                    .map_err(|error| self.properties.explain(error))?;
+                let coherent = match self.coherent.get() {
+                    Some(&known) => known,
+                    None => self.properties.is_cpu() && coherence::probe(&cl)?,
+                };
+                Arc::new(Context::new(self.index, cl, *self.coherent.get_or_init(|| coherent)))
+            }
+        };
+        slot.context = Arc::downgrade(&context);
+        let lingers = !settings::linger().is_zero();
+        slot.lingering = lingers.then(|| (context.clone(), Instant::now()));
+        drop(slot);
+        reaper::watch(self);
+        Ok(context)
+    }
+
+    /// Releases everything that is idle.
+    pub fn trim(&self) {
+        self.sweep(None);
+    }
+
+    /// To be called after each disposal. If idle objects are not to be kept, it releases them.
+    pub fn disposed(&self) {
+        if settings::linger().is_zero() {
+            self.trim();
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        let _cleaning = self.cleaning.lock();
+        let mut usage = self.counters.usage();
+        let slot = self.slot.lock();
+        if slot.lingering.is_some() && slot.context.strong_count() == 1 {
+            usage.idle = usage.held;
+            // Objects of a lost context may still be open beside the idle one.
+            if usage.held[Kind::Context as usize].objects == 1 {
+                return usage;
+            }
+            usage.idle = Default::default();
+            usage.add_idle(Kind::Context, 0);
+        }
+        let context = slot.context.upgrade();
+        drop(slot);
+        if let Some(context) = context {
+            context.count_idle(&mut usage);
+        }
+        usage
+    }
+}
+
+impl Sweep for Device {
+    fn sweep(&self, before: Option<Instant>) {
+        let _cleaning = self.cleaning.lock();
+        let mut slot = self.slot.lock();
+        let in_use = slot.context.strong_count() > 1;
+        if let Some((_, used)) = slot.lingering.as_mut().filter(|_| in_use) {
+            *used = Instant::now();
+        }
+        let context = slot.context.upgrade();
+        slot.lingering.take_if(|(_, used)| !in_use && before.is_none_or(|before| *used <= before));
+        drop(slot);
+        if let Some(context) = context {
+            context.sweep(before);
+        }
+    }
+
+    fn has_context(&self) -> bool {
+        self.slot.lock().context.strong_count() > 0
+    }
+}

@@ -1,0 +1,9 @@
+//! Devices, and what all the work on one device shares.
+
+pub(crate) mod binding;
+pub(crate) mod device;
+pub(crate) mod discovery;
+pub(crate) mod kernel_stats;
+pub(crate) mod programs;
+pub(crate) mod reaper;
+pub(crate) mod state;

@@ -1,0 +1,121 @@
+//! Built programs, shared between bindings and kept for a while after the last.
+
+use super::kernel_stats::KernelStats;
+use crate::error::Result;
+use crate::protocol::{Code, Form, KernelInfo, Kind, Usage};
+use crate::sync::Mutex;
+use crate::{cl, rank};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+use std::time::Instant;
+
+const MOST_IDLE: usize = 64;
+
+pub(crate) struct Program {
+    pub cl: cl::Program,
+    pub kernels: Vec<KernelInfo>,
+    /// One for each kernel.
+    pub stats: Vec<KernelStats>,
+    pub alignment: usize,
+    pub may_print: bool,
+    /// The same for every build of the same code.
+    pub fingerprint: u64,
+}
+
+impl Program {
+    fn build(context: &cl::Context, code: &Code) -> Result<Self> {
+        let cl = cl::Program::build(context, code.form, &code.bytes, &code.options)?;
+        let describe = |name: String| cl::Kernel::new(context, &cl, &name)?.describe(context, name);
+        let kernels = cl.kernel_names()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
+        let names_printf = |text: &[u8]| text.windows(6).any(|word| word == b"printf");
+        Ok(Self {
+            cl,
+            stats: kernels.iter().map(|_| KernelStats::default()).collect(),
+            kernels,
+            alignment: code.alignment,
+            fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
+            may_print: code.form != Form::Source
+                || names_printf(&code.bytes)
+                || names_printf(code.options.as_bytes()),
+        })
+    }
+}
+
+/// Locked during the build, so that threads that ask for one program at once build it once.
+type Slot = Mutex<Option<Arc<Program>>, rank::ProgramBuild>;
+
+struct Cached {
+    slot: Arc<Slot>,
+    used: Instant,
+}
+
+impl Cached {
+    /// Call it with the cache locked. Nobody else can then reach an unshared slot, so locking the
+    /// slot never waits for a build.
+    fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.slot) == 1
+            && self.slot.lock().as_ref().is_none_or(|program| Arc::strong_count(program) == 1)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Programs {
+    cache: Mutex<HashMap<Code, Cached>, rank::ProgramCache>,
+}
+
+impl Programs {
+    /// The program, with the compiler's log if it had to be built.
+    pub fn get(
+        &self,
+        context: &cl::Context,
+        code: &Code,
+    ) -> Result<(Arc<Program>, Option<String>)> {
+        let slot = self.slot(code);
+        let mut built = slot.lock();
+        if let Some(program) = &*built {
+            return Ok((program.clone(), None));
+        }
+        let program = cl::on_compiler_stack(|| Program::build(context, code))?;
+        let log = program.cl.log(context)?;
+        Ok((built.insert(Arc::new(program)).clone(), Some(log)))
+    }
+
+    fn slot(&self, code: &Code) -> Arc<Slot> {
+        let mut cache = self.cache.lock();
+        if let Some(cached) = cache.get_mut(code) {
+            cached.used = Instant::now();
+            return cached.slot.clone();
+        }
+        let mut idle: Vec<_> = cache.values().filter(|it| it.is_idle()).map(|it| it.used).collect();
+        idle.sort_by(|a, b| b.cmp(a));
+        let too_old = idle.get(MOST_IDLE - 1).copied();
+        let evicted: Vec<_> =
+            cache.extract_if(|_, it| Some(it.used) <= too_old && it.is_idle()).collect();
+        let slot = Arc::new(Slot::default());
+        cache.insert(code.clone(), Cached { slot: slot.clone(), used: Instant::now() });
+        drop(cache);
+        drop(evicted);
+        slot
+    }
+
+    pub fn sweep(&self, before: Option<Instant>) {
+        let expired = |_: &Code, cached: &mut Cached| {
+            let idle = cached.is_idle();
+            if !idle {
+                cached.used = Instant::now();
+            }
+            idle && before.is_none_or(|before| cached.used <= before)
+        };
+        let evicted: Vec<_> = self.cache.lock().extract_if(expired).collect();
+        drop(evicted);
+    }
+
+    pub fn count_idle(&self, usage: &mut Usage) {
+        for cached in self.cache.lock().values() {
+            if cached.is_idle() && cached.slot.lock().is_some() {
+                usage.add_idle(Kind::Program, 0);
+            }
+        }
+    }
+}

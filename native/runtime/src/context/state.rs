@@ -1,0 +1,158 @@
+//! What everything on one device shares: programs, pooled memory and queues.
+
+use super::programs::Programs;
+use crate::cl;
+use crate::error::{Error, Result};
+use crate::memory::block::{Block, Location, MapQueue};
+use crate::memory::pool::{Pool, Pooled};
+use crate::memory::registrations::Registrations;
+use crate::protocol::{Properties, Usage};
+use crate::queue::launch_lock::LaunchLock;
+use crate::queue::pool::QueuePool;
+use crate::rank::{self, Held};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+pub(crate) struct Context {
+    /// Which of the discovered devices it belongs to.
+    pub device_index: usize,
+    /// Whether kernels see host memory as it is.
+    pub coherent: bool,
+    pub programs: Programs,
+    pool: Arc<Pool>,
+    pub registrations: Registrations,
+    /// For batches and for work on arrays: without device times, and with them.
+    pub queues: [QueuePool; 2],
+    /// Never given a kernel, so that a transfer on one is always short.
+    pub transfer_queues: QueuePool,
+    pub launch_lock: Arc<LaunchLock>,
+    /// Shared by commands, and exclusive for the second try of [`Self::retry_if_out_of_memory`].
+    retry_lock: parking_lot::RwLock<()>,
+    lost: OnceLock<Error>,
+    pub cl: cl::Context,
+}
+
+impl Context {
+    pub fn new(device_index: usize, cl: cl::Context, coherent: bool) -> Self {
+        Self {
+            device_index,
+            coherent,
+            programs: Programs::default(),
+            pool: Arc::new(Pool::new(cl.properties.global_memory)),
+            registrations: Registrations::default(),
+            queues: [QueuePool::new(false), QueuePool::new(true)],
+            transfer_queues: QueuePool::new(false),
+            launch_lock: Arc::default(),
+            retry_lock: Default::default(),
+            lost: OnceLock::new(),
+            cl,
+        }
+    }
+
+    pub fn properties(&self) -> &'static Properties {
+        self.cl.properties
+    }
+
+    pub fn alive(&self) -> Result<()> {
+        self.lost.get().map_or(Ok(()), |error| Err(self.properties().explain(error.clone())))
+    }
+
+    /// Do not call this inside [`Self::unless_lost`]: if `other` is lost, this context would be marked
+    /// as lost too.
+    pub fn check_same(&self, other: &Self) -> Result<()> {
+        if std::ptr::eq(self, other) {
+            return Ok(());
+        }
+        // A device has a second context only once the first is lost.
+        self.alive().and(other.alive())?;
+        Err(Error::Invalid(format!(
+            "one call or batch cannot use both {} and {}",
+            self.properties().name,
+            other.properties().name
+        )))
+    }
+
+    /// Runs `work` unless the context is lost, and notes a loss that it meets.
+    pub fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.alive()?;
+        work()
+            .inspect_err(|error| self.note_if_lost(error))
+            .map_err(|error| self.properties().explain(error))
+    }
+
+    pub fn note_if_lost(&self, error: &Error) {
+        if matches!(error, Error::Lost { .. }) && self.lost.set(error.clone()).is_ok() {
+            log::warn!("{error}");
+        }
+    }
+
+    /// Runs `work`, which must give back all that it took if it meets a shortage. It then gets a
+    /// second try: alone, once the commands under way have ended, and with nothing idle.
+    pub fn retry_if_out_of_memory<T>(&self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
+        let _rank = Held::<rank::MemoryRetry>::acquire();
+        let shared = self.retry_lock.read();
+        match self.unless_lost(&mut work) {
+            Err(Error::Shortage { .. }) => drop(shared),
+            other => return other,
+        }
+        let _alone = self.retry_lock.write();
+        self.drop_idle_memory();
+        self.unless_lost(work)
+    }
+
+    /// A block of at least `bytes` with undefined contents, which goes back to the pool.
+    pub fn borrow(&self, location: Location, bytes: usize) -> Result<Pooled> {
+        // Oclgrind finds an access past an array's end only if the buffer ends there too.
+        let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
+        let class = class.min(self.properties().max_allocation as usize).max(bytes);
+        let map_queue = || Ok(self.transfer_queues.lease(&self.cl, 0)?.shared() as MapQueue);
+        let create =
+            |bytes| Block::new(&self.cl, location, bytes, map_queue).map_err(Error::retryable);
+        let block = match self.pool.take(location, class) {
+            Some(block) => block,
+            None => create(class).or_else(|error| match error {
+                Error::Shortage { .. } => {
+                    self.drop_idle_memory();
+                    create(bytes)
+                }
+                other => Err(other),
+            })?,
+        };
+        Ok(self.pool.lend(block))
+    }
+
+    /// Refuses an allocation that the device cannot make, however empty it is.
+    pub fn check_size(&self, bytes: usize) -> Result<()> {
+        let Properties { name, max_allocation, .. } = self.properties();
+        if bytes as u64 <= *max_allocation {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "{bytes} bytes are more than the {max_allocation} that {name} allocates in one piece; \
+             split the data"
+        )))
+    }
+
+    fn drop_idle_memory(&self) {
+        self.registrations.sweep(None);
+        self.pool.sweep(None);
+    }
+
+    /// Releases what has been idle since `before`, or all that is idle.
+    pub fn sweep(&self, before: Option<Instant>) {
+        self.registrations.sweep(before);
+        self.pool.sweep(before);
+        self.programs.sweep(before);
+        self.queue_pools().for_each(|queues| queues.sweep(before));
+    }
+
+    pub fn count_idle(&self, usage: &mut Usage) {
+        self.pool.count_idle(usage);
+        self.programs.count_idle(usage);
+        self.queue_pools().for_each(|queues| queues.count_idle(usage));
+    }
+
+    fn queue_pools(&self) -> impl Iterator<Item = &QueuePool> {
+        self.queues.iter().chain([&self.transfer_queues])
+    }
+}

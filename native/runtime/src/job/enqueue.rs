@@ -1,0 +1,105 @@
+//! Sets a kernel's arguments and queues it.
+
+use super::command::{Argument, Launch};
+use super::placement::Placement;
+use super::state::{Job, Mode, TimedLaunch};
+use crate::cl::{BufferOffset, Grid, Kernel, Mem, Op, Sampler, Value};
+use crate::clock::now;
+use crate::error::{Error, Result};
+use crate::protocol::Step;
+use crate::queue::launch_lock::InFlight;
+use std::sync::Arc;
+
+/// The driver object that an argument passes.
+enum Object {
+    None,
+    Mem(Arc<Mem>),
+    Sampler(Arc<Sampler>),
+}
+
+impl Job {
+    /// Queues the kernel, and after it the return of the host arrays that it writes.
+    pub(super) fn enqueue(
+        &mut self,
+        launch: &Launch,
+        grid: &Grid,
+        placements: &[Placement],
+    ) -> Result<()> {
+        self.enqueue_kernel(launch, grid, placements).map_err(Error::retryable)?;
+        self.return_host_arrays(launch, placements)
+    }
+
+    pub(super) fn enqueue_kernel(
+        &mut self,
+        launch: &Launch,
+        grid: &Grid,
+        placements: &[Placement],
+    ) -> Result<()> {
+        let (binding, program) = (&launch.binding, &launch.binding.program);
+        let value = |argument: &Argument<'_>| self.object(argument, launch, placements);
+        let objects = launch.arguments.iter().map(value).collect::<Result<Vec<_>>>()?;
+        self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context.launch_lock));
+        // A batch's queue belongs to no binding, so it borrows a binding's kernel objects.
+        let borrowed = (self.mode == Mode::Batch)
+            .then(|| binding.queues.lease(&self.context.cl, self.options.thread))
+            .transpose()?;
+        let pooled = borrowed.as_ref().unwrap_or(&self.stream.lease).shared();
+        let mut kernels = pooled.kernels.lock();
+        kernels.resize_with(program.kernels.len(), || None);
+        let kernel = match &mut kernels[launch.kernel] {
+            Some(kernel) => kernel,
+            none => none.insert(Kernel::new(
+                &self.context.cl,
+                &program.cl,
+                &program.kernels[launch.kernel].name,
+            )?),
+        };
+        let values = launch.arguments.iter().zip(&objects).map(|pair| match pair {
+            (Argument::Bytes(bytes), _) => Value::Bytes(bytes),
+            (&Argument::Local(bytes), _) => Value::Local(bytes.max(1)),
+            (_, Object::None) => Value::Mem(None),
+            (_, Object::Mem(mem)) => Value::Mem(Some(mem)),
+            (_, Object::Sampler(sampler)) => Value::Sampler(sampler),
+        });
+        let kernel = kernel.bind(values)?;
+        self.may_print |= program.may_print;
+        if self.mode != Mode::Batch {
+            self.timed_launch = Some(TimedLaunch {
+                program: program.clone(),
+                kernel: launch.kernel,
+                since: now(),
+                on_mapped_memory: false,
+            });
+        }
+        let label = self.label(launch.number, Step::Kernel, 0, 0);
+        let queued = self.stream.submit(Op::Launch { kernel, grid }, label);
+        queued.map_err(|error| grid.explain(error, &program.kernels[launch.kernel]))
+    }
+
+    /// Makes the object for this launch if need be.
+    fn object(
+        &mut self,
+        argument: &Argument,
+        launch: &Launch,
+        placements: &[Placement],
+    ) -> Result<Object> {
+        Ok(match *argument {
+            Argument::Bytes(_) | Argument::Local(_) => Object::None,
+            Argument::Sampler(mode) => {
+                Object::Sampler(self.keep(Sampler::new(&self.context.cl, mode)?, 0))
+            }
+            Argument::Operand(index) => match &placements[index] {
+                Placement::Nowhere => Object::None,
+                Placement::Image(mem) => Object::Mem(mem.clone()),
+                // Even a slice at offset 0 needs a sub-buffer. Its parent may exceed constant memory,
+                // and OpenCL does not let a kernel write a buffer beside one of its sub-buffers.
+                Placement::Buffer(BufferOffset { mem, at: 0 }) if !launch.is_slice(index) => {
+                    Object::Mem(mem.clone())
+                }
+                Placement::Buffer(from) => {
+                    Object::Mem(self.sub_buffer(from, launch.operands[index].bytes())?)
+                }
+            },
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! A job from start to end: as a call, as a background call, or as a batch.
+
+use super::command::Command;
+use super::state::{Job, Mode, TimedLaunch};
+use crate::clock::now;
+use crate::context::device::Device;
+use crate::context::discovery::discover;
+use crate::error::{Error, Result};
+use crate::memory::region::ManagedHeap;
+use crate::protocol::{Options, Span};
+use crate::queue::stream::Stream;
+use crate::transfer::device_copy::DeviceCopy;
+use crate::transfer::strategy::TransferContext;
+use std::ops::RangeBounds;
+
+/// A batch waits for the device rather than keep more than this for commands that it has queued.
+const MOST_RETAINED: usize = 256;
+const MOST_RETAINED_BYTES: usize = 64 << 20;
+
+impl Job {
+    /// Carries out a command to its end.
+    pub fn run(command: &Command, options: Options, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
+        let context = command.context()?;
+        context.retry_if_out_of_memory(|| {
+            let mut job = Self::new(context, command, Mode::Call, options)?;
+            job.add(command, heap)?;
+            job.complete(heap).map_err(Error::not_retryable)
+        })
+    }
+
+    /// Starts a command in the background. Its inputs have been copied by the time this returns.
+    /// Disposing of its binding waits for the job.
+    pub fn begin(command: Command, options: Options, heap: &dyn ManagedHeap) -> Result<Self> {
+        let context = command.context()?;
+        let mut job = context.retry_if_out_of_memory(|| {
+            let mut job = Self::new(context, &command, Mode::Background, options)?;
+            // It will be waited for by its events, so only they can report a failure.
+            job.stream.watches_all = true;
+            job.add(&command, heap)?;
+            job.stream.detach()?;
+            Ok(job)
+        })?;
+        if let Command::Launch(launch) = command {
+            job.permit = Some(launch.binding);
+        }
+        Ok(job)
+    }
+
+    /// An empty batch. `first` only decides its context and queue, and has yet to be added.
+    pub fn batch(first: &Command, options: Options) -> Result<Self> {
+        let context = first.context()?;
+        context.retry_if_out_of_memory(|| Self::new(context, first, Mode::Batch, options))
+    }
+
+    /// Adds a command to a batch. After an error other than a refusal or a shortage, the batch
+    /// must be dropped.
+    pub fn queue(
+        &mut self,
+        command: &Command,
+        options: Options,
+        heap: &dyn ManagedHeap,
+    ) -> Result<()> {
+        self.context.check_same(command.context()?)?;
+        self.options = options;
+        self.context.clone().retry_if_out_of_memory(|| {
+            if self.retained.len() > MOST_RETAINED || self.retained_bytes > MOST_RETAINED_BYTES {
+                self.wait_idle()?;
+            }
+            self.stream.throttle()?;
+            self.time_if(command.is_timed())?;
+            match self.add(command, heap) {
+                Err(shortage @ Error::Shortage { .. }) => {
+                    self.wait_idle()?;
+                    self.copies.iter_mut().flatten().for_each(DeviceCopy::release_staging);
+                    Err(shortage)
+                }
+                other => other,
+            }
+        })
+    }
+
+    /// Waits for the job's commands and hands over their results.
+    pub fn finish(mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
+        self.context.clone().unless_lost(|| self.complete(heap)).map_err(Error::not_retryable)
+    }
+
+    /// Hands over what a batch has written to one slot, ahead of the others.
+    pub fn deliver_early(&mut self, slot: usize, heap: &dyn ManagedHeap) -> Result<()> {
+        let delivered = self.context.clone().unless_lost(|| {
+            self.each_copy(slot..=slot, heap, |copy, cx| copy.prefetch(cx, true))?;
+            self.wait_idle()?;
+            self.each_copy(slot..=slot, heap, DeviceCopy::download)?;
+            drop(self.copies.get_mut(slot).map(Option::take));
+            Ok(())
+        });
+        delivered.map_err(Error::not_retryable)
+    }
+
+    pub fn device(&self) -> &'static Device {
+        &discover().devices[self.context.device_index]
+    }
+
+    fn add(&mut self, command: &Command, heap: &dyn ManagedHeap) -> Result<()> {
+        match command {
+            Command::Launch(launch) => self.launch(launch, heap),
+            Command::Write { to, from } => self.write(to, from, heap),
+            Command::Read { from, to } => self.read(from, to, heap),
+            Command::Fill { to, pattern } => self.fill(to, pattern),
+            Command::Copy { from, to } => self.copy(from, to),
+        }
+    }
+
+    /// Moves a batch to a queue with device times, when the first call that wants them comes.
+    fn time_if(&mut self, timed: bool) -> Result<()> {
+        if timed && !self.stream.timed {
+            self.wait_idle()?;
+            let mut stream =
+                Stream::on(&self.context.queues[1], &self.context.cl, self.options.thread)?;
+            stream.spans = std::mem::take(&mut self.stream.spans);
+            self.stream = stream;
+        }
+        Ok(())
+    }
+
+    fn complete(&mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
+        let all_or_nothing = self.mode == Mode::Batch;
+        self.each_copy(.., heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
+        self.wait_idle()?;
+        if let Some(TimedLaunch { program, kernel, since, on_mapped_memory }) =
+            self.timed_launch.take()
+        {
+            program.stats[kernel].record((now() - since) as u64, on_mapped_memory);
+        }
+        self.each_copy(.., heap, DeviceCopy::download)?;
+        Ok(std::mem::take(&mut self.stream.spans))
+    }
+
+    fn each_copy(
+        &mut self,
+        slots: impl RangeBounds<usize>,
+        heap: &dyn ManagedHeap,
+        step: impl Fn(&mut DeviceCopy, &mut TransferContext) -> Result<()>,
+    ) -> Result<()> {
+        let (mut cx, copies) = self.transfers(heap);
+        let chosen = copies.iter_mut().enumerate().filter(|(slot, _)| slots.contains(slot));
+        chosen.flat_map(|(_, copy)| copy).try_for_each(|copy| step(copy, &mut cx))
+    }
+}

@@ -1,0 +1,168 @@
+//! A call, a background call or a batch: commands on one queue, and all that they keep in use.
+
+use super::allocation::Allocation;
+use super::command::{Command, Slice};
+use crate::cl::{BufferOffset, Mem};
+use crate::context::binding::Binding;
+use crate::context::programs::Program;
+use crate::context::state::Context;
+use crate::error::{Error, Result};
+use crate::gate::Permit;
+use crate::memory::block::Location;
+use crate::memory::region::ManagedHeap;
+use crate::protocol::{Label, Options, Step};
+use crate::queue::launch_lock::InFlight;
+use crate::queue::stream::Stream;
+use crate::transfer::device_copy::DeviceCopy;
+use crate::transfer::strategy::TransferContext;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    Call,
+    Background,
+    Batch,
+}
+
+/// A launch whose duration goes into its kernel's statistics when the job ends.
+pub(super) struct TimedLaunch {
+    pub program: Arc<Program>,
+    pub kernel: usize,
+    pub since: i64,
+    pub on_mapped_memory: bool,
+}
+
+/// Keeps an allocation alive, and the job on its list of pending ones, until it is dropped.
+struct Claim {
+    allocation: Arc<Allocation>,
+    job: u64,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.allocation.pending.remove(self.job);
+    }
+}
+
+/// Dropping a job waits for its commands, and writes nothing to the caller's memory.
+pub struct Job {
+    // Fields drop in this order: the stream waits for its commands before what they use is freed.
+    pub(super) stream: Stream,
+    /// The caller's memory on the device, by slot.
+    pub(super) copies: Vec<Option<DeviceCopy>>,
+    /// What only the queued commands still need.
+    pub(super) retained: Vec<Arc<dyn Send + Sync>>,
+    pub(super) retained_bytes: usize,
+    claims: Vec<Claim>,
+    pub(super) in_flight: Option<InFlight>,
+    pub(super) timed_launch: Option<TimedLaunch>,
+    pub(super) may_print: bool,
+    pub(super) mode: Mode,
+    pub(super) options: Options,
+    id: u64,
+    pub(super) context: Arc<Context>,
+    pub(super) permit: Option<Permit<Binding>>,
+}
+
+impl Job {
+    pub(super) fn new(
+        context: &Arc<Context>,
+        first: &Command,
+        mode: Mode,
+        options: Options,
+    ) -> Result<Self> {
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        let queues = match first {
+            Command::Launch(launch) if mode != Mode::Batch => &launch.binding.queues,
+            _ => &context.queues[usize::from(first.is_timed())],
+        };
+        Ok(Self {
+            stream: Stream::on(queues, &context.cl, options.thread).map_err(Error::retryable)?,
+            copies: Vec::new(),
+            retained: Vec::new(),
+            retained_bytes: 0,
+            claims: Vec::new(),
+            in_flight: None,
+            timed_launch: None,
+            may_print: false,
+            mode,
+            options,
+            id: IDS.fetch_add(1, Relaxed),
+            context: context.clone(),
+            permit: None,
+        })
+    }
+
+    pub(super) fn transfers<'a>(
+        &'a mut self,
+        heap: &'a dyn ManagedHeap,
+    ) -> (TransferContext<'a>, &'a mut Vec<Option<DeviceCopy>>) {
+        let (context, stream, thread) = (&self.context, &mut self.stream, self.options.thread);
+        let in_flight = self.in_flight.is_some();
+        (TransferContext { context, heap, stream, thread, in_flight }, &mut self.copies)
+    }
+
+    /// Waits for what is queued, and lets go of what only that needed.
+    pub(super) fn wait_idle(&mut self) -> Result<()> {
+        self.stream.wait()?;
+        self.in_flight = None;
+        self.retained.clear();
+        self.retained_bytes = 0;
+        if std::mem::take(&mut self.may_print) {
+            self.stream.lease.queue.finish()?;
+            kernelbind_process::stdout::flush();
+        }
+        Ok(())
+    }
+
+    /// Keeps `thing`, which holds `bytes`, until the next [`Self::wait_idle`].
+    pub(super) fn keep<T: Send + Sync + 'static>(&mut self, thing: T, bytes: usize) -> Arc<T> {
+        let thing = Arc::new(thing);
+        self.retained.push(thing.clone());
+        self.retained_bytes += bytes;
+        thing
+    }
+
+    /// A buffer on the device with undefined contents, which is the job's until it next waits.
+    pub(super) fn scratch(&mut self, bytes: usize) -> Result<BufferOffset> {
+        let block = self.context.borrow(Location::Device, bytes)?;
+        Ok(self.keep(block, bytes).at(0))
+    }
+
+    /// A sub-buffer, which is the job's until it next waits.
+    pub(super) fn sub_buffer(&mut self, from: &BufferOffset, bytes: usize) -> Result<Arc<Mem>> {
+        let part = Mem::slice(&self.context.cl, &from.mem, from.at, bytes)?;
+        Ok(self.keep(part, 0))
+    }
+
+    /// To be called before each use of an allocation. It puts the job behind the pending ones that
+    /// conflict with it, and makes it a pending one if it outlasts the native call.
+    pub(super) fn order_access(&mut self, slice: &Slice, writes: bool) -> Result<()> {
+        let pending = &slice.allocation.pending;
+        pending.order(self.id, writes, &mut self.stream)?;
+        if self.mode != Mode::Call && pending.add(self.id, writes, &self.stream) {
+            self.claims.push(Claim { allocation: slice.allocation.clone(), job: self.id });
+        }
+        Ok(())
+    }
+
+    pub(super) fn label(
+        &self,
+        call: u64,
+        step: Step,
+        argument: usize,
+        bytes: usize,
+    ) -> Option<Label> {
+        self.options.traced.then_some(Label { call, step, argument, bytes })
+    }
+}
+
+impl Drop for Job {
+    /// If a kernel faults and its job is abandoned, only this wait learns that the device is lost.
+    fn drop(&mut self) {
+        if let Err(error) = self.stream.wait() {
+            self.context.note_if_lost(&error);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Threads that share a large copy, since one thread moves a sixth of what the bus does.
+
+use crate::rank;
+use crate::sync::Mutex;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+const PIECE: usize = 128 << 10;
+/// Less than this is copied before a sleeping thread has woken.
+const LEAST_SHARE: usize = 256 << 10;
+const MOST_THREADS: usize = 12;
+
+static THREADS: Mutex<Option<Arc<ThreadPool>>, rank::CopyThreads> = Mutex::new(None);
+/// The copies under way, among which the threads are shared out.
+static COPIES: AtomicUsize = AtomicUsize::new(0);
+
+/// How many threads can work on one copy, its own included.
+pub(crate) fn size() -> usize {
+    static SIZE: LazyLock<usize> = LazyLock::new(|| {
+        std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
+    });
+    *SIZE
+}
+
+/// Ends the threads. The next large copy starts new ones.
+pub(crate) fn stop_threads() {
+    let pool = THREADS.lock().take();
+    drop(pool);
+}
+
+/// # Safety
+/// As for [`std::ptr::copy`].
+pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
+    if bytes == 0 {
+        return;
+    }
+    let (from, to) = (from as usize, to as usize);
+    // SAFETY: each piece lies within the caller's ranges.
+    let piece = move |at, bytes| unsafe {
+        ((to + at) as *mut u8).copy_from((from + at) as *const u8, bytes)
+    };
+    if from.abs_diff(to) < bytes { piece(0, bytes) } else { share(bytes, piece) }
+}
+
+/// # Safety
+/// As for [`std::ptr::write_bytes`].
+pub(crate) unsafe fn zero(to: *mut u8, bytes: usize) {
+    let to = to as usize;
+    // SAFETY: each piece lies within the caller's range.
+    share(bytes, move |at, bytes| unsafe { ((to + at) as *mut u8).write_bytes(0, bytes) });
+}
+
+struct Work<F> {
+    piece: F,
+    bytes: usize,
+    claimed: AtomicUsize,
+    done: AtomicUsize,
+}
+
+impl<F: Fn(usize, usize)> Work<F> {
+    fn help(&self) {
+        loop {
+            let at = self.claimed.fetch_add(PIECE, Ordering::Relaxed);
+            if at >= self.bytes {
+                return;
+            }
+            let bytes = PIECE.min(self.bytes - at);
+            (self.piece)(at, bytes);
+            self.done.fetch_add(bytes, Ordering::Release);
+        }
+    }
+}
+
+/// Runs `piece` over `0..bytes`. It waits only for pieces that have been begun, never for a helper
+/// to arrive; one that comes late finds nothing left.
+fn share(bytes: usize, piece: impl Fn(usize, usize) + Send + Sync + 'static) {
+    if bytes < 2 * LEAST_SHARE || size() == 1 {
+        return piece(0, bytes);
+    }
+    let work = Arc::new(Work { piece, bytes, claimed: 0.into(), done: 0.into() });
+    let copies = COPIES.fetch_add(1, Ordering::Relaxed) + 1;
+    let helpers = (size() / copies).min(bytes / LEAST_SHARE).saturating_sub(1);
+    if let Some(pool) = (helpers > 0).then(thread_pool).flatten() {
+        for work in std::iter::repeat_n(work.clone(), helpers) {
+            pool.spawn(move || work.help());
+        }
+    }
+    work.help();
+    while work.done.load(Ordering::Acquire) < bytes {
+        std::thread::yield_now();
+    }
+    COPIES.fetch_sub(1, Ordering::Relaxed);
+}
+
+fn thread_pool() -> Option<Arc<ThreadPool>> {
+    let mut pool = THREADS.lock();
+    if pool.is_none() {
+        let builder = ThreadPoolBuilder::new().num_threads(size() - 1).stack_size(256 << 10);
+        *pool = builder.thread_name(|_| "kernelbind-copy".into()).build().ok().map(Arc::new);
+    }
+    pool.clone()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_shared_copy_moves_every_byte_and_no_more() {
+        let from: Vec<u8> = (0..3_000_001u32).map(|index| (index % 251) as u8 + 1).collect();
+        let mut to = vec![0; from.len() + 1];
+        // SAFETY: both vectors hold this many bytes.
+        unsafe { super::copy(from.as_ptr(), to.as_mut_ptr(), from.len()) };
+        assert!(to[..from.len()] == from && to[from.len()] == 0);
+        super::stop_threads();
+    }
+}

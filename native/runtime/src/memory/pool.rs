@@ -1,0 +1,128 @@
+//! Idle blocks, kept so that a call allocates nothing.
+
+use super::block::{Block, Location};
+use crate::protocol::Usage;
+use crate::rank;
+use crate::sync::Mutex;
+use std::collections::VecDeque;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Instant;
+
+const SMALLEST_CLASS: usize = 256;
+const MOST_BLOCKS: usize = 256;
+const MOST_BYTES: u64 = 2 << 30;
+
+pub(crate) struct Pool {
+    idle: Mutex<Idle, rank::BlockPool>,
+    capacity: usize,
+}
+
+#[derive(Default)]
+struct Idle {
+    /// The longest idle first.
+    blocks: VecDeque<(Block, Instant)>,
+    bytes: usize,
+}
+
+impl Idle {
+    fn remove(&mut self, index: usize) -> Option<Block> {
+        let (block, _) = self.blocks.remove(index)?;
+        self.bytes -= block.bytes;
+        Some(block)
+    }
+}
+
+impl Pool {
+    pub fn new(device_memory: u64) -> Self {
+        Self { idle: Mutex::default(), capacity: (device_memory / 4).min(MOST_BYTES) as usize }
+    }
+
+    /// Rounds a size up to its five leading bits, so that blocks can be reused and waste a sixteenth
+    /// at most.
+    pub fn class_of(bytes: usize) -> usize {
+        let bytes = bytes.max(SMALLEST_CLASS);
+        bytes.next_multiple_of((1 << (bytes.ilog2() - 4)).max(SMALLEST_CLASS))
+    }
+
+    /// The most recently used block of this class, which is the likeliest to be in a cache.
+    pub fn take(&self, location: Location, class: usize) -> Option<Block> {
+        let mut idle = self.idle.lock();
+        let fits = |(block, _): &(Block, _)| block.location == location && block.bytes == class;
+        let index = idle.blocks.iter().rposition(fits)?;
+        idle.remove(index)
+    }
+
+    pub fn lend(self: &Arc<Self>, block: Block) -> Pooled {
+        Pooled { block: Some(block), pool: self.clone() }
+    }
+
+    fn put(&self, block: Block) {
+        if block.bytes > self.capacity {
+            return;
+        }
+        let mut evicted = Vec::new();
+        let mut idle = self.idle.lock();
+        idle.bytes += block.bytes;
+        idle.blocks.push_back((block, Instant::now()));
+        while idle.bytes > self.capacity || idle.blocks.len() > MOST_BLOCKS {
+            evicted.extend(idle.remove(0));
+        }
+        drop(idle);
+    }
+
+    pub fn sweep(&self, before: Option<Instant>) {
+        let mut evicted = Vec::new();
+        let mut idle = self.idle.lock();
+        while idle.blocks.front().is_some_and(|(_, used)| before.is_none_or(|at| *used <= at)) {
+            evicted.extend(idle.remove(0));
+        }
+        drop(idle);
+    }
+
+    pub fn count_idle(&self, usage: &mut Usage) {
+        for (block, _) in &self.idle.lock().blocks {
+            usage.add_idle(block.location.kind(), block.bytes);
+        }
+    }
+}
+
+/// A block on loan. Whoever holds it must keep it until the device has finished with it.
+pub(crate) struct Pooled {
+    block: Option<Block>,
+    pool: Arc<Pool>,
+}
+
+impl Deref for Pooled {
+    type Target = Block;
+
+    fn deref(&self) -> &Block {
+        self.block.as_ref().expect("present until dropped")
+    }
+}
+
+impl Drop for Pooled {
+    fn drop(&mut self) {
+        // Host memory that something else still refers to must not be handed out again. Two
+        // references are the block's own and its buffer's.
+        let unshared = |block: &Block| block.memory().is_none_or(|it| Arc::strong_count(it) <= 2);
+        if let Some(block) = self.block.take().filter(unshared) {
+            self.pool.put(block);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pool;
+
+    #[test]
+    fn a_class_holds_its_request_and_wastes_little() {
+        for bytes in (0..40).flat_map(|shift| [(1usize << shift) - 1, 1 << shift, (3 << shift) + 1])
+        {
+            let class = Pool::class_of(bytes);
+            assert!(class >= bytes && class - bytes <= (bytes / 16).max(256), "{bytes}: {class}");
+            assert_eq!(Pool::class_of(class), class);
+        }
+    }
+}

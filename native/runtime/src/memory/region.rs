@@ -1,0 +1,94 @@
+//! The memory that a call is given, and the means to reach it.
+
+use crate::error::Result;
+use crate::protocol::Element;
+use crate::rank::{self, Held};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    /// Memory that stays where it is.
+    Native { address: usize },
+    /// Part of an array that a collector may move.
+    Managed {
+        /// Which of the [`ManagedHeap`]'s arrays.
+        index: usize,
+        element: Element,
+        /// In bytes, from the array's first element.
+        offset: usize,
+        /// Whether the region is the entire array.
+        whole: bool,
+        /// The same for every use of one array and for no other; zero if that is not tracked.
+        identity: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    place: Place,
+    bytes: usize,
+}
+
+impl Region {
+    /// # Safety
+    /// The bytes must exist, and be writable if a command writes them, until the job that is given
+    /// the region has ended.
+    pub unsafe fn new(place: Place, bytes: usize) -> Self {
+        Self { place, bytes }
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn part(&self, from: usize, bytes: usize) -> Self {
+        assert!(from + bytes <= self.bytes);
+        let mut place = self.place;
+        match &mut place {
+            Place::Native { address } => *address += from,
+            Place::Managed { offset, whole, .. } => {
+                *offset += from;
+                *whole &= bytes == self.bytes;
+            }
+        }
+        Self { place, bytes }
+    }
+}
+
+/// Reaches the managed arrays of the thread that is calling. Native regions never come here.
+pub trait ManagedHeap {
+    /// Copies the region out, with no pin.
+    ///
+    /// # Safety
+    /// `to` must have room for the region.
+    unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()>;
+
+    /// Copies into the region, with no pin. Booleans become 0 or 1.
+    ///
+    /// # Safety
+    /// `from` must hold as many bytes as the region.
+    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()>;
+
+    /// Holds the regions still while `work` runs with their addresses. Each comes with whether it
+    /// will be written. `work` must not use this heap.
+    fn pinned(&self, regions: &[(Region, bool)], work: &mut dyn FnMut(&[*mut u8])) -> Result<()>;
+
+    /// How many collections there have been, if that is known.
+    fn collections(&self) -> Option<u64>;
+}
+
+impl dyn ManagedHeap + '_ {
+    /// [`ManagedHeap::pinned`], with the pin's place in the lock order checked.
+    pub(crate) fn with_pinned(
+        &self,
+        regions: &[(Region, bool)],
+        work: &mut dyn FnMut(&[*mut u8]),
+    ) -> Result<()> {
+        let managed = regions.iter().any(|(it, _)| matches!(it.place, Place::Managed { .. }));
+        let _rank = managed.then(Held::<rank::Pin>::acquire);
+        self.pinned(regions, work)
+    }
+}

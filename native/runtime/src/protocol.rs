@@ -1,0 +1,258 @@
+//! The plain data that crosses the bridge to Java. It depends on nothing.
+//!
+//! Each enum crosses as the index of its variant, so its order is shared with Java.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    In,
+    /// The kernel finds zeros.
+    Out,
+    InOut,
+}
+
+impl Access {
+    pub(crate) fn reads(self) -> bool {
+        self != Self::Out
+    }
+
+    pub(crate) fn writes(self) -> bool {
+        self != Self::In
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The way to move memory wherever it is safe, in place of the runtime's choice.
+    pub way: Option<Way>,
+    /// Look for writes out of bounds.
+    pub checked: bool,
+    /// Report a span for each step.
+    pub traced: bool,
+    /// Identifies the calling thread, so that it tends to get the same queue.
+    pub thread: u64,
+}
+
+/// The element type of a managed array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Boolean,
+    Byte,
+    Char,
+    Short,
+    Int,
+    Long,
+    Float,
+    Double,
+}
+
+impl Element {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Boolean | Self::Byte => 1,
+            Self::Char | Self::Short => 2,
+            Self::Int | Self::Float => 4,
+            Self::Long | Self::Double => 8,
+        }
+    }
+}
+
+///
+/// A way to move the caller's memory to the device and back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    InPlace,
+    Shared,
+    Mapped,
+    Staged,
+    Chunked,
+    Registered,
+}
+
+impl Way {
+    /// Whether the kernel works on host memory that is also the device's.
+    pub(crate) fn shares_memory(self) -> bool {
+        matches!(self, Self::InPlace | Self::Shared)
+    }
+}
+
+/// Dimensions beyond `dimensions` have size 1 and offset 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    pub dimensions: usize,
+    pub global: [u64; 3],
+    pub local: Option<[u64; 3]>,
+    pub offset: [u64; 3],
+    /// The global size may grow to a multiple of the local size.
+    pub rounded_up: bool,
+}
+
+impl Range {
+    pub fn of(items: u64) -> Self {
+        Self {
+            dimensions: 1,
+            global: [items, 1, 1],
+            local: None,
+            offset: [0; 3],
+            rounded_up: false,
+        }
+    }
+}
+
+/// A sampler's settings, in OpenCL's own constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SamplerMode {
+    pub normalized: bool,
+    pub addressing: u32,
+    pub filter: u32,
+}
+
+/// An image's geometry and format, in OpenCL's own constants. Unused sizes are 1.
+#[derive(Clone, Copy, Debug)]
+pub struct ImageShape {
+    pub kind: u32,
+    pub order: u32,
+    pub channel: u32,
+    pub pixel_bytes: usize,
+    pub width: usize,
+    pub height: usize,
+    /// The depth of a 3D image, or the number of layers in an array.
+    pub depth: usize,
+}
+
+impl ImageShape {
+    pub(crate) fn bytes(&self) -> usize {
+        self.pixel_bytes * self.width * self.height * self.depth
+    }
+}
+
+/// What a program's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Source,
+    Binary,
+    Spirv,
+}
+
+/// All that decides what a build gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Code {
+    pub form: Form,
+    pub bytes: Vec<u8>,
+    pub options: String,
+    /// What the kernels may assume of a pointer argument's address.
+    pub alignment: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct KernelInfo {
+    pub name: String,
+    pub arguments: Vec<ArgumentInfo>,
+    pub max_work_group_size: u64,
+    /// Bytes of local memory that the kernel takes before any argument.
+    pub local_memory: u64,
+    /// The kernel's `reqd_work_group_size`, or zeros.
+    pub required_local: [u64; 3],
+}
+
+/// The raw `CL_KERNEL_ARG_*` values. All are empty where the driver has none.
+#[derive(Clone, Debug, Default)]
+pub struct ArgumentInfo {
+    pub name: String,
+    pub type_name: String,
+    pub address: u32,
+    pub access: u32,
+    pub qualifiers: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Properties {
+    pub name: String,
+    pub vendor: String,
+    pub version: String,
+    pub driver_version: String,
+    pub platform: String,
+    pub platform_vendor: String,
+    pub platform_version: String,
+    pub extensions: String,
+    /// The `CL_DEVICE_TYPE` bits.
+    pub kind: u64,
+    pub compute_units: u64,
+    pub max_work_group_size: u64,
+    pub max_work_item_sizes: [u64; 3],
+    pub global_memory: u64,
+    pub local_memory: u64,
+    pub constant_memory: u64,
+    pub max_allocation: u64,
+    /// Bytes to which the start of a sub-buffer must be aligned.
+    pub alignment: u64,
+    pub images: bool,
+    pub unified_memory: bool,
+    pub pci_address: Option<[u32; 4]>,
+}
+
+///
+/// A kind of driver object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Context,
+    Queue,
+    Program,
+    Kernel,
+    Buffer,
+    HostBuffer,
+    PinnedArray,
+    Image,
+    Sampler,
+    Event,
+}
+
+pub(crate) const KINDS: usize = Kind::Event as usize + 1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub objects: u64,
+    pub bytes: u64,
+}
+
+/// A snapshot, indexed by [`Kind`]. What is idle is part of what is held.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub held: [Tally; KINDS],
+    pub idle: [Tally; KINDS],
+    pub peak_bytes: u64,
+}
+
+impl Usage {
+    pub(crate) fn add_idle(&mut self, kind: Kind, bytes: usize) {
+        self.idle[kind as usize].objects += 1;
+        self.idle[kind as usize].bytes += bytes as u64;
+    }
+}
+
+///
+/// A step of a call, as a profile shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Upload,
+    Kernel,
+    Download,
+}
+
+/// Which step of which call something is.
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    /// The number that the caller gave the launch.
+    pub call: u64,
+    pub step: Step,
+    /// The index of the argument that is moved.
+    pub argument: usize,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub label: Label,
+    pub queue: u64,
+    /// Queued, submitted, started and ended.
+    pub times: [i64; 4],
+}

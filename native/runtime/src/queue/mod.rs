@@ -1,0 +1,5 @@
+//! Command queues: leasing one, queueing on it, and waiting for it.
+
+pub(crate) mod launch_lock;
+pub(crate) mod pool;
+pub(crate) mod stream;

@@ -1,0 +1,189 @@
+//! One job's commands on one queue: queueing them, waiting for them, and learning how they ended.
+
+use super::pool::{Lease, PooledQueue, QueuePool};
+use crate::cl::{self, BufferOffset, Event, Op};
+use crate::clock::now;
+use crate::error::{Error, Result};
+use crate::protocol::{Label, Span};
+use opencl_sys::CL_OUT_OF_RESOURCES;
+use std::collections::VecDeque;
+
+/// Queueing waits for the device beyond this many commands, so that a batch's memory is bounded.
+const MOST_OUTSTANDING: usize = 1024;
+
+struct Watched {
+    event: Event,
+    ticket: u64,
+    /// With when it was queued, on the host's clock.
+    label: Option<(Label, i64)>,
+}
+
+/// Dropping a stream waits for its commands, so it must be dropped before the memory they use.
+pub(crate) struct Stream {
+    watched: VecDeque<Watched>,
+    pub lease: Lease,
+    pub timed: bool,
+    /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
+    /// `clFinish` reports a failed command; other drivers report it only through its event.
+    pub watches_all: bool,
+    /// Outputs that must be zeroed before the next launch, with their lengths. They are put off so
+    /// that [`Self::clear_outputs`] can overlap with an upload.
+    pub uncleared: Vec<(BufferOffset, usize)>,
+    /// PoCL fills five times faster with a pattern of one byte than with one of four.
+    fills_bytes_faster: bool,
+    submitted: u64,
+    completed: u64,
+    /// The host's clock less the device's.
+    clock_offset: Option<i64>,
+    pub spans: Vec<Span>,
+}
+
+impl Stream {
+    pub fn on(queues: &QueuePool, context: &cl::Context, thread: u64) -> Result<Self> {
+        Ok(Self {
+            watched: VecDeque::new(),
+            lease: queues.lease(context, thread)?,
+            timed: queues.timed,
+            watches_all: !context.properties.is_nvidia(),
+            uncleared: Vec::new(),
+            fills_bytes_faster: context.properties.is_pocl(),
+            submitted: 0,
+            completed: 0,
+            clock_offset: None,
+            spans: Vec::new(),
+        })
+    }
+
+    /// Queues a command, and reports a span for it if it has a label. The command has ended once a
+    /// wait for it has returned, with or without an error, or the stream has been dropped.
+    pub fn submit(&mut self, op: Op, label: Option<Label>) -> Result<()> {
+        self.enqueue(op, label, self.watches_all || label.is_some()).map(drop)
+    }
+
+    /// Queues and starts a command, and returns a ticket for [`Self::wait_for`].
+    pub fn start(&mut self, op: Op) -> Result<u64> {
+        let ticket = self.enqueue(op, None, true)?;
+        self.lease.queue.flush()?;
+        Ok(ticket)
+    }
+
+    fn enqueue(&mut self, op: Op, label: Option<Label>, watched: bool) -> Result<u64> {
+        let label = label.map(|label| (label, now()));
+        let event = self.lease.queue.enqueue(op, watched)?;
+        self.submitted += 1;
+        self.watched.extend(event.map(|event| Watched { event, ticket: self.submitted, label }));
+        Ok(self.submitted)
+    }
+
+    pub fn zero(&mut self, to: &BufferOffset, bytes: usize) -> Result<()> {
+        let words = !self.fills_bytes_faster && (to.at | bytes).is_multiple_of(4);
+        let pattern: &[u8] = if words { &[0; 4] } else { &[0] };
+        self.submit(Op::Fill { to, bytes, pattern }, None)
+    }
+
+    /// Best called while the thread waits for an upload, when it costs nothing.
+    pub fn clear_outputs(&mut self) -> Result<()> {
+        while let Some((to, bytes)) = self.uncleared.pop() {
+            self.zero(&to, bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Holds back later commands until `other` has done all that it has been given so far.
+    pub fn follow(&mut self, other: &PooledQueue) -> Result<()> {
+        if other.queue.id == self.lease.queue.id {
+            // The queue keeps the order, but without a command of ours the next wait would not wait.
+            return self.submit(Op::Marker, None);
+        }
+        self.submit(Op::Barrier(&other.queue.mark()?), None)
+    }
+
+    /// Starts what is queued, so that it can be waited for apart from later users of the queue.
+    pub fn detach(&mut self) -> Result<()> {
+        if self.last_is_watched() {
+            return self.lease.queue.flush();
+        }
+        self.start(Op::Marker).map(drop)
+    }
+
+    /// Lets the device catch up if it is far behind.
+    pub fn throttle(&mut self) -> Result<()> {
+        if self.watched.len() < MOST_OUTSTANDING {
+            return Ok(());
+        }
+        self.wait_for(self.watched[MOST_OUTSTANDING / 2].ticket)
+    }
+
+    /// Reports a step that the host carried out or waited for since `start`.
+    pub fn record_span(&mut self, label: Option<Label>, start: i64) {
+        let queue = self.lease.queue.id;
+        let span = |label| Span { label, queue, times: [start, start, start, now()] };
+        self.spans.extend(label.map(span));
+    }
+
+    fn last_is_watched(&self) -> bool {
+        self.watched.back().is_some_and(|last| last.ticket == self.submitted)
+    }
+
+    /// Waits for everything that has been queued.
+    pub fn wait(&mut self) -> Result<()> {
+        self.wait_for(self.submitted)
+    }
+
+    pub fn wait_for(&mut self, ticket: u64) -> Result<()> {
+        if ticket <= self.completed {
+            return Ok(());
+        }
+        let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
+            Some(watched) => watched.event.wait(),
+            None => self.lease.queue.finish(),
+        };
+        waited.and_then(|()| self.retire(ticket)).map_err(|error| self.abandon(error))
+    }
+
+    fn retire(&mut self, ticket: u64) -> Result<()> {
+        while let Some(done) = self.watched.pop_front_if(|watched| watched.ticket <= ticket) {
+            done.event.outcome()?;
+            let Some((label, queued)) = done.label else { continue };
+            if self.timed {
+                // NVIDIA may report a later command as ended while this one still lacks its times.
+                if done.ticket != ticket {
+                    done.event.wait()?;
+                }
+                let times = done.event.times()?.map(|time| time as i64);
+                let offset = *self.clock_offset.get_or_insert(queued.wrapping_sub(times[0]));
+                let times = times.map(|time| time.wrapping_add(offset));
+                self.spans.push(Span { label, queue: self.lease.queue.id, times });
+            } else {
+                self.record_span(Some(label), queued);
+            }
+        }
+        self.completed = ticket;
+        Ok(())
+    }
+
+    /// Drains the queue after a failed wait, and finds the most telling error.
+    fn abandon(&mut self, error: Error) -> Error {
+        let drained = self.lease.queue.quiesce();
+        let failed = self.watched.drain(..).find_map(|watched| watched.event.outcome().err());
+        self.completed = self.submitted;
+        match drained {
+            Err(lost @ Error::Lost { .. }) => lost,
+            // Some drivers answer every call with this once a kernel has faulted.
+            Err(Error::Driver { call, status: status @ CL_OUT_OF_RESOURCES }) => {
+                Error::Lost { call, status, permanent: false }
+            }
+            _ => failed.unwrap_or(error),
+        }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.completed < self.submitted
+            && let Err(error) = self.lease.queue.quiesce()
+        {
+            log::warn!("{error}");
+        }
+    }
+}
