@@ -69,8 +69,7 @@ impl Guarded {
             if let Placement::Buffer(original) = &placements[index] {
                 job.stream.submit(original.copy_to(&array, data), None)?;
             }
-            guarded.placements[index] =
-                Placement::Buffer(BufferOffset::start_of(job.sub_buffer(&array, bytes - GUARD)?));
+            guarded.placements[index] = Placement::Object(job.sub_buffer(&array, bytes - GUARD)?);
             guarded.copies.push(Copy { operand: index, start, bytes });
         }
         Ok(guarded)

@@ -90,7 +90,7 @@ impl Job {
             }
             Argument::Operand(index) => match &placements[index] {
                 Placement::Nowhere => Object::None,
-                Placement::Image(mem) => Object::Mem(mem.clone()),
+                Placement::Object(mem) => Object::Mem(mem.clone()),
                 // Even a slice at offset 0 needs a sub-buffer. Its parent may exceed constant memory,
                 // and OpenCL does not let a kernel write a buffer beside one of its sub-buffers.
                 Placement::Buffer(BufferOffset { mem, at: 0 }) if !launch.is_slice(index) => {

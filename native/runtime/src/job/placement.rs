@@ -16,7 +16,8 @@ pub(super) enum Placement {
     /// An empty array, or one that is to be used in place and is not pinned yet.
     Nowhere,
     Buffer(BufferOffset),
-    Image(Arc<Mem>),
+    /// An image, or a sub-buffer that has been made already.
+    Object(Arc<Mem>),
 }
 
 impl Job {
@@ -73,7 +74,7 @@ impl Job {
         };
         self.order_access(slice, operand.access.writes())?;
         let target = match &slice.allocation.storage {
-            Storage::Image { mem, .. } => return Ok(Placement::Image(mem.clone())),
+            Storage::Image { mem, .. } => return Ok(Placement::Object(mem.clone())),
             Storage::Empty => return Ok(Placement::Nowhere),
             _ if slice.bytes == 0 => return Ok(Placement::Nowhere),
             Storage::Device(block) | Storage::Coherent(block) => block.at(slice.offset),
