@@ -64,7 +64,8 @@ impl Error {
         Self::Shortage { message, status: CL_MEM_OBJECT_ALLOCATION_FAILURE }
     }
 
-    /// Marks the driver's lack of memory as worth another try. Use it only where no kernel has run yet.
+    /// Marks the driver's lack of memory as worth another try. Use it only where no kernel has run
+    /// yet.
     pub(crate) fn retryable(self) -> Self {
         match self {
             Self::Driver {

@@ -56,7 +56,6 @@ impl Element {
     }
 }
 
-///
 /// A way to move the caller's memory to the device and back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
@@ -190,7 +189,6 @@ pub struct Properties {
     pub pci_address: Option<[u32; 4]>,
 }
 
-///
 /// A kind of driver object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -229,7 +227,6 @@ impl Usage {
     }
 }
 
-///
 /// A step of a call, as a profile shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {

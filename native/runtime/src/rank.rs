@@ -1,9 +1,10 @@
 //! The lock order. A thread may take a lock only if it holds none that is listed at or after it.
 //! Debug builds check this and panic; release builds pay nothing.
 //!
-//! Pinning a managed array counts as a lock, since a thread that needs a collection may have to wait
-//! for the pin to end. Only the locks after [`Pin`] are taken while an array is pinned. Their holders
-//! never touch the managed heap, so they never wait for a collection, and there is no deadlock.
+//! Pinning a managed array counts as a lock, since a thread that needs a collection may have to
+//! wait for the pin to end. Only the locks after [`Pin`] are taken while an array is pinned. Their
+//! holders never touch the managed heap, so they never wait for a collection, and there is no
+//! deadlock.
 
 use std::marker::PhantomData;
 

@@ -32,7 +32,8 @@ pub(crate) struct Kernel {
     arguments_set: usize,
 }
 
-/// A kernel that can be launched. OpenCL does not retain a kernel's arguments, so this borrows them.
+/// A kernel that can be launched. OpenCL does not retain a kernel's arguments, so this borrows
+/// them.
 pub(crate) struct BoundKernel<'a>(&'a Kernel);
 
 impl BoundKernel<'_> {

@@ -1,5 +1,5 @@
-//! The driver, behind types that each own one handle. Nothing outside calls OpenCL or sees a handle:
-//! a command borrows the objects that it names, so only host pointers need `unsafe`.
+//! The driver, behind types that each own one handle. Nothing outside calls OpenCL or sees a
+//! handle: a command borrows the objects that it names, so only host pointers need `unsafe`.
 //!
 //! Only OpenCL 1.2 is used, except for SPIR-V. A release that fails is logged and never panics.
 

@@ -45,7 +45,8 @@ impl Device {
         let context = match slot.context.upgrade() {
             Some(context) if context.alive().is_ok() => context,
             lost => {
-                // Sweep a lost context now: no later sweep will, and its memory counts in the budget.
+                // Sweep a lost context now: no later sweep will, and its memory counts in the
+                // budget.
                 if let Some(lost) = lost {
                     lost.sweep(None);
                 }

@@ -57,8 +57,8 @@ impl Context {
         self.lost.get().map_or(Ok(()), |error| Err(self.properties().explain(error.clone())))
     }
 
-    /// Do not call this inside [`Self::unless_lost`]: if `other` is lost, this context would be marked
-    /// as lost too.
+    /// Do not call this inside [`Self::unless_lost`]: if `other` is lost, this context would be
+    /// marked as lost too.
     pub fn check_same(&self, other: &Self) -> Result<()> {
         if std::ptr::eq(self, other) {
             return Ok(());

@@ -91,8 +91,9 @@ impl Job {
             Argument::Operand(index) => match &placements[index] {
                 Placement::Nowhere => Object::None,
                 Placement::Object(mem) => Object::Mem(mem.clone()),
-                // Even a slice at offset 0 needs a sub-buffer. Its parent may exceed constant memory,
-                // and OpenCL does not let a kernel write a buffer beside one of its sub-buffers.
+                // Even a slice at offset 0 needs a sub-buffer. Its parent may exceed constant
+                // memory, and OpenCL does not let a kernel write a buffer beside one of its
+                // sub-buffers.
                 Placement::Buffer(BufferOffset { mem, at: 0 }) if !launch.is_slice(index) => {
                     Object::Mem(mem.clone())
                 }

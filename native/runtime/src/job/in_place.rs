@@ -36,7 +36,8 @@ pub(super) fn launch(
         {
             let places: Vec<_> = indices.iter().copied().zip(addresses.iter().copied()).collect();
             let ran = run(&mut WaitOnDrop(job), launch, grid, &places, &mut placements);
-            // These two steps release the buffers over the caller's memory while it is still pinned.
+            // These two steps release the buffers over the caller's memory while it is still
+            // pinned.
             placements.clear();
             outcome = ran.and(job.wait_idle()).map(|()| true);
         }

@@ -55,8 +55,8 @@ impl Job {
     }
 
     /// For a work-group above the kernel's stated limit, only the launch tells whether the driver
-    /// accepts it, and by then the outputs have been zeroed. So they are copied first, to be restored
-    /// after a refusal. Returns each copy, with its original and their length.
+    /// accepts it, and by then the outputs have been zeroed. So they are copied first, to be
+    /// restored after a refusal. Returns each copy, with its original and their length.
     fn back_up_outputs(
         &mut self,
         launch: &Launch,

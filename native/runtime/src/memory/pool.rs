@@ -38,8 +38,8 @@ impl Pool {
         Self { idle: Mutex::default(), capacity: (device_memory / 4).min(MOST_BYTES) as usize }
     }
 
-    /// Rounds a size up to its five leading bits, so that blocks can be reused and waste a sixteenth
-    /// at most.
+    /// Rounds a size up to its five leading bits, so that blocks can be reused and waste a
+    /// sixteenth at most.
     pub fn class_of(bytes: usize) -> usize {
         let bytes = bytes.max(SMALLEST_CLASS);
         bytes.next_multiple_of((1 << (bytes.ilog2() - 4)).max(SMALLEST_CLASS))

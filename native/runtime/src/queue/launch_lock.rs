@@ -58,8 +58,8 @@ impl LaunchLock {
         }
     }
 
-    /// Sleeps, since a pause can be long: registering a large array takes milliseconds, and a pin may
-    /// wait for a collection.
+    /// Sleeps, since a pause can be long: registering a large array takes milliseconds, and a pin
+    /// may wait for a collection.
     fn launch_overdue(&self) {
         self.overdue.fetch_add(1, Relaxed);
         while !self.try_launch() {

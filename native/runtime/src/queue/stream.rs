@@ -92,7 +92,8 @@ impl Stream {
     /// Holds back later commands until `other` has done all that it has been given so far.
     pub fn follow(&mut self, other: &PooledQueue) -> Result<()> {
         if other.queue.id == self.lease.queue.id {
-            // The queue keeps the order, but without a command of ours the next wait would not wait.
+            // The queue keeps the order, but without a command of ours the next wait would not
+            // wait.
             return self.submit(Op::Marker, None);
         }
         self.submit(Op::Barrier(&other.queue.mark()?), None)

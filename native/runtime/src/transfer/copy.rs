@@ -42,7 +42,8 @@ unsafe fn exchange(
 ) -> Result<()> {
     let copy = |theirs: *mut u8, ours: *mut u8, bytes| {
         let (from, to) = if outward { (ours, theirs) } else { (theirs, ours) };
-        // SAFETY: `theirs` is a native or pinned region of `bytes`, and our caller vouches for `ours`.
+        // SAFETY: `theirs` is a native or pinned region of `bytes`, and our caller vouches for
+        // `ours`.
         unsafe { parallel::copy(from, to, bytes) }
     };
     let element = match region.place() {

@@ -1,7 +1,7 @@
 //! The in-place way: on a CPU device the kernel works on the caller's memory itself.
 //!
-//! The pin spans the kernel, so managed arrays go this way only where a pin holds up nobody. Nothing
-//! moves, so this way has no `Strategy`: the launch itself is in `job/in_place.rs`.
+//! The pin spans the kernel, so managed arrays go this way only where a pin holds up nobody.
+//! Nothing moves, so this way has no `Strategy`: the launch itself is in `job/in_place.rs`.
 
 use super::strategy::LaunchInfo;
 use crate::error::Result;
@@ -20,7 +20,8 @@ pub(super) fn is_safe(
     let address = match region.place() {
         Place::Native { address } => address,
         Place::Managed { element, whole, .. } => {
-            // A kernel may store any byte in a boolean, and a copied pin writes back the whole array.
+            // A kernel may store any byte in a boolean, and a copied pin writes back the whole
+            // array.
             if heap_config().pins != Pins::Free
                 || element == Element::Boolean
                 || heap_config().pins_copy && !whole

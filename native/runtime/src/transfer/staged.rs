@@ -24,7 +24,8 @@ impl Strategy for Staged {
         if bytes >= LEAST_FLUSHED { cx.stream.lease.queue.flush() } else { Ok(()) }
     }
 
-    /// Reuses the upload's staging memory if there is one, which is safe as the queue runs in order.
+    /// Reuses the upload's staging memory if there is one, which is safe as the queue runs in
+    /// order.
     fn prefetch(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
         transfer.prefetched = true;
         let (label, staging) = (transfer.label.take(), staging(cx, transfer)?);
