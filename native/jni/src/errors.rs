@@ -3,7 +3,7 @@
 use jni::errors::ErrorPolicy;
 use jni::objects::{JClass, JValue};
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
-use kernelbind_runtime::Error;
+use kernelbind_runtime::{Error, FailureKind as Kind};
 use std::any::Any;
 use std::sync::Once;
 
@@ -24,19 +24,6 @@ impl From<jni::errors::Error> for Failure {
     fn from(error: jni::errors::Error) -> Self {
         Self::Jni(error)
     }
-}
-
-/// The order is shared with Java's `Native.Failure`.
-#[derive(Clone, Copy)]
-enum Kind {
-    Invalid,
-    Disposed,
-    Build,
-    Driver,
-    Lost,
-    Shortage,
-    Check,
-    Internal,
 }
 
 /// Nothing is printed unless `KERNELBIND_LOG` asks for it, not even a panic.
@@ -81,7 +68,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
             Error::Lost { .. } => Kind::Lost,
             Error::Shortage { .. } => Kind::Shortage,
             Error::Check(_) => Kind::Check,
-            Error::Caller => Kind::Internal,
+            Error::HeapAccess => Kind::Internal,
         };
         throw(env, class, kind, &error.to_string(), &error.status().unwrap_or_default())
     }

@@ -4,13 +4,12 @@
 //! It holds no reference to any Java object or class of ours between calls, so a class loader that
 //! has used it can be collected.
 
-mod decode;
-mod describe;
 mod errors;
 
 mod heap;
 mod natives;
 
+mod resolve;
 mod tables;
 mod views;
 
@@ -19,6 +18,10 @@ use jni::strings::JNIString;
 use jni::sys::{JNI_ERR, JNI_VERSION_1_8, jint};
 use jni::{Env, JavaVM, jni_sig, jni_str};
 use std::ffi::c_void;
+
+/// Java looks for this text in a library that it has been pointed to, before it loads it.
+const MARK: &str =
+    concat!("kernelbind ", env!("CARGO_PKG_VERSION"), ", protocol ", env!("PROTOCOL_CRC"));
 
 /// # Safety
 /// Only the JVM may call this.
@@ -31,12 +34,13 @@ pub unsafe extern "system" fn JNI_OnLoad(vm: *mut c_void, _: *mut c_void) -> jin
 unsafe extern "system" fn register(vm: *mut c_void) -> jint {
     let registered = std::panic::catch_unwind(|| {
         errors::start_logging();
+        log::debug!("loading {}", std::hint::black_box(MARK));
         // SAFETY: this is the pointer that `JNI_OnLoad` was given.
         unsafe { JavaVM::from_raw(vm.cast()) }.attach_current_thread(|env| {
             let name = JNIString::new(native_class_name(env)?);
             let class = env.find_class(name)?;
             // SAFETY: the macro that lists the methods checks each against its signature.
-            unsafe { env.register_native_methods(class, natives::METHODS) }
+            unsafe { env.register_native_methods(class, &natives::all()) }
         })
     });
     match registered {
@@ -63,5 +67,5 @@ fn native_class_name(env: &mut Env) -> jni::errors::Result<String> {
             return Ok(format!("{}/Native", package.replace('.', "/")));
         }
     }
-    Ok("io/kernelbind/Native".into())
+    Ok("io/kernelbind/internal/jni/Native".into())
 }

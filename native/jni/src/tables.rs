@@ -1,16 +1,22 @@
 //! The objects that Java holds keys to.
 
 use kernelbind_runtime::{
-    Binding, Device, Error, Gate, Handles, HostMemory, Job, Permit, Resident, Result, discover,
+    Allocation, Binding, Device, Error, Gate, Handles, HostMemory, Job, JobQueue, Permit, Result,
+    discover,
 };
-use parking_lot::Mutex;
+use kernelbind_runtime::{rank, sync::Mutex};
 use std::sync::{Arc, LazyLock};
 
-/// A job between two native calls. Only one thread at a time has its key.
-type Pending = Mutex<Option<Job>>;
+/// A job between two native calls.
+struct Pending {
+    /// Only one thread at a time works on it.
+    job: Mutex<Option<Job>, rank::Job>,
+    /// Any thread may ask for this, even while the job is being waited for.
+    queue: Mutex<JobQueue, rank::JobQueue>,
+}
 
 pub static BINDINGS: LazyLock<Handles<Gate<Binding>>> = LazyLock::new(|| Handles::new("binding"));
-pub static RESIDENTS: LazyLock<Handles<Resident>> =
+pub static ALLOCATIONS: LazyLock<Handles<Allocation>> =
     LazyLock::new(|| Handles::new("array or image"));
 /// Host memory that Java has views of.
 pub static VIEWED: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
@@ -24,16 +30,31 @@ pub fn binding(key: i64) -> Result<Permit<Binding>> {
     BINDINGS.enter(key as u64)
 }
 
-pub fn park(job: Job) -> i64 {
-    JOBS.insert(Arc::new(Mutex::new(Some(job)))) as i64
+pub fn insert_job(job: Job) -> i64 {
+    let queue = Mutex::new(job.queue_in_use());
+    JOBS.insert(Arc::new(Pending { job: Mutex::new(Some(job)), queue })) as i64
 }
 
 pub fn with_job<T>(key: i64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
     let pending = JOBS.get(key as u64)?;
-    let mut pending = pending.lock();
-    work(pending.as_mut().ok_or(Error::Disposed("job"))?)
+    let mut guard = pending.job.lock();
+    let job = guard.as_mut().ok_or(Error::Disposed("job"))?;
+    let result = work(job);
+    // A batch moves to another queue when a call first wants device times.
+    *pending.queue.lock() = job.queue_in_use();
+    result
 }
 
-pub fn take_job(key: i64) -> Option<Job> {
-    JOBS.remove(key as u64)?.lock().take()
+/// Gives a job to `end`, unless it has ended. Others can follow it until `end` returns.
+pub fn end_job<T>(key: i64, end: impl FnOnce(Job) -> T) -> Option<T> {
+    let job = JOBS.get(key as u64).ok()?.job.lock().take();
+    let ended = job.map(|job| (job.device(), end(job)));
+    JOBS.remove(key as u64);
+    let (device, result) = ended?;
+    device.disposed();
+    Some(result)
+}
+
+pub fn queue_of_job(key: u64) -> Option<JobQueue> {
+    Some(JOBS.get(key).ok()?.queue.lock().clone())
 }

@@ -88,8 +88,8 @@ impl State {
             ("global_memory", _) => disguise.global_memory = Some(number(value)?),
             ("allocation", _) => disguise.allocation = Some(number(value)?),
             ("at_exit", _) => neighbour::print_at_exit(value)?,
-("hold_stdin", "") => neighbour::hold_stdin(),
-("only", _) => disguise.only = Some(number(value)?),
+            ("hold_stdin", "") => neighbour::hold_stdin(),
+            ("only", _) => disguise.only = Some(number(value)?),
             ("honest", "") => {
                 *disguise = Disguise { devices: disguise.devices.clone(), ..Disguise::default() }
             }

@@ -3,10 +3,10 @@
 mod heap;
 
 use heap::{Fault, Heap};
-use kernelbind_runtime::settings::{self, Embedder, Pins};
+use kernelbind_runtime::settings::{self, HeapConfig, Pins};
 use kernelbind_runtime::{
-    Access, Argument, Binding, Code, Command, Device, Error, Form, Gate, ImageShape, Job, Kind,
-    Launch, Memory, Operand, Options, Range, Resident, Slice, Way, discover,
+    Access, Allocation, Argument, Binding, Code, Command, Device, Error, Form, Gate, ImageShape,
+    Job, Kind, Launch, Memory, Operand, Options, Range, Slice, Way, discover,
 };
 use opencl_sys::{CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_UNSIGNED_INT8};
 use parking_lot::{Mutex, MutexGuard};
@@ -33,7 +33,11 @@ impl Rig {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock();
-        settings::embed(Embedder { pins: Pins::Free, registrable: true, ..Embedder::default() });
+        settings::set_heap_config(HeapConfig {
+            pins: Pins::Free,
+            registrable: true,
+            ..HeapConfig::default()
+        });
         settings::limit(3_600_000, u64::MAX);
         let found = discover();
         let device = found.devices.first().unwrap_or_else(|| panic!("{:?}", found.left_out));
@@ -42,7 +46,7 @@ impl Rig {
         Self { device, binding: Gate::new(Binding::new(device, &code, true).unwrap()), _turn: turn }
     }
 
-    fn add(&self, input: Memory, sum: Memory) -> Command<'static> {
+    fn add(&self, input: Memory, sum: Memory) -> Command {
         let operand = |memory, access, argument| Operand { memory, access, argument, stride: 4 };
         Command::Launch(Launch {
             binding: self.binding.clone().enter().unwrap(),
@@ -50,12 +54,12 @@ impl Rig {
             number: 0,
             range: Range { local: Some([64, 1, 1]), ..Range::of(LENGTH as u64) },
             operands: vec![operand(input, Access::In, 0), operand(sum, Access::InOut, 1)],
-            arguments: vec![Argument::Operand(0), Argument::Operand(1)],
+            arguments: vec![Argument::Memory { operand: 0 }, Argument::Memory { operand: 1 }],
         })
     }
 
     /// Adds the heap's first array to its second.
-    fn add_arrays(&self, heap: &Heap) -> Command<'static> {
+    fn add_arrays(&self, heap: &Heap) -> Command {
         self.add(on_heap(heap, 0), on_heap(heap, 1))
     }
 }
@@ -70,7 +74,7 @@ impl Drop for Rig {
 }
 
 fn on_heap(heap: &Heap, slot: usize) -> Memory {
-    Memory::Caller { slot, region: heap.region(slot) }
+    Memory::Region { slot, region: heap.region(slot) }
 }
 
 fn multiples(factor: i32) -> Vec<i32> {
@@ -90,13 +94,13 @@ fn each_way_serves_calls_background_calls_and_batches() {
     let rig = Rig::new();
     for options in WAYS.map(by).into_iter().chain([Options { checked: true, ..by(Way::Staged) }]) {
         let heap = two_arrays();
-        let spans = Job::run(&rig.add_arrays(&heap), options, &heap).unwrap();
+        let spans = Job::run(&rig.add_arrays(&heap), options, &[], &heap).unwrap();
         assert!(!spans.is_empty());
-        Job::begin(rig.add_arrays(&heap), options, &heap).unwrap().finish(&heap).unwrap();
+        Job::begin(rig.add_arrays(&heap), options, &[], &heap).unwrap().finish(&heap).unwrap();
         let command = rig.add_arrays(&heap);
         let mut batch = Job::batch(&command, options).unwrap();
-        batch.queue(&command, options, &heap).unwrap();
-        batch.queue(&command, options, &heap).unwrap();
+        batch.queue(&command, options, &[], &heap).unwrap();
+        batch.queue(&command, options, &[], &heap).unwrap();
         batch.finish(&heap).unwrap();
         assert!(heap.array(0) == multiples(1) && heap.array(1) == multiples(6), "{options:?}");
     }
@@ -106,7 +110,7 @@ fn each_way_serves_calls_background_calls_and_batches() {
 fn a_job_that_is_dropped_writes_nothing() {
     let (rig, heap) = (Rig::new(), two_arrays());
     for way in WAYS {
-        drop(Job::begin(rig.add_arrays(&heap), by(way), &heap).unwrap());
+        drop(Job::begin(rig.add_arrays(&heap), by(way), &[], &heap).unwrap());
         assert!(heap.array(1) == multiples(2), "{way:?}");
     }
 }
@@ -118,10 +122,10 @@ fn an_error_or_a_panic_at_any_access_to_the_callers_memory_leaves_nothing_in_use
     {
         for passes in 0.. {
             heap.fail_after(passes, fault);
-            let call = AssertUnwindSafe(|| Job::run(&rig.add_arrays(&heap), by(way), &heap));
+            let call = AssertUnwindSafe(|| Job::run(&rig.add_arrays(&heap), by(way), &[], &heap));
             match (catch_unwind(call), fault) {
                 (Ok(Ok(_)), _) if passes > 0 => break,
-                (Ok(Err(Error::Caller)), Fault::Error) | (Err(_), Fault::Panic) => {}
+                (Ok(Err(Error::HeapAccess)), Fault::Error) | (Err(_), Fault::Panic) => {}
                 (other, _) => panic!("{way:?}, {fault:?} after {passes}: {other:?}"),
             }
             rig.device.trim();
@@ -134,21 +138,22 @@ fn an_error_or_a_panic_at_any_access_to_the_callers_memory_leaves_nothing_in_use
 }
 
 #[test]
-fn residents_are_written_filled_copied_and_read_and_outlive_their_owner_in_a_job() {
+fn allocations_are_written_filled_copied_and_read_and_outlive_their_owner_in_a_job() {
     let rig = Rig::new();
     for (on_host, way) in [(false, Way::Shared), (false, Way::Chunked), (true, Way::Staged)] {
         let heap = two_arrays();
         let [input, sum] = [(); 2].map(|()| {
-            let array = Resident::array(rig.device, BYTES, on_host, Some(way)).unwrap();
+            let array = Allocation::array(rig.device, BYTES, on_host, Some(way)).unwrap();
             Slice::new(Arc::new(array), 0, BYTES).unwrap()
         });
-        let run = |command| Job::run(&command, by(way), &heap).unwrap();
+        let run = |command| Job::run(&command, by(way), &[], &heap).unwrap();
         run(Command::Write { to: sum.clone(), from: heap.region(0) });
         run(Command::Copy { from: sum.clone(), to: input.clone() });
-        run(Command::Fill { to: sum.clone(), pattern: &[0; 4] });
-        let add = rig.add(Memory::Resident(input), Memory::Resident(sum.clone()));
-        let job = Job::begin(add, by(way), &heap).unwrap();
-        run(Command::Read { from: sum, to: heap.region(1) });
+        run(Command::Fill { to: sum.clone(), pattern: vec![0; 4] });
+        let add = rig.add(Memory::Allocation(input), Memory::Allocation(sum.clone()));
+        let job = Job::begin(add, by(way), &[], &heap).unwrap();
+        let read = Command::Read { from: sum, to: heap.region(1) };
+        Job::run(&read, by(way), &[job.queue_in_use()], &heap).unwrap();
         job.finish(&heap).unwrap();
         assert!(heap.array(1) == multiples(1), "{way:?}");
     }
@@ -166,36 +171,27 @@ fn an_image_keeps_its_pixels() {
         height: LENGTH / 256,
         depth: 1,
     };
-    let image = Resident::image(rig.device, shape);
+    let image = Allocation::image(rig.device, shape);
     if !rig.device.properties.images {
         return assert!(matches!(image, Err(Error::Invalid(_))));
     }
     let image = Slice::new(Arc::new(image.unwrap()), 0, BYTES).unwrap();
-    let run = |command| Job::run(&command, Options::default(), &heap).unwrap();
+    let run = |command| Job::run(&command, Options::default(), &[], &heap).unwrap();
     run(Command::Write { to: image.clone(), from: heap.region(0) });
     run(Command::Read { from: image, to: heap.region(1) });
     assert!(heap.array(1) == multiples(1));
 }
 
 #[test]
-fn threads_take_turns_in_a_budget_for_one_call_and_none_fits_in_less() {
-    let rig = Rig::new();
-    settings::limit(3_600_000, 2 * BYTES as u64);
-    std::thread::scope(|scope| {
-        for way in [Way::Shared, Way::Staged, Way::Chunked] {
-            let rig = &rig;
-            scope.spawn(move || {
-                let heap = two_arrays();
-                for _ in 0..3 {
-                    Job::run(&rig.add_arrays(&heap), by(way), &heap).unwrap();
-                }
-                assert!(heap.array(1) == multiples(5), "{way:?}");
-            });
-        }
-    });
-    rig.device.trim();
-    settings::limit(3_600_000, BYTES as u64);
-    let heap = two_arrays();
-    let refused = Job::run(&rig.add_arrays(&heap), by(Way::Staged), &heap);
-    assert!(matches!(refused, Err(Error::Shortage { .. })));
+fn a_call_that_meets_a_shortage_has_no_effect_and_can_be_made_again() {
+    let (rig, heap) = (Rig::new(), two_arrays());
+    for way in [Way::Shared, Way::Staged, Way::Chunked] {
+        let call = || Job::run(&rig.add_arrays(&heap), by(way), &[], &heap);
+        rig.device.drop_idle_memory();
+        settings::limit(3_600_000, BYTES as u64);
+        assert!(matches!(call(), Err(Error::Shortage { .. })), "{way:?}");
+        settings::limit(3_600_000, 2 * BYTES as u64);
+        call().unwrap();
+    }
+    assert!(heap.array(1) == multiples(5));
 }

@@ -1,5 +1,8 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.Unwrapper;
+import io.kernelbind.internal.jni.Protocol.Access;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,15 +10,17 @@ import org.jspecify.annotations.Nullable;
  * nest, as in {@code Arg.unchecked(Arg.in(pixels))}, and the outermost direction counts.
  */
 public final class Arg {
-  final Object value;
-  final @Nullable Access access;
-  final boolean unchecked;
+  final Unwrapper.Wrapped wrapped;
 
-  private Arg(Object wrapped, @Nullable Access access, boolean unchecked) {
-    Arg inner = Checks.given(wrapped, "the argument") instanceof Arg arg ? arg : null;
-    this.value = inner == null ? wrapped : inner.value;
-    this.access = inner == null || access != null ? access : inner.access;
-    this.unchecked = unchecked || (inner != null && inner.unchecked);
+  private Arg(Object value, @Nullable Access access, boolean unchecked) {
+    var inner = Checks.given(value, "the argument") instanceof Arg arg ? arg.wrapped : null;
+    this.wrapped =
+        inner == null
+            ? new Unwrapper.Wrapped(value, access, unchecked)
+            : new Unwrapper.Wrapped(
+                inner.value(),
+                access != null ? access : inner.access(),
+                unchecked || inner.unchecked());
   }
 
   /** As {@link In}: the kernel does not write this memory. */

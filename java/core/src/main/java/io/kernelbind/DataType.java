@@ -1,10 +1,8 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.Values;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,26 +57,10 @@ public final class DataType {
     public Class<?> javaType() {
       return javaType;
     }
-
-    /** Whether a Java primitive may stand for this type. */
-    boolean accepts(Class<?> primitive) {
-      return switch (size) {
-        case 1 -> primitive == byte.class || primitive == boolean.class;
-        case 2 -> primitive == short.class || primitive == char.class;
-        default -> primitive == javaType;
-      };
-    }
-
-    /** The name in OpenCL C. */
-    String spelling() {
-      return name().toLowerCase(Locale.ROOT);
-    }
   }
 
   /** A member of a struct. An immutable value that needs no closing; any thread may use it. */
   public static final class Field {
-    /** A record may leave out a last field of this name. */
-    static final String PADDING = "padding";
 
     private final String name;
     private final DataType type;
@@ -117,11 +99,6 @@ public final class DataType {
       return Math.max(1, length);
     }
 
-    /** The bytes that this takes. */
-    long size() {
-      return type.size * length();
-    }
-
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Field that
@@ -143,19 +120,9 @@ public final class DataType {
     }
   }
 
-  /** How deep structs may lie inside one another. */
-  static final int MAX_NESTING = 64;
-
-  private static final Pattern NUMERIC =
-      Pattern.compile("(bool|u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)?");
-  private static final Pattern IMAGE =
-      Pattern.compile("image[123]d(_array|_buffer)?(_msaa)?(_depth)?_t");
-
-  /** Stands for a type that the compiler would not describe. Modules hold it by this name. */
-  static final DataType UNDESCRIBED = opaque("<undescribed>", 0, 1);
-
-  /** Stands for a pipe, whatever flows through it. Modules hold it by this name. */
-  static final DataType PIPE = opaque("<pipe>", 0, 1);
+  static {
+    Values.install(new ValueFactory());
+  }
 
   private final Kind kind;
   private final String name;
@@ -180,66 +147,6 @@ public final class DataType {
     this.size = size;
     this.alignment = alignment;
     this.fields = List.copyOf(fields);
-  }
-
-  /** A scalar if it has one lane, else a vector. */
-  static DataType of(Scalar scalar, int lanes) {
-    int size = scalar.size() * (lanes == 3 ? 4 : lanes);
-    return lanes == 1
-        ? new DataType(Kind.SCALAR, scalar.spelling(), scalar, 1, size, size, List.of())
-        : new DataType(
-            Kind.VECTOR, scalar.spelling() + lanes, scalar, lanes, size, size, List.of());
-  }
-
-  static DataType struct(String name, long size, int alignment, List<Field> fields) {
-    return new DataType(Kind.STRUCT, name, null, 1, size, alignment, fields);
-  }
-
-  static DataType opaque(String name, long size, int alignment) {
-    return new DataType(Kind.OPAQUE, name, null, 1, size, alignment, List.of());
-  }
-
-  /** What a pointer to an array points to. */
-  static DataType row(DataType element, int length) {
-    String name = element.name + "[" + length + "]";
-    long size = element.size * length;
-    Scalar scalar = element.scalar;
-    if (scalar == null) {
-      return struct(
-          name, size, element.alignment, List.of(new Field("elements", element, 0, length)));
-    }
-    int lanes = Math.toIntExact(size / scalar.size());
-    return new DataType(Kind.VECTOR, name, scalar, lanes, size, element.alignment, List.of());
-  }
-
-  /** The type that the language gives this name, or null. */
-  static @Nullable DataType builtIn(String name) {
-    Matcher numeric = NUMERIC.matcher(name);
-    if (numeric.matches()) {
-      String lanes = numeric.group(2);
-      Scalar scalar = Scalar.valueOf(numeric.group(1).toUpperCase(Locale.ROOT));
-      if (lanes == null) {
-        return of(scalar, 1);
-      }
-      return scalar == Scalar.BOOL ? null : of(scalar, Integer.parseInt(lanes));
-    }
-    if (IMAGE.matcher(name).matches()) {
-      return new DataType(Kind.IMAGE, name, null, 1, 0, 1, List.of());
-    }
-    return switch (name) {
-      case "sampler_t" -> new DataType(Kind.SAMPLER, name, null, 1, 0, 1, List.of());
-      case "void" -> opaque(name, 0, 1);
-      case "signed char" -> of(Scalar.CHAR, 1);
-      case "unsigned char" -> of(Scalar.UCHAR, 1);
-      case "unsigned short" -> of(Scalar.USHORT, 1);
-      case "unsigned", "unsigned int", "atomic_uint" -> of(Scalar.UINT, 1);
-      case "unsigned long", "atomic_ulong" -> of(Scalar.ULONG, 1);
-      case "atomic_int", "atomic_flag" -> of(Scalar.INT, 1);
-      case "atomic_long" -> of(Scalar.LONG, 1);
-      case "atomic_float" -> of(Scalar.FLOAT, 1);
-      case "atomic_double" -> of(Scalar.DOUBLE, 1);
-      default -> null;
-    };
   }
 
   /** The sort of type. */
@@ -282,30 +189,6 @@ public final class DataType {
   /** The members of a struct, in order; otherwise none. */
   public List<Field> fields() {
     return fields;
-  }
-
-  /** Whether it holds a number of more than one byte, as far as that is known. */
-  boolean hasByteOrder() {
-    if (isNumeric()) {
-      return scalar().size() > 1;
-    }
-    return fields.isEmpty()
-        ? alignment > 1
-        : fields.stream().anyMatch(field -> field.type.hasByteOrder());
-  }
-
-  /** Whether this is a scalar or a vector. */
-  boolean isNumeric() {
-    return scalar != null;
-  }
-
-  static long roundUp(long offset, int alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
-  }
-
-  /** Whether this type is, or has inside it, the given scalar. */
-  boolean contains(Scalar wanted) {
-    return scalar == wanted || fields.stream().anyMatch(field -> field.type.contains(wanted));
   }
 
   @Override

@@ -1,13 +1,17 @@
 package io.kernelbind;
 
-import java.util.Arrays;
-import java.util.Collections;
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.Properties;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.memory.ArraySlice;
+import io.kernelbind.internal.memory.ArrayType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * An OpenCL device, and the place to start: it binds interfaces and allocates arrays.
@@ -27,61 +31,12 @@ public final class Device {
     OTHER
   }
 
-  private final int index;
-  private final String name;
-  private final String vendor;
-  private final String version;
-  private final String driverVersion;
-  private final String platform;
-  private final String platformVendor;
-  private final String platformVersion;
-  private final Set<String> extensions;
-  private final Kind kind;
-  private final int computeUnits;
-  private final long maxWorkGroupSize;
-  private final List<Long> maxWorkItemSizes;
-  private final long globalMemory;
-  private final long localMemory;
-  private final long constantMemory;
-  private final long maxAllocation;
-  private final int alignment;
-  private final boolean images;
-  private final boolean unifiedMemory;
-  private final long pciAddress;
+  final DeviceContext context;
+  private final Properties info;
 
-  /** The calls in flight, of all bindings. */
-  final AtomicInteger load = new AtomicInteger();
-
-  final Background background = new Background();
-
-  Device(int index, Reply reply) {
-    this.index = index;
-    name = reply.text();
-    vendor = reply.text();
-    version = reply.text();
-    driverVersion = reply.text();
-    platform = reply.text();
-    platformVendor = reply.text();
-    platformVersion = reply.text();
-    var names = new TreeSet<>(Arrays.asList(reply.text().split("\\s+", -1)));
-    names.remove("");
-    extensions = Collections.unmodifiableSet(names);
-    long type = reply.number();
-    kind =
-        (type & 2) != 0
-            ? Kind.CPU
-            : (type & 4) != 0 ? Kind.GPU : (type & 8) != 0 ? Kind.ACCELERATOR : Kind.OTHER;
-    computeUnits = (int) reply.number();
-    maxWorkGroupSize = reply.number();
-    maxWorkItemSizes = reply.triple();
-    globalMemory = reply.number();
-    localMemory = reply.number();
-    constantMemory = reply.number();
-    maxAllocation = reply.number();
-    alignment = (int) reply.number();
-    images = reply.number() != 0;
-    unifiedMemory = reply.number() != 0 || kind == Kind.CPU;
-    pciAddress = reply.number();
+  Device(DeviceContext context) {
+    this.context = context;
+    this.info = context.info;
   }
 
   /** Every usable device, in the drivers' order. It is empty if there is no driver. */
@@ -117,7 +72,7 @@ public final class Device {
 
   /** Binds an interface over several devices, to the program of its {@link Source}. */
   public static <T extends Binding> T bind(List<Device> devices, Class<T> type) {
-    return bind(devices, type, Program.of(Binder.checkType(type)));
+    return bind(devices, type, Program.of(BindingProxy.checkType(type)));
   }
 
   /**
@@ -125,7 +80,7 @@ public final class Device {
    * images, or of the thread's batch, or else to the least busy; of equals, to the first listed.
    */
   public static <T extends Binding> T bind(List<Device> devices, Class<T> type, Program program) {
-    return Binder.bind(devices, type, program);
+    return BindingProxy.bind(devices, type, program);
   }
 
   /**
@@ -146,7 +101,7 @@ public final class Device {
   /** Builds a program whose kernels are known only at run time. */
   public Kernels load(Program program) {
     String origin = Checks.given(program, "the program").origin();
-    return new Kernels(Session.open(this, program, origin));
+    return new Kernels(this, program.open(this, origin));
   }
 
   /**
@@ -166,14 +121,12 @@ public final class Device {
   }
 
   private <A> DeviceArray<A> allocate(ArrayType<A> type, long length) {
-    return new DeviceArray<>(
-        DeviceArray.allocate(this, type, length, false), type, null, 0, length);
+    return new DeviceArray<>(this, new ArraySlice<>(context, type, length, false));
   }
 
   /** An array of zeros in host memory that this device reaches at its best speed. */
   public <A> HostArray<A> allocateHost(Class<A> type, long length) {
-    ArrayType<A> elements = ArrayType.of(type, null);
-    return new HostArray<>(DeviceArray.allocate(this, elements, length, true), elements, length);
+    return new HostArray<>(this, new ArraySlice<>(context, ArrayType.of(type, null), length, true));
   }
 
   /** An image of zeros. */
@@ -197,22 +150,22 @@ public final class Device {
    * memory that they are given comes down first, and leaves the batch.
    */
   public void batch(Runnable calls) {
-    Batch.run(this, Checks.given(calls, "calls"));
+    Batches.run(context, Checks.given(calls, "calls"));
   }
 
   /** What is held on this device now. */
   public Usage usage() {
-    return new Usage(Driver.call("Device.usage", null, () -> Native.usage(index)));
+    return context.usage();
   }
 
   /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
   public void trim() {
-    Driver.run("Device.trim", () -> Native.trim(index));
+    Bridge.run("Device.trim", () -> Native.trim(context.index));
   }
 
   /** Its place in {@link #all}. */
   public int index() {
-    return index;
+    return context.index;
   }
 
   /**
@@ -220,115 +173,115 @@ public final class Device {
    * vendors' tools and cluster schedulers count. A CPU has none.
    */
   public OptionalInt vendorIndex() {
-    if (kind == Kind.CPU) {
+    if (kind() == Kind.CPU) {
       return OptionalInt.empty();
     }
     List<Device> siblings =
         all().stream()
-            .filter(other -> other.kind != Kind.CPU && other.platform.equals(platform))
-            .sorted(Comparator.comparingLong(other -> other.pciAddress))
+            .filter(other -> other.kind() != Kind.CPU && other.platform().equals(platform()))
+            .sorted(Comparator.comparingLong(other -> other.info.pciAddress()))
             .toList();
     return OptionalInt.of(siblings.indexOf(this));
   }
 
   /** The name that its driver gives it. */
   public String name() {
-    return name;
+    return info.name();
   }
 
   /** What it is. */
   public Kind kind() {
-    return kind;
+    return Kind.valueOf(info.kind().name());
   }
 
   /** Who made it. */
   public String vendor() {
-    return vendor;
+    return info.vendor();
   }
 
   /** Its OpenCL version, such as {@code OpenCL 3.0 CUDA}. */
   public String version() {
-    return version;
+    return info.version();
   }
 
   /** Its driver's version. */
   public String driverVersion() {
-    return driverVersion;
+    return info.driverVersion();
   }
 
   /** Its platform's name. */
   public String platform() {
-    return platform;
+    return info.platform();
   }
 
   /** Who made its platform. */
   public String platformVendor() {
-    return platformVendor;
+    return info.platformVendor();
   }
 
   /** Its platform's OpenCL version. */
   public String platformVersion() {
-    return platformVersion;
+    return info.platformVersion();
   }
 
   /** Its extensions, such as {@code cl_khr_fp64}. */
   public Set<String> extensions() {
-    return extensions;
+    return context.extensions;
   }
 
   /** The number of its compute units. */
   public int computeUnits() {
-    return computeUnits;
+    return (int) info.computeUnits();
   }
 
   /** The most items in a work-group. A kernel may allow fewer. */
   public long maxWorkGroupSize() {
-    return maxWorkGroupSize;
+    return info.maxWorkGroupSize();
   }
 
   /** The largest local size in dimension 0, 1 or 2. */
   public long maxWorkItemSize(int dimension) {
     Checks.within(dimension, 1, 3, "a device's dimensions");
-    return maxWorkItemSizes.get(dimension);
+    return info.maxWorkItemSizes()[dimension];
   }
 
   /** The size of its memory. */
   public long globalMemory() {
-    return globalMemory;
+    return info.globalMemory();
   }
 
   /** The local memory that a work-group may use. */
   public long localMemory() {
-    return localMemory;
+    return info.localMemory();
   }
 
   /** The largest argument for a {@code constant} pointer. */
   public long constantMemory() {
-    return constantMemory;
+    return info.constantMemory();
   }
 
   /** The largest single array. */
   public long maxAllocation() {
-    return maxAllocation;
+    return info.maxAllocation();
   }
 
   /** The multiple of bytes at which a slice must start to be a kernel's argument. */
   public int alignment() {
-    return alignment;
+    return (int) info.alignment();
   }
 
   /** Whether it has images. */
   public boolean hasImages() {
-    return images;
+    return info.images();
   }
 
   /** Whether it shares the host's memory, as a CPU or an integrated GPU does. */
   public boolean hasUnifiedMemory() {
-    return unifiedMemory;
+    return context.hasUnifiedMemory();
   }
 
   @Override
   public String toString() {
-    return index + ": " + name;
+    return context.toString();
   }
 }

@@ -1,6 +1,17 @@
 package io.kernelbind;
 
-import io.kernelbind.Command.Kind;
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.call.ArrayCommand;
+import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.memory.Allocation;
+import io.kernelbind.internal.memory.Buffers;
+import io.kernelbind.internal.memory.CallMode;
+import io.kernelbind.internal.memory.Element;
+import io.kernelbind.internal.memory.Image;
+import io.kernelbind.internal.memory.Region;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -158,7 +169,8 @@ public final class DeviceImage implements AutoCloseable {
     }
   }
 
-  private final Allocation allocation;
+  final Image image;
+  private final Device device;
   private final Shape shape;
   private final Order order;
   private final Channel channel;
@@ -172,16 +184,13 @@ public final class DeviceImage implements AutoCloseable {
     for (long size : new long[] {shape.width, shape.height, shape.depth}) {
       bytes = Checks.product(bytes, size, "the image");
     }
-    long[] numbers = {
-      shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth
-    };
-    this.allocation =
-        Allocation.of(
-            device,
-            describe(shape, order, channel),
-            bytes,
-            false,
-            settings -> Native.allocateImage(device.index(), numbers));
+    var encoded =
+        new Protocol.ImageShape(
+            shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth);
+    String what = "DeviceImage (" + shape + ", " + order + ", " + channel + ")";
+    Allocation allocation = Allocation.image(device.context, what, encoded, bytes);
+    this.image = new Image(allocation, shape.typeName, shape.toString(), what);
+    this.device = device;
   }
 
   /** Its type and size. */
@@ -201,7 +210,7 @@ public final class DeviceImage implements AutoCloseable {
 
   /** The device that it belongs to. */
   public Device device() {
-    return allocation.device;
+    return device;
   }
 
   /**
@@ -210,30 +219,25 @@ public final class DeviceImage implements AutoCloseable {
    * Channel#FLOAT}; raw bytes always serve.
    */
   public void write(Object pixels) {
-    allocation.transfer("DeviceImage.write", Kind.WRITE, region(), memory(pixels, false));
+    new ArrayCommand("DeviceImage.write", image.allocation())
+        .write(image.region(), memory(pixels, false));
   }
 
   /** Copies every pixel into an array or buffer such as {@link #write} takes. */
   public void read(Object pixels) {
-    allocation.transfer("DeviceImage.read", Kind.READ, region(), memory(pixels, true));
+    new ArrayCommand("DeviceImage.read", image.allocation())
+        .read(image.region(), memory(pixels, true));
   }
 
   /** As {@link DeviceArray#dispose}. */
   public void dispose() {
-    Batch.nowOrAtEnd(allocation::dispose);
+    Batches.nowOrAtEnd(image.allocation()::dispose);
   }
 
   /** The same as {@link #dispose}. */
   @Override
   public void close() {
     dispose();
-  }
-
-  Region region() {
-    if (allocation.isDisposed()) {
-      throw new IllegalStateException("the " + this + " has been disposed");
-    }
-    return Region.resident(allocation, 0, allocation.bytes);
   }
 
   private Region memory(Object pixels, boolean written) {
@@ -244,34 +248,28 @@ public final class DeviceImage implements AutoCloseable {
             ? element == Element.FLOAT
             : element != Element.FLOAT && element != Element.DOUBLE;
     if (element == null || !(fits || element == Element.BYTE)) {
-      throw new IllegalArgumentException(
-          "a "
-              + type.getSimpleName()
-              + " does not hold "
-              + channel
-              + " pixels; use an array or buffer of "
-              + (channel == Channel.FLOAT ? "floats" : "integers"));
+      throw invalid(
+          "a %s does not hold %s pixels; use an array or buffer of %s",
+          type.getSimpleName(), channel, channel == Channel.FLOAT ? "floats" : "integers");
     }
     if (pixels instanceof ByteBuffer bytes && channel.bytes > 1) {
       Buffers.checkOrder(bytes, channel);
     }
     Region region =
         pixels instanceof Buffer buffer
-            ? Buffers.region(buffer, Timing.CALL, written)
+            ? Buffers.region(buffer, CallMode.DIRECT, written)
             : Region.of(pixels);
-    if (region.bytes != allocation.bytes) {
-      throw new IllegalArgumentException(
-          region.bytes + " bytes do not match the " + allocation.bytes + " of the " + this);
+    long bytes = image.allocation().bytes;
+    if (region.bytes != bytes) {
+      throw invalid(
+          "the %s has %s, and is given %s",
+          this, Checks.count(bytes, "byte"), Checks.count(region.bytes, "byte"));
     }
     return region;
   }
 
-  private static String describe(Shape shape, Order order, Channel channel) {
-    return "DeviceImage (" + shape + ", " + order + ", " + channel + ")";
-  }
-
   @Override
   public String toString() {
-    return describe(shape, order, channel);
+    return image.description();
   }
 }

@@ -1,11 +1,25 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.Settings;
+import io.kernelbind.internal.VirtualThreads;
+import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.Decoder;
+import io.kernelbind.internal.jni.GarbageCollector;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.NativeLibrary;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Resource;
+import io.kernelbind.internal.memory.Identities;
+import io.kernelbind.internal.telemetry.Telemetry;
 import java.lang.System.Logger.Level;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,35 +36,40 @@ record Devices(List<Device> all, List<String> skipped) {
   private static final Comparator<Device> BEST_FIRST =
       Comparator.comparingInt(Devices::rank).thenComparingInt(device -> -device.computeUnits());
 
-  
   private static volatile @Nullable Devices found;
 
   /** Loads the native library and looks for devices, once. After a failure it tries again. */
   static Devices get() {
     Devices devices = found;
-    return devices != null ? devices : VirtualThreads.offCarrier(Devices::start); }
+    return devices != null ? devices : VirtualThreads.offCarrier(Devices::start);
+  }
 
-private static synchronized Devices start() {
-      Devices devices = found;
-      if (devices == null) {
-        devices = discover();
-        found = devices;
-        devices.skipped.forEach(
-            reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
-      }
-      return devices;
-    
+  private static synchronized Devices start() {
+    Devices devices = found;
+    if (devices == null) {
+      devices = discover();
+      found = devices;
+      devices.skipped.forEach(
+          reason -> System.getLogger("io.kernelbind").log(Level.DEBUG, "Left out: " + reason));
+    }
+    return devices;
   }
 
   private static Devices discover() {
     NativeLibrary.load();
-    Collector collector = Collector.CURRENT;
+    GarbageCollector collector = GarbageCollector.CURRENT;
     boolean signals = Settings.flag("signals", true);
     boolean exit = Settings.flag("exitguard", true);
-    Identities.startAt(Driver.call("Starting", null, () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit)));
-    var reply = new Reply(Driver.call("Looking for devices", null, Native::devices));
+    Identities.startAt(
+        Bridge.call(
+            "Starting",
+            () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit)));
+    var found =
+        Protocol.DeviceList.read(new Decoder(Bridge.call("Looking for devices", Native::devices)));
+    Resource.OBSERVERS.add(new Telemetry.ResourceObserver());
     return new Devices(
-        reply.list(index -> new Device(index, reply)), reply.list(index -> reply.text()));
+        DeviceContext.open(found.devices(), Usage::new).stream().map(Device::new).toList(),
+        found.skipped());
   }
 
   Device best() {
@@ -65,18 +84,15 @@ private static synchronized Devices start() {
         .orElseThrow(
             () ->
                 new KernelbindException(
-                    "The setting kernelbind.device is \""
-                        + wanted
-                        + "\", which is no device's index or name. "
-                        + listing()));
+                    "The setting kernelbind.device is \"%s\", which is no device's index or name. %s"
+                        .formatted(wanted, listing())));
   }
 
   Device named(String part) {
     return find(Checks.given(part, "the name"))
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
-                    "\"" + part + "\" is no device's index, nor part of its name. " + listing()));
+                invalid("\"%s\" is no device's index, nor part of its name. %s", part, listing()));
   }
 
   /** A longer number is part of a name, as in "4090". */

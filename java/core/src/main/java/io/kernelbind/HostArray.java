@@ -1,8 +1,7 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.memory.ArraySlice;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A device array in aligned, page-locked host memory. A CPU device works on it with no copy, and a
@@ -11,17 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param <A> the matching Java array, of primitives or of records
  */
 public final class HostArray<A> extends DeviceArray<A> {
-  private final Views views;
-  private volatile @Nullable ByteBuffer view;
-
-  HostArray(Allocation allocation, ArrayType<A> type, long length) {
-    super(allocation, type, null, 0, length);
-    this.views = new Views(allocation.key, allocation.bytes);
-  }
-
-  private HostArray(HostArray<A> parent, long offset, long length) {
-    super(parent.allocation, parent.type, parent, offset, length);
-    this.views = parent.views;
+  HostArray(Device device, ArraySlice<A> slice) {
+    super(device, slice);
   }
 
   /**
@@ -32,33 +22,11 @@ public final class HostArray<A> extends DeviceArray<A> {
    * @throws IllegalStateException if this array is disposed, or has 2 GiB or more; take slices then
    */
   public ByteBuffer bytes() {
-    long bytes = region().bytes;
-    if (bytes > Integer.MAX_VALUE) {
-      throw new IllegalStateException(
-          bytes + " bytes are more than a ByteBuffer holds; take the bytes of slices");
-    }
-    ByteBuffer kept = view;
-    if (kept == null) {
-      kept = views.open(offset, (int) bytes);
-      if (bytes > 0) {
-        allocation.address = Native.address(kept) - offset;
-      }
-      view = kept;
-    }
-    return kept.duplicate().order(ByteOrder.nativeOrder());
+    return slice.view();
   }
 
   @Override
   public HostArray<A> slice(long from, long length) {
-    return new HostArray<>(this, offsetOf(from, length), length);
-  }
-
-  @Override
-  void disposeNow() {
-    super.disposeNow();
-    view = null;
-    if (allocation.isDisposed()) {
-      views.orphan();
-    }
+    return new HostArray<>(device(), new ArraySlice<>(slice, from, length));
   }
 }

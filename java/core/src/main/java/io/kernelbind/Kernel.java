@@ -1,7 +1,11 @@
 package io.kernelbind;
 
-import java.lang.ref.Reference;
-import java.util.Collections;
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.KernelCaller;
+import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.telemetry.CallRecord;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -10,28 +14,22 @@ import org.jspecify.annotations.Nullable;
 /** One kernel of a {@link Kernels}. Any number of threads may call it at once. */
 public final class Kernel {
   private final Session session;
-  private final Entry entry;
-  private volatile @Nullable RawKernel limits;
+  private final KernelCaller caller;
+  private volatile @Nullable KernelInfo limits;
 
   Kernel(Session session, int index) {
-    Signature signature = session.signatures.get(index);
     this.session = session;
-    this.entry =
-        new Entry(
-            signature.name(),
-            index,
-            signature,
-            Collections.<@Nullable Access>nCopies(signature.parameters().size(), null));
+    this.caller = KernelCaller.untyped(index, session.signatures.get(index), ApiUnwrapper.INSTANCE);
   }
 
   /** Its name in the source. */
   public String name() {
-    return entry.signature().name();
+    return caller.callee.signature().name();
   }
 
   /** Its parameters, in order. */
   public List<Parameter> parameters() {
-    return entry.signature().parameters();
+    return caller.callee.signature().parameters();
   }
 
   /** The most items in one of its work-groups, by the driver's word. */
@@ -46,15 +44,15 @@ public final class Kernel {
 
   /** The three numbers of its {@code reqd_work_group_size}, or none. */
   public List<Long> requiredLocalSize() {
-    List<Long> size = limits().requiredLocal();
-    return size.get(0) == 0 ? List.of() : size;
+    long[] size = limits().requiredLocal();
+    return size[0] == 0 ? List.of() : List.of(size[0], size[1], size[2]);
   }
 
   /** Whether values of a Java type serve for the parameter at an index. */
   public boolean accepts(int index, Class<?> type) {
     Checks.within(index, 1, parameters().size(), "the kernel's parameters");
-    return Conformance.fault(parameters().get(index), Checks.given(type, "type"), null, false)
-        == null;
+    Checks.given(type, "type");
+    return KernelCaller.mismatch(parameters().get(index), type, ApiUnwrapper.INSTANCE) == null;
   }
 
   /**
@@ -62,7 +60,7 @@ public final class Kernel {
    * which may be wrapped in an {@link Arg}. Inside a batch it is only queued.
    */
   public void call(Range range, Object... arguments) {
-    Call.run(session, entry, range, values(arguments), 0);
+    caller.call(session, range, values(arguments), 0);
   }
 
   /**
@@ -71,7 +69,7 @@ public final class Kernel {
    * and errors of the device fail the future, which cannot be cancelled.
    */
   public CompletableFuture<Void> callAsync(Range range, Object... arguments) {
-    return Call.start(session, entry, range, values(arguments), 0);
+    return caller.start(session, range, values(arguments), 0);
   }
 
   /**
@@ -81,8 +79,9 @@ public final class Kernel {
    * @throws IllegalStateException inside a batch
    */
   public Profile.Call measure(Range range, Object... arguments) {
-    Batch.refuse(entry.where(), "a call cannot be measured");
-    return Objects.requireNonNull(Call.run(session, entry, range, values(arguments), 0));
+    Batches.refuse(name(), "a call cannot be measured");
+    CallRecord call = caller.call(session, range, values(arguments), 0);
+    return new Profile.Call(Objects.requireNonNull(call));
   }
 
   /** Java passes a lone array of records as the argument list itself. */
@@ -96,15 +95,11 @@ public final class Kernel {
     return lone ? new Object[] {arguments} : arguments;
   }
 
-  private RawKernel limits() {
-    RawKernel known = limits;
+  private KernelInfo limits() {
+    KernelInfo known = limits;
     if (known == null) {
-      try {
-        known = session.executable.kernels().get(entry.kernel());
-        limits = known;
-      } finally {
-        Reference.reachabilityFence(session);
-      }
+      known = session.describe(caller.callee.kernel());
+      limits = known;
     }
     return known;
   }
@@ -112,6 +107,6 @@ public final class Kernel {
   /** Its signature in OpenCL C. */
   @Override
   public String toString() {
-    return entry.signature().toString();
+    return caller.callee.signature().toString();
   }
 }

@@ -1,17 +1,26 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.Nearest;
+import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.program.Signature;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A binding for a program whose kernels are known only at run time. See {@link Device#load}. */
 public final class Kernels implements Binding {
+  private final Device device;
   private final Session session;
   private final List<String> names;
   private final List<Kernel> kernels;
 
-  Kernels(Session session) {
+  Kernels(Device device, Session session) {
+    this.device = device;
     this.session = session;
-    this.names = Session.names(session.signatures);
+    this.names = session.signatures.stream().map(Signature::name).toList();
     this.kernels =
         IntStream.range(0, names.size()).mapToObj(index -> new Kernel(session, index)).toList();
   }
@@ -30,19 +39,19 @@ public final class Kernels implements Binding {
     session.checkOpen("Kernels.kernel");
     int index = names.indexOf(Checks.given(name, "the name"));
     if (index < 0) {
-      throw new IllegalArgumentException("Kernels.kernel: " + Nearest.noSuchKernel(name, names));
+      throw invalid("Kernels.kernel: %s", Nearest.noSuchKernel(name, names));
     }
     return kernels.get(index);
   }
 
   /** The device that it runs on. */
   public Device device() {
-    return session.device;
+    return device;
   }
 
   @Override
   public void dispose() {
-    Batch.nowOrAtEnd(session::dispose);
+    Batches.nowOrAtEnd(session::dispose);
   }
 
   @Override
@@ -52,7 +61,7 @@ public final class Kernels implements Binding {
 
   @Override
   public Profile profile() {
-    return session.recorder.snapshot();
+    return new Profile(session.recorder.snapshot());
   }
 
   @Override

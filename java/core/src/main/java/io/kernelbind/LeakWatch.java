@@ -1,26 +1,38 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.lifetime.Resource;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * For tests: notes the bindings, arrays and images that any thread makes while it is open, and
  * tells which of them have not been disposed of.
  */
 public final class LeakWatch implements AutoCloseable {
-  private static final List<LeakWatch> WATCHES = new CopyOnWriteArrayList<>();
 
   private final Set<Throwable> undisposed = Collections.synchronizedSet(new LinkedHashSet<>());
+
+  private final Resource.Observer observer =
+      new Resource.Observer() {
+        @Override
+        public void opened(Resource.Site site) {
+          undisposed.add(site);
+        }
+
+        @Override
+        public void disposed(Resource.Site site) {
+          undisposed.remove(site);
+        }
+      };
 
   private LeakWatch() {}
 
   /** Starts to watch. */
   public static LeakWatch start() {
     var watch = new LeakWatch();
-    WATCHES.add(watch);
+    Resource.OBSERVERS.add(watch.observer);
     return watch;
   }
 
@@ -35,14 +47,6 @@ public final class LeakWatch implements AutoCloseable {
   /** Stops watching. What {@link #undisposed} gives no longer changes. */
   @Override
   public void close() {
-    WATCHES.remove(this);
-  }
-
-  static void made(Throwable site) {
-    WATCHES.forEach(watch -> watch.undisposed.add(site));
-  }
-
-  static void disposed(Throwable site) {
-    WATCHES.forEach(watch -> watch.undisposed.remove(site));
+    Resource.OBSERVERS.remove(observer);
   }
 }

@@ -1,5 +1,8 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
 import org.jspecify.annotations.Nullable;
 
 /** The argument for a {@code local} pointer: how much memory each work-group gets. A value. */
@@ -24,8 +27,7 @@ public final class Local {
 
   long bytesOf(DataType element) {
     if (!inBytes && element.size() == 0) {
-      throw new IllegalArgumentException(
-          "the size of " + element + " is not known; use Local.bytes");
+      throw invalid("the size of %s is not known; use Local.bytes", element);
     }
     return Checks.product(count, inBytes ? 1 : element.size(), "the local memory");
   }

@@ -1,21 +1,22 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.telemetry.CallRecord;
+import io.kernelbind.internal.telemetry.ProfileTable;
+import io.kernelbind.internal.telemetry.Snapshot;
+import io.kernelbind.internal.telemetry.Tally;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,29 +30,12 @@ import org.jspecify.annotations.Nullable;
  * their binding and may be shared between threads.
  */
 public final class Profile {
-  /** How many calls {@link #latest()} goes back. */
-  static final int HISTORY = 1024;
-
-  private final Collection<String> owners;
-  private final Map<Device, Long> callsByDevice;
+  private final Snapshot snapshot;
   private final List<Summary> kernels;
-  private final List<Call> latest;
 
-  /** Takes ownership of the tallies. */
-  Profile(
-      Collection<String> owners,
-      Map<Device, Long> callsByDevice,
-      Collection<Tally> tallies,
-      List<Call> latest) {
-    this.owners = owners;
-    this.callsByDevice = Collections.unmodifiableMap(callsByDevice);
-    this.latest = List.copyOf(latest);
-    this.kernels =
-        tallies.stream()
-            .filter(tally -> tally.times.count() > 0)
-            .map(Summary::new)
-            .sorted(Comparator.comparing(Summary::total).reversed().thenComparing(Summary::name))
-            .toList();
+  Profile(Snapshot snapshot) {
+    this.snapshot = snapshot;
+    this.kernels = snapshot.kernels().stream().map(Summary::new).toList();
   }
 
   /**
@@ -59,22 +43,10 @@ public final class Profile {
    * Kernels of one name are counted together.
    */
   public static Profile combine(Collection<Profile> profiles) {
-    var owners = new TreeSet<String>();
-    var callsByDevice = new LinkedHashMap<Device, Long>();
-    var tallies = new HashMap<String, Tally>();
-    var calls = new ArrayList<Call>();
-    for (Profile profile : Checks.given(profiles, "the collection of profiles")) {
-      Checks.given(profile, "a profile");
-      owners.addAll(profile.owners);
-      profile.callsByDevice.forEach((device, n) -> callsByDevice.merge(device, n, Long::sum));
-      for (Summary kernel : profile.kernels) {
-        tallies.computeIfAbsent(kernel.name(), Tally::new).add(kernel.tally);
-      }
-      calls.addAll(profile.latest);
-    }
-    calls.sort(Comparator.comparingLong(Call::end));
-    List<Call> latest = calls.subList(Math.max(0, calls.size() - HISTORY), calls.size());
-    return new Profile(owners, callsByDevice, tallies.values(), latest);
+    var snapshots =
+        Checks.given(profiles, "the collection of profiles").stream()
+            .map(profile -> Checks.given(profile, "a profile").snapshot);
+    return new Profile(Snapshot.combine(snapshots.toList()));
   }
 
   /** Returns the number of calls, of all kernels. */
@@ -84,7 +56,9 @@ public final class Profile {
 
   /** Returns the number of calls that each device took. */
   public Map<Device, Long> callsByDevice() {
-    return callsByDevice;
+    var calls = new LinkedHashMap<Device, Long>();
+    snapshot.callsByDevice().forEach((device, n) -> calls.put(Device.all().get(device.index), n));
+    return Collections.unmodifiableMap(calls);
   }
 
   /** Returns the bytes that all calls sent to the device. */
@@ -110,12 +84,12 @@ public final class Profile {
 
   /** Returns the last calls to finish, oldest first: at most 1,024. */
   public List<Call> latest() {
-    return latest;
+    return snapshot.latest().stream().map(Call::new).toList();
   }
 
   /** Returns advice in words, one item for each array that was uploaded again and again. */
   public List<String> hints() {
-    return kernels.stream().flatMap(kernel -> kernel.tally.hints()).toList();
+    return snapshot.hints();
   }
 
   /**
@@ -123,22 +97,18 @@ public final class Profile {
    * a track for each thread and, where the calls have events, for each queue.
    */
   public void writeTrace(Path file) throws IOException {
-    Checks.given(file, "the file");
-    var trace = new ChromeTrace();
-    var json = new StringBuilder(ChromeTrace.HEAD);
-    latest.forEach(call -> trace.call(json, call));
-    Files.writeString(file, json.append(ChromeTrace.TAIL));
+    Files.writeString(Checks.given(file, "the file"), snapshot.chromeTrace());
   }
 
   /** Returns a table with a row for each kernel, followed by the {@linkplain #hints() hints}. */
   @Override
   public String toString() {
-    return ProfileTable.format(owners, this);
+    return snapshot.toString();
   }
 
   /** The totals of one kernel, over all its calls. Immutable. */
   public static final class Summary {
-    final Tally tally;
+    private final Tally tally;
 
     private Summary(Tally tally) {
       this.tally = tally;
@@ -177,7 +147,7 @@ public final class Profile {
     /** Returns the time that the given percentage of calls did not exceed, within 2%. */
     public Duration percentile(double percent) {
       if (!(percent >= 0 && percent <= 100)) {
-        throw new IllegalArgumentException("percentile: " + percent + " is not from 0 to 100");
+        throw invalid("percentile: %s is not from 0 to 100", percent);
       }
       return Duration.ofNanos(tally.times.percentile(percent));
     }
@@ -191,80 +161,62 @@ public final class Profile {
 
     @Override
     public String toString() {
-      return name() + ": " + calls() + " calls in " + ProfileTable.time(total());
+      return name()
+          + ": "
+          + Checks.count(calls(), "call")
+          + " in "
+          + ProfileTable.time(total().toNanos());
     }
   }
 
   /** One finished call. Immutable. */
   public static final class Call {
-    private final String kernel;
-    private final String threadName;
-    private final long threadId;
-    private final long start;
-    private final long end;
-    private final long bytesUp;
-    private final long bytesDown;
+    private final CallRecord call;
     private final List<Event> events;
 
-    /** Set by the recorder, before the call is visible to anyone else. */
-    @Nullable Device device;
-
-    Call(
-        String kernel,
-        Thread thread,
-        long start,
-        long end,
-        long bytesUp,
-        long bytesDown,
-        List<Event> events) {
-      this.kernel = kernel;
-      this.threadName = thread.getName();
-      this.threadId = thread.getId();
-      this.start = start;
-      this.end = Math.max(start, end);
-      this.bytesUp = bytesUp;
-      this.bytesDown = bytesDown;
-      this.events = List.copyOf(events);
+    Call(CallRecord call) {
+      this.call = call;
+      this.events = call.events().stream().map(Event::new).toList();
     }
 
     /** Returns the kernel's name. */
     public String kernel() {
-      return kernel;
+      return call.kernel();
     }
 
     /** Returns the device that ran the call. */
     public Device device() {
-      return Objects.requireNonNull(device);
+      return Device.all().get(call.device().index);
     }
 
     /** Returns the name of the calling thread. */
     public String threadName() {
-      return threadName;
+      return call.threadName();
     }
 
     /** Returns the id of the calling thread. */
     public long threadId() {
-      return threadId;
+      return call.threadId();
     }
 
     /** Returns when the call was made. */
     public long start() {
-      return start;
+      return call.start();
     }
 
     /** Returns when the call was done. */
     public long end() {
-      return end;
+      return call.end();
     }
 
     /** Returns the bytes sent to the device. */
     public long bytesUp() {
-      return bytesUp;
+      return call.bytesUp();
     }
 
     /** Returns the bytes brought back. */
     public long bytesDown() {
-      return bytesDown;
+      return call.bytesDown();
     }
 
     /** Returns the call's transfers and launch, or nothing if no profiling asked for them. */
@@ -272,10 +224,21 @@ public final class Profile {
       return events;
     }
 
+    /** Whether both stand for the same call. */
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Two calls may have the same figures.
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Call that && call == that.call;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(call);
+    }
+
     @Override
     public String toString() {
-      String took = ProfileTable.time(Duration.ofNanos(end - start));
-      return kernel + " on " + threadName + ", " + took + (events.isEmpty() ? "" : " " + events);
+      return call.toString();
     }
   }
 
@@ -288,84 +251,58 @@ public final class Profile {
       /** Runs the kernel. */
       KERNEL,
       /** Moves data from the device. */
-      DOWNLOAD;
-
-      String word() {
-        return name().toLowerCase(Locale.ROOT);
-      }
+      DOWNLOAD
     }
 
-    private final Kind kind;
-    private final String label;
-    private final long bytes;
-    private final long queue;
-    private final long queued;
-    private final long submit;
-    private final long start;
-    private final long end;
+    private final CallRecord.Event event;
 
-    Event(
-        Kind kind,
-        String label,
-        long bytes,
-        long queue,
-        long queued,
-        long submit,
-        long start,
-        long end) {
-      this.kind = kind;
-      this.label = label;
-      this.bytes = bytes;
-      this.queue = queue;
-      this.queued = queued;
-      this.submit = submit;
-      this.start = start;
-      this.end = Math.max(start, end);
+    private Event(CallRecord.Event event) {
+      this.event = event;
     }
 
     /** Returns what the step does. */
     public Kind kind() {
-      return kind;
+      return Kind.valueOf(event.step().name());
     }
 
     /** Returns the name of the parameter that was moved, or of the kernel that ran. */
     public String label() {
-      return label;
+      return event.label();
     }
 
     /** Returns the bytes moved. */
     public long bytes() {
-      return bytes;
+      return event.bytes();
     }
 
     /** Returns a number that tells the step's queue from the device's other queues. */
     public long queue() {
-      return queue;
+      return event.queue();
     }
 
     /** Returns when the step was put in its queue. */
     public long queued() {
-      return queued;
+      return event.queued();
     }
 
     /** Returns when the driver handed the step to the device. */
     public long submit() {
-      return submit;
+      return event.submit();
     }
 
     /** Returns when the step began. */
     public long start() {
-      return start;
+      return event.start();
     }
 
     /** Returns when the step was done. */
     public long end() {
-      return end;
+      return event.end();
     }
 
     @Override
     public String toString() {
-      return kind.word() + " " + label + " " + ProfileTable.time(Duration.ofNanos(end - start));
+      return event.toString();
     }
   }
 }

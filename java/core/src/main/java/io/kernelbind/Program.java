@@ -1,6 +1,15 @@
 package io.kernelbind;
 
-import io.kernelbind.Code.Form;
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.program.Precompiler;
+import io.kernelbind.internal.program.Recipe;
+import io.kernelbind.internal.source.BuildOptions;
+import io.kernelbind.internal.source.Literals;
+import io.kernelbind.internal.source.SourceLocation;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
@@ -24,9 +33,6 @@ public final class Program {
           return fromAnnotation(type);
         }
       };
-
-  /** All that decides what is built. It keeps no class loader alive, so a cache may hold it. */
-  record Recipe(Form form, SourceLocation root, BuildOptions options) {}
 
   private final Recipe recipe;
   private final boolean profiled;
@@ -171,14 +177,19 @@ public final class Program {
           origin() + " is compiled already. Write the module from its OpenCL C source.");
     }
     try {
-      Precompiler.write(recipe, List.copyOf(devices), withSource, file);
+      var contexts = devices.stream().map(device -> device.context).toList();
+      Precompiler.write(recipe, contexts, () -> Device.best().context, withSource, file);
     } finally {
       Reference.reachabilityFence(anchor);
     }
   }
 
-  boolean isProfiled() {
-    return profiled;
+  Session open(Device device, String owner) {
+    try {
+      return new Session(device.context, recipe, profiled, owner);
+    } finally {
+      Reference.reachabilityFence(anchor);
+    }
   }
 
   /** The name that messages give this program: its file, resource or interface. */
@@ -206,13 +217,12 @@ public final class Program {
     Set<Class<?>> owners = new LinkedHashSet<>();
     findAnnotated(type, owners);
     if (owners.isEmpty()) {
-      throw new IllegalArgumentException(
-          type.getName() + " has no @Source. Add one, or pass a Program to bind.");
+      throw invalid("%s has no @Source. Add one, or pass a Program to bind.", type.getName());
     }
     if (owners.size() > 1) {
-      throw new IllegalArgumentException(
-          "%s inherits a @Source from each of %s. Give it one of its own."
-              .formatted(type.getName(), owners.stream().map(Class::getName).toList()));
+      throw invalid(
+          "%s inherits a @Source from each of %s. Give it one of its own.",
+          type.getName(), owners.stream().map(Class::getName).toList());
     }
     Class<?> owner = owners.iterator().next();
     Source source = Objects.requireNonNull(owner.getDeclaredAnnotation(Source.class));
@@ -245,12 +255,11 @@ public final class Program {
     String text = source.value();
     String name = source.resource();
     if (text.isEmpty() == name.isEmpty()) {
-      throw new IllegalArgumentException("Give either the text or resource = \"name.cl\".");
+      throw invalid("Give either the text or resource = \"name.cl\".");
     }
     if (name.isEmpty()) {
       if (text.matches("[\\w./-]+\\.(cl|kbm|spv)")) {
-        throw new IllegalArgumentException(
-            "Its text is a file name. Write @Source(resource = \"" + text + "\").");
+        throw invalid("Its text is a file name. Write @Source(resource = \"%s\").", text);
       }
       SourceLocation beside = SourceLocation.of(owner, "source");
       return new Program(

@@ -1,7 +1,10 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
 import static java.util.stream.Collectors.joining;
 
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Protocol;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -82,39 +85,23 @@ public final class Range {
     return global[dimension];
   }
 
-  boolean isEmpty() {
-    for (long size : global) {
-      if (size == 0) {
-        return true;
-      }
-    }
-    return false;
+  Protocol.Range encode() {
+    long[] localSize = local.length == 0 ? null : triple(local, 1);
+    return new Protocol.Range(
+        global.length, triple(global, 1), localSize, triple(offset, 0), roundedUp);
   }
 
-  void writeTo(Command command) {
-    command.add(global.length);
-    writeTo(command, global, 1);
-    writeTo(command, local, local.length == 0 ? 0 : 1);
-    writeTo(command, offset, 0);
-    command.add(roundedUp);
-  }
-
-  private static void writeTo(Command command, long[] numbers, long otherwise) {
-    for (int dimension = 0; dimension < 3; dimension++) {
-      command.add(dimension < numbers.length ? numbers[dimension] : otherwise);
-    }
+  private static long[] triple(long[] numbers, long otherwise) {
+    long[] triple = {otherwise, otherwise, otherwise};
+    System.arraycopy(numbers, 0, triple, 0, numbers.length);
+    return triple;
   }
 
   private long[] perDimension(long[] numbers, long least, String name) {
     if (Checks.given(numbers, name).length != global.length) {
-      throw new IllegalArgumentException(
-          this
-              + " has "
-              + global.length
-              + " dimensions, so "
-              + name
-              + " needs as many numbers, not "
-              + numbers.length);
+      throw invalid(
+          "%s has %s, so %s needs as many numbers, not %s",
+          this, Checks.count(global.length, "dimension"), name, numbers.length);
     }
     return bounded(numbers.clone(), least, name);
   }
@@ -122,7 +109,7 @@ public final class Range {
   private static long[] bounded(long[] numbers, long least, String name) {
     for (long number : numbers) {
       if (Checks.atLeast(least, number, name) > LARGEST) {
-        throw new IllegalArgumentException(name + " is " + number + ", beyond " + LARGEST);
+        throw invalid("%s is %s, beyond %s", name, number, LARGEST);
       }
     }
     return numbers;

@@ -1,5 +1,9 @@
 package io.kernelbind;
 
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Protocol;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -58,13 +62,12 @@ public final class Sampler {
     return new Sampler(filter, normalized, Checks.given(addressing, "addressing"));
   }
 
-  void writeTo(Command command) {
+  Protocol.SamplerMode encode() {
     if (!normalized
         && (addressing == Addressing.REPEAT || addressing == Addressing.MIRRORED_REPEAT)) {
-      throw new IllegalArgumentException(
-          addressing + " needs coordinates from 0 to 1; add normalized()");
+      throw invalid("%s needs coordinates from 0 to 1; add normalized()", addressing);
     }
-    command.add(normalized).add(addressing.code).add(filter);
+    return new Protocol.SamplerMode(normalized, addressing.code, filter);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Protocol;
+import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
@@ -33,11 +36,10 @@ public final class Usage {
     EVENT
   }
 
-  /** The peak, then for each kind: objects and bytes held, and of those the idle ones. */
-  private final long[] numbers;
+  private final Protocol.Usage usage;
 
-  Usage(long[] numbers) {
-    this.numbers = numbers;
+  Usage(Protocol.Usage usage) {
+    this.usage = usage;
   }
 
   /** The driver objects in use. */
@@ -47,7 +49,7 @@ public final class Usage {
 
   /** The driver objects of one kind in use. */
   public long objects(Kind kind) {
-    return Math.max(0, number(kind, 0) - idleObjects(kind));
+    return Math.max(0, of(kind, usage.held()).objects() - idleObjects(kind));
   }
 
   /** The bytes in use. */
@@ -57,7 +59,7 @@ public final class Usage {
 
   /** The bytes in use by objects of one kind. */
   public long bytes(Kind kind) {
-    return Math.max(0, number(kind, 1) - idleBytes(kind));
+    return Math.max(0, of(kind, usage.held()).bytes() - idleBytes(kind));
   }
 
   /** The idle driver objects. */
@@ -67,7 +69,7 @@ public final class Usage {
 
   /** The idle driver objects of one kind. */
   public long idleObjects(Kind kind) {
-    return number(kind, 2);
+    return of(kind, usage.idle()).objects();
   }
 
   /** The idle bytes. */
@@ -77,17 +79,17 @@ public final class Usage {
 
   /** The idle bytes in objects of one kind. */
   public long idleBytes(Kind kind) {
-    return number(kind, 3);
+    return of(kind, usage.idle()).bytes();
   }
 
   /** The most bytes that were ever held at once, in use and idle together. */
   public long peakBytes() {
-    return numbers[0];
+    return usage.peakBytes();
   }
 
-  @SuppressWarnings("EnumOrdinal") // The order is shared with the native library.
-  private long number(Kind kind, int which) {
-    return numbers[1 + 4 * Checks.given(kind, "kind").ordinal() + which];
+  @SuppressWarnings("EnumOrdinal") // The protocol lists the tallies in the order of its kinds.
+  private static Protocol.Tally of(Kind kind, List<Protocol.Tally> tallies) {
+    return tallies.get(Protocol.Kind.valueOf(Checks.given(kind, "kind").name()).ordinal());
   }
 
   private static long sum(ToLongFunction<Kind> figure) {
@@ -108,11 +110,11 @@ public final class Usage {
     }
     return String.format(
         Locale.ROOT,
-        "%d objects%s and %,d bytes in use, %d objects and %,d bytes idle, peak %,d bytes",
-        objects(),
+        "%s%s and %,d bytes in use, %s and %,d bytes idle, peak %,d bytes",
+        Checks.count(objects(), "object"),
         kinds,
         bytes(),
-        idleObjects(),
+        Checks.count(idleObjects(), "object"),
         idleBytes(),
         peakBytes());
   }

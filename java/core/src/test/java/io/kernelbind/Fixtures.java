@@ -1,13 +1,30 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.binding.KernelCaller;
+import io.kernelbind.internal.binding.Unwrapper;
+import io.kernelbind.internal.program.Recipe;
+import io.kernelbind.internal.source.Includes;
+import io.kernelbind.internal.source.SourceReader;
+import io.kernelbind.internal.source.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 
-final class Fixtures {
+public final class Fixtures {
+  public static final Unwrapper API = ApiUnwrapper.INSTANCE;
+
   private Fixtures() {}
 
-  static byte[] bytes(String name) {
+  public static Recipe recipe(Program program) {
+    return program.recipe();
+  }
+
+  /** Why a Java type does not serve for a parameter, or null if it does. */
+  public static String fault(Parameter parameter, Class<?> type) {
+    return KernelCaller.mismatch(parameter, type, API);
+  }
+
+  public static byte[] bytes(String name) {
     try (InputStream in = Fixtures.class.getResourceAsStream(name)) {
       return in.readAllBytes();
     } catch (IOException e) {
@@ -16,7 +33,7 @@ final class Fixtures {
   }
 
   /** The text that the driver would be given. */
-  static String joined(Program program) {
+  public static String joined(Program program) {
     return Includes.join(
         program.recipe().root(),
         program.recipe().options(),

@@ -108,17 +108,4 @@ class ProgramTest {
     assertThatIllegalStateException().isThrownBy(() -> Program.module(file).define("A"));
     assertThatIllegalStateException().isThrownBy(() -> Program.spirv(file).option("-DA"));
   }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"*(global float4 *)p", "#define V(t) t##4", "#define V int8", "flo\\\nat4 v;"})
-  void aSourceThatCanNameAVectorNeedsAlignedPointers(String source) {
-    assertThat(PointerAlignment.of(source, "")).isEqualTo(PointerAlignment.ANY);
-  }
-
-  @Test
-  void aScalarSourceDoesNot() {
-    assertThat(PointerAlignment.of("// float4\ndouble point4 = \"int2\";", ""))
-        .isEqualTo(PointerAlignment.SCALAR);
-  }
 }

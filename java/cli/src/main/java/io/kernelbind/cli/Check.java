@@ -72,7 +72,9 @@ final class Check {
           .out()
           .printf(
               "Checked %s and %s on %s.%n",
-              Report.count(types.size(), "interface"), Report.count(files.size(), "other file"), device.name());
+              Report.count(types.size(), "interface"),
+              Report.count(files.size(), "other file"),
+              device.name());
     }
   }
 
@@ -119,5 +121,4 @@ final class Check {
   private static String dotted(String name) {
     return name.replace('$', '.');
   }
-
 }

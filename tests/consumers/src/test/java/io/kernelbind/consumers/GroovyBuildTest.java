@@ -164,7 +164,6 @@ class GroovyBuildTest {
     }
   }
 
-
   @Test
   @Order(7)
   @FullOnly

@@ -17,7 +17,9 @@ public record Jdk(Path home, int version) {
     return new Jdk(Path.of(System.getProperty("java.home")), Runtime.version().feature());
   }
 
-  /** The JDKs to test on, oldest first: 17, 21 and 25 where the build found them, or else this one. */
+  /**
+   * The JDKs to test on, oldest first: 17, 21 and 25 where the build found them, or else this one.
+   */
   public static List<Jdk> all() {
     String homes = System.getProperty("test.jdks", "");
     return homes.isEmpty()

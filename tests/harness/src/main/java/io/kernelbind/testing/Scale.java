@@ -15,7 +15,6 @@ public final class Scale {
     return isFull() ? full : everyday;
   }
 
-
   /** The everyday choice of JDKs for a slow test, and every JDK under {@code --full}. */
   public static List<Jdk> jdks(Jdk... everyday) {
     return isFull() ? Jdk.all() : Stream.of(everyday).distinct().toList();

@@ -119,8 +119,7 @@ class DriverLimitsTest {
 
     /** Returns false where the system allows too many to use up. */
     static boolean useUpMaps(Path folder, int left) throws IOException {
-      int most =
-          Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).get(0));
+      int most = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).get(0));
       if (most > 2_000_000) {
         return false;
       }

@@ -76,7 +76,8 @@ class ManualTest {
   @Test
   void everySettingIsListed() throws IOException {
     var read = new ArrayList<String>();
-    try (Stream<Path> files = Files.walk(ROOT.resolve("java/core/src/main/java"))) { for (Path file : files.filter(Files::isRegularFile).toList()) {
+    try (Stream<Path> files = Files.walk(ROOT.resolve("java/core/src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
         find(SETTING, file).forEach(setting -> read.add(setting.group(1)));
       }
     }

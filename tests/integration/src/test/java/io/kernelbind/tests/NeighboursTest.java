@@ -148,7 +148,8 @@ class NeighboursTest {
 
   @Test
   void theWorkingFolderMayHaveANameThatTheLocaleCannotSpell(@TempDir Path folder) throws Exception {
-    String enter = "d=$(printf 'donn\\303\\251es'); mkdir $d; (cd $d && \"$@\"); s=$?; rmdir $d; exit $s";
+    String enter =
+        "d=$(printf 'donn\\303\\251es'); mkdir $d; (cd $d && \"$@\"); s=$?; rmdir $d; exit $s";
     assertThat(run(folder, "env", "LC_ALL=POSIX", "sh", "-c", enter, "sh")).isEqualTo("9");
   }
 

@@ -1,17 +1,17 @@
 package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.kernelbind.Device;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.IntBuffer;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witnessed;
 import java.net.URISyntaxException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 

@@ -56,7 +56,8 @@ final class Sweep {
     sweep(name, () -> null, none -> scenario.run(), fault -> Scale.of(stride, 1));
   }
 
-  private void sweep(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, ToIntFunction<Fault> strides) {
+  private void sweep(
+      String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, ToIntFunction<Fault> strides) {
     int failures = 0;
     int start = 0;
     Mixer keeper = bind.get();

@@ -19,7 +19,8 @@ class TransferStressTest {
   static Stream<Arguments> collectors() {
     List<String> names = Scale.isFull() ? List.of("G1", "Parallel", "Serial", "Z") : List.of("G1");
     // Pinning changed in JDK 22, so every day one JDK stands for each side.
-    return Scale.jdks(Jdk.oldest(), Jdk.newest()).stream().flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
+    return Scale.jdks(Jdk.oldest(), Jdk.newest()).stream()
+        .flatMap(jdk -> names.stream().map(name -> Arguments.of(jdk, name)));
   }
 
   @ParameterizedTest(name = "{0}, {1}")
@@ -39,10 +40,10 @@ class TransferStressTest {
         .containsPattern("(?m)^staged: .*large=staged")
         .containsPattern("(?m)^chunked: .*large=chunked");
     if (collector.equals("G1")) {
-  assertThat(output).doesNotContain("shrinks=0");
-  if (Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language")) {
-    assertThat(output).containsPattern("(?m)^registered: .*registered=[1-9]");
-  }
+      assertThat(output).doesNotContain("shrinks=0");
+      if (Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language")) {
+        assertThat(output).containsPattern("(?m)^registered: .*registered=[1-9]");
+      }
       boolean inPlace = jdk.version() >= 22 && Device.best().kind() == Device.Kind.CPU;
       assertThat(output.contains("large=in-place")).as(output).isEqualTo(inPlace);
     } else {

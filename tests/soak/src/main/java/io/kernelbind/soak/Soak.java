@@ -97,9 +97,9 @@ public final class Soak {
   }
 
   /**
-   * No warm-up can make sure that threads have collided in every way, or that the JVM and the driver
-   * have compiled all that they will. Such a rise stops and a leak does not, so a short run that
-   * shows one counts as warm-up, once.
+   * No warm-up can make sure that threads have collided in every way, or that the JVM and the
+   * driver have compiled all that they will. Such a rise stops and a leak does not, so a short run
+   * that shows one counts as warm-up, once.
    */
   List<Trend> run(List<Consumer<Random>> tasks, Duration duration) throws InterruptedException {
     warmUp(tasks);

@@ -9,9 +9,9 @@ import java.util.function.ToDoubleFunction;
 /** Prints Markdown a row at a time, so that a run that is cut short still has its results. */
 final class Tables {
   private static final List<String> SPEED =
-      List.of("Workload", "Kernelbind", "Time", "Against", "Time", "Ratio", "Goal");
+      List.of("Workload", "Kernelbind", "Time", "Against", "Time", "Ratio");
   private static final List<String> SCALING =
-      List.of("Workload", "Figure", "At 1x", "At 10x", "Ratio", "Goal");
+      List.of("Workload", "Figure", "At 1x", "At 10x", "Ratio");
   private static final String NOTHING = "-";
 
   private final PrintWriter out;
@@ -28,7 +28,6 @@ final class Tables {
       scaling(row, "Peak process growth", Result::processBytes, Tables::bytes);
       return;
     }
-    double goal = row.comparison().goal();
     print(
         SPEED,
         row.workload().name(),
@@ -36,8 +35,7 @@ final class Tables {
         cell(row.ours(), Result::micros, Tables::time),
         row.comparison().other().title(),
         cell(row.other(), Result::micros, Tables::time),
-        ratio(row.ratio()),
-        goal(goal, row.ratio() > 0 && row.ratio() < goal));
+        ratio(row.ratio()));
   }
 
   private void scaling(
@@ -50,8 +48,7 @@ final class Tables {
         figure,
         cell(row.ours(), part, unit),
         cell(row.other(), part, unit),
-        ratio(ratio),
-        "at most " + goal(row.comparison().goal(), ratio > row.comparison().goal()));
+        ratio(ratio));
   }
 
   private void print(List<String> columns, String... cells) {
@@ -75,10 +72,6 @@ final class Tables {
     return ratio == 0 ? NOTHING : Row.figure(ratio) + "x";
   }
 
-  private static String goal(double goal, boolean missed) {
-    String plain = new BigDecimal(Row.figure(goal)).stripTrailingZeros().toPlainString();
-    return goal == 0 ? "" : plain + (missed ? "x, **missed**" : "x");
-  }
 
   private static String time(double micros) {
     return micros < 1000 ? Row.figure(micros) + " us" : Row.figure(micros / 1000) + " ms";

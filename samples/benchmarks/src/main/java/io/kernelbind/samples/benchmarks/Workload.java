@@ -24,11 +24,8 @@ record Workload(String name, Jvms jvms, List<Comparison> comparisons) {
   }
 
   /**
-   * The ratio is {@code other}'s figure over {@code ours}.
-   *
-   * @param goal the least ratio wanted, or for scaling the most; 0 if there is none
-   */
-  record Comparison(Entry ours, Entry other, double goal) {}
+   * The ratio is {@code other}'s figure over {@code ours}. */
+record Comparison(Entry ours, Entry other) {}
 
   Workload(String name, Jvms jvms, Comparison... comparisons) {
     this(name, jvms, List.of(comparisons));

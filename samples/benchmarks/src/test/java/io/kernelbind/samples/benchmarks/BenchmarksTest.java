@@ -102,7 +102,7 @@ class BenchmarksTest {
   }
 
   @Test
-  void aRowShowsItsRatioAndWhetherItMissesItsGoal() {
+  void aRowShowsItsRatioOrWhatHappenedInstead() {
     Workload workload = new Plan(new Setting(17, false, "GPU")).all().get(0);
     Comparison pair = workload.comparisons().get(0);
     var tables = new Tables(out);
@@ -112,8 +112,8 @@ class BenchmarksTest {
     tables.print(new Row(workload, pair, ours, Result.failed("hangs")));
     assertThat(text.toString().lines())
         .endsWith(
-            "| call-4KiB | Drop-in | 20.0 us | Aparapi | 1.23 ms | 61.7x | 2.5x |",
-            "| call-4KiB | Drop-in | 20.0 us | Aparapi | 10.0 us | 0.500x | 2.5x, **missed** |",
-            "| call-4KiB | Drop-in | 20.0 us | Aparapi | hangs | - | 2.5x |");
+            "| call-4KiB | Drop-in | 20.0 us | Aparapi | 1.23 ms | 61.7x |",
+            "| call-4KiB | Drop-in | 20.0 us | Aparapi | 10.0 us | 0.500x |",
+            "| call-4KiB | Drop-in | 20.0 us | Aparapi | hangs | - |");
   }
 }

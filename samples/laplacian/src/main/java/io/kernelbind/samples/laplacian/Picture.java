@@ -7,14 +7,10 @@ import java.awt.image.ComponentColorModel;
 import java.awt.image.DataBuffer;
 import java.awt.image.WritableRaster;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Iterator;
 import javax.imageio.ImageIO;
-import javax.imageio.ImageReader;
-import javax.imageio.stream.MemoryCacheImageInputStream;
 
 /** An image file's pixels. Its depth, its alpha, and whether it is grey, survive a filter. */
 final class Picture {
@@ -82,5 +78,4 @@ final class Picture {
         && model.getTransferType() == (bits == 8 ? DataBuffer.TYPE_BYTE : DataBuffer.TYPE_USHORT)
         && (bits == 8 || bits == 16);
   }
-
 }

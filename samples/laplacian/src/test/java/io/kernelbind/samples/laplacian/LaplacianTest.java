@@ -47,7 +47,8 @@ class LaplacianTest {
   @Test
   void greyInFloatsKeepsItsLevel() throws Exception {
     var grey = ColorSpace.getInstance(ColorSpace.CS_GRAY);
-    var model = new ComponentColorModel(grey, false, false, Transparency.OPAQUE, DataBuffer.TYPE_FLOAT);
+    var model =
+        new ComponentColorModel(grey, false, false, Transparency.OPAQUE, DataBuffer.TYPE_FLOAT);
     var image = new BufferedImage(model, model.createCompatibleWritableRaster(1, 1), false, null);
     image.getRaster().setSample(0, 0, 0, 64 / 255f);
     Path input = folder.resolve("in.tif");

@@ -128,7 +128,12 @@ class EncodingTest {
 
   @ParameterizedTest
   @CsvSource({
-    "png, 8, false", "png, 16, false", "png, 8, true", "png, 16, true", "tif, 16, true", "tif, 32, false"
+    "png, 8, false",
+    "png, 16, false",
+    "png, 8, true",
+    "png, 16, true",
+    "tif, 16, true",
+    "tif, 32, false"
   })
   void greyKeepsItsLevel(String kind, int bits, boolean alpha) throws IOException {
     int type =

@@ -90,7 +90,11 @@ public final class Mpm extends Sample {
       file.commit();
     }
     report.note(
-        "Wrote %s: %s of %s, %s a frame", output, Report.count(frames, "frame", "frames"), Report.count(firstResult.length, "particle", "particles"), Report.count(simulation.world().stepsPerFrame(), "step", "steps"));
+        "Wrote %s: %s of %s, %s a frame",
+        output,
+        Report.count(frames, "frame", "frames"),
+        Report.count(firstResult.length, "particle", "particles"),
+        Report.count(simulation.world().stepsPerFrame(), "step", "steps"));
   }
 
   private Particle[] film(Simulation simulation, Device device, Fluid fluid, Path file)

@@ -61,7 +61,11 @@ public final class SparkMjpeg extends Sample {
       report.note("Frames per second: %,.1f", (double) frames * repeat() / seconds);
       for (ExecutorReport executor : ExecutorReport.ofAll(spark)) {
         report.note(
-            "Executor %s, process %d, on %s: %s left", executor.id(), executor.process(), executor.device(), Report.count(executor.objectsLeft(), "driver object", "driver objects"));
+            "Executor %s, process %d, on %s: %s left",
+            executor.id(),
+            executor.process(),
+            executor.device(),
+            Report.count(executor.objectsLeft(), "driver object", "driver objects"));
       }
     }
   }

@@ -46,8 +46,8 @@ import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 /**
- * One real cluster, with two executor processes under --full and else one. Each sees two PoCL devices, of which the witness
- * shows the second as a GPU, and Spark assigns that as address 0.
+ * One real cluster, with two executor processes under --full and else one. Each sees two PoCL
+ * devices, of which the witness shows the second as a GPU, and Spark assigns that as address 0.
  */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ClusterTest {

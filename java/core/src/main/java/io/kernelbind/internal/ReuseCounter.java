@@ -1,0 +1,41 @@
+package io.kernelbind.internal;
+
+/**
+ * Counts how often each array has been seen, in a table of a fixed size. It knows arrays by their
+ * identity hashes alone, since even a weak reference keeps G1 from freeing a large array early. A
+ * race between threads may lose a count, and does no other harm.
+ */
+public final class ReuseCounter {
+  private final int[] hashes;
+  private final long[] counts;
+  private final int ways;
+  private int nextWay;
+
+  /**
+   * An array may take any of {@code ways} places, and replaces the one there that was seen least.
+   */
+  public ReuseCounter(int size, int ways) {
+    this.hashes = new int[size];
+    this.counts = new long[size];
+    this.ways = ways;
+  }
+
+  /** Counts one more use, and returns the number so far. */
+  public long count(Object array) {
+    int hash = System.identityHashCode(array);
+    int set = hash % (hashes.length / ways) * ways;
+    int rarest = set + nextWay;
+    for (int step = 0; step < ways; step++) {
+      int place = set + (nextWay + step) % ways;
+      if (hashes[place] == hash) {
+        return ++counts[place];
+      }
+      rarest = counts[place] < counts[rarest] ? place : rarest;
+    }
+    // Among equals the places take turns, which gives a newcomer time to be seen again.
+    nextWay = (rarest + 1) % ways;
+    hashes[rarest] = hash;
+    counts[rarest] = 1;
+    return 1;
+  }
+}

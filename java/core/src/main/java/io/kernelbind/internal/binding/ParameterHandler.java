@@ -1,0 +1,9 @@
+package io.kernelbind.internal.binding;
+
+import io.kernelbind.internal.call.Launch;
+
+/** Adds the values of one parameter to launches. Any number of threads may use it. */
+interface ParameterHandler {
+  /** Throws {@link IllegalArgumentException} for what only a value shows, such as its length. */
+  void add(Object value, Launch launch);
+}

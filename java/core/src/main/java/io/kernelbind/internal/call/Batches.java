@@ -1,0 +1,142 @@
+package io.kernelbind.internal.call;
+
+import io.kernelbind.Local;
+import io.kernelbind.Range;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Knows which batch, if any, the code that is running on a thread belongs to. */
+public final class Batches {
+  /** An entry lasts only while its thread is inside {@link #run}. */
+  private static final Map<Thread, Open> OPEN = new ConcurrentHashMap<>();
+
+  private static final class Open {
+    final Batch batch;
+
+    /** Arguments of calls that were found to be the batch's own. */
+    final Set<Object> known = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** How many methods with a result the thread is inside. Their calls cannot wait for the end. */
+    int suspensions;
+
+    Open(Batch batch) {
+      this.batch = batch;
+    }
+
+    /** Its frame marks on the stack where the batch's own code begins. */
+    void run(Runnable calls) {
+      calls.run();
+    }
+  }
+
+  private Batches() {}
+
+  public static void run(DeviceContext device, Runnable calls) {
+    Batch joined = current(device, Batch.WHERE);
+    if (joined != null) {
+      joined.runNested(calls);
+      return;
+    }
+    var open = new Open(new Batch(device));
+    Open outer = OPEN.put(Thread.currentThread(), open);
+    device.load.incrementAndGet();
+    try {
+      open.run(calls);
+      open.batch.finish();
+    } finally {
+      if (outer == null) {
+        OPEN.remove(Thread.currentThread());
+      } else {
+        OPEN.put(Thread.currentThread(), outer);
+      }
+      device.load.decrementAndGet();
+      open.batch.close();
+    }
+  }
+
+  public static @Nullable Batch current() {
+    Open open = innermost();
+    boolean outside =
+        open == null || open.suspensions > 0 || BorrowedThread.isInsideTaskSince(Open.class);
+    return open == null || outside ? null : open.batch;
+  }
+
+  /** The current batch, which must be on {@code device}. */
+  static @Nullable Batch current(DeviceContext device, String where) {
+    Batch batch = current();
+    if (batch != null && batch.device != device) {
+      throw new IllegalStateException(
+          "%s: the device %s cannot be used inside a batch on %s; end that first"
+              .formatted(where, device, batch.device));
+    }
+    return batch;
+  }
+
+  /**
+   * The same for a call. Looking at the stack costs as much as a launch, so a call whose memory has
+   * all been through the batch is taken for the batch's own: any other would be racing with it.
+   */
+  public static @Nullable Batch current(
+      DeviceContext device, String where, @Nullable Object[] arguments) {
+    Open open = innermost();
+    if (open == null) {
+      return null;
+    }
+    List<Object> memory = new ArrayList<>(arguments.length);
+    for (Object argument : arguments) {
+      if (argument != null
+          && !(argument instanceof Number
+              || argument instanceof Range
+              || argument instanceof Local)) {
+        memory.add(argument);
+      }
+    }
+    if (open.suspensions == 0
+        && open.batch.device == device
+        && !memory.isEmpty()
+        && open.known.containsAll(memory)) {
+      return open.batch;
+    }
+    Batch batch = current(device, where);
+    if (batch != null && open.known.size() < 64) {
+      open.known.addAll(memory);
+    }
+    return batch;
+  }
+
+  private static @Nullable Open innermost() {
+    return OPEN.isEmpty() ? null : OPEN.get(Thread.currentThread());
+  }
+
+  public static void refuse(String where, String what) {
+    if (current() != null) {
+      throw new IllegalStateException(where + ": " + what + " inside a batch; end the batch first");
+    }
+  }
+
+  /** Takes this thread out of its batch, if it has one, until the result is run. */
+  public static Runnable suspend() {
+    Open open = innermost();
+    if (open == null) {
+      return () -> {};
+    }
+    open.suspensions++;
+    return () -> open.suspensions--;
+  }
+
+  public static void nowOrAtEnd(Runnable disposal) {
+    Batch batch = current();
+    if (batch == null) {
+      disposal.run();
+    } else {
+      batch.disposals.add(disposal);
+    }
+  }
+}

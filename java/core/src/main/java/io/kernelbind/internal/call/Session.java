@@ -1,0 +1,87 @@
+package io.kernelbind.internal.call;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.CommandOptions;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Resource;
+import io.kernelbind.internal.memory.Identities;
+import io.kernelbind.internal.program.Compiler;
+import io.kernelbind.internal.program.Executable;
+import io.kernelbind.internal.program.Recipe;
+import io.kernelbind.internal.program.Signature;
+import io.kernelbind.internal.telemetry.Recorder;
+import io.kernelbind.internal.telemetry.Telemetry;
+import java.lang.ref.Reference;
+import java.nio.Buffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A program that is open on one device: what stands behind an interface or a {@code Kernels}. */
+public final class Session {
+  /** What its queues and kernels cost a driver, roughly. */
+  private static final long WEIGHT = 256 << 10;
+
+  public final DeviceContext device;
+  public final List<Signature> signatures;
+  public final Recorder recorder;
+
+  final Executable executable;
+  final CommandOptions options = CommandOptions.fromSettings();
+  final boolean timed;
+
+  /** Those whose futures have yet to complete. */
+  final Set<BackgroundCall> backgroundCalls = ConcurrentHashMap.newKeySet();
+
+  private final Resource resource;
+
+  /** {@code owner} is what profiles and reports of leaks call it. */
+  public Session(DeviceContext device, Recipe recipe, boolean profiled, String owner) {
+    Resource.makeRoom(device);
+    this.device = device;
+    this.timed = profiled || Telemetry.wantsDeviceTimes();
+    this.recorder = new Recorder(device, owner);
+    Compiler.Built built = Compiler.compile(device, recipe, timed);
+    this.executable = built.executable();
+    this.signatures = built.signatures();
+    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, executable::close);
+  }
+
+  public void checkOpen(String where) {
+    if (resource.isDisposed()) {
+      throw new IllegalStateException(where + ": the binding has been disposed");
+    }
+  }
+
+  public KernelInfo describe(int kernel) {
+    try {
+      return executable.kernels().get(kernel);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Frees what is held for one Java array. */
+  public void release(Object array) {
+    checkOpen("release");
+    Checks.given(array, "the array");
+    long identity =
+        Identities.find(array instanceof Buffer view && view.hasArray() ? view.array() : array);
+    try {
+      if (identity != 0) {
+        Bridge.run("release", () -> Native.release(executable.key, identity));
+      }
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Waits for its calls and their futures, but not for the futures' callbacks. */
+  public void dispose() {
+    resource.dispose();
+    backgroundCalls.forEach(BackgroundCall::await);
+  }
+}

@@ -1,0 +1,34 @@
+package io.kernelbind.internal.jni;
+
+import io.kernelbind.internal.Settings;
+import io.kernelbind.internal.jni.Protocol.Action;
+import io.kernelbind.internal.jni.Protocol.Way;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that a binding or an array takes when it is made, and gives to its commands.
+ *
+ * @param transfer the way of transfer that the user forces, if any
+ */
+public record CommandOptions(@Nullable Way transfer, boolean checked) {
+  public static final CommandOptions PLAIN = new CommandOptions(null, false);
+
+  /** Reads the settings, and passes on those that hold for the whole process. */
+  public static CommandOptions fromSettings() {
+    Native.limit(Settings.millis("linger", 3000), Settings.bytes("memory", Long.MAX_VALUE));
+    return new CommandOptions(
+        Settings.choice("transfer", Way.values()), Settings.flag("check", false));
+  }
+
+  /**
+   * Encodes a request.
+   *
+   * @param traced whether to report the command's steps
+   * @param after the jobs whose queued commands must come first
+   */
+  @SuppressWarnings("deprecation") // Java 17 has no threadId().
+  public byte[] encode(Action action, boolean traced, long... after) {
+    var options = new Protocol.Options(transfer, checked, traced, Thread.currentThread().getId());
+    return new Protocol.Request(options, after, action).encode();
+  }
+}

@@ -1,0 +1,88 @@
+package io.kernelbind.internal.memory;
+
+import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.CommandOptions;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.ImageShape;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Resource;
+import java.lang.ref.Reference;
+
+/** The native memory behind an array with all its slices, or behind an image. */
+public final class Allocation {
+  /** What even the smallest costs a driver, roughly. */
+  static final long LEAST_WEIGHT = 16 << 10;
+
+  public final DeviceContext device;
+  public final CommandOptions options;
+  public final long key;
+  public final long bytes;
+
+  /** Where a host array lies. Zero for anything else. */
+  final long address;
+
+  private final Resource resource;
+
+  private Allocation(
+      DeviceContext device,
+      CommandOptions options,
+      String what,
+      long key,
+      long bytes,
+      boolean onHost) {
+    this.device = device;
+    this.options = options;
+    this.key = key;
+    this.bytes = bytes;
+    this.address = onHost && bytes > 0 ? Native.hostAddress(key) : 0;
+    Runnable free = () -> Bridge.run("dispose", () -> Native.free(device.index, key));
+    this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
+  }
+
+  static Allocation array(DeviceContext device, String what, long bytes, boolean onHost) {
+    CommandOptions options = CommandOptions.fromSettings();
+    var array = new Protocol.Contents.Array(bytes, onHost, options.transfer());
+    return allocate(device, options, what, array, bytes, onHost);
+  }
+
+  public static Allocation image(DeviceContext device, String what, ImageShape shape, long bytes) {
+    var image = new Protocol.Contents.Image(shape);
+    return allocate(device, CommandOptions.fromSettings(), what, image, bytes, false);
+  }
+
+  private static Allocation allocate(
+      DeviceContext device,
+      CommandOptions options,
+      String what,
+      Protocol.Contents contents,
+      long bytes,
+      boolean onHost) {
+    Resource.makeRoom(device);
+    // Set inside the call, so that it is known even if the heap runs out on the way back.
+    long[] key = {0};
+    try {
+      device.call(what, () -> key[0] = Native.allocate(device.index, contents.encode()));
+      return new Allocation(device, options, what, key[0], bytes, onHost);
+    } catch (OutOfMemoryError e) {
+      Native.free(device.index, key[0]);
+      throw e;
+    }
+  }
+
+  public boolean isOnHost() {
+    return address != 0;
+  }
+
+  public boolean isDisposed() {
+    return resource.isDisposed();
+  }
+
+  public void dispose() {
+    try {
+      resource.dispose();
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+}

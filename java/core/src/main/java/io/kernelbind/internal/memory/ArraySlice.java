@@ -1,0 +1,100 @@
+package io.kernelbind.internal.memory;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A device array or a host array, or a part of one. */
+public final class ArraySlice<A> {
+  public final Allocation allocation;
+  public final ArrayType<A> type;
+  public final long length;
+
+  /** In bytes, from the start of the allocation. */
+  private final long offset;
+
+  private final @Nullable ArraySlice<A> parent;
+
+  /** Null for a device array. */
+  private final @Nullable HostViews views;
+
+  private volatile @Nullable ByteBuffer view;
+  private volatile boolean disposed;
+
+  /** Allocates an array of zeros. */
+  public ArraySlice(DeviceContext device, ArrayType<A> type, long length, boolean onHost) {
+    long bytes =
+        Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
+    this.allocation = Allocation.array(device, describe(onHost, type, length), bytes, onHost);
+    this.views = onHost ? new HostViews(allocation.key, bytes) : null;
+    this.type = type;
+    this.length = length;
+    this.offset = 0;
+    this.parent = null;
+  }
+
+  /** A part of {@code parent}, which dies with it. */
+  public ArraySlice(ArraySlice<A> parent, long from, long length) {
+    this.offset = parent.region(from, length).start;
+    this.allocation = parent.allocation;
+    this.views = parent.views;
+    this.type = parent.type;
+    this.length = length;
+    this.parent = parent;
+  }
+
+  public Region region() {
+    return region(0, length);
+  }
+
+  public Region region(long from, long count) {
+    for (ArraySlice<A> slice = this; slice != null; slice = slice.parent) {
+      if (slice.disposed) {
+        throw new IllegalStateException("the " + slice + " has been disposed");
+      }
+    }
+    Checks.within(from, count, length, "the device array");
+    return Region.onDevice(allocation, offset + from * type.stride(), count * type.stride());
+  }
+
+  /** A new buffer over a host array's own memory. */
+  public ByteBuffer view() {
+    long bytes = region().bytes;
+    if (bytes > Integer.MAX_VALUE) {
+      throw new IllegalStateException(
+          bytes + " bytes are more than a ByteBuffer holds; take the bytes of slices");
+    }
+    ByteBuffer kept = view;
+    if (kept == null) {
+      kept = Objects.requireNonNull(views).open(offset, (int) bytes);
+      view = kept;
+    }
+    return kept.duplicate().order(ByteOrder.nativeOrder());
+  }
+
+  public void dispose() {
+    disposed = true;
+    view = null;
+    if (parent == null) {
+      allocation.dispose();
+      if (views != null) {
+        views.orphan();
+      }
+    }
+  }
+
+  private static String describe(boolean onHost, ArrayType<?> type, long length) {
+    return (onHost ? "HostArray<" : "DeviceArray<")
+        + type.type().getSimpleName()
+        + "> of "
+        + Checks.count(length, "element");
+  }
+
+  @Override
+  public String toString() {
+    return describe(views != null, type, length);
+  }
+}

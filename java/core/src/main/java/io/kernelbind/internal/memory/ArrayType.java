@@ -1,0 +1,108 @@
+package io.kernelbind.internal.memory;
+
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.DataType;
+import io.kernelbind.internal.Checks;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The elements of a device array: a primitive type, or a record with its layout.
+ *
+ * @param type the Java array type
+ */
+public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int stride) {
+  public static <A> ArrayType<A> of(Class<A> type, @Nullable DataType layout) {
+    Element element = Element.ofArray(Checks.given(type, "the array type"));
+    if (element != null && layout == null) {
+      return new ArrayType<>(type, null, element.bytes);
+    }
+    Class<?> record = type.getComponentType();
+    if (record == null || !record.isRecord()) {
+      String wanted = layout == null ? "primitives or records, such as float[].class" : "records";
+      throw invalid("%s is not an array of %s", type.getSimpleName(), wanted);
+    }
+    RecordCodec codec = layout == null ? RecordCodec.of(record) : RecordCodec.of(record, layout);
+    return new ArrayType<>(type, codec, codec.size());
+  }
+
+  Class<?> component() {
+    return Objects.requireNonNull(type.getComponentType());
+  }
+
+  public A newArray(long length) {
+    if (length > Integer.MAX_VALUE - 8) {
+      throw invalid("%s elements do not fit in a Java array; read a part", length);
+    }
+    return type.cast(Array.newInstance(component(), (int) length));
+  }
+
+  public int lengthOf(@Nullable Object array) {
+    Object given = Checks.given(array, "the Java array");
+    if (!type.isInstance(given)) {
+      throw invalid("a %s is no %s", given.getClass().getSimpleName(), type.getSimpleName());
+    }
+    return Array.getLength(given);
+  }
+
+  public Region region(@Nullable Object array, int from, int length) {
+    Checks.within(from, length, lengthOf(array), "the Java array");
+    Object given = Objects.requireNonNull(array);
+    return codec == null
+        ? Region.of(given, from, length)
+        : RecordArray.region((Object[]) given, from, length, codec);
+  }
+
+  /** Takes a buffer of this element type, or raw bytes. */
+  public Region region(Buffer buffer, boolean written) {
+    Element element = Element.ofBuffer(Checks.given(buffer, "the buffer").getClass());
+    if (buffer instanceof ByteBuffer bytes && stride > 1) {
+      Buffers.checkOrder(bytes, component().getSimpleName());
+    } else if (element != Element.BYTE && element != Element.ofArray(type)) {
+      Class<?> given = Objects.requireNonNull(element).primitive;
+      throw invalid(
+          "a buffer of %s does not hold the elements of a %s", given, type.getSimpleName());
+    }
+    Region region = Buffers.region(buffer, CallMode.DIRECT, written);
+    if (region.bytes % stride != 0) {
+      throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
+    }
+    return region;
+  }
+
+  /** One element as the device holds it. {@code beforeReading} is given each array inside it. */
+  public byte[] encode(Object value, Consumer<Region> beforeReading) {
+    Element given = Element.of(Checks.given(value, "the value").getClass());
+    if (codec != null && component().isInstance(value)) {
+      RecordArray.forEachArrayIn(value, codec, beforeReading);
+      return codec.encode(value);
+    }
+    Element own = Element.ofArray(type);
+    if (own != null) {
+      Object exact = own == given ? value : value instanceof Integer n ? exactly(own, n) : null;
+      if (exact != null) {
+        return own.encode(new Object[] {exact}, stride);
+      }
+    }
+    String name = value.getClass().getSimpleName();
+    throw invalid("the %s %s is no element of a %s", name, value, type.getSimpleName());
+  }
+
+  /** So that {@code fill(0)} works on any array of numbers. */
+  private static @Nullable Object exactly(Element element, int number) {
+    return switch (element) {
+      case BYTE -> (byte) number == number ? Byte.valueOf((byte) number) : null;
+      case CHAR -> (char) number == number ? Character.valueOf((char) number) : null;
+      case SHORT -> (short) number == number ? Short.valueOf((short) number) : null;
+      case LONG -> Long.valueOf(number);
+      case FLOAT -> (long) (float) number == number ? Float.valueOf((float) number) : null;
+      case DOUBLE -> Double.valueOf(number);
+      case BOOLEAN, INT -> null;
+    };
+  }
+}

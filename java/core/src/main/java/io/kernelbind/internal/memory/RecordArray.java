@@ -1,0 +1,80 @@
+package io.kernelbind.internal.memory;
+
+import static io.kernelbind.internal.Checks.invalid;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** Part of an array of records, as the bytes of structs. */
+public final class RecordArray implements Region.Contents {
+  private final Object[] records;
+  private final int from;
+  private final int length;
+  private final RecordCodec codec;
+
+  private RecordArray(Object[] records, int from, int length, RecordCodec codec) {
+    this.records = records;
+    this.from = from;
+    this.length = length;
+    this.codec = codec;
+  }
+
+  public static Region region(Object[] records, int from, int length, RecordCodec codec) {
+    long size = codec.size();
+    var contents = new RecordArray(records, from, length, codec);
+    return new Region(
+        Region.Path.COPY, records, from * size, length * size, Element.BYTE, contents);
+  }
+
+  /** Visits the arrays inside one record. */
+  public static void forEachArrayIn(Object record, RecordCodec codec, Consumer<Region> action) {
+    codec.forEachArray(
+        record,
+        array -> action.accept(array instanceof Object[] ? whole(array) : Region.of(array)));
+  }
+
+  /** Covers an array of records whatever their size. */
+  private static Region whole(Object records) {
+    return new Region(Region.Path.COPY, records, 0, Long.MAX_VALUE, Element.BYTE, null);
+  }
+
+  void forEachInnerArray(Consumer<Region> action) {
+    for (int index = from; index < from + length; index++) {
+      if (records[index] != null) {
+        forEachArrayIn(records[index], codec, action);
+      }
+    }
+  }
+
+  Object snapshot() {
+    return Arrays.copyOfRange(records, from, from + length);
+  }
+
+  @Override
+  public void copyTo(Object array) {
+    ByteBuffer to = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
+    for (int index = 0; index < length; index++) {
+      Object record = records[from + index];
+      if (record == null) {
+        throw invalid("element %s is null; fill the array, or mark it @Out", from + index);
+      }
+      codec.write(record, to, index * codec.size());
+    }
+  }
+
+  /** A record's constructor may refuse its values. */
+  @Override
+  public Runnable prepareCopyFrom(Object array) {
+    ByteBuffer bytes = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
+    Object[] read = new Object[length];
+    Arrays.setAll(read, index -> codec.read(bytes, index * codec.size()));
+    return () -> System.arraycopy(read, 0, records, from, length);
+  }
+
+  @Override
+  public boolean encodesLike(Region.Contents other) {
+    return other instanceof RecordArray that && codec.sameLayout(that.codec);
+  }
+}

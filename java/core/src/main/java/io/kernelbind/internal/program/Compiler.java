@@ -1,0 +1,189 @@
+package io.kernelbind.internal.program;
+
+import static io.kernelbind.internal.Checks.unbuildable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kernelbind.BuildException;
+import io.kernelbind.Diagnostic;
+import io.kernelbind.internal.BoundedCache;
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.Settings;
+import io.kernelbind.internal.Values;
+import io.kernelbind.internal.jni.Protocol.Code;
+import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.source.BuildLog;
+import io.kernelbind.internal.source.BuildOptions;
+import io.kernelbind.internal.source.Includes;
+import io.kernelbind.internal.source.Quotes;
+import io.kernelbind.internal.source.SourceReader;
+import io.kernelbind.internal.source.SourceText;
+import io.kernelbind.internal.telemetry.Telemetry;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Builds programs. Thread-safe. */
+public final class Compiler {
+  /** A built program, which the caller closes, and its signatures in the order of its kernels. */
+  public record Built(Code code, Executable executable, List<Signature> signatures) {
+    /** Closes the executable if its signatures cannot be had. */
+    static Built of(Code code, Executable executable, Supplier<List<Signature>> signatures) {
+      try {
+        return new Built(code, executable, signatures.get());
+      } catch (RuntimeException | Error e) {
+        executable.close();
+        throw e;
+      }
+    }
+  }
+
+  private record Key(DeviceContext device, Recipe recipe, boolean warnings) {}
+
+  private record Known(SourceReader files, Code code, List<Signature> signatures) {}
+
+  /** Holds no driver object: built programs are cached natively, by their code. */
+  private static final BoundedCache<Key, Known> KNOWN = new BoundedCache<>(256, 32 << 20);
+
+  private Compiler() {}
+
+  /** Builds a program. While its files stay the same, so does the list of signatures. */
+  public static Built compile(DeviceContext device, Recipe recipe, boolean timed) {
+    long start = System.nanoTime();
+    Key key = new Key(device, recipe, Settings.flag("warnings", false));
+    Known known = KNOWN.get(key);
+    Built built =
+        known != null && known.files().isCurrent()
+            ? new Built(
+                known.code(), Executable.build(device, known.code(), timed), known.signatures())
+            : compileAnew(key, timed);
+    String log = built.executable().buildLog();
+    if (log != null) {
+      Telemetry.built(device, recipe.root().name(), start, System.nanoTime());
+      if (key.warnings()) {
+        warn(recipe.root().name(), built.code(), log);
+      }
+    }
+    return built;
+  }
+
+  private static void warn(String origin, Code code, String log) {
+    String text = code.form() == Form.SOURCE ? new String(code.bytes(), UTF_8) : "";
+    List<Diagnostic> warnings = BuildLog.parse(log, text);
+    if (!warnings.isEmpty()) {
+      String report =
+          BuildLog.failure("The compiler warns of " + origin + ":", warnings, "").getMessage();
+      System.getLogger("io.kernelbind").log(System.Logger.Level.WARNING, report);
+    }
+  }
+
+  private static Built compileAnew(Key key, boolean timed) {
+    DeviceContext device = key.device();
+    Recipe recipe = key.recipe();
+    String origin = recipe.root().name();
+    String options = recipe.options().driverLine();
+    SourceReader files =
+        new SourceReader(recipe.form() == Form.SOURCE ? SourceText.MAX_SIZE : ModuleFile.MAX_SIZE);
+    Built built =
+        switch (recipe.form()) {
+          case SOURCE -> source(device, origin, join(() -> device, recipe, files), options, timed);
+          case BINARY -> Precompiler.load(device, origin, files.require(recipe.root()), timed);
+          case SPIRV -> spirv(device, origin, files.require(recipe.root()), options, timed);
+        };
+    if (files.isCacheable()) {
+      long weight = files.weight() + 2L * built.code().bytes().length;
+      KNOWN.put(key, new Known(files, built.code(), built.signatures()), weight);
+    }
+    return built;
+  }
+
+  /** The whole text of a program. It takes a device only if a macro names a header. */
+  static String join(Supplier<DeviceContext> device, Recipe recipe, SourceReader files) {
+    String options = recipe.options().driverLine();
+    return Includes.join(
+        recipe.root(),
+        recipe.options(),
+        files,
+        (text, tokens) -> {
+          try {
+            return new Preprocessor(device.get(), options).expandAfter(text, tokens);
+          } catch (BuildException e) {
+            return ""; // The build meets the same fault, and reports it at the user's own line.
+          }
+        });
+  }
+
+  static Built source(
+      DeviceContext device, String origin, String text, String options, boolean timed) {
+    Doubles.checkSource(device, origin, text);
+    int alignment = PointerAlignment.of(text, options);
+    String flags = Settings.flag("warnings", false) ? options : BuildOptions.quiet(options);
+    String given = device.info.platform().equals("Oclgrind") ? Quotes.before(text) : text;
+    Code code = new Code(Form.SOURCE, given.getBytes(UTF_8), flags, alignment);
+    Executable executable = build(device, origin, code, text, timed);
+    return Built.of(
+        code,
+        executable,
+        () -> {
+          List<Signature> signatures =
+              Signatures.resolve(device, origin, text, options, executable.kernels());
+          Doubles.checkSignatures(device, origin, signatures);
+          return signatures;
+        });
+  }
+
+  private static Built spirv(
+      DeviceContext device, String origin, byte[] bytes, String options, boolean timed) {
+    SpirvModule module = SpirvModule.read(origin, bytes);
+    if (!device.extensions.contains("cl_khr_il_program")
+        && !device.info.version().matches("OpenCL 2\\.[12].*")) {
+      throw unbuildable(
+          "%s is SPIR-V, but %s lacks cl_khr_il_program. Use the OpenCL C source.",
+          origin, device.name());
+    }
+    if (module.usesDouble() && !Doubles.areSupported(device)) {
+      throw Values.get().buildException(Doubles.refusal(device, origin), "");
+    }
+    Code code = new Code(Form.SPIRV, module.code(), options, PointerAlignment.ANY);
+    return precompiled(device, origin, code, module.signatures(), timed);
+  }
+
+  /** Builds code whose signatures are known, and checks that the driver finds those kernels. */
+  static Built precompiled(
+      DeviceContext device, String origin, Code code, List<Signature> known, boolean timed) {
+    Doubles.checkSignatures(device, origin, known);
+    Executable executable = build(device, origin, code, "", timed);
+    return Built.of(
+        code,
+        executable,
+        () ->
+            executable.kernels().stream()
+                .map(kernel -> Signatures.asTakenBy(device, find(origin, kernel, known)))
+                .toList());
+  }
+
+  private static Signature find(String origin, KernelInfo kernel, List<Signature> known) {
+    for (Signature signature : known) {
+      if (signature.name().equals(TypeNames.unmangled(kernel.name()))
+          && signature.parameters().size() == kernel.arguments().size()) {
+        return signature;
+      }
+    }
+    throw unbuildable(
+        "The driver finds a kernel %s with %s in %s, which declares no such kernel.",
+        kernel.name(), Checks.count(kernel.arguments().size(), "parameter"), origin);
+  }
+
+  private static Executable build(
+      DeviceContext device, String origin, Code code, String text, boolean timed) {
+    try {
+      return Executable.build(device, code, timed);
+    } catch (BuildException e) {
+      String headline =
+          Doubles.explain(device, e.log())
+              ? Doubles.refusal(device, origin)
+              : "Cannot build " + origin + " for " + device.name() + ":";
+      throw BuildLog.failure(headline, BuildLog.parse(e.log(), text), e.log());
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.kernelbind.internal.telemetry;
+
+import io.kernelbind.internal.lifetime.DeviceContext;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Keeps the profile of one binding on one device. It starts empty and stays bounded. Its lock is
+ * held for a few additions, and no other lock is taken under it.
+ */
+public final class Recorder {
+  /** A smaller array costs too little to be worth advice. */
+  private static final long LEAST_HINTED_BYTES = 1024;
+
+  private final DeviceContext device;
+  private final String owner;
+  private final Map<String, Tally> kernels = new HashMap<>();
+  private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
+
+  public Recorder(DeviceContext device, String owner) {
+    this.device = device;
+    this.owner = owner;
+  }
+
+  /** Counts a finished call, here and in the JVM's {@link Telemetry}. */
+  public void add(CallRecord call) {
+    synchronized (this) {
+      kernels.computeIfAbsent(call.kernel(), Tally::new).add(call);
+      if (latest.size() == Snapshot.HISTORY) {
+        latest.removeFirst();
+      }
+      latest.addLast(call);
+    }
+    Telemetry.called(owner, call);
+  }
+
+  /** Notes that a call uploaded a Java array. */
+  public void uploaded(String kernel, String parameter, Object array, long bytes) {
+    if (bytes >= LEAST_HINTED_BYTES) {
+      synchronized (this) {
+        kernels.computeIfAbsent(kernel, Tally::new).uploaded(parameter, array, bytes);
+      }
+    }
+  }
+
+  public synchronized Snapshot snapshot() {
+    List<Tally> tallies =
+        kernels.values().stream().map(it -> new Tally(it.kernel).add(it)).toList();
+    long calls = tallies.stream().mapToLong(tally -> tally.times.count()).sum();
+    return new Snapshot(List.of(owner), Map.of(device, calls), tallies, List.copyOf(latest));
+  }
+}

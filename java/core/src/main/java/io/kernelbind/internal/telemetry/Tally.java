@@ -1,0 +1,102 @@
+package io.kernelbind.internal.telemetry;
+
+import io.kernelbind.internal.ReuseCounter;
+import io.kernelbind.internal.jni.Protocol.Step;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The running totals of one kernel. Not thread-safe. */
+public final class Tally {
+  private static final int LEAST_HINTED_UPLOADS = 10;
+
+  public final String kernel;
+  public final Histogram times = new Histogram();
+  public final Flow up = new Flow();
+  public final Flow down = new Flow();
+
+  /** The launches that had an event, and their time. */
+  public long launches;
+
+  public long kernelNanos;
+
+  /** For each parameter, the array that went up most often. */
+  private final Map<String, Repeat> repeats = new TreeMap<>();
+
+  /** For each parameter. It watches several arrays, since each thread may bring its own. */
+  private final Map<String, ReuseCounter> uploads = new HashMap<>();
+
+  Tally(String kernel) {
+    this.kernel = kernel;
+  }
+
+  void add(CallRecord call) {
+    times.add(call.end() - call.start());
+    up.bytes += call.bytesUp();
+    down.bytes += call.bytesDown();
+    for (CallRecord.Event event : call.events()) {
+      long nanos = event.end() - event.start();
+      if (event.step() == Step.KERNEL) {
+        launches++;
+        kernelNanos += nanos;
+      } else if (nanos > 0) {
+        Flow flow = event.step() == Step.UPLOAD ? up : down;
+        flow.timedBytes += event.bytes();
+        flow.timedNanos += nanos;
+      }
+    }
+  }
+
+  void uploaded(String parameter, Object array, long bytes) {
+    long seen = uploads.computeIfAbsent(parameter, name -> new ReuseCounter(32, 32)).count(array);
+    if (seen >= LEAST_HINTED_UPLOADS) {
+      repeated(parameter, new Repeat(seen, seen * bytes));
+    }
+  }
+
+  Tally add(Tally other) {
+    times.add(other.times);
+    up.add(other.up);
+    down.add(other.down);
+    launches += other.launches;
+    kernelNanos += other.kernelNanos;
+    other.repeats.forEach(this::repeated);
+    return this;
+  }
+
+  private void repeated(String parameter, Repeat repeat) {
+    repeats.merge(parameter, repeat, (a, b) -> a.volume() >= b.volume() ? a : b);
+  }
+
+  Stream<String> hints() {
+    return repeats.entrySet().stream()
+        .map(
+            entry ->
+                String.format(
+                    Locale.ROOT,
+                    "%s: the same array went up %,d times as '%s', %s in all. Keep it in a"
+                        + " DeviceArray, or in a HostArray if Java needs it between calls.",
+                    kernel,
+                    entry.getValue().times(),
+                    entry.getKey(),
+                    ProfileTable.size(entry.getValue().volume())));
+  }
+
+  /** The bytes that went in one direction, and the part of it whose transfers were timed. */
+  public static final class Flow {
+    public long bytes;
+    long timedBytes;
+    long timedNanos;
+
+    private void add(Flow other) {
+      bytes += other.bytes;
+      timedBytes += other.timedBytes;
+      timedNanos += other.timedNanos;
+    }
+  }
+
+  /** One array's uploads: how many, and their bytes together. */
+  private record Repeat(long times, long volume) {}
+}
