@@ -16,7 +16,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 @SuppressWarnings("deprecation") // Before 5.13, a store closes nothing but a CloseableResource.
 final class LeakCheck implements AutoCloseable, ExtensionContext.Store.CloseableResource {
   private static final Pattern LIBRARY_CLASS =
-      Pattern.compile("io\\.kernelbind\\.[^.]+|(com\\.aparapi|java|jdk)\\..+");
+      Pattern.compile(
+          "io\\.kernelbind\\.[^.]+|(io\\.kernelbind\\.internal|com\\.aparapi|java|jdk)\\..+");
 
   private final String subject;
   private final @Nullable LeakCheck outer;

@@ -26,7 +26,7 @@ class ManualTest {
   private static final Pattern LINK = Pattern.compile("]\\((?!https:)([^)#]*)(?:#([^)]+))?\\)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
   private static final Pattern SETTING =
-      Pattern.compile("(?:Settings\\.| )(?:get|flag)\\(\"([a-z]+)\"");
+      Pattern.compile("(?:Settings\\.| )(?:get|flag|millis|bytes|choice)\\(\"([a-z]+)\"");
 
   static List<String> pages() throws IOException {
     var pages = new ArrayList<>(List.of("README.md", "samples/README.md"));

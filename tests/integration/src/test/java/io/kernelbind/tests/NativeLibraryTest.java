@@ -1,10 +1,10 @@
 package io.kernelbind.tests;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.testing.Await;
@@ -93,22 +93,23 @@ class NativeLibraryTest {
       refused("kernelbind.library", missing, missing, "kernelbind.library");
       refused("kernelbind.library", junk, junk, howToBuild);
       refused("kernelbind.library", ofAnotherVersion(folder), "not built from this version");
-refused("os.arch", "sparcv9", "linux-sparcv9", "glibc", howToBuild);
+      refused("os.arch", "sparcv9", "linux-sparcv9", "glibc", howToBuild);
       Loading.main(args);
     }
 
     /** The jar's own library, as if its protocol had been another. */
-static String ofAnotherVersion(Path folder) throws IOException {
-  String arch = System.getProperty("os.arch").replace("amd64", "x86_64");
-  try (var in = Device.class.getResourceAsStream("native/linux-" + arch + "/libkernelbind.so")) {
-    String library = new String(in.readAllBytes(), ISO_8859_1);
-    assertThat(library.contains(", protocol ")).isTrue();
-    String other = library.replaceAll(", protocol \\p{XDigit}{8}", ", protocol 00000000");
-    return Files.writeString(folder.resolve("other.so"), other, ISO_8859_1).toString();
-  }
-}
+    static String ofAnotherVersion(Path folder) throws IOException {
+      String arch = System.getProperty("os.arch").replace("amd64", "x86_64");
+      try (var in =
+          Device.class.getResourceAsStream("native/linux-" + arch + "/libkernelbind.so")) {
+        String library = new String(in.readAllBytes(), ISO_8859_1);
+        assertThat(library.contains(", protocol ")).isTrue();
+        String other = library.replaceAll(", protocol \\p{XDigit}{8}", ", protocol 00000000");
+        return Files.writeString(folder.resolve("other.so"), other, ISO_8859_1).toString();
+      }
+    }
 
-static void refused(String property, String value, String... words) {
+    static void refused(String property, String value, String... words) {
       String before = System.setProperty(property, value);
       assertThatThrownBy(Device::all)
           .isInstanceOf(KernelbindException.class)

@@ -46,10 +46,7 @@ final class Plan {
             new Comparison(
                 new Entry(CORE, Task.FRESH_CALL, 256 * MIB),
                 new Entry(LWJGL, Task.CALL, 256 * MIB))),
-        new Workload(
-            "call-resident",
-            Jvms.KEPT,
-            same(Task.RESIDENT_CALL, 4 * KIB, CORE, LWJGL)),
+        new Workload("call-resident", Jvms.KEPT, same(Task.RESIDENT_CALL, 4 * KIB, CORE, LWJGL)),
         new Workload(
             "pipeline-8MiB",
             Jvms.KEPT,

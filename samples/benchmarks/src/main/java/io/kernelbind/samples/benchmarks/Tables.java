@@ -1,7 +1,6 @@
 package io.kernelbind.samples.benchmarks;
 
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
@@ -71,7 +70,6 @@ final class Tables {
   private static String ratio(double ratio) {
     return ratio == 0 ? NOTHING : Row.figure(ratio) + "x";
   }
-
 
   private static String time(double micros) {
     return micros < 1000 ? Row.figure(micros) + " us" : Row.figure(micros / 1000) + " ms";

@@ -23,9 +23,8 @@ record Workload(String name, Jvms jvms, List<Comparison> comparisons) {
     }
   }
 
-  /**
-   * The ratio is {@code other}'s figure over {@code ours}. */
-record Comparison(Entry ours, Entry other) {}
+  /** The ratio is {@code other}'s figure over {@code ours}. */
+  record Comparison(Entry ours, Entry other) {}
 
   Workload(String name, Jvms jvms, Comparison... comparisons) {
     this(name, jvms, List.of(comparisons));
