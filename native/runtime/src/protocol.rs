@@ -22,8 +22,6 @@ messages! {
         pub checked: bool,
         /// Report a span for each step.
         pub traced: bool,
-        /// Identifies the calling thread, so that it tends to get the same queue.
-        pub thread: u64,
     }
 
     /// The element type of a managed array.
@@ -190,6 +188,8 @@ messages! {
         Upload,
         Kernel,
         Download,
+        /// The call waits for its turn. This is reported whether the call is traced or not.
+        Wait,
     }
 
     /// Which step of which call something is.
@@ -340,6 +340,10 @@ impl Access {
     pub(crate) fn writes(self) -> bool {
         self != Self::In
     }
+}
+
+impl Label {
+    pub(crate) const WAIT: Self = Self { call: 0, step: Step::Wait, argument: 0, bytes: 0 };
 }
 
 impl Element {

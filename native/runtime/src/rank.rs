@@ -42,12 +42,13 @@ JobQueue,
     Registrations,
     PoclVariants,
     PoclMaps,
+    Combiner,
     QueuePool,
     /// A pause in a context's launches, or the wait for one to end.
     LaunchPause,
     /// One or more managed arrays are pinned.
     Pin,
-    /// A queue's kernel objects, from setting the arguments to queueing the kernel.
+    /// A program's idle kernel objects.
     Kernels,
     CopyThreads,
     BlockPool,

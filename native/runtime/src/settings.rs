@@ -30,7 +30,9 @@ impl Default for HeapConfig {
 }
 
 static HEAP_CONFIG: OnceLock<HeapConfig> = OnceLock::new();
-static LINGER_MILLIS: AtomicU64 = AtomicU64::new(3000);
+const DEFAULT_LINGER: Duration = Duration::from_secs(3);
+const UNSET: u64 = u64::MAX;
+static LINGER_MILLIS: AtomicU64 = AtomicU64::new(UNSET);
 static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
 
 /// Only the first call has an effect.
@@ -39,8 +41,8 @@ pub fn set_heap_config(config: HeapConfig) {
 }
 
 /// Sets how long idle objects are kept, and how many bytes each device may hold.
-pub fn limit(linger_millis: u64, budget: u64) {
-    LINGER_MILLIS.store(linger_millis, Relaxed);
+pub fn limit(linger_millis: Option<u64>, budget: u64) {
+    LINGER_MILLIS.store(linger_millis.unwrap_or(UNSET), Relaxed);
     BUDGET.store(budget, Relaxed);
 }
 
@@ -49,7 +51,15 @@ pub(crate) fn heap_config() -> &'static HeapConfig {
 }
 
 pub(crate) fn linger() -> Duration {
-    Duration::from_millis(LINGER_MILLIS.load(Relaxed))
+    match LINGER_MILLIS.load(Relaxed) {
+    UNSET => DEFAULT_LINGER,
+    millis => Duration::from_millis(millis),
+}
+}
+
+/// A linger that has been set is kept to exactly.
+pub(crate) fn linger_learns() -> bool {
+    LINGER_MILLIS.load(Relaxed) == UNSET
 }
 
 pub(crate) fn budget() -> u64 {

@@ -40,7 +40,7 @@ fn start<'l>(
 }
 
 fn limit<'l>(_: EnvUnowned<'l>, _: JClass<'l>, linger_millis: jlong, budget: jlong) {
-    settings::limit(linger_millis as u64, budget as u64);
+    settings::limit(linger_millis.try_into().ok(), budget as u64);
 }
 
 fn devices<'l>(env: EnvUnowned<'l>, class: JClass<'l>) -> JByteArray<'l> {

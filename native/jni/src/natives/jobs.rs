@@ -11,9 +11,10 @@ use kernelbind_runtime::{Command, Error, Job, JobQueue, Options, Request, Span, 
 
 pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn run(request: jbyte[], arrays: JObject[]) -> jbyte[] },
+    native_method! { static raw fn try_run(request: jbyte[], arrays: JObject[]) -> jbyte[] },
     native_method! { static raw fn begin(request: jbyte[], arrays: JObject[]) -> jlong },
     native_method! { static raw fn queue(job: jlong, request: jbyte[], arrays: JObject[]) -> jlong },
-    native_method! { static raw fn deliver_early(job: jlong, slot: jint, arrays: JObject[]) },
+    native_method! { static raw fn deliver_early(job: jlong, slot: jint, arrays: JObject[]) -> jbyte[] },
     native_method! { static raw fn finish(job: jlong, arrays: JObject[]) -> jbyte[] },
     native_method! { static raw fn abandon(job: jlong) },
 ];
@@ -30,6 +31,20 @@ fn run<'l>(
                 Job::run(&command, options, after, heap)
             })?;
         timeline(env, spans)
+    })
+}
+
+fn try_run<'l>(
+    env: EnvUnowned<'l>,
+    class: JClass<'l>,
+    request: JByteArray<'l>,
+    arrays: JObjectArray<'l>,
+) -> JByteArray<'l> {
+    guarded(env, &class, |env| {
+        let spans = with_command(env, &class, &request, &arrays, |command, options, after, heap| {
+            Job::try_run(&command, options, after, heap)
+        })?;
+        timeline(env, spans.unwrap_or_default())
     })
 }
 
@@ -71,11 +86,12 @@ fn deliver_early<'l>(
     job: jlong,
     slot: jint,
     arrays: JObjectArray<'l>,
-) {
+) -> JByteArray<'l> {
     guarded(env, &class, |env| {
         // SAFETY: Java passes the arrays that the job's commands came with.
         let heap = unsafe { Heap::new(env, &class, &arrays) };
-        Ok(tables::with_job(job, |batch| batch.deliver_early(slot as usize, &heap))?)
+        let spans = tables::with_job(job, |batch| batch.deliver_early(slot as usize, &heap))?;
+timeline(env, spans)
     })
 }
 

@@ -91,7 +91,7 @@ impl Queue {
                 q,
                 kernel.raw(),
                 grid.dimensions,
-                grid.offset.as_ptr(),
+                if grid.offset == origin { null() } else { grid.offset.as_ptr() },
                 grid.global.as_ptr(),
                 grid.local.as_ref().map_or(null(), |local| local.as_ptr()),
                 0,

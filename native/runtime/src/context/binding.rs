@@ -1,4 +1,4 @@
-//! A built program with the queues that its calls run on.
+//! One user's share of a built program.
 
 use super::device::Device;
 use super::programs::Program;
@@ -6,14 +6,14 @@ use super::state::Context;
 use crate::cl;
 use crate::error::{Error, Result};
 use crate::protocol::{Code, KernelInfo};
-use crate::queue::pool::QueuePool;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Binding {
     /// What the compiler said, unless the binding shares an earlier build.
     pub build_log: Option<String>,
-    pub(crate) queues: QueuePool,
+    /// Whether its calls have device times.
+pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
     /// Marks the registrations that go with this binding. Never zero.
     pub(crate) id: u64,
@@ -29,7 +29,7 @@ impl Binding {
         let (program, build_log) = context.unless_lost(build)?;
         Ok(Self {
             build_log,
-            queues: QueuePool::new(timed),
+            timed,
             program,
             id: IDS.fetch_add(1, Relaxed),
             context,

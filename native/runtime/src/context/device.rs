@@ -10,7 +10,9 @@ use crate::protocol::{Kind, Properties, Usage};
 use crate::sync::Mutex;
 use crate::{rank, settings};
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+const GAPS_KEPT: u32 = 4;
 
 pub struct Device {
     pub properties: Properties,
@@ -31,6 +33,11 @@ struct Slot {
     context: Weak<Context>,
     /// Keeps it alive beyond that, with when it was last seen in use.
     lingering: Option<(Arc<Context>, Instant)>,
+/// When the context was last in use, if it has since been released for being idle.
+expired: Option<Instant>,
+/// How much longer than the default the context lingers. Drivers leak for each context, so one
+/// that had to be made again is kept well beyond the gap that ended the last.
+learned: Duration,
 }
 
 impl Device {
@@ -50,7 +57,8 @@ impl Device {
                 if let Some(lost) = lost {
                     lost.sweep(None);
                 }
-                *slot = Slot::default();
+                let gap = slot.expired.map_or(Duration::ZERO, |used| used.elapsed());
+*slot = Slot { learned: slot.learned.max(GAPS_KEPT * gap), ..Slot::default() };
                 if self.properties.is_oclgrind() {
                     cl::serialize_calls();
                 }
@@ -122,10 +130,21 @@ impl Sweep for Device {
             *used = Instant::now();
         }
         let context = slot.context.upgrade();
-        slot.lingering.take_if(|(_, used)| !in_use && before.is_none_or(|before| *used <= before));
-        drop(slot);
-        if let Some(context) = context {
-            context.sweep(before);
+        if before.is_none() || !settings::linger_learns() {
+    (slot.expired, slot.learned) = Default::default();
+}
+// Memory costs little to take again, so only the rest lingers for longer.
+let long_before = before.map(|before| before.checked_sub(slot.learned));
+let is_due = |used: Instant| long_before.is_none_or(|at| at.is_some_and(|at| used <= at));
+if let Some((_, used)) = slot.lingering.take_if(|(_, used)| !in_use && is_due(*used)) {
+    slot.expired = (before.is_some() && settings::linger_learns()).then_some(used);
+}
+drop(slot);
+if let Some(context) = context {
+    context.sweep_memory(before);
+    if long_before != Some(None) {
+        context.sweep(long_before.flatten());
+    }
         }
     }
 

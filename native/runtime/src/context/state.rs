@@ -20,7 +20,7 @@ pub(crate) struct Context {
     pub programs: Programs,
     pool: Arc<Pool>,
     pub registrations: Registrations,
-    /// For batches and for work on arrays: without device times, and with them.
+    /// For all jobs: without device times, and with them.
     pub queues: [QueuePool; 2],
     /// Never given a kernel, so that a transfer on one is always short.
     pub transfer_queues: QueuePool,
@@ -84,10 +84,8 @@ impl Context {
 
     /// A block of at least `bytes` with undefined contents, which goes back to the pool.
     pub fn borrow(&self, location: Location, bytes: usize) -> Result<Pooled> {
-        // Oclgrind finds an access past an array's end only if the buffer ends there too.
-        let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
-        let class = class.min(self.properties().max_allocation as usize).max(bytes);
-        let map_queue = || Ok(self.transfer_queues.lease(&self.cl, 0)?.shared() as MapQueue);
+        let class = self.class_of(bytes);
+        let map_queue = || Ok(self.transfer_queues.lease(&self.cl)?.shared() as MapQueue);
         let create =
             |bytes| Block::new(&self.cl, location, bytes, map_queue).map_err(Error::retryable);
         let block = match self.pool.take(location, class) {
@@ -103,7 +101,18 @@ impl Context {
         Ok(self.pool.lend(block))
     }
 
-    /// Refuses an allocation that the device cannot make, however empty it is.
+    /// As [`Self::borrow`], if that needs no new block.
+pub fn borrow_idle(&self, location: Location, bytes: usize) -> Option<Pooled> {
+    self.pool.take(location, self.class_of(bytes)).map(|block| self.pool.lend(block))
+}
+
+fn class_of(&self, bytes: usize) -> usize {
+    // Oclgrind finds an access past an array's end only if the buffer ends there too.
+    let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
+    class.min(self.properties().max_allocation as usize).max(bytes)
+}
+
+/// Refuses an allocation that the device cannot make, however empty it is.
     pub fn check_size(&self, bytes: usize) -> Result<()> {
         let Properties { name, max_allocation, .. } = self.properties();
         if bytes as u64 <= *max_allocation {
@@ -116,15 +125,19 @@ impl Context {
     }
 
     pub fn drop_idle_memory(&self) {
-        self.registrations.sweep(None);
-        self.pool.sweep(None);
-    }
+        self.sweep_memory(None);
+}
+
+/// Releases the memory that has been idle since `before`, or all that is idle.
+pub fn sweep_memory(&self, before: Option<Instant>) {
+    self.registrations.sweep(before);
+    self.pool.sweep(before);
+}
 
     /// Releases what has been idle since `before`, or all that is idle.
     pub fn sweep(&self, before: Option<Instant>) {
-        self.registrations.sweep(before);
-        self.pool.sweep(before);
-        self.programs.sweep(before);
+        self.sweep_memory(before);
+self.programs.sweep(before);
         self.queue_pools().for_each(|queues| queues.sweep(before));
     }
 

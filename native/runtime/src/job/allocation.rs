@@ -54,7 +54,7 @@ impl Allocation {
                 return Ok(if coherent { Storage::Coherent(block) } else { Storage::Host(block) });
             }
             let block = context.borrow(Location::Device, bytes)?;
-            let mut stream = Stream::on(&context.queues[0], &context.cl, 0)?;
+            let mut stream = Stream::on(&context.queues[0], &context.cl)?;
             let cleared = stream.zero(&block.at(0), bytes).and_then(|()| stream.wait());
             drop(stream);
             cleared.map(|()| Storage::Device(block)).map_err(Error::retryable)

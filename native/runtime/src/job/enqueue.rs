@@ -6,16 +6,47 @@ use super::state::{Job, Mode, TimedLaunch};
 use crate::cl::{BufferOffset, Grid, Kernel, Mem, Op, Sampler, Value};
 use crate::clock::now;
 use crate::error::{Error, Result};
-use crate::protocol::{Argument, Step};
+use crate::protocol::{Argument, Label, Step};
+use crate::queue::stream::Stream;
 use crate::queue::launch_lock::InFlight;
 use std::sync::Arc;
 
 /// What an argument passes, where that is not in the command as the driver wants it.
-enum Object {
+pub(super) enum Object {
     None,
     Scalar([u8; 8], usize),
     Mem(Arc<Mem>),
     Sampler(Arc<Sampler>),
+}
+
+impl Object {
+    /// For an argument that needs no driver object.
+    pub fn of_value(argument: &Argument) -> Self {
+        match *argument {
+            Argument::Scalar { bits, size } => Self::Scalar(bits.to_le_bytes(), size),
+            _ => Self::None,
+        }
+    }
+}
+
+/// Queues a kernel. There is one object for each argument.
+pub(super) fn submit(
+    stream: &mut Stream,
+    kernel: &mut Kernel,
+    arguments: &[Argument],
+    objects: &[Object],
+    grid: &Grid,
+    label: Option<Label>,
+) -> Result<()> {
+    let values = arguments.iter().zip(objects).map(|pair| match pair {
+        (Argument::Bytes { bytes }, _) => Value::Bytes(bytes),
+        (_, Object::Scalar(bytes, size)) => Value::Bytes(&bytes[..*size]),
+        (&Argument::Local { bytes }, _) => Value::Local(bytes.max(1)),
+        (_, Object::None) => Value::Mem(None),
+        (_, Object::Mem(mem)) => Value::Mem(Some(mem)),
+        (_, Object::Sampler(sampler)) => Value::Sampler(sampler),
+    });
+    stream.submit(Op::Launch { kernel: kernel.bind(values)?, grid }, label)
 }
 
 impl Job {
@@ -36,34 +67,10 @@ impl Job {
         grid: &Grid,
         placements: &[Placement],
     ) -> Result<()> {
-        let (binding, program) = (&launch.binding, &launch.binding.program);
+        let program = &launch.binding.program;
         let value = |argument: &Argument| self.object(argument, launch, placements);
         let objects = launch.arguments.iter().map(value).collect::<Result<Vec<_>>>()?;
         self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context.launch_lock));
-        // A batch's queue belongs to no binding, so it borrows a binding's kernel objects.
-        let borrowed = (self.mode == Mode::Batch)
-            .then(|| binding.queues.lease(&self.context.cl, self.options.thread))
-            .transpose()?;
-        let pooled = borrowed.as_ref().unwrap_or(&self.stream.lease).shared();
-        let mut kernels = pooled.kernels.lock();
-        kernels.resize_with(program.kernels.len(), || None);
-        let kernel = match &mut kernels[launch.kernel] {
-            Some(kernel) => kernel,
-            none => none.insert(Kernel::new(
-                &self.context.cl,
-                &program.cl,
-                &program.kernels[launch.kernel].name,
-            )?),
-        };
-        let values = launch.arguments.iter().zip(&objects).map(|pair| match pair {
-            (Argument::Bytes { bytes }, _) => Value::Bytes(bytes),
-            (_, Object::Scalar(bytes, size)) => Value::Bytes(&bytes[..*size]),
-            (&Argument::Local { bytes }, _) => Value::Local(bytes.max(1)),
-            (_, Object::None) => Value::Mem(None),
-            (_, Object::Mem(mem)) => Value::Mem(Some(mem)),
-            (_, Object::Sampler(sampler)) => Value::Sampler(sampler),
-        });
-        let kernel = kernel.bind(values)?;
         self.may_print |= program.may_print;
         if self.mode != Mode::Batch {
             self.timed_launch = Some(TimedLaunch {
@@ -74,7 +81,9 @@ impl Job {
             });
         }
         let label = self.label(launch.number, Step::Kernel, 0, 0);
-        let queued = self.stream.submit(Op::Launch { kernel, grid }, label);
+        let queued = program.with_kernel(&self.context.cl, launch.kernel, |kernel| {
+    submit(&mut self.stream, kernel, &launch.arguments, &objects, grid, label)
+});
         queued.map_err(|error| grid.explain(error, &program.kernels[launch.kernel]))
     }
 
@@ -86,8 +95,7 @@ impl Job {
         placements: &[Placement],
     ) -> Result<Object> {
         Ok(match *argument {
-            Argument::Bytes { .. } | Argument::Local { .. } => Object::None,
-            Argument::Scalar { bits, size } => Object::Scalar(bits.to_le_bytes(), size),
+            Argument::Bytes { .. } | Argument::Local { .. } | Argument::Scalar { .. } => Object::of_value(argument),
             Argument::Sampler { mode } => {
                 Object::Sampler(self.keep(Sampler::new(&self.context.cl, mode)?, 0))
             }

@@ -30,7 +30,7 @@ fn create(context: &Context, shape: ImageShape) -> Result<Storage> {
         .transpose()?;
     let mem = Mem::image(&context.cl, &shape, backing.as_ref().map(|block| &*block.mem))?;
     let zeros = HostMemory::new(shape.bytes())?;
-    let mut stream = Stream::on(&context.queues[0], &context.cl, 0)?;
+    let mut stream = Stream::on(&context.queues[0], &context.cl)?;
     // SAFETY: the host memory holds the image's bytes, and outlives the stream.
     unsafe {
         zeros.start().write_bytes(0, shape.bytes());

@@ -8,7 +8,6 @@ use super::state::{Job, Mode};
 use crate::cl::{BufferOffset, Grid};
 use crate::error::{Error, Result};
 use crate::memory::region::ManagedHeap;
-use crate::protocol::Argument;
 use crate::protocol::{Step, Way};
 use crate::transfer::choice;
 use crate::transfer::device_copy::DeviceCopy;
@@ -17,18 +16,20 @@ use std::sync::atomic::Ordering::Relaxed;
 
 impl Job {
     pub(super) fn launch(&mut self, launch: &Launch, heap: &dyn ManagedHeap) -> Result<()> {
-        let Some(grid) = self.validate(launch)? else { return Ok(()) };
+        if self.options.checked {
+    Guarded::check_sizes(&self.context, launch)?;
+}
+let Some(grid) = launch.validate()? else { return Ok(()) };
         let info = LaunchInfo {
             context: &self.context,
             forced: self.options.way,
             waited_for: self.mode == Mode::Call && !self.options.checked,
             stats: &launch.binding.program.stats[launch.kernel],
             items: grid.items(),
-            alignment: launch.binding.program.alignment,
         };
         let way = |operand: &Operand| match &operand.memory {
             Memory::Region { region, .. } if region.bytes() > 0 => {
-                choice::choose(&info, region, heap).map(Some)
+                choice::choose(&info, region, launch.alignment(operand), heap).map(Some)
             }
             _ => Ok(None),
         };
@@ -87,31 +88,6 @@ impl Job {
         Ok(backups)
     }
 
-    /// Gives no grid where there is nothing to run.
-    fn validate(&self, launch: &Launch) -> Result<Option<Grid>> {
-        let (kernel, device) =
-            (&launch.binding.program.kernels[launch.kernel], self.context.properties());
-        for operand in &launch.operands {
-            if let Memory::Region { region, .. } = &operand.memory {
-                self.context.check_size(region.bytes())?;
-            }
-        }
-        if self.options.checked {
-            Guarded::check_sizes(&self.context, launch)?;
-        }
-        let local = |argument: &Argument| {
-            if let Argument::Local { bytes } = argument { *bytes as u64 } else { 0 }
-        };
-        let given = launch.arguments.iter().map(local).fold(0, u64::saturating_add);
-        if given.saturating_add(kernel.local_memory) > device.local_memory {
-            return Err(Error::Invalid(format!(
-                "the call needs {given} bytes of local memory for its arguments and {} for the kernel \
-                 itself, and {} has {}; use smaller work-groups or tiles",
-                kernel.local_memory, device.name, device.local_memory
-            )));
-        }
-        launch.range.resolve(kernel, (launch.binding.program.fingerprint, launch.kernel), device)
-    }
 
     /// Returns false, with nothing done, if an array can no longer be used in place. After an error
     /// the job holds no device copy that it did not hold before.

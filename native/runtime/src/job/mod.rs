@@ -12,4 +12,5 @@ pub(crate) mod placement;
 pub(crate) mod pocl;
 pub(crate) mod range;
 pub(crate) mod run;
+pub(crate) mod small_call;
 pub(crate) mod state;

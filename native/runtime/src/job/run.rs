@@ -4,6 +4,7 @@
 //! had no effect and holds nothing, so the caller may make room and give it again.
 
 use super::command::Command;
+use super::small_call::SmallCall;
 use super::state::{Job, JobQueue, Mode, TimedLaunch};
 use crate::clock::now;
 use crate::context::device::Device;
@@ -14,11 +15,18 @@ use crate::protocol::{Options, Span};
 use crate::queue::stream::Stream;
 use crate::transfer::device_copy::DeviceCopy;
 use crate::transfer::strategy::TransferContext;
-use std::ops::RangeBounds;
+use std::ops::Range;
 
 /// A batch waits for the device rather than keep more than this for commands that it has queued.
 const MOST_RETAINED: usize = 256;
 const MOST_RETAINED_BYTES: usize = 64 << 20;
+
+fn small_call<'a>(command: &'a Command, options: Options, after: &[JobQueue]) -> Option<SmallCall<'a>> {
+    match command {
+        Command::Launch(launch) if after.is_empty() => SmallCall::of(launch, options),
+        _ => None,
+    }
+}
 
 impl Job {
     /// Carries out a command to its end.
@@ -30,11 +38,25 @@ impl Job {
     ) -> Result<Vec<Span>> {
         let context = command.context()?;
         context.unless_lost(|| {
-            let mut job = Self::new(context, command, Mode::Call, options)?;
-            job.add(command, after, heap)?;
-            job.complete(heap).map_err(Error::not_retryable)
-        })
-    }
+            let small = small_call(command, options, after);
+if let Some(small) = small.as_ref().filter(|it| it.caller.has_company())
+    && let Some(spans) = small.combine(heap, true)?
+{
+    return Ok(spans);
+}
+let mut job = Self::new(context, command, Mode::Call, options)?;
+job.competitors = small.as_ref().map_or(1, |it| it.caller.competitors());
+job.add(command, after, heap)?;
+job.complete(heap).map_err(Error::not_retryable)
+})
+}
+
+/// As [`Self::run`], for a thread that must not wait for more than a few milliseconds. Gives
+/// nothing, having written nothing, if that cannot be promised.
+pub fn try_run(command: &Command, options: Options, after: &[JobQueue], heap: &dyn ManagedHeap) -> Result<Option<Vec<Span>>> {
+    let Some(small) = small_call(command, options, after) else { return Ok(None) };
+    command.context()?.unless_lost(|| small.combine(heap, false))
+}
 
     /// Starts a command in the background. Its inputs have been copied by the time this returns.
     /// Disposing of its binding waits for the job.
@@ -98,14 +120,14 @@ impl Job {
         self.context.clone().unless_lost(|| self.complete(heap)).map_err(Error::not_retryable)
     }
 
-    /// Hands over what a batch has written to one slot, ahead of the others.
-    pub fn deliver_early(&mut self, slot: usize, heap: &dyn ManagedHeap) -> Result<()> {
+    /// Hands over what a batch has written to one slot, ahead of the others, and its spans so far.
+pub fn deliver_early(&mut self, slot: usize, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
         let delivered = self.context.clone().unless_lost(|| {
-            self.each_copy(slot..=slot, heap, |copy, cx| copy.prefetch(cx, true))?;
+            self.each_copy(slot..slot + 1, heap, |copy, cx| copy.prefetch(cx, true))?;
             self.wait_idle()?;
-            self.each_copy(slot..=slot, heap, DeviceCopy::download)?;
+            self.each_copy(slot..slot + 1, heap, DeviceCopy::download)?;
             drop(self.copies.get_mut(slot).map(Option::take));
-            Ok(())
+Ok(std::mem::take(&mut self.stream.spans))
         });
         delivered.map_err(Error::not_retryable)
     }
@@ -130,7 +152,7 @@ impl Job {
         if timed && !self.stream.timed {
             self.wait_idle()?;
             let mut stream =
-                Stream::on(&self.context.queues[1], &self.context.cl, self.options.thread)?;
+                Stream::on(&self.context.queues[1], &self.context.cl)?;
             stream.spans = std::mem::take(&mut self.stream.spans);
             self.stream = stream;
         }
@@ -139,25 +161,26 @@ impl Job {
 
     fn complete(&mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
         let all_or_nothing = self.mode == Mode::Batch;
-        self.each_copy(.., heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
+        self.each_copy(0..usize::MAX, heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
         self.wait_idle()?;
         if let Some(TimedLaunch { program, kernel, since, on_mapped_memory }) =
             self.timed_launch.take()
         {
-            program.stats[kernel].record((now() - since) as u64, on_mapped_memory);
+            let nanos = (now() - since) as u64 / self.competitors as u64;
+program.stats[kernel].record(nanos, on_mapped_memory);
         }
-        self.each_copy(.., heap, DeviceCopy::download)?;
+        self.each_copy(0..usize::MAX, heap, DeviceCopy::download)?;
         Ok(std::mem::take(&mut self.stream.spans))
     }
 
     fn each_copy(
         &mut self,
-        slots: impl RangeBounds<usize>,
+        slots: Range<usize>,
         heap: &dyn ManagedHeap,
         step: impl Fn(&mut DeviceCopy, &mut TransferContext) -> Result<()>,
     ) -> Result<()> {
         let (mut cx, copies) = self.transfers(heap);
-        let chosen = copies.iter_mut().enumerate().filter(|(slot, _)| slots.contains(slot));
-        chosen.flat_map(|(_, copy)| copy).try_for_each(|copy| step(copy, &mut cx))
+        let chosen = copies.iter_mut().skip(slots.start).take(slots.len());
+chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
     }
 }

@@ -53,7 +53,9 @@ pub struct Job {
     pub(super) after: Vec<JobQueue>,
     pub(super) in_flight: Option<InFlight>,
     pub(super) timed_launch: Option<TimedLaunch>,
-    pub(super) may_print: bool,
+    /// How many threads share the driver with this one, which stretches the time of its launch.
+pub(super) competitors: usize,
+pub(super) may_print: bool,
     pub(super) mode: Mode,
     pub(super) options: Options,
     pub(super) context: Arc<Context>,
@@ -67,12 +69,9 @@ impl Job {
         mode: Mode,
         options: Options,
     ) -> Result<Self> {
-        let queues = match first {
-            Command::Launch(launch) if mode != Mode::Batch => &launch.binding.queues,
-            _ => &context.queues[usize::from(first.is_timed())],
-        };
+        let queues = &context.queues[usize::from(first.is_timed())];
         Ok(Self {
-            stream: Stream::on(queues, &context.cl, options.thread).map_err(Error::retryable)?,
+            stream: Stream::on(queues, &context.cl).map_err(Error::retryable)?,
             copies: Vec::new(),
             retained: Vec::new(),
             retained_bytes: 0,
@@ -80,7 +79,7 @@ impl Job {
             after: Vec::new(),
             in_flight: None,
             timed_launch: None,
-            may_print: false,
+            competitors: 1, may_print: false,
             mode,
             options,
             context: context.clone(),
@@ -92,9 +91,9 @@ impl Job {
         &'a mut self,
         heap: &'a dyn ManagedHeap,
     ) -> (TransferContext<'a>, &'a mut Vec<Option<DeviceCopy>>) {
-        let (context, stream, thread) = (&self.context, &mut self.stream, self.options.thread);
+        let (context, stream) = (&self.context, &mut self.stream);
         let in_flight = self.in_flight.is_some();
-        (TransferContext { context, heap, stream, thread, in_flight }, &mut self.copies)
+        (TransferContext { context, heap, stream, in_flight }, &mut self.copies)
     }
 
     /// Waits for what is queued, and lets go of what only that needed.
@@ -139,7 +138,7 @@ impl Job {
         let mut queues: Vec<_> = self.after.drain(..).filter_map(|it| it.0.upgrade()).collect();
         queues.sort_by_key(|it| it.queue.id);
         queues.dedup_by_key(|it| it.queue.id);
-        queues.iter().try_for_each(|it| self.stream.follow(it))?;
+        queues.iter().try_for_each(|it| self.stream.follow(it, self.mode != Mode::Batch))?;
         if self.mode != Mode::Call {
             let allocation = &slice.allocation;
             self.allocations

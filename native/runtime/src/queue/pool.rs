@@ -1,9 +1,9 @@
-//! A bounded pool of command queues, each with the kernel objects used on it.
+//! A pool of command queues.
 //!
-//! Leasing never waits: when every queue is taken, the least loaded is shared. So no holder of a
-//! queue, however long it keeps it, can block another thread.
+//! Each job gets a queue to itself, since on a shared one it would wait behind commands that it has
+//! nothing to do with. Leasing never waits: only past a generous limit is the least loaded shared.
 
-use crate::cl::{self, Kernel, Queue};
+use crate::cl::{self, Queue};
 use crate::error::Result;
 use crate::protocol::{Kind, Usage};
 use crate::rank;
@@ -13,11 +13,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-const MOST_QUEUES: usize = 8;
+const MOST_QUEUES: usize = 1024;
 
 pub(crate) struct PooledQueue {
-    /// By the kernel's index, made on first use. Locked from setting arguments to queueing.
-    pub kernels: Mutex<Vec<Option<Kernel>>, rank::Kernels>,
     pub queue: Queue,
     leases: AtomicUsize,
 }
@@ -30,7 +28,6 @@ impl AsRef<Queue> for PooledQueue {
 
 struct Member {
     pooled: Arc<PooledQueue>,
-    last_thread: u64,
     /// Since when sweeps have found no new lease.
     idle_since: Option<Instant>,
 }
@@ -45,30 +42,31 @@ pub(crate) struct QueuePool {
     members: Mutex<Vec<Member>, rank::QueuePool>,
     /// Whether the queues record device times.
     pub timed: bool,
+    pub most: usize,
 }
 
 impl QueuePool {
     pub fn new(timed: bool) -> Self {
-        Self { members: Mutex::default(), timed }
+        Self { members: Mutex::default(), timed, most: MOST_QUEUES }
     }
 
-    /// A free queue if there can be one, and of those the one that `thread` had last.
-    pub fn lease(&self, context: &cl::Context, thread: u64) -> Result<Lease> {
+    /// The first free queue, so that those which a burst has left behind fall idle.
+    pub fn lease(&self, context: &cl::Context) -> Result<Lease> {
         let mut members = self.members.lock();
-        let cost = |&index: &usize| (members[index].load(), members[index].last_thread != thread);
-        let best = (0..members.len()).min_by_key(cost);
-        let index = match best {
-            Some(best) if members[best].load() == 0 || members.len() == MOST_QUEUES => best,
-            _ => {
+        let index = match members.iter().position(|member| member.load() == 0) {
+            Some(free) => free,
+            None if members.len() == self.most => {
+                (0..self.most).min_by_key(|&index| members[index].load()).unwrap_or(0)
+            }
+            None => {
                 let queue = Queue::new(context, self.timed)?;
-                let pooled =
-                    Arc::new(PooledQueue { kernels: Mutex::default(), queue, leases: 0.into() });
-                members.push(Member { pooled, last_thread: thread, idle_since: None });
+                let pooled = Arc::new(PooledQueue { queue, leases: 0.into() });
+                members.push(Member { pooled, idle_since: None });
                 members.len() - 1
             }
         };
         let member = &mut members[index];
-        (member.last_thread, member.idle_since) = (thread, None);
+        member.idle_since = None;
         member.pooled.leases.fetch_add(1, Relaxed);
         Ok(Lease(member.pooled.clone()))
     }

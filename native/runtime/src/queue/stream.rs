@@ -21,7 +21,9 @@ struct Watched {
 /// Dropping a stream waits for its commands, so it must be dropped before the memory they use.
 pub(crate) struct Stream {
     watched: VecDeque<Watched>,
-    pub lease: Lease,
+    /// What the commands are held back behind, and since when.
+followed: Vec<(Event, i64)>,
+pub lease: Lease,
     pub timed: bool,
     /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
     /// `clFinish` reports a failed command; other drivers report it only through its event.
@@ -39,10 +41,10 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn on(queues: &QueuePool, context: &cl::Context, thread: u64) -> Result<Self> {
+    pub fn on(queues: &QueuePool, context: &cl::Context) -> Result<Self> {
         Ok(Self {
             watched: VecDeque::new(),
-            lease: queues.lease(context, thread)?,
+            lease: queues.lease(context)?, followed: Vec::new(),
             timed: queues.timed,
             watches_all: !context.properties.is_nvidia(),
             uncleared: Vec::new(),
@@ -89,14 +91,18 @@ impl Stream {
         Ok(())
     }
 
-    /// Holds back later commands until `other` has done all that it has been given so far.
-    pub fn follow(&mut self, other: &PooledQueue) -> Result<()> {
+    /// Holds back later commands until `other` has done all that it has been given so far. If it is
+/// `reported`, the next wait gives that time a span.
+pub fn follow(&mut self, other: &PooledQueue, reported: bool) -> Result<()> {
         if other.queue.id == self.lease.queue.id {
             // The queue keeps the order, but without a command of ours the next wait would not
             // wait.
             return self.submit(Op::Marker, None);
         }
-        self.submit(Op::Barrier(&other.queue.mark()?), None)
+        let marker = other.queue.mark()?;
+self.submit(Op::Barrier(&marker), None)?;
+self.followed.extend(reported.then(|| (marker, now())));
+Ok(())
     }
 
     /// Starts what is queued, so that it can be waited for apart from later users of the queue.
@@ -135,7 +141,12 @@ impl Stream {
         if ticket <= self.completed {
             return Ok(());
         }
-        let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
+        if let Some(&(_, since)) = self.followed.first() {
+    // A failure shows in the wait below.
+    self.followed.drain(..).for_each(|(marker, _)| _ = marker.wait());
+    self.record_span(Some(Label::WAIT), since);
+}
+let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
             Some(watched) => watched.event.wait(),
             None => self.lease.queue.finish(),
         };

@@ -12,7 +12,7 @@ use crate::settings::{Pins, heap_config};
 
 pub(super) fn is_safe(
     launch: &LaunchInfo,
-    region: &Region,
+    region: &Region, alignment: usize,
     heap: &dyn ManagedHeap,
 ) -> Result<bool> {
     if !launch.waited_for || !launch.context.coherent {
@@ -36,5 +36,5 @@ pub(super) fn is_safe(
             address
         }
     };
-    Ok(address.is_multiple_of(launch.alignment))
+    Ok(address.is_multiple_of(alignment))
 }

@@ -3,22 +3,28 @@
 
 use super::shared::Shared;
 use super::strategy::LaunchInfo;
+use crate::context::state::Context;
 use crate::memory::block::Location;
 
 pub(super) const MAPPED: Shared = Shared(Location::Mapped);
 
-const MOST_BYTES: usize = 64 << 10;
+pub(crate) const MOST_BYTES: usize = 64 << 10;
 
 /// OpenCL leaves a kernel's use of a mapped buffer undefined. It is coherent where the buffer is
 /// known to lie in host memory.
+pub(crate) fn is_coherent(context: &Context) -> bool {
+    context.cl.places_buffers_on_host() || context.properties().is_pocl() && context.coherent
+}
+
 pub(super) fn is_safe(launch: &LaunchInfo) -> bool {
-    let context = launch.context;
-    launch.waited_for
-        && (context.cl.places_buffers_on_host()
-            || context.properties().is_pocl() && context.coherent)
+    launch.waited_for && is_coherent(launch.context)
 }
 
 /// Every access crosses the bus, so a table that many items read must not go this way.
+pub(crate) fn suits(items: usize, bytes: usize) -> bool {
+    bytes <= MOST_BYTES && items <= 4 * bytes.max(1024)
+}
+
 pub(super) fn pays(launch: &LaunchInfo, bytes: usize) -> bool {
-    bytes <= MOST_BYTES && launch.items <= 4 * bytes.max(1024) && launch.stats.suits_mapped_memory()
+    suits(launch.items, bytes) && launch.stats.suits_mapped_memory()
 }

@@ -16,7 +16,6 @@ pub(crate) struct TransferContext<'a> {
     pub context: &'a Context,
     pub heap: &'a dyn ManagedHeap,
     pub stream: &'a mut Stream,
-    pub thread: u64,
     /// Whether the job has a kernel in flight that a pin must not wait for.
     pub in_flight: bool,
 }
@@ -24,7 +23,7 @@ pub(crate) struct TransferContext<'a> {
 impl TransferContext<'_> {
     /// A stream on which nothing waits behind a kernel.
     pub fn side_stream(&self) -> Result<Stream> {
-        Stream::on(&self.context.transfer_queues, &self.context.cl, self.thread)
+        Stream::on(&self.context.transfer_queues, &self.context.cl)
     }
 }
 
@@ -82,6 +81,4 @@ pub(crate) struct LaunchInfo<'a> {
     pub waited_for: bool,
     pub stats: &'a KernelStats,
     pub items: usize,
-    /// What the kernel may assume of the address.
-    pub alignment: usize,
 }

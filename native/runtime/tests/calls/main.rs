@@ -38,7 +38,7 @@ impl Rig {
             registrable: true,
             ..HeapConfig::default()
         });
-        settings::limit(3_600_000, u64::MAX);
+        settings::limit(Some(3_600_000), u64::MAX);
         let found = discover();
         let device = found.devices.first().unwrap_or_else(|| panic!("{:?}", found.left_out));
         let code =
@@ -188,9 +188,9 @@ fn a_call_that_meets_a_shortage_has_no_effect_and_can_be_made_again() {
     for way in [Way::Shared, Way::Staged, Way::Chunked] {
         let call = || Job::run(&rig.add_arrays(&heap), by(way), &[], &heap);
         rig.device.drop_idle_memory();
-        settings::limit(3_600_000, BYTES as u64);
+        settings::limit(Some(3_600_000), BYTES as u64);
         assert!(matches!(call(), Err(Error::Shortage { .. })), "{way:?}");
-        settings::limit(3_600_000, 2 * BYTES as u64);
+        settings::limit(Some(3_600_000), 2 * BYTES as u64);
         call().unwrap();
     }
     assert!(heap.array(1) == multiples(5));

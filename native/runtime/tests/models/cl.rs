@@ -14,7 +14,6 @@ impl Context {
     }
 }
 
-pub struct Kernel;
 
 pub struct Queue(Arc<AtomicUsize>);
 

@@ -8,7 +8,7 @@ mod gate;
 #[path = "../../src/handles.rs"]
 mod handles;
 #[path = "../../src/queue/pool.rs"]
-#[allow(dead_code, reason = "no model launches a kernel")]
+#[allow(dead_code, reason = "no model queues a command")]
 mod pool;
 
 mod cl;
@@ -24,7 +24,7 @@ use shuttle::{Config, FailurePersistence, Runner, thread};
 use std::sync::Arc;
 
 mod rank {
-    pub use {Any as Gate, Any as Handles, Any as Kernels, Any as QueuePool};
+    pub use {Any as Gate, Any as Handles,  Any as QueuePool};
 
     pub type Any = ();
 }
@@ -63,19 +63,19 @@ fn together(tasks: &[&(dyn Fn() + Sync)]) {
     });
 }
 
-/// A table with one binding, which like a real one owns its queues.
+/// A table with one binding. Queues stand for all that it owns.
 fn bound() -> (Handles<Gate<QueuePool>>, u64, Context) {
     let table = Handles::new("binding");
     let key = table.insert(Gate::new(QueuePool::new(false)));
     let context = Context::default();
-    drop(table.enter(key).unwrap().lease(&context, 0).unwrap());
+    drop(table.enter(key).unwrap().lease(&context).unwrap());
     (table, key, context)
 }
 
-fn call(table: &Handles<Gate<QueuePool>>, key: u64, context: &Context, thread: u64) {
+fn call(table: &Handles<Gate<QueuePool>>, key: u64, context: &Context) {
     match table.enter(key) {
         Ok(binding) => {
-            let _lease = binding.lease(context, thread).unwrap();
+            let _lease = binding.lease(context).unwrap();
             assert!(context.queues() > 0);
         }
         Err(error) => assert!(matches!(error, Error::Disposed("binding"))),
@@ -91,8 +91,8 @@ fn no_disposer_returns_before_the_calls_have_ended_and_all_is_released() {
             assert_eq!(context.queues(), 0);
             assert!(table.enter(key).is_err());
         };
-        let call = |thread| call(&table, key, &context, thread);
-        together(&[&|| call(1), &|| call(2), &dispose, &dispose]);
+        let call = || call(&table, key, &context);
+together(&[&call, &call, &dispose, &dispose]);
         assert!(table.get(key).is_err());
     });
 }
@@ -117,7 +117,7 @@ fn disposal_waits_for_a_background_call_that_another_thread_ends() {
     explore(|| {
         let (table, key, context) = bound();
         let binding = table.enter(key).unwrap();
-        let job = (binding.lease(&context, 1).unwrap(), binding);
+        let job = (binding.lease(&context).unwrap(), binding);
         let waiter = thread::spawn(move || drop(job));
         table.dispose(key);
         assert_eq!(context.queues(), 0);
@@ -163,8 +163,8 @@ fn a_sweep_takes_no_queue_that_is_leased_and_leaves_none_that_is_not() {
     explore(|| {
         let (queues, context) = (QueuePool::new(false), Context::default());
         let lease_twice = || {
-            let first = queues.lease(&context, 1).unwrap();
-            let second = queues.lease(&context, 1).unwrap();
+            let first = queues.lease(&context).unwrap();
+            let second = queues.lease(&context).unwrap();
             assert!(!Arc::ptr_eq(&first.shared(), &second.shared()), "shared with room to spare");
             assert_eq!(Arc::strong_count(&first.shared()), 3, "the set, the lease and this");
         };
@@ -180,10 +180,11 @@ fn a_sweep_takes_no_queue_that_is_leased_and_leaves_none_that_is_not() {
 #[test]
 fn leasing_never_waits_and_the_queues_stay_bounded() {
     explore(|| {
-        let (queues, context) = (QueuePool::new(false), Context::default());
-        let held = sync::Mutex::<_, ()>::new(Vec::new());
+        let (mut queues, context) = (QueuePool::new(false), Context::default());
+queues.most = 8;
+let held = sync::Mutex::<_, ()>::new(Vec::new());
         let hoard = || {
-            let leases: Vec<_> = (0..4).map(|_| queues.lease(&context, 1).unwrap()).collect();
+            let leases: Vec<_> = (0..4).map(|_| queues.lease(&context).unwrap()).collect();
             held.lock().push(leases);
         };
         together(&[&hoard, &hoard, &hoard]);

@@ -252,9 +252,6 @@ public final class DeviceImage implements AutoCloseable {
           "a %s does not hold %s pixels; use an array or buffer of %s",
           type.getSimpleName(), channel, channel == Channel.FLOAT ? "floats" : "integers");
     }
-    if (pixels instanceof ByteBuffer bytes && channel.bytes > 1) {
-      Buffers.checkOrder(bytes, channel);
-    }
     Region region =
         pixels instanceof Buffer buffer
             ? Buffers.region(buffer, CallMode.DIRECT, written)
@@ -265,6 +262,9 @@ public final class DeviceImage implements AutoCloseable {
           "the %s has %s, and is given %s",
           this, Checks.count(bytes, "byte"), Checks.count(region.bytes, "byte"));
     }
+if (pixels instanceof ByteBuffer buffer && channel.bytes > 1) {
+  Buffers.checkOrder(buffer, channel);
+}
     return region;
   }
 

@@ -49,7 +49,16 @@ public final class Profile {
     return new Profile(Snapshot.combine(snapshots.toList()));
   }
 
-  /** Returns the number of calls, of all kernels. */
+  /**
+ * Returns what has happened since an earlier profile of the same bindings was taken.
+ *
+ * @throws IllegalArgumentException if that has calls which this one lacks
+ */
+public Profile since(Profile earlier) {
+  return new Profile(snapshot.since(Checks.given(earlier, "the earlier profile").snapshot));
+}
+
+/** Returns the number of calls, of all kernels. */
   public long calls() {
     return kernels.stream().mapToLong(Summary::calls).sum();
   }
@@ -82,7 +91,16 @@ public final class Profile {
     return kernels.stream().filter(kernel -> kernel.name().equals(name)).findFirst();
   }
 
-  /** Returns the last calls to finish, oldest first: at most 1,024. */
+  /**
+ * Returns the number and the times of the batches that held its calls, if any did. A batch is timed
+ * from its start to its end, and a call inside it only until it is queued. A batch that held calls
+ * of several bindings counts in the profile of each.
+ */
+public Optional<Summary> batches() {
+  return Optional.of(new Summary(snapshot.batches())).filter(batches -> batches.calls() > 0);
+}
+
+/** Returns the last calls to finish, oldest first: at most 1,024. */
   public List<Call> latest() {
     return snapshot.latest().stream().map(Call::new).toList();
   }
@@ -139,7 +157,12 @@ public final class Profile {
       return Duration.ofNanos(tally.times.sum());
     }
 
-    /** Returns the median time of a call, within 2%. */
+    /** Returns the part of {@link #total} that calls spent {@linkplain Call#waited waiting}. */
+public Duration waited() {
+  return Duration.ofNanos(tally.waitedNanos);
+}
+
+/** Returns the median time of a call, within 2%. */
     public Duration median() {
       return percentile(50);
     }
@@ -208,6 +231,14 @@ public final class Profile {
     public long end() {
       return call.end();
     }
+
+/**
+ * Returns how long the call waited for its turn: for earlier calls on its memory, for room on the
+ * device, or behind other threads' calls.
+ */
+public Duration waited() {
+  return Duration.ofNanos(call.waited());
+}
 
     /** Returns the bytes sent to the device. */
     public long bytesUp() {

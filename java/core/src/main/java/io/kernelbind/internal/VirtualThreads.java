@@ -9,18 +9,26 @@ import org.jspecify.annotations.Nullable;
 /** Keeps native waits off the carriers of virtual threads, which a native call would hold. */
 public final class VirtualThreads {
   private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
-  private static final Executor WORKERS = new Workers("kernelbind-worker", 64);
+  private static final Bulkheads WORKERS = new Bulkheads(new Workers("kernelbind-worker", 1024), 64);
 
   private VirtualThreads() {}
 
-  /** Runs the work to its end: on this thread, or if that is virtual on a worker while it parks. */
-  public static <T extends @Nullable Object> T offCarrier(Supplier<T> work) {
-    if (VIRTUAL == null || !VIRTUAL.isInstance(Thread.currentThread())) {
+  public static boolean isCurrent() {
+  return VIRTUAL != null && VIRTUAL.isInstance(Thread.currentThread());
+}
+
+/**
+ * Runs the work to its end: on this thread, or if that is virtual on a worker while it parks.
+ *
+ * @param cause stands for what the work may have to wait for; equal causes share their workers
+ */
+public static <T extends @Nullable Object> T offCarrier(Object cause, Supplier<T> work) {
+  if (!isCurrent()) {
       return work.get();
     }
     var task = new FutureTask<T>(work::get);
     try {
-      WORKERS.execute(task);
+      WORKERS.execute(cause, task);
     } catch (OutOfMemoryError noMoreThreads) {
       task.run();
     }

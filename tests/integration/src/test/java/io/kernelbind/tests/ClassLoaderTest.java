@@ -110,7 +110,7 @@ class ClassLoaderTest {
 
       assertThat(entries("/proc/self/fd")).hasSizeLessThanOrEqualTo((int) files);
       Device.best().trim();
-      Await.until("our threads have ended", () -> ourThreads().isEmpty());
+      Await.collectingUntil("our threads have ended", () -> ourThreads().isEmpty());
       Witness.assertClean();
     }
 

@@ -264,4 +264,18 @@ class DeviceArrayTest extends WithSums {
       assertThat(out).containsExactly(7 + from);
     }
   }
+
+@Test
+void aLongChainOfSlicesEndsWhereItIsCut() {
+  try (DeviceArray<int[]> all = Device.best().allocate(int[].class, 200_001)) {
+    var chain = new java.util.ArrayList<>(java.util.List.of(all));
+    for (int i = 0; i < 200_000; i++) {
+      chain.add(chain.get(i).slice(1, 200_000 - i));
+    }
+    assertThat(chain.get(200_000).read()).containsExactly(0);
+    chain.get(1000).dispose();
+    assertThatThrownBy(chain.get(200_000)::read).hasMessageContaining("disposed");
+    assertThat(chain.get(999).slice(0, 1).read()).containsExactly(0);
+  }
+}
 }

@@ -22,7 +22,8 @@ final class BufferArguments {
     return new MemoryHandler(
         spec,
         (buffer, launch, written) -> {
-          if (orderMatters) {
+          // A wrong size is the graver fault, and is reported by the handler.
+if (orderMatters && ((Buffer) buffer).remaining() % Math.max(1, spec.wanted().size()) == 0) {
             Buffers.checkOrder((ByteBuffer) buffer, spec.wanted());
           }
           return Buffers.region((Buffer) buffer, launch.mode, written);

@@ -1,5 +1,6 @@
 package io.kernelbind.internal.call;
 
+import java.util.concurrent.Semaphore;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Daemons;
 import io.kernelbind.internal.VirtualThreads;
@@ -18,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * callbacks, so that no callback holds up another future.
  */
 public final class BackgroundCall implements Footprint.Owner {
-  private static final Executor WAITERS = new Workers("kernelbind-background", Integer.MAX_VALUE);
+  private static final Executor WAITERS = new Workers(Callbacks.THREAD, Integer.MAX_VALUE);
 
   private final Launch launch;
+private final Semaphore places;
   private final JavaMemory memory = new JavaMemory();
   private final Footprint footprint = new Footprint(this);
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -41,7 +43,7 @@ public final class BackgroundCall implements Footprint.Owner {
   }
 
   private BackgroundCall(Launch launch) {
-    this.launch = launch;
+    this.launch = launch; this.places = launch.device.backgroundCalls(launch.callee.where());
   }
 
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
@@ -53,7 +55,7 @@ public final class BackgroundCall implements Footprint.Owner {
     var call = new BackgroundCall(launch);
     byte[] command = launch.encode(call.memory);
     // A virtual thread that held a permit could be kept from its carrier by others that want one.
-    Boolean unused = VirtualThreads.offCarrier(() -> call.begin(command));
+    Boolean unused = VirtualThreads.offCarrier(call.places, () -> call.begin(command));
     if (call.memory.items.stream().anyMatch(item -> item.written && item.region.isHidden())) {
       // No later call could tell that it must wait for this memory.
       call.await();
@@ -62,10 +64,13 @@ public final class BackgroundCall implements Footprint.Owner {
   }
 
   private boolean begin(byte[] command) {
-    launch.device.backgroundCalls.acquireUninterruptibly();
+    long since = System.nanoTime();
+Callbacks.awaitRoom();
+places.acquireUninterruptibly();
+launch.waitedSince(since);
     launch.device.load.incrementAndGet();
     try {
-      launch.device.call(launch.callee.where(), () -> submit(command));
+      launch.inTurn(() -> submit(command));
       launch.session.backgroundCalls.add(this);
       for (Operand operand : launch.operands) {
         // Inputs in Java memory have been taken already.
@@ -122,7 +127,8 @@ public final class BackgroundCall implements Footprint.Owner {
   private void end(@Nullable Throwable failure) {
     releaseDevice();
     launch.device.load.decrementAndGet();
-    launch.device.backgroundCalls.release();
+    Callbacks.begin();
+places.release();
     ended.countDown();
     try {
       // Callbacks run last to first, so this one makes way before any of the user's can block.
@@ -131,7 +137,9 @@ public final class BackgroundCall implements Footprint.Owner {
     } catch (OutOfMemoryError e) {
       complete(failure);
       forget();
-    }
+    } finally {
+  Callbacks.end();
+}
   }
 
   private void forget() {

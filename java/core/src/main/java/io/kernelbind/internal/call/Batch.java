@@ -1,5 +1,6 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Values;
@@ -31,8 +32,11 @@ public final class Batch implements Footprint.Owner {
   /** In checked mode, what each region contained when the batch took it. */
   private final Map<Region, Original> originals = new LinkedHashMap<>();
 
-  /** The calls whose records wait for their steps. */
-  private final List<Queued> traced = new ArrayList<>();
+  private final BatchRecords records = new BatchRecords();
+private final Holding holding = new Holding();
+
+/** What its waits are put down to: the kernel that it has queued last. */
+private Object cause = WHERE;
 
   private volatile long job;
   private long commands;
@@ -42,7 +46,6 @@ public final class Batch implements Footprint.Owner {
 
   private record Original(Region region, Object contents, Callee callee, int argument) {}
 
-  private record Queued(Launch launch, long time) {}
 
   Batch(DeviceContext device) {
     this.device = device;
@@ -69,8 +72,15 @@ public final class Batch implements Footprint.Owner {
       return;
     }
     int before = memory.items.size();
-    try {
-      queue(launch.callee.where(), launch.encode(traced.size(), this::itemOf));
+    long number = commands;
+try {
+  byte[] command = launch.encode(number, this::itemOf);
+  long bytes = 0;
+  for (int slot = before; slot < memory.items.size(); slot++) {
+    bytes += memory.items.get(slot).region.bytes;
+  }
+  cause = launch.causeOfWaiting();
+  queue(launch.callee.where(), command, bytes);
     } catch (RuntimeException | Error e) {
       memory.truncate(before);
       throw e;
@@ -83,15 +93,17 @@ public final class Batch implements Footprint.Owner {
           item = memory.items.get(before++);
           hold(item, launch, operand.argument());
         }
-        item.written |= operand.writes();
+        if (operand.writes()) {
+  item.written = true;
+  records.writes(number, item.slot);
+}
       }
       footprint.add(region, operand.writes());
     }
-    if (launch.traced) {
-      traced.add(new Queued(launch, System.nanoTime()));
-    } else {
-      launch.record(Timeline.EMPTY);
-    }
+    records.queued(number, launch);
+if (records.areMany()) {
+  deliverEarly(memory.items.size());
+}
   }
 
   private JavaMemory.Item itemOf(Operand operand) {
@@ -114,11 +126,12 @@ public final class Batch implements Footprint.Owner {
     }
   }
 
-  void queue(String where, byte[] command) {
+  /** {@code bytes} is the Java memory that the command adds to the batch. */
+void queue(String where, byte[] command, long bytes) {
     checkSound();
     try {
       // Set inside, so that the job is never without an owner.
-      device.call(where, () -> job = Native.queue(job, command, memory.arrays()));
+      device.take(where, cause, bytes, holding, () -> job = Native.queue(job, command, memory.arrays()));
       commands++;
     } catch (KernelbindException e) {
       failure = e;
@@ -150,7 +163,12 @@ public final class Batch implements Footprint.Owner {
   }
 
   private void deliverEarly(int slot) {
-    Bridge.run(WHERE, () -> Native.deliverEarly(job, slot, memory.arrays()));
+    try {
+  records.add(Bridge.call(WHERE, cause, () -> Timeline.of(Native.deliverEarly(job, slot, memory.arrays()))));
+} catch (KernelbindException e) {
+  failure = e;
+  throw e;
+}
   }
 
   private void checkSound() {
@@ -182,13 +200,16 @@ public final class Batch implements Footprint.Owner {
         deliveries.add(item.prepareDelivery());
       }
     }
-    Timeline timeline = Bridge.call(WHERE, () -> Timeline.of(Native.finish(job, memory.arrays())));
-    job = 0;
-    deliveries.forEach(Runnable::run);
-    for (int number = 0; number < traced.size(); number++) {
-      Queued call = traced.get(number);
-      call.launch.record(timeline.events(number, call.launch.callee), call.time);
-    }
+    // A thread that finds no room now waits for this turn, however long the kernels take.
+device.extendTurn();
+try {
+  records.add(Bridge.call(WHERE, cause, () -> Timeline.of(Native.finish(job, memory.arrays()))));
+} finally {
+  device.endExtendedTurn();
+}
+job = 0;
+deliveries.forEach(Runnable::run);
+records.finish();
   }
 
   private static void checkUnchanged(Original original) {
@@ -204,12 +225,12 @@ public final class Batch implements Footprint.Owner {
   void close() {
     try {
       if (job != 0) {
-        Bridge.run(WHERE, () -> Native.abandon(job));
+        Bridge.run(WHERE, cause, () -> Native.abandon(job));
       }
     } catch (OutOfMemoryError e) {
       Native.abandon(job);
     } finally {
-      footprint.clear();
+      footprint.clear(); holding.release();
       disposals.forEach(Runnable::run);
     }
   }

@@ -96,7 +96,11 @@ public final class Footprint {
     }
   }
 
-  /** The uses, by any job, that overlap a new one where either of the two writes. */
+  static boolean noneExists() {
+  return tableIsEmpty;
+}
+
+/** The uses, by any job, that overlap a new one where either of the two writes. */
   static List<Use> conflicts(Region used, boolean written) {
     if (tableIsEmpty) {
       return List.of();

@@ -1,5 +1,9 @@
 package io.kernelbind.internal.call;
 
+import java.util.Comparator;
+import io.kernelbind.internal.VirtualThreads;
+import io.kernelbind.internal.jni.Bridge;
+import java.util.function.Supplier;
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Native;
@@ -44,6 +48,10 @@ public final class Launch {
   private final long start = System.nanoTime();
   private long bytesUp;
   private long bytesDown;
+private long waited;
+
+/** Stands for one binding's calls of one kernel. */
+private record Calls(long binding, int kernel) {}
 
   /** {@code batch} is that of the batch which the call is to join, if any. */
   public Launch(
@@ -108,6 +116,7 @@ public final class Launch {
 
   /** Takes the call's turn on its memory. Returns false if its range leaves nothing to run. */
   boolean awaitMemory() {
+long since = Footprint.noneExists() ? 0 : System.nanoTime();
     for (Operand operand : operands) {
       for (Region held : ordering.use(operand.region(), operand.writes())) {
         // The batch's copy of the very same memory serves this call too.
@@ -116,7 +125,10 @@ public final class Launch {
         }
       }
     }
-    long[] sizes = range.global();
+    if (ordering.hasWaited()) {
+  waitedSince(since == 0 ? start : since);
+}
+long[] sizes = range.global();
     return sizes[0] > 0 && sizes[1] > 0 && sizes[2] > 0;
   }
 
@@ -126,7 +138,7 @@ public final class Launch {
    * @param number what the call's steps are marked with
    * @param itemOf gives an operand in Java memory its place in the job
    */
-  byte[] encode(int number, Function<Operand, JavaMemory.Item> itemOf) {
+  byte[] encode(long number, Function<Operand, JavaMemory.Item> itemOf) {
     var encoded = new ArrayList<OperandRef>(operands.size());
     for (Operand operand : operands) {
       try {
@@ -189,9 +201,8 @@ public final class Launch {
     byte[] command = encode(memory);
     device.load.incrementAndGet();
     try {
-      Timeline timeline =
-          device.call(callee.where(), () -> Timeline.of(Native.run(command, memory.arrays())));
-      return finish(memory, timeline);
+      Timeline timeline = VirtualThreads.isCurrent() ? tryOnCarrier(command, memory) : null;
+return finish(memory, timeline != null ? timeline : inTurn(() -> Timeline.of(Native.run(command, memory.arrays()))));
     } finally {
       device.load.decrementAndGet();
       // Neither the session nor a device array may be reclaimed before the native call holds it.
@@ -199,7 +210,44 @@ public final class Launch {
     }
   }
 
-  /** For a call that is a job of its own, once that has ended well. */
+  /** Handing a small call to a worker and back would take longer than the call. */
+@SuppressWarnings("ThreadPriorityCheck")
+private @Nullable Timeline tryOnCarrier(byte[] command, JavaMemory memory) {
+  if (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null) {
+    return null;
+  }
+  // The thread does not park, so only this gives the carrier's other threads their turn.
+  Thread.yield();
+  try {
+    byte[] done = Native.tryRun(command, memory.arrays());
+    return done == null ? null : Timeline.of(done);
+  } catch (Native.Failure failure) {
+    throw Bridge.exception(callee.where(), failure);
+  }
+}
+
+/** Makes the native call of a job of its own. The time until its last try counts as waiting. */
+<T> T inTurn(Supplier<T> work) {
+  long bytes = 0;
+  for (Operand operand : operands) {
+    bytes += operand.region().isOnDevice() ? 0 : operand.region().bytes;
+  }
+  long since = System.nanoTime() - waited;
+  return device.call(callee.where(), causeOfWaiting(), bytes, () -> {
+    waited = System.nanoTime() - since;
+    return work.get();
+  });
+}
+
+Object causeOfWaiting() {
+  return ordering.causeOfWaiting(new Calls(session.executable.key, callee.kernel()));
+}
+
+void waitedSince(long time) {
+  waited += System.nanoTime() - time;
+}
+
+/** For a call that is a job of its own, once that has ended well. */
   CallRecord finish(JavaMemory memory, Timeline timeline) {
     for (JavaMemory.Item item : memory.items) {
       item.prepareDelivery().run();
@@ -208,12 +256,16 @@ public final class Launch {
   }
 
   CallRecord record(Timeline timeline) {
-    return record(timeline.events(0, callee), System.nanoTime());
+    waited += timeline.waited();
+return record(timeline.events(0, callee), System.nanoTime());
   }
 
   @SuppressWarnings("deprecation") // Java 17 has no threadId().
   CallRecord record(List<CallRecord.Event> events, long end) {
     String kernel = callee.signature().name();
+if (events.size() > 1) {
+  events.sort(Comparator.comparing(CallRecord.Event::step).thenComparingLong(CallRecord.Event::start));
+}
     var call =
         new CallRecord(
             device,
@@ -221,7 +273,7 @@ public final class Launch {
             thread.getName(),
             thread.getId(),
             start,
-            end,
+            end, waited,
             bytesUp,
             bytesDown,
             events);

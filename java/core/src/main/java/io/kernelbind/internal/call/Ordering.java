@@ -17,6 +17,7 @@ final class Ordering {
 
   private final @Nullable Footprint batch;
   private long[] jobs = NO_JOBS;
+private boolean waited;
 
   /** {@code batch} is that of the batch to which the command belongs, if it does. */
   Ordering(@Nullable Footprint batch) {
@@ -34,7 +35,7 @@ final class Ordering {
           jobs[jobs.length - 1] = owner.job();
         }
       } else if (use.footprint() != batch) {
-        owner.handOver(use.region());
+        owner.handOver(use.region()); waited = true;
       } else if (use.region().isOpen() && use.region().overlaps(region)) {
         // The addresses of an arena that has been closed may be other memory's by now.
         inTheWay = inTheWay.isEmpty() ? new ArrayList<>(1) : inTheWay;
@@ -59,7 +60,16 @@ final class Ordering {
     useNow(array, false, "an array is passed by value");
   }
 
-  /** The jobs that the device must let go first. */
+  boolean hasWaited() {
+  return waited;
+}
+
+/** What the command may wait for: a job that it follows, or else its own work. */
+Object causeOfWaiting(Object own) {
+  return jobs.length > 0 ? jobs[0] : own;
+}
+
+/** The jobs that the device must let go first. */
   long[] jobs() {
     return jobs;
   }

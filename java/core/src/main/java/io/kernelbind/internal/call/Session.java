@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A program that is open on one device: what stands behind an interface or a {@code Kernels}. */
 public final class Session {
-  /** What its queues and kernels cost a driver, roughly. */
+  /** What its program costs a driver, roughly. */
   private static final long WEIGHT = 256 << 10;
 
   public final DeviceContext device;

@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  * The steps of a job, by the numbers of their calls.
  *
  * @param offset Java's clock less the native library's
+ * @param waited the nanoseconds for which the job waited for its turn
  */
-record Timeline(Map<Long, List<Span>> spans, long offset) {
-  static final Timeline EMPTY = new Timeline(Map.of(), 0);
+record Timeline(Map<Long, List<Span>> spans, long offset, long waited) {
+  static final Timeline EMPTY = new Timeline(Map.of(), 0, 0);
 
   /** Must follow the native call at once, since that is how the two clocks are compared. */
   static Timeline of(byte @Nullable [] encoded) {
@@ -28,10 +29,15 @@ record Timeline(Map<Long, List<Span>> spans, long offset) {
     long now = System.nanoTime();
     var timeline = Protocol.Timeline.read(new Decoder(encoded));
     var spans = new HashMap<Long, List<Span>>();
-    for (Span span : timeline.spans()) {
-      spans.computeIfAbsent(span.label().call(), call -> new ArrayList<>(4)).add(span);
-    }
-    return new Timeline(spans, now - timeline.now());
+    long waited = 0;
+for (Span span : timeline.spans()) {
+  if (span.label().step() == Step.WAIT) {
+    waited += Math.max(0, span.times()[3] - span.times()[0]);
+  } else {
+    spans.computeIfAbsent(span.label().call(), call -> new ArrayList<>(4)).add(span);
+  }
+}
+return new Timeline(spans, now - timeline.now(), waited);
   }
 
   List<CallRecord.Event> events(long call, Callee callee) {
@@ -58,8 +64,6 @@ record Timeline(Map<Long, List<Span>> spans, long offset) {
               times[2] + offset,
               Math.max(times[2], times[3]) + offset));
     }
-    events.sort(
-        Comparator.comparing(CallRecord.Event::step).thenComparingLong(CallRecord.Event::start));
     return events;
   }
 }

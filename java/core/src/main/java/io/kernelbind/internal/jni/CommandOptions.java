@@ -13,9 +13,24 @@ import org.jspecify.annotations.Nullable;
 public record CommandOptions(@Nullable Way transfer, boolean checked) {
   public static final CommandOptions PLAIN = new CommandOptions(null, false);
 
-  /** Reads the settings, and passes on those that hold for the whole process. */
+  private static volatile long budget = Long.MAX_VALUE;
+
+/** Passes on the settings that hold for the whole process. Returns the {@link #budget}. */
+public static long applyLimits() {
+  long bytes = Settings.bytes("memory", Long.MAX_VALUE);
+  Native.limit(Settings.millis("linger", -1), bytes);
+  budget = bytes;
+  return bytes;
+}
+
+/** The bytes that each device may hold. */
+public static long budget() {
+  return budget;
+}
+
+/** Reads the settings, and passes on those that hold for the whole process. */
   public static CommandOptions fromSettings() {
-    Native.limit(Settings.millis("linger", 3000), Settings.bytes("memory", Long.MAX_VALUE));
+    long unused = applyLimits();
     return new CommandOptions(
         Settings.choice("transfer", Way.values()), Settings.flag("check", false));
   }
@@ -26,9 +41,8 @@ public record CommandOptions(@Nullable Way transfer, boolean checked) {
    * @param traced whether to report the command's steps
    * @param after the jobs whose queued commands must come first
    */
-  @SuppressWarnings("deprecation") // Java 17 has no threadId().
   public byte[] encode(Action action, boolean traced, long... after) {
-    var options = new Protocol.Options(transfer, checked, traced, Thread.currentThread().getId());
+    var options = new Protocol.Options(transfer, checked, traced);
     return new Protocol.Request(options, after, action).encode();
   }
 }

@@ -1,5 +1,6 @@
 package io.kernelbind.internal.memory;
 
+import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
@@ -28,7 +29,7 @@ public final class Allocation {
       DeviceContext device,
       CommandOptions options,
       String what,
-      long key,
+      long key, Holding holding,
       long bytes,
       boolean onHost) {
     this.device = device;
@@ -36,7 +37,10 @@ public final class Allocation {
     this.key = key;
     this.bytes = bytes;
     this.address = onHost && bytes > 0 ? Native.hostAddress(key) : 0;
-    Runnable free = () -> Bridge.run("dispose", () -> Native.free(device.index, key));
+    Runnable free = () -> {
+  Bridge.run("dispose", () -> Native.free(device.index, key));
+  holding.release();
+};
     this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
   }
 
@@ -61,11 +65,12 @@ public final class Allocation {
     Resource.makeRoom(device);
     // Set inside the call, so that it is known even if the heap runs out on the way back.
     long[] key = {0};
-    try {
-      device.call(what, () -> key[0] = Native.allocate(device.index, contents.encode()));
-      return new Allocation(device, options, what, key[0], bytes, onHost);
+    var holding = new Holding();
+try {
+  device.take(what, "allocate", bytes, holding, () -> key[0] = Native.allocate(device.index, contents.encode()));
+  return new Allocation(device, options, what, key[0], holding, bytes, onHost);
     } catch (OutOfMemoryError e) {
-      Native.free(device.index, key[0]);
+      Native.free(device.index, key[0]); holding.release();
       throw e;
     }
   }

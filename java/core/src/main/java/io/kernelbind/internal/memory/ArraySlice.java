@@ -1,5 +1,6 @@
 package io.kernelbind.internal.memory;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import java.nio.ByteBuffer;
@@ -23,6 +24,13 @@ public final class ArraySlice<A> {
 
   private volatile @Nullable ByteBuffer view;
   private volatile boolean disposed;
+private volatile boolean hasParts;
+
+/** Counts the disposals that have ended other slices of this allocation. */
+private final AtomicLong cuts;
+
+/** The count at which its ancestors were last seen open, so that few uses need look at them. */
+private volatile long checkedAt = -1;
 
   /** Allocates an array of zeros. */
   public ArraySlice(DeviceContext device, ArrayType<A> type, long length, boolean onHost) {
@@ -33,12 +41,14 @@ public final class ArraySlice<A> {
     this.type = type;
     this.length = length;
     this.offset = 0;
-    this.parent = null;
+    this.parent = null; this.cuts = new AtomicLong();
   }
 
   /** A part of {@code parent}, which dies with it. */
   public ArraySlice(ArraySlice<A> parent, long from, long length) {
-    this.offset = parent.region(from, length).start;
+    parent.hasParts = true;
+this.cuts = parent.cuts;
+this.offset = parent.region(from, length).start;
     this.allocation = parent.allocation;
     this.views = parent.views;
     this.type = parent.type;
@@ -51,16 +61,27 @@ public final class ArraySlice<A> {
   }
 
   public Region region(long from, long count) {
-    for (ArraySlice<A> slice = this; slice != null; slice = slice.parent) {
-      if (slice.disposed) {
-        throw new IllegalStateException("the " + slice + " has been disposed");
-      }
-    }
+    checkOpen();
     Checks.within(from, count, length, "the device array");
     return Region.onDevice(allocation, offset + from * type.stride(), count * type.stride());
   }
 
-  /** A new buffer over a host array's own memory. */
+  private void checkOpen() {
+  long now = cuts.get();
+  for (ArraySlice<A> slice = this; slice != null; slice = slice.parent) {
+    if (slice.disposed) {
+      throw new IllegalStateException("the " + slice + " has been disposed");
+    }
+    if (slice.checkedAt == now) {
+      break;
+    }
+  }
+  if (checkedAt != now) {
+    checkedAt = now;
+  }
+}
+
+/** A new buffer over a host array's own memory. */
   public ByteBuffer view() {
     long bytes = region().bytes;
     if (bytes > Integer.MAX_VALUE) {
@@ -78,6 +99,9 @@ public final class ArraySlice<A> {
   public void dispose() {
     disposed = true;
     view = null;
+if (hasParts) {
+  cuts.incrementAndGet();
+}
     if (parent == null) {
       allocation.dispose();
       if (views != null) {

@@ -61,9 +61,7 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
   /** Takes a buffer of this element type, or raw bytes. */
   public Region region(Buffer buffer, boolean written) {
     Element element = Element.ofBuffer(Checks.given(buffer, "the buffer").getClass());
-    if (buffer instanceof ByteBuffer bytes && stride > 1) {
-      Buffers.checkOrder(bytes, component().getSimpleName());
-    } else if (element != Element.BYTE && element != Element.ofArray(type)) {
+    if (element != Element.BYTE && element != Element.ofArray(type)) {
       Class<?> given = Objects.requireNonNull(element).primitive;
       throw invalid(
           "a buffer of %s does not hold the elements of a %s", given, type.getSimpleName());
@@ -72,6 +70,9 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
     if (region.bytes % stride != 0) {
       throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
     }
+if (buffer instanceof ByteBuffer bytes && stride > 1) {
+  Buffers.checkOrder(bytes, component().getSimpleName());
+}
     return region;
   }
 

@@ -1,5 +1,6 @@
 package io.kernelbind.internal.program;
 
+import java.util.Arrays;
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
@@ -20,7 +21,7 @@ import io.kernelbind.internal.lifetime.Resource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A built program with its queues, on the native side. Builds of equal code are shared there. */
+/** A built program on the native side. Builds of equal code are shared there. */
 public final class Executable implements AutoCloseable {
   public final long key;
   private final DeviceContext device;
@@ -31,7 +32,7 @@ public final class Executable implements AutoCloseable {
   private Executable(DeviceContext device, long key) {
     this.device = device;
     this.key = key;
-    Runnable unbind = () -> Bridge.run("dispose", () -> Native.unbind(device.index, key));
+    Runnable unbind = () -> Bridge.run("dispose", key, () -> Native.unbind(device.index, key));
     this.resource = Resource.open(this, null, 0, unbind);
   }
 
@@ -44,7 +45,7 @@ public final class Executable implements AutoCloseable {
     long[] key = {0};
     try {
       device.call(
-          "Building a program", () -> key[0] = Native.bind(device.index, code.encode(), timed));
+          "Building a program", Arrays.hashCode(code.bytes()), 0, () -> key[0] = Native.bind(device.index, code.encode(), timed));
       return new Executable(device, key[0]);
     } catch (OutOfMemoryError e) {
       Native.unbind(device.index, key[0]);
@@ -78,7 +79,7 @@ public final class Executable implements AutoCloseable {
     byte[] command = CommandOptions.PLAIN.encode(launch, false);
     byte[] result = new byte[bytes];
     device.call(
-        "Asking the compiler about types", () -> Native.run(command, new Object[] {result}));
+        "Asking the compiler about types", key, bytes, () -> Native.run(command, new Object[] {result}));
     return result;
   }
 

@@ -9,7 +9,11 @@ import java.util.regex.Pattern;
  * float*} to a vector pointer in its body, so its signature does not tell.
  */
 final class PointerAlignment {
-  static final int SCALAR = 8;
+  /** The runtime asks for 8 where a parameter's own type is that wide. */
+static final int SCALAR = 4;
+
+/** For 64-bit atomics, the only scalar accesses that a CPU needs aligned. */
+static final int ATOMIC = 8;
   static final int ANY = 128;
 
   /** Words that name a type wider than 8 bytes, or could make one. */
@@ -22,11 +26,14 @@ final class PointerAlignment {
 
   private PointerAlignment() {}
 
-  /** Returns {@link #SCALAR} if the program provably names no vector type, else {@link #ANY}. */
+  /** Returns {@link #ANY} unless the program provably names no vector type. */
   static int of(String joined, String options) {
     boolean unseen = options.contains("-include") || options.contains("-imacros");
     boolean oddSpelling = joined.contains("%:") || joined.contains("??=") || joined.contains("??/");
-    return unseen || oddSpelling || namesWideType(new Lexer(joined)) ? ANY : SCALAR;
+    if (unseen || oddSpelling || namesWideType(new Lexer(joined))) {
+  return ANY;
+}
+return joined.contains("atom") || joined.contains("__sync") ? ATOMIC : SCALAR;
   }
 
   private static boolean namesWideType(Lexer lexer) {

@@ -1,5 +1,6 @@
 package io.kernelbind.internal.program;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.DataType;
@@ -102,18 +103,19 @@ public final class TypeProbe {
   }
 
   /** Asks about a type as a whole, and about nothing inside it. */
-  @SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
   Supplier<DataType> leaf(String value, String name) {
-    LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
-    LongSupplier size = ask("sizeof(" + value + ")");
-    LongSupplier alignment = alignmentOf(value);
-    return () -> {
-      int known = (int) code.getAsLong();
-      return known == 0
-          ? Types.opaque(name, size.getAsLong(), (int) alignment.getAsLong())
-          : Types.of(Scalar.values()[known / LANE_CODES], known % LANE_CODES);
-    };
-  }
+  Supplier<Optional<DataType>> numeric = numeric(value);
+  LongSupplier size = ask("sizeof(" + value + ")");
+  LongSupplier alignment = alignmentOf(value);
+  return () -> numeric.get().orElseGet(() -> Types.opaque(name, size.getAsLong(), (int) alignment.getAsLong()));
+}
+
+/** Asks which scalar or vector a type or an expression is, if any. No type fails this question. */
+@SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
+Supplier<Optional<DataType>> numeric(String value) {
+  LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
+  return () -> Optional.of((int) code.getAsLong()).filter(known -> known != 0).map(known -> Types.of(Scalar.values()[known / LANE_CODES], known % LANE_CODES));
+}
 
   private Supplier<DataType> struct(String value, Body body, String name) {
     LongSupplier size = ask("sizeof(" + value + ")");

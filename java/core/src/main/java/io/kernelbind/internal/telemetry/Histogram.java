@@ -26,18 +26,19 @@ public final class Histogram {
     most = Math.max(most, nanos);
   }
 
-  void add(Histogram other) {
+  /** Adds another's counts, or with a {@code sign} of -1 takes them away. */
+void add(Histogram other, int sign) {
     for (int row = 0; row < rows.length; row++) {
       long[] theirs = other.rows[row];
       if (theirs != null) {
         long[] ours = row(row);
         for (int column = 0; column < COLUMNS; column++) {
-          ours[column] += theirs[column];
+          ours[column] += sign * theirs[column];
         }
       }
     }
-    count += other.count;
-    sum += other.sum;
+    count += sign * other.count;
+    sum += sign * other.sum;
     least = Math.min(least, other.least);
     most = Math.max(most, other.most);
   }

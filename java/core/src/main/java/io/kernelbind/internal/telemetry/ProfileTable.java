@@ -16,7 +16,7 @@ public final class ProfileTable {
           "calls",
           "median",
           "p99",
-          "total",
+          "total", "waited",
           "in kernel",
           "up",
           "GB/s up",
@@ -47,15 +47,18 @@ public final class ProfileTable {
     var rows = new ArrayList<List<String>>();
     rows.add(HEADINGS);
     profile.kernels().forEach(kernel -> rows.add(row(kernel)));
+if (profile.batches().times.count() > 0) {
+  rows.add(row(profile.batches()).subList(0, HEADINGS.indexOf("waited")));
+}
     int[] widths = new int[HEADINGS.size()];
     for (List<String> row : rows) {
-      for (int i = 0; i < widths.length; i++) {
+      for (int i = 0; i < row.size(); i++) {
         widths[i] = Math.max(widths[i], row.get(i).length());
       }
     }
     for (List<String> row : rows) {
       var line = new StringBuilder(row.get(0)).append(" ".repeat(widths[0] - row.get(0).length()));
-      for (int i = 1; i < widths.length; i++) {
+      for (int i = 1; i < row.size(); i++) {
         line.append(" ".repeat(2 + widths[i] - row.get(i).length())).append(row.get(i));
       }
       lines.add(line);
@@ -71,7 +74,7 @@ public final class ProfileTable {
         count(times.count()),
         time(times.percentile(50)),
         time(times.percentile(99)),
-        time(times.sum()),
+        time(times.sum()), time(kernel.waitedNanos),
         kernel.launches == 0 ? NONE : time(kernel.kernelNanos),
         size(kernel.up.bytes),
         rate(kernel.up, times.sum()),

@@ -17,7 +17,8 @@ public final class Recorder {
   private final DeviceContext device;
   private final String owner;
   private final Map<String, Tally> kernels = new HashMap<>();
-  private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
+  private final Tally batches = new Tally(Snapshot.BATCHES);
+private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
 
   public Recorder(DeviceContext device, String owner) {
     this.device = device;
@@ -36,7 +37,12 @@ public final class Recorder {
     Telemetry.called(owner, call);
   }
 
-  /** Notes that a call uploaded a Java array. */
+  /** Counts a finished batch that held calls of this binding. */
+public synchronized void addBatch(long nanos) {
+  batches.times.add(nanos);
+}
+
+/** Notes that a call uploaded a Java array. */
   public void uploaded(String kernel, String parameter, Object array, long bytes) {
     if (bytes >= LEAST_HINTED_BYTES) {
       synchronized (this) {
@@ -49,6 +55,6 @@ public final class Recorder {
     List<Tally> tallies =
         kernels.values().stream().map(it -> new Tally(it.kernel).add(it)).toList();
     long calls = tallies.stream().mapToLong(tally -> tally.times.count()).sum();
-    return new Snapshot(List.of(owner), Map.of(device, calls), tallies, List.copyOf(latest));
+    return new Snapshot(List.of(owner), Map.of(device, calls), tallies, new Tally(Snapshot.BATCHES).add(batches), List.copyOf(latest));
   }
 }

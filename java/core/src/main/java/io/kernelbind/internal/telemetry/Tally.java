@@ -22,6 +22,8 @@ public final class Tally {
 
   public long kernelNanos;
 
+public long waitedNanos;
+
   /** For each parameter, the array that went up most often. */
   private final Map<String, Repeat> repeats = new TreeMap<>();
 
@@ -34,7 +36,7 @@ public final class Tally {
 
   void add(CallRecord call) {
     times.add(call.end() - call.start());
-    up.bytes += call.bytesUp();
+    waitedNanos += call.waited(); up.bytes += call.bytesUp();
     down.bytes += call.bytesDown();
     for (CallRecord.Event event : call.events()) {
       long nanos = event.end() - event.start();
@@ -57,14 +59,25 @@ public final class Tally {
   }
 
   Tally add(Tally other) {
-    times.add(other.times);
-    up.add(other.up);
-    down.add(other.down);
-    launches += other.launches;
-    kernelNanos += other.kernelNanos;
-    other.repeats.forEach(this::repeated);
-    return this;
-  }
+  addFigures(other, 1);
+  other.repeats.forEach(this::repeated);
+  return this;
+}
+
+/** Takes an earlier state of the same totals away. A hint stays if its array has gone up again. */
+void subtract(Tally earlier) {
+  addFigures(earlier, -1);
+  earlier.repeats.forEach(repeats::remove);
+}
+
+private void addFigures(Tally other, int sign) {
+  times.add(other.times, sign);
+  up.add(other.up, sign);
+  down.add(other.down, sign);
+  launches += sign * other.launches;
+  kernelNanos += sign * other.kernelNanos;
+  waitedNanos += sign * other.waitedNanos;
+}
 
   private void repeated(String parameter, Repeat repeat) {
     repeats.merge(parameter, repeat, (a, b) -> a.volume() >= b.volume() ? a : b);
@@ -90,10 +103,10 @@ public final class Tally {
     long timedBytes;
     long timedNanos;
 
-    private void add(Flow other) {
-      bytes += other.bytes;
-      timedBytes += other.timedBytes;
-      timedNanos += other.timedNanos;
+    private void add(Flow other, int sign) {
+  bytes += sign * other.bytes;
+  timedBytes += sign * other.timedBytes;
+  timedNanos += sign * other.timedNanos;
     }
   }
 

@@ -138,7 +138,7 @@ class IncludesTest {
     assertThatThrownBy(() -> joined(Program.file(folder)))
         .hasMessageContaining("not a regular file");
     assertThatThrownBy(() -> joined(Program.resource(getClass(), "no.cl")))
-        .hasMessageContaining("io/kernelbind/no.cl");
+        .hasMessageContaining("io/kernelbind/internal/source/no.cl");
   }
 
   @Test

@@ -34,7 +34,7 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "WORKLOAD",
       description =
           "The start of a workload's name, such as call-4KiB or frame. Default: all, but for"
-              + " host-* and scale-* only on a CPU device.")
+              + " threads-* only on a GPU, and compact-headers, host-* and scale-* only on a CPU.")
   private List<String> names = new ArrayList<>();
 
   @Option(
@@ -107,7 +107,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException, URISyntaxException {
     List<String> known =
-        new Plan(new Setting(17, true, "")).all().stream().map(Workload::name).toList();
+        new Plan(new Setting(25, true, "")).all().stream().map(Workload::name).toList();
     if (list) {
       known.forEach(line.getOut()::println);
       return ExitCode.OK;

@@ -1,5 +1,7 @@
 package io.kernelbind.samples.benchmarks;
 
+import io.kernelbind.Program;
+import java.util.concurrent.atomic.AtomicInteger;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
@@ -68,7 +70,8 @@ final class CoreLibrary implements Library {
   public Trial open(Task task, int size) {
     return switch (task) {
       case RESIDENT_CALL -> resident(size);
-      case HOST_CALL -> hostCalls(1, size, false);
+      case LOAD -> load(LargeSource.text(size));
+case HOST_CALL -> hostCalls(1, size, false);
       case HOST_CALLS -> hostCalls(PIPELINE, size, false);
       case BACKGROUND_CALLS -> hostCalls(PIPELINE, size, true);
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);
@@ -76,7 +79,15 @@ final class CoreLibrary implements Library {
     };
   }
 
-  private Trial resident(int length) {
+  /** Another folder for headers makes the program new to us, and leaves its text the same. */
+private Trial load(String source) {
+  Bench keepsTheContext = device.bind(Bench.class);
+  var loads = new AtomicInteger();
+  Runnable load = () -> device.load(Program.of(source).option("-I " + loads.incrementAndGet())).dispose();
+  return new Trial(1, device::trim, load, keepsTheContext::dispose);
+}
+
+private Trial resident(int length) {
     Bench bench = device.bind(Bench.class);
     DeviceArray<float[]> x = device.allocate(float[].class, length);
     DeviceArray<float[]> y = device.allocate(float[].class, length);

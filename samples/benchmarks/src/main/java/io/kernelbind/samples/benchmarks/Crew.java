@@ -11,8 +11,12 @@ final class Crew implements AutoCloseable {
   private final ExecutorService threads;
 
   Crew(List<Runnable> jobs) {
-    this.jobs = jobs;
-    this.threads = Executors.newFixedThreadPool(jobs.size());
+    this(jobs, Executors.newFixedThreadPool(jobs.size()));
+}
+
+Crew(List<Runnable> jobs, ExecutorService threads) {
+  this.jobs = jobs;
+  this.threads = threads;
   }
 
   /** Runs every job once, and waits for all. */

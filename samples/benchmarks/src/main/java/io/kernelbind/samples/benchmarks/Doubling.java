@@ -27,7 +27,16 @@ final class Doubling {
     check(x, y);
   }
 
-  static void check(float[] x, float[] y) {
+  /** Changes one element before the call, and checks it afterwards. */
+static void stepAndCheck(float[] x, float[] y, Runnable call) {
+  x[0]++;
+  call.run();
+  if (y[0] != 2 * x[0]) {
+    throw new WrongResult("element 0", y[0], 2 * x[0]);
+  }
+}
+
+static void check(float[] x, float[] y) {
     check(FloatBuffer.wrap(x), FloatBuffer.wrap(y));
   }
 

@@ -24,13 +24,13 @@ final class Plan {
   /** What runs when nothing is named. */
   List<Workload> usual() {
     List<Workload> usual = new ArrayList<>(speed());
-    usual.addAll(setting.cpu() ? forCpu() : List.of());
+    usual.addAll(setting.cpu() ? forCpu() : forGpu());
     return usual;
   }
 
   List<Workload> all() {
     List<Workload> all = new ArrayList<>(speed());
-    all.addAll(forCpu());
+    all.addAll(forGpu()); all.addAll(forCpu());
     return all;
   }
 
@@ -58,7 +58,8 @@ final class Plan {
             Jvms.KEPT,
             same(Task.BIND, 4 * KIB, DROP_IN, APARAPI),
             same(Task.BIND, 4 * KIB, CORE, APARAPI)),
-        frames("frame-rebound-1t", Jvms.KEPT, Task.FRAME_REBOUND, 1),
+        new Workload("load-typedefs", Jvms.KEPT, same(Task.LOAD, 200, CORE, LWJGL)),
+frames("frame-rebound-1t", Jvms.KEPT, Task.FRAME_REBOUND, 1),
         frames("frame-rebound-8t", Jvms.KEPT, Task.FRAME_REBOUND, 8),
         reusedFrames(1),
         reusedFrames(8),
@@ -66,8 +67,30 @@ final class Plan {
         frames("frame-fresh-8t-1GB", Jvms.SMALL, Task.FRAME_FRESH, 8));
   }
 
-  private List<Workload> forCpu() {
-    return List.of(
+  private List<Workload> forGpu() {
+  var workloads = new ArrayList<>(List.of(threads(4), threads(16), threads(64)));
+  if (setting.jdk() >= 21) {
+    Entry virtual = new Entry(CORE, Task.VIRTUAL_CLIENTS, 1000);
+    workloads.add(new Workload("threads-virtual", Jvms.KEPT, new Comparison(virtual, new Entry(LWJGL, Task.CLIENTS, 64))));
+  }
+  return workloads;
+}
+
+private static Workload threads(int count) {
+  Entry shared = new Entry(CORE, Task.CLIENTS, count);
+  Entry peer = new Entry(LWJGL, Task.CLIENTS, count);
+  return new Workload("threads-" + count, Jvms.KEPT,
+      new Comparison(shared, peer),
+      new Comparison(new Entry(CORE, Task.BOUND_CLIENTS, count), peer),
+      new Comparison(shared, new Entry(CORE, Task.LONE_CLIENT, 1)));
+}
+
+private List<Workload> forCpu() {
+  var workloads = new ArrayList<Workload>();
+  if (setting.jdk() >= 25) {
+    workloads.add(new Workload("compact-headers", Jvms.KEPT, same(Task.CALL, 4 * MIB, Contender.COMPACT_HEADERS, CORE)));
+  }
+  workloads.addAll(List.of(
         new Workload(
             "host-256MiB",
             Jvms.KEPT,
@@ -77,14 +100,15 @@ final class Plan {
         scaling("scale-threads", Task.THREADS, 4),
         scaling("scale-bindings", Task.BINDINGS, 100),
         // Both lengths are beyond most caches.
-        scaling("scale-length", Task.CALL, 48 * MIB));
+        scaling("scale-length", Task.CALL, 48 * MIB)));
+return workloads;
   }
 
   private static Workload smallCall(String name, int length) {
     return new Workload(
         name,
         Jvms.KEPT,
-        same(Task.CALL, length, DROP_IN, APARAPI),
+        same(Task.CALL, length, DROP_IN, APARAPI), same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
         same(Task.CALL, length, CORE, APARAPI),
         same(Task.CALL, length, CORE, LWJGL));
   }
@@ -93,9 +117,9 @@ final class Plan {
     return new Workload(
         name,
         Jvms.KEPT,
-        same(Task.CALL, length, DROP_IN, APARAPI),
+        same(Task.CALL, length, DROP_IN, APARAPI), same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
         same(Task.CALL, length, DROP_IN, LWJGL),
-        same(Task.CALL, length, CORE, APARAPI));
+        same(Task.CALL, length, CORE, APARAPI), same(Task.CALL, length, CORE, LWJGL));
   }
 
   private static Workload frames(String name, Jvms jvms, Task task, int threads) {

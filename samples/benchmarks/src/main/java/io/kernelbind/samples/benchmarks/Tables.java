@@ -31,9 +31,9 @@ final class Tables {
         SPEED,
         row.workload().name(),
         row.comparison().ours().title(),
-        cell(row.ours(), Result::micros, Tables::time),
+        cell(row.ours(), Result::micros, Tables::time) + tail(row.ours()),
         row.comparison().other().title(),
-        cell(row.other(), Result::micros, Tables::time),
+        cell(row.other(), Result::micros, Tables::time) + tail(row.other()),
         ratio(row.ratio()));
   }
 
@@ -67,7 +67,11 @@ final class Tables {
     return failure != null ? failure : value == 0 ? NOTHING : unit.apply(value);
   }
 
-  private static String ratio(double ratio) {
+  private static String tail(Result result) {
+  return result.tail() == 0 ? "" : ", p99 " + ratio(result.tail()) + " the median";
+}
+
+private static String ratio(double ratio) {
     return ratio == 0 ? NOTHING : Row.figure(ratio) + "x";
   }
 

@@ -60,8 +60,8 @@ final class Worker {
 
   private static Library library(Contender contender, String device) {
     return switch (contender) {
-      case CORE -> new CoreLibrary(device);
-      case DROP_IN, APARAPI -> new AparapiLibrary(device);
+      case CORE, COMPACT_HEADERS -> new CoreLibrary(device);
+      case DROP_IN, UNTIMED_DROP_IN, APARAPI -> new AparapiLibrary(device);
       case LWJGL -> new LwjglLibrary(device);
     };
   }
@@ -130,7 +130,7 @@ final class Worker {
     measurement.trial().finish().run();
     double[] micros = measurement.micros().build().sorted().toArray();
     double median = (micros[(micros.length - 1) / 2] + micros[micros.length / 2]) / 2;
-    return new Result(median, library.peakBytes(), growth, null);
+    return new Result(median, measurement.trial().tail().getAsDouble(), library.peakBytes(), growth, null);
   }
 
   static double since(long nanoTime) {

@@ -106,9 +106,9 @@ class BenchmarksTest {
     Workload workload = new Plan(new Setting(17, false, "GPU")).all().get(0);
     Comparison pair = workload.comparisons().get(0);
     var tables = new Tables(out);
-    var ours = new Result(20, 0, 0, null);
-    tables.print(new Row(workload, pair, ours, new Result(1234, 0, 0, null)));
-    tables.print(new Row(workload, pair, ours, new Result(10, 0, 0, null)));
+    var ours = new Result(20, 0, 0, 0, null);
+    tables.print(new Row(workload, pair, ours, new Result(1234, 0, 0, 0, null)));
+    tables.print(new Row(workload, pair, ours, new Result(10, 0, 0, 0, null)));
     tables.print(new Row(workload, pair, ours, Result.failed("hangs")));
     assertThat(text.toString().lines())
         .endsWith(

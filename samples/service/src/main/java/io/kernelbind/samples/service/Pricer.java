@@ -1,0 +1,47 @@
+package io.kernelbind.samples.service;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Out;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
+
+/** Prices a call on the average of twelve prices, an Asian option, by simulating 2,048 paths. */
+@Source(
+    """
+    float uniform(uint *state) {
+      *state = *state * 747796405u + 2891336453u;
+      uint word = ((*state >> ((*state >> 28) + 4)) ^ *state) * 277803737u;
+      return ((((word >> 22) ^ word) >> 9) + 0.5f) * 0x1p-23f;
+    }
+
+    // Each item follows one path and its mirror image.
+    kernel void simulate(global float *payoffs, float spot, float strike, float years,
+                         float volatility, float rate) {
+      uint state = get_global_id(0) * 2654435761u;
+      float step = years / 12, drift = (rate - volatility * volatility / 2) * step;
+      float2 growth = 0, sum = 0;
+      for (int month = 0; month < 12; month++) {
+        float radius = sqrt(-2 * log(uniform(&state)));
+        float shock = volatility * sqrt(step) * radius * cospi(2 * uniform(&state));
+        growth += drift + (float2)(shock, -shock);
+        sum += exp(growth);
+      }
+      float2 payoff = fmax(spot * sum / 12 - strike, 0);
+      payoffs[get_global_id(0)] = exp(-rate * years) * (payoff.x + payoff.y) / 2;
+    }
+    """)
+interface Pricer extends Binding {
+  Range PAIRS = Range.of(1024).local(64);
+
+  void simulate(Range range, @Out float[] payoffs, float spot, float strike, float years, float volatility, float rate);
+
+  default double price(float spot, float strike, float years, float volatility, float rate) {
+    float[] payoffs = new float[(int) PAIRS.size(0)];
+    simulate(PAIRS, payoffs, spot, strike, years, volatility, rate);
+    double sum = 0;
+    for (float payoff : payoffs) {
+      sum += payoff;
+    }
+    return sum / payoffs.length;
+  }
+}

@@ -1,0 +1,90 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.DeviceException;
+import io.kernelbind.testing.Threads;
+import io.kernelbind.testing.Witnessed;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Tasks that each fit in the budget take turns. */
+@Witnessed
+class MemoryTurnsTest {
+  private static final int MIB = (1 << 20) / Integer.BYTES;
+
+  private final Device device = Device.best();
+
+  @BeforeEach
+  void setTheBudget() {
+    System.setProperty("kernelbind.memory", "10m");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 4})
+  void batchesThatTakeTheirMemoryInSteps(int steps) throws InterruptedException {
+    try (Everyday kernels = Everyday.bind()) {
+      kernels.squareOf(1);
+      Threads.run(8, number -> {
+        for (int task = 0; task < 5; task++) {
+          int[][] arrays = new int[steps][4 * MIB / steps];
+          device.batch(() -> {
+            for (int[] array : arrays) {
+              array[0] = number;
+              kernels.square(Everyday.ONE, array);
+            }
+          });
+          assertThat(arrays[steps - 1][0]).isEqualTo(number * number);
+        }
+      });
+    }
+  }
+
+  @Test
+  void tasksThatAllocate() throws InterruptedException {
+    Threads.run(8, number -> {
+      for (int task = 0; task < 5; task++) {
+        try (DeviceArray<int[]> a = device.allocate(int[].class, 2 * MIB);
+            DeviceArray<int[]> b = device.allocate(int[].class, 2 * MIB)) {
+          a.fill(number);
+          a.copyTo(b);
+          assertThat(b.slice(0, 1).read()).containsExactly(number);
+        }
+      }
+    });
+    assertThat(device.memoryAvailable()).isEqualTo(10 << 20);
+  }
+
+  @Test
+  void ofTwoThatWouldWaitForEachOtherOneIsRefusedAndTheOtherGoesOn() throws InterruptedException {
+    var bothHold = new Phaser(2);
+    var refused = new AtomicInteger();
+    Threads.run(2, number -> {
+      try (var unused = device.allocate(int[].class, 4 * MIB)) {
+        bothHold.arriveAndAwaitAdvance();
+        device.allocate(int[].class, 4 * MIB).dispose();
+      } catch (DeviceException e) {
+        refused.incrementAndGet();
+      }
+    });
+    assertThat(refused).hasValue(1);
+  }
+
+  @Test
+  void aThreadIsRefusedIfTheHolderIsWaitingForIt() {
+    try (var unused = device.allocate(int[].class, 8 * MIB)) {
+      assertThat(device.memoryBudget()).isEqualTo(10 << 20);
+      assertThat(device.memoryAvailable()).isEqualTo(2 << 20);
+      var other = CompletableFuture.runAsync(() -> device.allocate(int[].class, 4 * MIB), Meanwhile::startDaemon);
+      assertThatThrownBy(other::join).hasCauseInstanceOf(DeviceException.class);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package io.kernelbind.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Name;
+import io.kernelbind.Program;
+import io.kernelbind.Range;
+import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Jdk;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Threads;
+import io.kernelbind.testing.Witness;
+import io.kernelbind.testing.Witnessed;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+/** Those who wait for one thing use up nothing that others need. */
+@Witnessed
+class WaitingTest {
+  interface Spinner extends Binding {
+    CompletableFuture<Void> spin(Range range, DeviceArray<long[]> data);
+
+    @Name("spin")
+    void spinNow(Range range, DeviceArray<long[]> data);
+
+    static Spinner bind() {
+      return Device.best().bind(Spinner.class, Program.of(Everyday.class));
+    }
+  }
+
+  @Test
+  void everyOpenBatchHasAQueueOfItsOwn() throws InterruptedException {
+    var allOpen = new Phaser(20);
+    try (Everyday kernels = Everyday.bind()) {
+      Threads.run(20, number -> Device.best().batch(() -> {
+        kernels.square(Everyday.ONE, new int[1]);
+        allOpen.arriveAndAwaitAdvance();
+        assertThat(Witness.count("held.queue")).isGreaterThanOrEqualTo(20);
+      }));
+    }
+  }
+
+  @Test
+  void virtualThreadsThatWaitForOneKernelHoldUpNoOthers() {
+    assumeTrue(Jdk.newest().version() >= 21, "needs virtual threads");
+    Jvm.of(Overtaking.class).on(Jdk.newest()).environment("POCL_MAX_PTHREAD_COUNT", 4).succeed();
+  }
+
+  static class Overtaking {
+    public static void main(String[] args) throws Exception {
+      var threads = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+      try (Spinner slow = Spinner.bind();
+          Everyday quick = Everyday.bind();
+          DeviceArray<long[]> data = Device.best().allocate(long[].class, 2);
+          DeviceArray<long[]> other = Device.best().allocate(long[].class, 2)) {
+        boolean overtook = false;
+        for (long turns = 1 << 24; !overtook; turns *= 2) {
+          assertThat(turns).as("the turns of a kernel that held all up").isLessThan(1L << 34);
+          data.write(new long[] {turns, 0});
+          var kernel = slow.spin(Everyday.ONE, data);
+          var readers = new ArrayList<CompletableFuture<long[]>>();
+          for (int i = 0; i < 200; i++) {
+            readers.add(CompletableFuture.supplyAsync(data::read, threads));
+          }
+          Thread.sleep(100);
+          overtook = CompletableFuture.supplyAsync(() -> quick.squareOf(3) == 9 && other.read()[0] == 0 && !kernel.isDone(), threads).join();
+          for (var reader : readers) {
+            assertThat(reader.join()[1]).isEqualTo(turns);
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  void slowCallbacksHoldBackNewCallsAndSoBoundTheirThreads() {
+    var running = new AtomicInteger();
+    var most = new AtomicInteger();
+    Thread caller = Thread.currentThread();
+    Runnable callback = () -> {
+      if (Thread.currentThread() != caller) {
+        most.accumulateAndGet(running.incrementAndGet(), Math::max);
+        synchronized (running) {
+          LockSupport.parkNanos(1_000_000);
+        }
+        running.decrementAndGet();
+      }
+    };
+    try (Spinner spinner = Spinner.bind();
+        DeviceArray<long[]> data = Device.best().allocate(long[].class, 2)) {
+      data.write(new long[] {100_000, 0});
+      List<CompletableFuture<Void>> all = new ArrayList<>();
+      for (int i = 0; i < 1000; i++) {
+        all.add(spinner.spin(Everyday.ONE, data).thenRun(callback));
+      }
+      all.forEach(CompletableFuture::join);
+    }
+    assertThat(most.get()).isBetween(1, 200);
+  }
+
+  @Test
+  void theProfileShowsABatchsTimeAndACallsWaitForItsTurn() {
+    try (Spinner first = Spinner.bind();
+        Spinner second = Spinner.bind();
+        DeviceArray<long[]> data = Device.best().allocate(long[].class, 2)) {
+      data.write(new long[] {20_000_000, 0});
+      assertThat(first.profile().batches()).isEmpty();
+      Device.best().batch(() -> {
+        first.spinNow(Everyday.ONE, data);
+        long start = System.nanoTime();
+        Await.until("some time has passed", () -> System.nanoTime() - start > 50_000_000);
+      });
+      var profile = first.profile();
+      assertThat(profile.batches().orElseThrow().total()).isGreaterThan(Duration.ofMillis(50));
+      assertThat(profile.toString()).contains("(batches)", "waited");
+
+      Await.until("a call has spent a good part of its time behind another", () -> {
+        var before = second.profile();
+        var ahead = first.spin(Everyday.ONE, data);
+        second.spinNow(Everyday.ONE, data);
+        ahead.join();
+        var recent = second.profile().since(before);
+        assertThat(recent.calls()).isEqualTo(1);
+        assertThat(recent.latest()).hasSize(1);
+        var call = recent.kernels().get(0);
+        assertThat(call.waited()).isLessThan(call.total()).isEqualTo(recent.latest().get(0).waited());
+        return call.waited().multipliedBy(4).compareTo(call.total()) > 0;
+      });
+      assertThat(first.profile().since(profile).batches()).isEmpty();
+      org.assertj.core.api.Assertions.assertThatThrownBy(() -> profile.since(first.profile())).hasMessageContaining("no earlier one");
+    }
+  }
+}
