@@ -52,9 +52,9 @@ pub(crate) fn heap_config() -> &'static HeapConfig {
 
 pub(crate) fn linger() -> Duration {
     match LINGER_MILLIS.load(Relaxed) {
-    UNSET => DEFAULT_LINGER,
-    millis => Duration::from_millis(millis),
-}
+        UNSET => DEFAULT_LINGER,
+        millis => Duration::from_millis(millis),
+    }
 }
 
 /// A linger that has been set is kept to exactly.

@@ -41,9 +41,10 @@ fn try_run<'l>(
     arrays: JObjectArray<'l>,
 ) -> JByteArray<'l> {
     guarded(env, &class, |env| {
-        let spans = with_command(env, &class, &request, &arrays, |command, options, after, heap| {
-            Job::try_run(&command, options, after, heap)
-        })?;
+        let spans =
+            with_command(env, &class, &request, &arrays, |command, options, after, heap| {
+                Job::try_run(&command, options, after, heap)
+            })?;
         timeline(env, spans.unwrap_or_default())
     })
 }
@@ -91,7 +92,7 @@ fn deliver_early<'l>(
         // SAFETY: Java passes the arrays that the job's commands came with.
         let heap = unsafe { Heap::new(env, &class, &arrays) };
         let spans = tables::with_job(job, |batch| batch.deliver_early(slot as usize, &heap))?;
-timeline(env, spans)
+        timeline(env, spans)
     })
 }
 

@@ -13,7 +13,7 @@ pub struct Binding {
     /// What the compiler said, unless the binding shares an earlier build.
     pub build_log: Option<String>,
     /// Whether its calls have device times.
-pub(crate) timed: bool,
+    pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
     /// Marks the registrations that go with this binding. Never zero.
     pub(crate) id: u64,
@@ -27,13 +27,7 @@ impl Binding {
         let context = device.context()?;
         let build = || context.programs.get(&context.cl, code).map_err(Error::retryable);
         let (program, build_log) = context.unless_lost(build)?;
-        Ok(Self {
-            build_log,
-            timed,
-            program,
-            id: IDS.fetch_add(1, Relaxed),
-            context,
-        })
+        Ok(Self { build_log, timed, program, id: IDS.fetch_add(1, Relaxed), context })
     }
 
     /// In the order of the indices that launches use.

@@ -33,11 +33,11 @@ struct Slot {
     context: Weak<Context>,
     /// Keeps it alive beyond that, with when it was last seen in use.
     lingering: Option<(Arc<Context>, Instant)>,
-/// When the context was last in use, if it has since been released for being idle.
-expired: Option<Instant>,
-/// How much longer than the default the context lingers. Drivers leak for each context, so one
-/// that had to be made again is kept well beyond the gap that ended the last.
-learned: Duration,
+    /// When the context was last in use, if it has since been released for being idle.
+    expired: Option<Instant>,
+    /// How much longer than the default the context lingers. Drivers leak for each context, so one
+    /// that had to be made again is kept well beyond the gap that ended the last.
+    learned: Duration,
 }
 
 impl Device {
@@ -58,7 +58,7 @@ impl Device {
                     lost.sweep(None);
                 }
                 let gap = slot.expired.map_or(Duration::ZERO, |used| used.elapsed());
-*slot = Slot { learned: slot.learned.max(GAPS_KEPT * gap), ..Slot::default() };
+                *slot = Slot { learned: slot.learned.max(GAPS_KEPT * gap), ..Slot::default() };
                 if self.properties.is_oclgrind() {
                     cl::serialize_calls();
                 }
@@ -131,20 +131,20 @@ impl Sweep for Device {
         }
         let context = slot.context.upgrade();
         if before.is_none() || !settings::linger_learns() {
-    (slot.expired, slot.learned) = Default::default();
-}
-// Memory costs little to take again, so only the rest lingers for longer.
-let long_before = before.map(|before| before.checked_sub(slot.learned));
-let is_due = |used: Instant| long_before.is_none_or(|at| at.is_some_and(|at| used <= at));
-if let Some((_, used)) = slot.lingering.take_if(|(_, used)| !in_use && is_due(*used)) {
-    slot.expired = (before.is_some() && settings::linger_learns()).then_some(used);
-}
-drop(slot);
-if let Some(context) = context {
-    context.sweep_memory(before);
-    if long_before != Some(None) {
-        context.sweep(long_before.flatten());
-    }
+            (slot.expired, slot.learned) = Default::default();
+        }
+        // Memory costs little to take again, so only the rest lingers for longer.
+        let long_before = before.map(|before| before.checked_sub(slot.learned));
+        let is_due = |used: Instant| long_before.is_none_or(|at| at.is_some_and(|at| used <= at));
+        if let Some((_, used)) = slot.lingering.take_if(|(_, used)| !in_use && is_due(*used)) {
+            slot.expired = (before.is_some() && settings::linger_learns()).then_some(used);
+        }
+        drop(slot);
+        if let Some(context) = context {
+            context.sweep_memory(before);
+            if long_before != Some(None) {
+                context.sweep(long_before.flatten());
+            }
         }
     }
 

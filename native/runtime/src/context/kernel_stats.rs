@@ -17,10 +17,10 @@ const SLOW_CALLS_TOLERATED: u32 = 64;
 pub(crate) struct KernelStats {
     latest_nanos: AtomicU64,
     penalty: AtomicU32,
-/// The latest combined calls that were slow.
-slow_in_a_row: AtomicU32,
-/// How many calls are still to be made alone.
-alone: AtomicU32,
+    /// The latest combined calls that were slow.
+    slow_in_a_row: AtomicU32,
+    /// How many calls are still to be made alone.
+    alone: AtomicU32,
     /// The largest work-group that the driver has accepted.
     pub largest_group: AtomicU64,
 }
@@ -29,7 +29,9 @@ impl Default for KernelStats {
     fn default() -> Self {
         Self {
             latest_nanos: AtomicU64::new(u64::MAX),
-            penalty: AtomicU32::new(0), slow_in_a_row: AtomicU32::new(0), alone: AtomicU32::new(0),
+            penalty: AtomicU32::new(0),
+            slow_in_a_row: AtomicU32::new(0),
+            alone: AtomicU32::new(0),
             largest_group: AtomicU64::new(0),
         }
     }
@@ -42,24 +44,24 @@ impl KernelStats {
         let penalty = self.penalty.load(Relaxed).saturating_sub(1);
         let slowed = on_mapped_memory && nanos > INSTANT_NANOS;
         self.penalty.store(if slowed { PENALTY } else { penalty }, Relaxed);
-// A kernel that is long now and then would stall a round each time, and then run twice.
-let deserved = if nanos > LONG_NANOS { (nanos / 10_000).min(MOST_ALONE) as u32 } else { 0 };
-self.alone.store(self.alone.load(Relaxed).saturating_sub(1).max(deserved), Relaxed);
-}
-
-/// Notes a call's share of a wait. Whose kernel took the time shows only when each runs alone.
-pub fn record_combined(&self, nanos: u64) {
-    let slow = if nanos > INSTANT_NANOS / 2 { self.slow_in_a_row.load(Relaxed) + 1 } else { 0 };
-    self.slow_in_a_row.store(slow % SLOW_CALLS_TOLERATED, Relaxed);
-    if slow == SLOW_CALLS_TOLERATED {
-        self.alone.store(16 * SLOW_CALLS_TOLERATED, Relaxed);
+        // A kernel that is long now and then would stall a round each time, and then run twice.
+        let deserved = if nanos > LONG_NANOS { (nanos / 10_000).min(MOST_ALONE) as u32 } else { 0 };
+        self.alone.store(self.alone.load(Relaxed).saturating_sub(1).max(deserved), Relaxed);
     }
-}
 
-/// Whether the kernel is brief enough for others' calls to wait behind it.
-pub fn suits_combining(&self) -> bool {
-    self.suits_mapped_memory() && self.alone.load(Relaxed) == 0
-}
+    /// Notes a call's share of a wait. Whose kernel took the time shows only when each runs alone.
+    pub fn record_combined(&self, nanos: u64) {
+        let slow = if nanos > INSTANT_NANOS / 2 { self.slow_in_a_row.load(Relaxed) + 1 } else { 0 };
+        self.slow_in_a_row.store(slow % SLOW_CALLS_TOLERATED, Relaxed);
+        if slow == SLOW_CALLS_TOLERATED {
+            self.alone.store(16 * SLOW_CALLS_TOLERATED, Relaxed);
+        }
+    }
+
+    /// Whether the kernel is brief enough for others' calls to wait behind it.
+    pub fn suits_combining(&self) -> bool {
+        self.suits_mapped_memory() && self.alone.load(Relaxed) == 0
+    }
 
     /// Whether the kernel does so little that it can afford to reach across the bus.
     pub fn suits_mapped_memory(&self) -> bool {
@@ -85,16 +87,19 @@ mod tests {
         assert!(stats.suits_mapped_memory());
     }
 
-#[test]
-fn a_kernel_that_was_long_or_slowed_its_rounds_runs_alone_for_a_while() {
-    let alone_after = |mishap: fn(&KernelStats)| {
-        let stats = KernelStats::default();
-        stats.record(20_000, true);
-        mishap(&stats);
-        (0..).take_while(|_| !stats.suits_combining()).map(|_| stats.record(20_000, false)).count()
-    };
-    assert_eq!(alone_after(|stats| stats.record_combined(900_000)), 0);
-    assert_eq!(alone_after(|stats| (0..64).for_each(|_| stats.record_combined(900_000))), 1024);
-    assert_eq!(alone_after(|stats| stats.record(10_000_000, false)), 1000);
-}
+    #[test]
+    fn a_kernel_that_was_long_or_slowed_its_rounds_runs_alone_for_a_while() {
+        let alone_after = |mishap: fn(&KernelStats)| {
+            let stats = KernelStats::default();
+            stats.record(20_000, true);
+            mishap(&stats);
+            (0..)
+                .take_while(|_| !stats.suits_combining())
+                .map(|_| stats.record(20_000, false))
+                .count()
+        };
+        assert_eq!(alone_after(|stats| stats.record_combined(900_000)), 0);
+        assert_eq!(alone_after(|stats| (0..64).for_each(|_| stats.record_combined(900_000))), 1024);
+        assert_eq!(alone_after(|stats| stats.record(10_000_000, false)), 1000);
+    }
 }

@@ -14,15 +14,15 @@ const MOST_IDLE: usize = 64;
 
 pub(crate) struct Program {
     /// For each kernel, the objects that no launch is using. They are released before the program.
-idle_kernels: Mutex<Vec<Vec<cl::Kernel>>, rank::Kernels>,
-pub cl: cl::Program,
+    idle_kernels: Mutex<Vec<Vec<cl::Kernel>>, rank::Kernels>,
+    pub cl: cl::Program,
     pub kernels: Vec<KernelInfo>,
     /// One for each kernel.
     pub stats: Vec<KernelStats>,
     pub alignment: usize,
     pub may_print: bool,
-/// Whether its kernels can change nothing but their arguments.
-pub is_pure: bool,
+    /// Whether its kernels can change nothing but their arguments.
+    pub is_pure: bool,
     /// The same for every build of the same code.
     pub fingerprint: u64,
 }
@@ -33,29 +33,36 @@ impl Program {
         let describe = |name: String| cl::Kernel::new(context, &cl, &name)?.describe(context, name);
         let kernels = cl.kernel_names()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
         let names_printf = |text: &[u8]| text.windows(6).any(|word| word == b"printf");
-        let may_print = code.form != Form::Source || names_printf(&code.bytes) || names_printf(code.options.as_bytes());
-Ok(Self {
-    idle_kernels: Mutex::new(kernels.iter().map(|_| Vec::new()).collect()),
-    cl,
-    stats: kernels.iter().map(|_| KernelStats::default()).collect(),
-    kernels,
-    alignment: code.alignment,
-    fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
-    may_print,
-    // From OpenCL C 2.0 on, a program may have global variables.
-    is_pure: !may_print && !code.options.replace("-cl-std=CL1", "").contains("-cl-std="),
-})
-}
+        let may_print = code.form != Form::Source
+            || names_printf(&code.bytes)
+            || names_printf(code.options.as_bytes());
+        Ok(Self {
+            idle_kernels: Mutex::new(kernels.iter().map(|_| Vec::new()).collect()),
+            cl,
+            stats: kernels.iter().map(|_| KernelStats::default()).collect(),
+            kernels,
+            alignment: code.alignment,
+            fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
+            may_print,
+            // From OpenCL C 2.0 on, a program may have global variables.
+            is_pure: !may_print && !code.options.replace("-cl-std=CL1", "").contains("-cl-std="),
+        })
+    }
 
-/// Lends a kernel object, which has to be one thread's from setting its arguments to queueing it.
-pub fn with_kernel<T>(&self, context: &cl::Context, index: usize, work: impl FnOnce(&mut cl::Kernel) -> Result<T>) -> Result<T> {
-    let idle = self.idle_kernels.lock()[index].pop();
-    let create = || cl::Kernel::new(context, &self.cl, &self.kernels[index].name);
-    let mut kernel = idle.map_or_else(create, Ok)?;
-    let result = work(&mut kernel);
-    self.idle_kernels.lock()[index].push(kernel);
-    result
-}
+    /// Lends a kernel object, which has to be one thread's from setting its arguments to queueing it.
+    pub fn with_kernel<T>(
+        &self,
+        context: &cl::Context,
+        index: usize,
+        work: impl FnOnce(&mut cl::Kernel) -> Result<T>,
+    ) -> Result<T> {
+        let idle = self.idle_kernels.lock()[index].pop();
+        let create = || cl::Kernel::new(context, &self.cl, &self.kernels[index].name);
+        let mut kernel = idle.map_or_else(create, Ok)?;
+        let result = work(&mut kernel);
+        self.idle_kernels.lock()[index].push(kernel);
+        result
+    }
 }
 
 /// Locked during the build, so that threads that ask for one program at once build it once.
@@ -129,9 +136,16 @@ impl Programs {
 
     pub fn count_idle(&self, usage: &mut Usage) {
         for cached in self.cache.lock().values() {
-            if cached.is_idle() && let Some(program) = &*cached.slot.lock() {
-    usage.add_idle(Kind::Program, 0);
-    program.idle_kernels.lock().iter().flatten().for_each(|_| usage.add_idle(Kind::Kernel, 0));
+            if cached.is_idle()
+                && let Some(program) = &*cached.slot.lock()
+            {
+                usage.add_idle(Kind::Program, 0);
+                program
+                    .idle_kernels
+                    .lock()
+                    .iter()
+                    .flatten()
+                    .for_each(|_| usage.add_idle(Kind::Kernel, 0));
             }
         }
     }

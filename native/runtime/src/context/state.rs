@@ -102,17 +102,17 @@ impl Context {
     }
 
     /// As [`Self::borrow`], if that needs no new block.
-pub fn borrow_idle(&self, location: Location, bytes: usize) -> Option<Pooled> {
-    self.pool.take(location, self.class_of(bytes)).map(|block| self.pool.lend(block))
-}
+    pub fn borrow_idle(&self, location: Location, bytes: usize) -> Option<Pooled> {
+        self.pool.take(location, self.class_of(bytes)).map(|block| self.pool.lend(block))
+    }
 
-fn class_of(&self, bytes: usize) -> usize {
-    // Oclgrind finds an access past an array's end only if the buffer ends there too.
-    let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
-    class.min(self.properties().max_allocation as usize).max(bytes)
-}
+    fn class_of(&self, bytes: usize) -> usize {
+        // Oclgrind finds an access past an array's end only if the buffer ends there too.
+        let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
+        class.min(self.properties().max_allocation as usize).max(bytes)
+    }
 
-/// Refuses an allocation that the device cannot make, however empty it is.
+    /// Refuses an allocation that the device cannot make, however empty it is.
     pub fn check_size(&self, bytes: usize) -> Result<()> {
         let Properties { name, max_allocation, .. } = self.properties();
         if bytes as u64 <= *max_allocation {
@@ -126,18 +126,18 @@ fn class_of(&self, bytes: usize) -> usize {
 
     pub fn drop_idle_memory(&self) {
         self.sweep_memory(None);
-}
+    }
 
-/// Releases the memory that has been idle since `before`, or all that is idle.
-pub fn sweep_memory(&self, before: Option<Instant>) {
-    self.registrations.sweep(before);
-    self.pool.sweep(before);
-}
+    /// Releases the memory that has been idle since `before`, or all that is idle.
+    pub fn sweep_memory(&self, before: Option<Instant>) {
+        self.registrations.sweep(before);
+        self.pool.sweep(before);
+    }
 
     /// Releases what has been idle since `before`, or all that is idle.
     pub fn sweep(&self, before: Option<Instant>) {
         self.sweep_memory(before);
-self.programs.sweep(before);
+        self.programs.sweep(before);
         self.queue_pools().for_each(|queues| queues.sweep(before));
     }
 

@@ -125,12 +125,12 @@ fn report(launch: &Launch, operand: &Operand, at: usize, place: &str) -> Error {
         name => format!("'{name}'"),
     };
     let stride = operand.stride.max(1);
-let length = operand.bytes() / stride;
-let element = (at as isize - GUARD as isize).div_euclid(stride as isize);
+    let length = operand.bytes() / stride;
+    let element = (at as isize - GUARD as isize).div_euclid(stride as isize);
     Error::Check(format!(
         "the kernel {} wrote {place} {name}: first at element {element} (byte offset {}), in an array of {length} element{}",
         kernel.name,
         element * stride as isize,
         if length == 1 { "" } else { "s" }
-))
+    ))
 }

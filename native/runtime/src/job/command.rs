@@ -58,33 +58,33 @@ pub struct Launch {
 }
 
 impl Launch {
-/// Gives no grid where there is nothing to run.
-pub(crate) fn validate(&self) -> Result<Option<Grid>> {
-    let (context, program) = (&self.binding.context, &self.binding.program);
-    let (kernel, device) = (&program.kernels[self.kernel], context.properties());
-    for operand in &self.operands {
-        if let Memory::Region { region, .. } = &operand.memory {
-            context.check_size(region.bytes())?;
+    /// Gives no grid where there is nothing to run.
+    pub(crate) fn validate(&self) -> Result<Option<Grid>> {
+        let (context, program) = (&self.binding.context, &self.binding.program);
+        let (kernel, device) = (&program.kernels[self.kernel], context.properties());
+        for operand in &self.operands {
+            if let Memory::Region { region, .. } = &operand.memory {
+                context.check_size(region.bytes())?;
+            }
         }
-    }
-    let local = |argument: &Argument| {
-        if let Argument::Local { bytes } = argument { *bytes as u64 } else { 0 }
-    };
-    let given = self.arguments.iter().map(local).fold(0, u64::saturating_add);
-    if given.saturating_add(kernel.local_memory) > device.local_memory {
-        return Err(Error::Invalid(format!(
-            "the call needs {given} bytes of local memory for its arguments and {} for the kernel \
+        let local = |argument: &Argument| {
+            if let Argument::Local { bytes } = argument { *bytes as u64 } else { 0 }
+        };
+        let given = self.arguments.iter().map(local).fold(0, u64::saturating_add);
+        if given.saturating_add(kernel.local_memory) > device.local_memory {
+            return Err(Error::Invalid(format!(
+                "the call needs {given} bytes of local memory for its arguments and {} for the kernel \
              itself, and {} has {}; use smaller work-groups or tiles",
-            kernel.local_memory, device.name, device.local_memory
-        )));
+                kernel.local_memory, device.name, device.local_memory
+            )));
+        }
+        self.range.resolve(kernel, (program.fingerprint, self.kernel), device)
     }
-    self.range.resolve(kernel, (program.fingerprint, self.kernel), device)
-}
 
-/// What the kernel may assume of an operand's address.
-pub(crate) fn alignment(&self, operand: &Operand) -> usize {
-    self.binding.program.alignment.max(if operand.stride.is_multiple_of(8) { 8 } else { 1 })
-}
+    /// What the kernel may assume of an operand's address.
+    pub(crate) fn alignment(&self, operand: &Operand) -> usize {
+        self.binding.program.alignment.max(if operand.stride.is_multiple_of(8) { 8 } else { 1 })
+    }
     pub(crate) fn is_constant(&self, operand: &Operand) -> bool {
         let parameter = &self.binding.program.kernels[self.kernel].arguments[operand.argument];
         parameter.address == CL_KERNEL_ARG_ADDRESS_CONSTANT && operand.access == Access::In

@@ -7,8 +7,8 @@ use crate::cl::{BufferOffset, Grid, Kernel, Mem, Op, Sampler, Value};
 use crate::clock::now;
 use crate::error::{Error, Result};
 use crate::protocol::{Argument, Label, Step};
-use crate::queue::stream::Stream;
 use crate::queue::launch_lock::InFlight;
+use crate::queue::stream::Stream;
 use std::sync::Arc;
 
 /// What an argument passes, where that is not in the command as the driver wants it.
@@ -82,8 +82,8 @@ impl Job {
         }
         let label = self.label(launch.number, Step::Kernel, 0, 0);
         let queued = program.with_kernel(&self.context.cl, launch.kernel, |kernel| {
-    submit(&mut self.stream, kernel, &launch.arguments, &objects, grid, label)
-});
+            submit(&mut self.stream, kernel, &launch.arguments, &objects, grid, label)
+        });
         queued.map_err(|error| grid.explain(error, &program.kernels[launch.kernel]))
     }
 
@@ -95,7 +95,9 @@ impl Job {
         placements: &[Placement],
     ) -> Result<Object> {
         Ok(match *argument {
-            Argument::Bytes { .. } | Argument::Local { .. } | Argument::Scalar { .. } => Object::of_value(argument),
+            Argument::Bytes { .. } | Argument::Local { .. } | Argument::Scalar { .. } => {
+                Object::of_value(argument)
+            }
             Argument::Sampler { mode } => {
                 Object::Sampler(self.keep(Sampler::new(&self.context.cl, mode)?, 0))
             }

@@ -31,9 +31,9 @@ pub(super) fn launch(
     let mut outcome = Ok(false);
     heap.with_pinned(&regions, &mut |addresses| {
         let aligned = |(&index, &address): (&usize, &*mut u8)| {
-    address.addr().is_multiple_of(launch.alignment(&launch.operands[index]))
-};
-if indices.iter().zip(addresses).all(aligned) {
+            address.addr().is_multiple_of(launch.alignment(&launch.operands[index]))
+        };
+        if indices.iter().zip(addresses).all(aligned) {
             let places: Vec<_> = indices.iter().copied().zip(addresses.iter().copied()).collect();
             let ran = run(&mut WaitOnDrop(job), launch, grid, &places, &mut placements);
             // These two steps release the buffers over the caller's memory while it is still

@@ -17,9 +17,9 @@ use std::sync::atomic::Ordering::Relaxed;
 impl Job {
     pub(super) fn launch(&mut self, launch: &Launch, heap: &dyn ManagedHeap) -> Result<()> {
         if self.options.checked {
-    Guarded::check_sizes(&self.context, launch)?;
-}
-let Some(grid) = launch.validate()? else { return Ok(()) };
+            Guarded::check_sizes(&self.context, launch)?;
+        }
+        let Some(grid) = launch.validate()? else { return Ok(()) };
         let info = LaunchInfo {
             context: &self.context,
             forced: self.options.way,
@@ -87,7 +87,6 @@ let Some(grid) = launch.validate()? else { return Ok(()) };
         }
         Ok(backups)
     }
-
 
     /// Returns false, with nothing done, if an array can no longer be used in place. After an error
     /// the job holds no device copy that it did not hold before.

@@ -21,7 +21,11 @@ use std::ops::Range;
 const MOST_RETAINED: usize = 256;
 const MOST_RETAINED_BYTES: usize = 64 << 20;
 
-fn small_call<'a>(command: &'a Command, options: Options, after: &[JobQueue]) -> Option<SmallCall<'a>> {
+fn small_call<'a>(
+    command: &'a Command,
+    options: Options,
+    after: &[JobQueue],
+) -> Option<SmallCall<'a>> {
     match command {
         Command::Launch(launch) if after.is_empty() => SmallCall::of(launch, options),
         _ => None,
@@ -39,24 +43,29 @@ impl Job {
         let context = command.context()?;
         context.unless_lost(|| {
             let small = small_call(command, options, after);
-if let Some(small) = small.as_ref().filter(|it| it.caller.has_company())
-    && let Some(spans) = small.combine(heap, true)?
-{
-    return Ok(spans);
-}
-let mut job = Self::new(context, command, Mode::Call, options)?;
-job.competitors = small.as_ref().map_or(1, |it| it.caller.competitors());
-job.add(command, after, heap)?;
-job.complete(heap).map_err(Error::not_retryable)
-})
-}
+            if let Some(small) = small.as_ref().filter(|it| it.caller.has_company())
+                && let Some(spans) = small.combine(heap, true)?
+            {
+                return Ok(spans);
+            }
+            let mut job = Self::new(context, command, Mode::Call, options)?;
+            job.competitors = small.as_ref().map_or(1, |it| it.caller.competitors());
+            job.add(command, after, heap)?;
+            job.complete(heap).map_err(Error::not_retryable)
+        })
+    }
 
-/// As [`Self::run`], for a thread that must not wait for more than a few milliseconds. Gives
-/// nothing, having written nothing, if that cannot be promised.
-pub fn try_run(command: &Command, options: Options, after: &[JobQueue], heap: &dyn ManagedHeap) -> Result<Option<Vec<Span>>> {
-    let Some(small) = small_call(command, options, after) else { return Ok(None) };
-    command.context()?.unless_lost(|| small.combine(heap, false))
-}
+    /// As [`Self::run`], for a thread that must not wait for more than a few milliseconds. Gives
+    /// nothing, having written nothing, if that cannot be promised.
+    pub fn try_run(
+        command: &Command,
+        options: Options,
+        after: &[JobQueue],
+        heap: &dyn ManagedHeap,
+    ) -> Result<Option<Vec<Span>>> {
+        let Some(small) = small_call(command, options, after) else { return Ok(None) };
+        command.context()?.unless_lost(|| small.combine(heap, false))
+    }
 
     /// Starts a command in the background. Its inputs have been copied by the time this returns.
     /// Disposing of its binding waits for the job.
@@ -121,13 +130,13 @@ pub fn try_run(command: &Command, options: Options, after: &[JobQueue], heap: &d
     }
 
     /// Hands over what a batch has written to one slot, ahead of the others, and its spans so far.
-pub fn deliver_early(&mut self, slot: usize, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
+    pub fn deliver_early(&mut self, slot: usize, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
         let delivered = self.context.clone().unless_lost(|| {
             self.each_copy(slot..slot + 1, heap, |copy, cx| copy.prefetch(cx, true))?;
             self.wait_idle()?;
             self.each_copy(slot..slot + 1, heap, DeviceCopy::download)?;
             drop(self.copies.get_mut(slot).map(Option::take));
-Ok(std::mem::take(&mut self.stream.spans))
+            Ok(std::mem::take(&mut self.stream.spans))
         });
         delivered.map_err(Error::not_retryable)
     }
@@ -151,8 +160,7 @@ Ok(std::mem::take(&mut self.stream.spans))
     fn time_if(&mut self, timed: bool) -> Result<()> {
         if timed && !self.stream.timed {
             self.wait_idle()?;
-            let mut stream =
-                Stream::on(&self.context.queues[1], &self.context.cl)?;
+            let mut stream = Stream::on(&self.context.queues[1], &self.context.cl)?;
             stream.spans = std::mem::take(&mut self.stream.spans);
             self.stream = stream;
         }
@@ -167,7 +175,7 @@ Ok(std::mem::take(&mut self.stream.spans))
             self.timed_launch.take()
         {
             let nanos = (now() - since) as u64 / self.competitors as u64;
-program.stats[kernel].record(nanos, on_mapped_memory);
+            program.stats[kernel].record(nanos, on_mapped_memory);
         }
         self.each_copy(0..usize::MAX, heap, DeviceCopy::download)?;
         Ok(std::mem::take(&mut self.stream.spans))
@@ -181,6 +189,6 @@ program.stats[kernel].record(nanos, on_mapped_memory);
     ) -> Result<()> {
         let (mut cx, copies) = self.transfers(heap);
         let chosen = copies.iter_mut().skip(slots.start).take(slots.len());
-chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
+        chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
     }
 }

@@ -76,7 +76,11 @@ impl<'a> SmallCall<'a> {
                 unsafe { copy::to_region(heap, region, block.start()) }?;
             }
         }
-        Ok(Some(vec![Span { label: Label::WAIT, queue: 0, times: [queued, queued, queued, started] }]))
+        Ok(Some(vec![Span {
+            label: Label::WAIT,
+            queue: 0,
+            times: [queued, queued, queued, started],
+        }]))
     }
 
     fn prepare(&self, heap: &dyn ManagedHeap, may_allocate: bool) -> Result<Option<Prepared>> {
@@ -153,7 +157,14 @@ impl Round for SharedWait {
         self.calls.push(call.clone());
         self.context.unless_lost(|| {
             call.program.with_kernel(&self.context.cl, call.kernel, |kernel| {
-                enqueue::submit(&mut self.stream, kernel, &call.arguments, &objects, &call.grid, None)
+                enqueue::submit(
+                    &mut self.stream,
+                    kernel,
+                    &call.arguments,
+                    &objects,
+                    &call.grid,
+                    None,
+                )
             })
         })
     }

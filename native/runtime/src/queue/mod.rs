@@ -2,6 +2,6 @@
 
 pub(crate) mod combiner;
 pub(crate) mod launch_lock;
-pub(crate) mod spin;
 pub(crate) mod pool;
+pub(crate) mod spin;
 pub(crate) mod stream;

@@ -22,8 +22,8 @@ struct Watched {
 pub(crate) struct Stream {
     watched: VecDeque<Watched>,
     /// What the commands are held back behind, and since when.
-followed: Vec<(Event, i64)>,
-pub lease: Lease,
+    followed: Vec<(Event, i64)>,
+    pub lease: Lease,
     pub timed: bool,
     /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
     /// `clFinish` reports a failed command; other drivers report it only through its event.
@@ -44,7 +44,8 @@ impl Stream {
     pub fn on(queues: &QueuePool, context: &cl::Context) -> Result<Self> {
         Ok(Self {
             watched: VecDeque::new(),
-            lease: queues.lease(context)?, followed: Vec::new(),
+            lease: queues.lease(context)?,
+            followed: Vec::new(),
             timed: queues.timed,
             watches_all: !context.properties.is_nvidia(),
             uncleared: Vec::new(),
@@ -92,17 +93,17 @@ impl Stream {
     }
 
     /// Holds back later commands until `other` has done all that it has been given so far. If it is
-/// `reported`, the next wait gives that time a span.
-pub fn follow(&mut self, other: &PooledQueue, reported: bool) -> Result<()> {
+    /// `reported`, the next wait gives that time a span.
+    pub fn follow(&mut self, other: &PooledQueue, reported: bool) -> Result<()> {
         if other.queue.id == self.lease.queue.id {
             // The queue keeps the order, but without a command of ours the next wait would not
             // wait.
             return self.submit(Op::Marker, None);
         }
         let marker = other.queue.mark()?;
-self.submit(Op::Barrier(&marker), None)?;
-self.followed.extend(reported.then(|| (marker, now())));
-Ok(())
+        self.submit(Op::Barrier(&marker), None)?;
+        self.followed.extend(reported.then(|| (marker, now())));
+        Ok(())
     }
 
     /// Starts what is queued, so that it can be waited for apart from later users of the queue.
@@ -142,11 +143,11 @@ Ok(())
             return Ok(());
         }
         if let Some(&(_, since)) = self.followed.first() {
-    // A failure shows in the wait below.
-    self.followed.drain(..).for_each(|(marker, _)| _ = marker.wait());
-    self.record_span(Some(Label::WAIT), since);
-}
-let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
+            // A failure shows in the wait below.
+            self.followed.drain(..).for_each(|(marker, _)| _ = marker.wait());
+            self.record_span(Some(Label::WAIT), since);
+        }
+        let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
             Some(watched) => watched.event.wait(),
             None => self.lease.queue.finish(),
         };

@@ -25,7 +25,12 @@ pub(crate) fn strategy(way: Way) -> &'static dyn Strategy {
 }
 
 /// The way for a kernel's argument, whose address the kernel may take to have this `alignment`.
-pub(crate) fn choose(launch: &LaunchInfo, region: &Region, alignment: usize, heap: &dyn ManagedHeap) -> Result<Way> {
+pub(crate) fn choose(
+    launch: &LaunchInfo,
+    region: &Region,
+    alignment: usize,
+    heap: &dyn ManagedHeap,
+) -> Result<Way> {
     let device = launch.context.properties();
     let wants_in_place =
         launch.forced.map_or(region.bytes() >= LEAST_IN_PLACE, |way| way == Way::InPlace);

@@ -12,7 +12,8 @@ use crate::settings::{Pins, heap_config};
 
 pub(super) fn is_safe(
     launch: &LaunchInfo,
-    region: &Region, alignment: usize,
+    region: &Region,
+    alignment: usize,
     heap: &dyn ManagedHeap,
 ) -> Result<bool> {
     if !launch.waited_for || !launch.context.coherent {

@@ -14,7 +14,6 @@ impl Context {
     }
 }
 
-
 pub struct Queue(Arc<AtomicUsize>);
 
 impl Queue {

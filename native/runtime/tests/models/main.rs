@@ -24,7 +24,7 @@ use shuttle::{Config, FailurePersistence, Runner, thread};
 use std::sync::Arc;
 
 mod rank {
-    pub use {Any as Gate, Any as Handles,  Any as QueuePool};
+    pub use {Any as Gate, Any as Handles, Any as QueuePool};
 
     pub type Any = ();
 }
@@ -92,7 +92,7 @@ fn no_disposer_returns_before_the_calls_have_ended_and_all_is_released() {
             assert!(table.enter(key).is_err());
         };
         let call = || call(&table, key, &context);
-together(&[&call, &call, &dispose, &dispose]);
+        together(&[&call, &call, &dispose, &dispose]);
         assert!(table.get(key).is_err());
     });
 }
@@ -181,8 +181,8 @@ fn a_sweep_takes_no_queue_that_is_leased_and_leaves_none_that_is_not() {
 fn leasing_never_waits_and_the_queues_stay_bounded() {
     explore(|| {
         let (mut queues, context) = (QueuePool::new(false), Context::default());
-queues.most = 8;
-let held = sync::Mutex::<_, ()>::new(Vec::new());
+        queues.most = 8;
+        let held = sync::Mutex::<_, ()>::new(Vec::new());
         let hoard = || {
             let leases: Vec<_> = (0..4).map(|_| queues.lease(&context).unwrap()).collect();
             held.lock().push(leases);

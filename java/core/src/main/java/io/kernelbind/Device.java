@@ -1,9 +1,9 @@
 package io.kernelbind;
 
-import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol.Properties;
 import io.kernelbind.internal.lifetime.DeviceContext;
@@ -159,19 +159,23 @@ public final class Device {
     return context.usage();
   }
 
-  /** The most that may be held on this device: {@code kernelbind.memory}, or else all its memory. */
-public long memoryBudget() {
-  long unused = CommandOptions.applyLimits();
-  return context.budget();
-}
+  /**
+   * The most that may be held on this device: {@code kernelbind.memory}, or else all its memory.
+   */
+  public long memoryBudget() {
+    long unused = CommandOptions.applyLimits();
+    return context.budget();
+  }
 
-/** The part of the {@link #memoryBudget} that is not in use. Other programs' use is not counted. */
-public long memoryAvailable() {
-  Usage usage = usage();
-  return Math.max(0, memoryBudget() - usage.bytes() + usage.idleBytes());
-}
+  /**
+   * The part of the {@link #memoryBudget} that is not in use. Other programs' use is not counted.
+   */
+  public long memoryAvailable() {
+    Usage usage = usage();
+    return Math.max(0, memoryBudget() - usage.bytes() + usage.idleBytes());
+  }
 
-/** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
+  /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
   public void trim() {
     Bridge.run("Device.trim", () -> Native.trim(context.index));
   }

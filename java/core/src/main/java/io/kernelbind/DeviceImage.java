@@ -262,9 +262,9 @@ public final class DeviceImage implements AutoCloseable {
           "the %s has %s, and is given %s",
           this, Checks.count(bytes, "byte"), Checks.count(region.bytes, "byte"));
     }
-if (pixels instanceof ByteBuffer buffer && channel.bytes > 1) {
-  Buffers.checkOrder(buffer, channel);
-}
+    if (pixels instanceof ByteBuffer buffer && channel.bytes > 1) {
+      Buffers.checkOrder(buffer, channel);
+    }
     return region;
   }
 

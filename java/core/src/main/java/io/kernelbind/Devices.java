@@ -41,7 +41,7 @@ record Devices(List<Device> all, List<String> skipped) {
   /** Loads the native library and looks for devices, once. After a failure it tries again. */
   static Devices get() {
     Devices devices = found;
-    return devices != null ? devices : VirtualThreads.offCarrier(Devices::start);
+    return devices != null ? devices : VirtualThreads.offCarrier(Devices.class, Devices::start);
   }
 
   private static synchronized Devices start() {

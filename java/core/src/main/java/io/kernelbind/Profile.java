@@ -50,15 +50,15 @@ public final class Profile {
   }
 
   /**
- * Returns what has happened since an earlier profile of the same bindings was taken.
- *
- * @throws IllegalArgumentException if that has calls which this one lacks
- */
-public Profile since(Profile earlier) {
-  return new Profile(snapshot.since(Checks.given(earlier, "the earlier profile").snapshot));
-}
+   * Returns what has happened since an earlier profile of the same bindings was taken.
+   *
+   * @throws IllegalArgumentException if that has calls which this one lacks
+   */
+  public Profile since(Profile earlier) {
+    return new Profile(snapshot.since(Checks.given(earlier, "the earlier profile").snapshot));
+  }
 
-/** Returns the number of calls, of all kernels. */
+  /** Returns the number of calls, of all kernels. */
   public long calls() {
     return kernels.stream().mapToLong(Summary::calls).sum();
   }
@@ -92,15 +92,15 @@ public Profile since(Profile earlier) {
   }
 
   /**
- * Returns the number and the times of the batches that held its calls, if any did. A batch is timed
- * from its start to its end, and a call inside it only until it is queued. A batch that held calls
- * of several bindings counts in the profile of each.
- */
-public Optional<Summary> batches() {
-  return Optional.of(new Summary(snapshot.batches())).filter(batches -> batches.calls() > 0);
-}
+   * Returns the number and the times of the batches that held its calls, if any did. A batch is
+   * timed from its start to its end, and a call inside it only until it is queued. A batch that
+   * held calls of several bindings counts in the profile of each.
+   */
+  public Optional<Summary> batches() {
+    return Optional.of(new Summary(snapshot.batches())).filter(batches -> batches.calls() > 0);
+  }
 
-/** Returns the last calls to finish, oldest first: at most 1,024. */
+  /** Returns the last calls to finish, oldest first: at most 1,024. */
   public List<Call> latest() {
     return snapshot.latest().stream().map(Call::new).toList();
   }
@@ -158,11 +158,11 @@ public Optional<Summary> batches() {
     }
 
     /** Returns the part of {@link #total} that calls spent {@linkplain Call#waited waiting}. */
-public Duration waited() {
-  return Duration.ofNanos(tally.waitedNanos);
-}
+    public Duration waited() {
+      return Duration.ofNanos(tally.waitedNanos);
+    }
 
-/** Returns the median time of a call, within 2%. */
+    /** Returns the median time of a call, within 2%. */
     public Duration median() {
       return percentile(50);
     }
@@ -232,13 +232,13 @@ public Duration waited() {
       return call.end();
     }
 
-/**
- * Returns how long the call waited for its turn: for earlier calls on its memory, for room on the
- * device, or behind other threads' calls.
- */
-public Duration waited() {
-  return Duration.ofNanos(call.waited());
-}
+    /**
+     * Returns how long the call waited for its turn: for earlier calls on its memory, for room on
+     * the device, or behind other threads' calls.
+     */
+    public Duration waited() {
+      return Duration.ofNanos(call.waited());
+    }
 
     /** Returns the bytes sent to the device. */
     public long bytesUp() {

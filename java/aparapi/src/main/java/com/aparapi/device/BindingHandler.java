@@ -56,12 +56,12 @@ final class BindingHandler implements InvocationHandler {
   }
 
   /** {@code getProfileInfo()} may follow any call, so they are on unless they are turned off. */
-private static boolean wantsDeviceTimes() {
-  String setting = System.getProperty("kernelbind.profile", System.getenv("KERNELBIND_PROFILE"));
-  return setting == null || !setting.strip().matches("(?i)false|0|off|no");
-}
+  private static boolean wantsDeviceTimes() {
+    String setting = System.getProperty("kernelbind.profile", System.getenv("KERNELBIND_PROFILE"));
+    return setting == null || !setting.strip().matches("(?i)false|0|off|no");
+  }
 
-/**
+  /**
    * Aparapi refuses a bind only when a method of the interface itself has no kernel. A working
    * program may have any other fault in a method that it never calls, so that waits for the call.
    */

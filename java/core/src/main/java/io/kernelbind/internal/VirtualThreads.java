@@ -1,7 +1,6 @@
 package io.kernelbind.internal;
 
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -9,21 +8,22 @@ import org.jspecify.annotations.Nullable;
 /** Keeps native waits off the carriers of virtual threads, which a native call would hold. */
 public final class VirtualThreads {
   private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
-  private static final Bulkheads WORKERS = new Bulkheads(new Workers("kernelbind-worker", 1024), 64);
+  private static final Bulkheads WORKERS =
+      new Bulkheads(new Workers("kernelbind-worker", 1024), 64);
 
   private VirtualThreads() {}
 
   public static boolean isCurrent() {
-  return VIRTUAL != null && VIRTUAL.isInstance(Thread.currentThread());
-}
+    return VIRTUAL != null && VIRTUAL.isInstance(Thread.currentThread());
+  }
 
-/**
- * Runs the work to its end: on this thread, or if that is virtual on a worker while it parks.
- *
- * @param cause stands for what the work may have to wait for; equal causes share their workers
- */
-public static <T extends @Nullable Object> T offCarrier(Object cause, Supplier<T> work) {
-  if (!isCurrent()) {
+  /**
+   * Runs the work to its end: on this thread, or if that is virtual on a worker while it parks.
+   *
+   * @param cause stands for what the work may have to wait for; equal causes share their workers
+   */
+  public static <T extends @Nullable Object> T offCarrier(Object cause, Supplier<T> work) {
+    if (!isCurrent()) {
       return work.get();
     }
     var task = new FutureTask<T>(work::get);

@@ -266,25 +266,25 @@ class BatchTest extends WithSums {
     }
   }
 
-@Test
-void aLongProfiledBatchGivesUpItsRecordsAsItGoesAndLosesNoStep() {
-  Device device = Device.best();
-  var program = io.kernelbind.Program.of(Everyday.class).profiled();
-  try (Everyday kernels = device.bind(Everyday.class, program)) {
-    int[] early = {3};
-    int[] late = {1};
-    device.batch(() -> {
-      kernels.square(Everyday.ONE, early);
-      for (int i = 0; i < 2500; i++) {
-        kernels.square(Everyday.ONE, late);
-      }
-      assertThat(kernels.profile().calls()).isGreaterThan(2000);
-    });
-    assertThat(early).containsExactly(9);
-    assertThat(kernels.profile().calls()).isEqualTo(2501);
-    assertThat(kernels.profile().latest().stream().flatMap(call -> call.events().stream()))
-        .filteredOn(event -> event.kind() == io.kernelbind.Profile.Event.Kind.DOWNLOAD)
-        .hasSize(2);
+  @Test
+  void aLongProfiledBatchGivesUpItsRecordsAsItGoesAndLosesNoStep() {
+    var program = io.kernelbind.Program.of(Everyday.class).profiled();
+    try (Everyday kernels = device.bind(Everyday.class, program)) {
+      int[] early = {3};
+      int[] late = {1};
+      device.batch(
+          () -> {
+            kernels.square(Everyday.ONE, early);
+            for (int i = 0; i < 2500; i++) {
+              kernels.square(Everyday.ONE, late);
+            }
+            assertThat(kernels.profile().calls()).isGreaterThan(2000);
+          });
+      assertThat(early).containsExactly(9);
+      assertThat(kernels.profile().calls()).isEqualTo(2501);
+      assertThat(kernels.profile().latest().stream().flatMap(call -> call.events().stream()))
+          .filteredOn(event -> event.kind() == io.kernelbind.Profile.Event.Kind.DOWNLOAD)
+          .hasSize(2);
+    }
   }
-}
 }

@@ -3,6 +3,7 @@ package io.kernelbind.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Arg;
 import io.kernelbind.DeviceArray;
@@ -265,17 +266,17 @@ class DeviceArrayTest extends WithSums {
     }
   }
 
-@Test
-void aLongChainOfSlicesEndsWhereItIsCut() {
-  try (DeviceArray<int[]> all = Device.best().allocate(int[].class, 200_001)) {
-    var chain = new java.util.ArrayList<>(java.util.List.of(all));
-    for (int i = 0; i < 200_000; i++) {
-      chain.add(chain.get(i).slice(1, 200_000 - i));
+  @Test
+  void aLongChainOfSlicesEndsWhereItIsCut() {
+    try (DeviceArray<int[]> all = device.allocate(int[].class, 200_001)) {
+      var chain = new java.util.ArrayList<>(java.util.List.of(all));
+      for (int i = 0; i < 200_000; i++) {
+        chain.add(chain.get(i).slice(1, 200_000 - i));
+      }
+      assertThat(chain.get(200_000).read()).containsExactly(0);
+      chain.get(1000).dispose();
+      assertThatThrownBy(chain.get(200_000)::read).hasMessageContaining("disposed");
+      assertThat(chain.get(999).slice(0, 1).read()).containsExactly(0);
     }
-    assertThat(chain.get(200_000).read()).containsExactly(0);
-    chain.get(1000).dispose();
-    assertThatThrownBy(chain.get(200_000)::read).hasMessageContaining("disposed");
-    assertThat(chain.get(999).slice(0, 1).read()).containsExactly(0);
   }
-}
 }

@@ -33,33 +33,38 @@ class MemoryTurnsTest {
   void batchesThatTakeTheirMemoryInSteps(int steps) throws InterruptedException {
     try (Everyday kernels = Everyday.bind()) {
       kernels.squareOf(1);
-      Threads.run(8, number -> {
-        for (int task = 0; task < 5; task++) {
-          int[][] arrays = new int[steps][4 * MIB / steps];
-          device.batch(() -> {
-            for (int[] array : arrays) {
-              array[0] = number;
-              kernels.square(Everyday.ONE, array);
+      Threads.run(
+          8,
+          number -> {
+            for (int task = 0; task < 5; task++) {
+              int[][] arrays = new int[steps][4 * MIB / steps];
+              device.batch(
+                  () -> {
+                    for (int[] array : arrays) {
+                      array[0] = number;
+                      kernels.square(Everyday.ONE, array);
+                    }
+                  });
+              assertThat(arrays[steps - 1][0]).isEqualTo(number * number);
             }
           });
-          assertThat(arrays[steps - 1][0]).isEqualTo(number * number);
-        }
-      });
     }
   }
 
   @Test
   void tasksThatAllocate() throws InterruptedException {
-    Threads.run(8, number -> {
-      for (int task = 0; task < 5; task++) {
-        try (DeviceArray<int[]> a = device.allocate(int[].class, 2 * MIB);
-            DeviceArray<int[]> b = device.allocate(int[].class, 2 * MIB)) {
-          a.fill(number);
-          a.copyTo(b);
-          assertThat(b.slice(0, 1).read()).containsExactly(number);
-        }
-      }
-    });
+    Threads.run(
+        8,
+        number -> {
+          for (int task = 0; task < 5; task++) {
+            try (DeviceArray<int[]> a = device.allocate(int[].class, 2 * MIB);
+                DeviceArray<int[]> b = device.allocate(int[].class, 2 * MIB)) {
+              a.fill(number);
+              a.copyTo(b);
+              assertThat(b.slice(0, 1).read()).containsExactly(number);
+            }
+          }
+        });
     assertThat(device.memoryAvailable()).isEqualTo(10 << 20);
   }
 
@@ -67,14 +72,16 @@ class MemoryTurnsTest {
   void ofTwoThatWouldWaitForEachOtherOneIsRefusedAndTheOtherGoesOn() throws InterruptedException {
     var bothHold = new Phaser(2);
     var refused = new AtomicInteger();
-    Threads.run(2, number -> {
-      try (var unused = device.allocate(int[].class, 4 * MIB)) {
-        bothHold.arriveAndAwaitAdvance();
-        device.allocate(int[].class, 4 * MIB).dispose();
-      } catch (DeviceException e) {
-        refused.incrementAndGet();
-      }
-    });
+    Threads.run(
+        2,
+        number -> {
+          try (var unused = device.allocate(int[].class, 4 * MIB)) {
+            bothHold.arriveAndAwaitAdvance();
+            device.allocate(int[].class, 4 * MIB).dispose();
+          } catch (DeviceException e) {
+            refused.incrementAndGet();
+          }
+        });
     assertThat(refused).hasValue(1);
   }
 
@@ -83,7 +90,9 @@ class MemoryTurnsTest {
     try (var unused = device.allocate(int[].class, 8 * MIB)) {
       assertThat(device.memoryBudget()).isEqualTo(10 << 20);
       assertThat(device.memoryAvailable()).isEqualTo(2 << 20);
-      var other = CompletableFuture.runAsync(() -> device.allocate(int[].class, 4 * MIB), Meanwhile::startDaemon);
+      var other =
+          CompletableFuture.runAsync(
+              () -> device.allocate(int[].class, 4 * MIB), Meanwhile::startDaemon);
       assertThatThrownBy(other::join).hasCauseInstanceOf(DeviceException.class);
     }
   }

@@ -185,7 +185,7 @@ class ProfilingTest {
   @Test
   void whatIsOffIsNeitherLoadedNorNeeded() {
     assertThat(Jvm.of(OneCall.class).flags("-verbose:class").succeed())
-        .contains("calls: 1", "io.kernelbind.Telemetry ")
+        .contains("calls: 1", ".telemetry.Telemetry ")
         .doesNotContain("jdk.jfr.Event ", "JmxMBeanServer ", "ChromeTrace");
     assertThat(Jvm.of(OneCall.class).flags("--limit-modules", "java.base").succeed())
         .isEqualToIgnoringNewLines("calls: 1");

@@ -38,18 +38,21 @@ class SmallCallsTest {
 
   @Test
   void threadsWithABindingEachShareWaitsAndKeepTheirOwnResults() {
-    Await.until("waits are shared", () -> {
-      Witness.set("reset");
-      crowd(number -> {
-        try (Everyday kernels = Everyday.bind()) {
-          for (int i = 0; i < 200; i++) {
-            kernels.addAndCheck(1 + i % 100, 1000 * number + i);
-            assertThat(kernels.squareOf(number + i)).isEqualTo((number + i) * (number + i));
-          }
-        }
-      });
-      return waits() < Witness.count("calls.clEnqueueNDRangeKernel") * 3 / 4;
-    });
+    Await.until(
+        "waits are shared",
+        () -> {
+          Witness.set("reset");
+          crowd(
+              number -> {
+                try (Everyday kernels = Everyday.bind()) {
+                  for (int i = 0; i < 200; i++) {
+                    kernels.addAndCheck(1 + i % 100, 1000 * number + i);
+                    assertThat(kernels.squareOf(number + i)).isEqualTo((number + i) * (number + i));
+                  }
+                }
+              });
+          return waits() < Witness.count("calls.clEnqueueNDRangeKernel") * 3 / 4;
+        });
   }
 
   @Test
@@ -68,21 +71,23 @@ class SmallCallsTest {
   void oneCallsFailureFailsNoOther() {
     var failures = new AtomicInteger();
     try (Everyday kernels = Everyday.bind()) {
-      crowd(number -> {
-        for (int i = 0; i < 100; i++) {
-          if (number == 0) {
-            assertThatThrownBy(() -> kernels.fill(Range.of(10).local(3), new int[10], 1)).isInstanceOf(IllegalArgumentException.class);
-          }
-          if (number == 1 && i == 50) {
-            Witness.set("fail=1,-59,once,clEnqueueNDRangeKernel");
-          }
-          try {
-            assertThat(kernels.squareOf(i)).isEqualTo(i * i);
-          } catch (DeviceException e) {
-            failures.incrementAndGet();
-          }
-        }
-      });
+      crowd(
+          number -> {
+            for (int i = 0; i < 100; i++) {
+              if (number == 0) {
+                assertThatThrownBy(() -> kernels.fill(Range.of(10).local(3), new int[10], 1))
+                    .isInstanceOf(IllegalArgumentException.class);
+              }
+              if (number == 1 && i == 50) {
+                Witness.set("fail=1,-59,once,clEnqueueNDRangeKernel");
+              }
+              try {
+                assertThat(kernels.squareOf(i)).isEqualTo(i * i);
+              } catch (DeviceException e) {
+                failures.incrementAndGet();
+              }
+            }
+          });
     }
     assertThat(Witness.text("fired")).isNotEmpty();
     assertThat(failures.get()).isLessThanOrEqualTo(1);

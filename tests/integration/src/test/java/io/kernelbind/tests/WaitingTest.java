@@ -44,11 +44,16 @@ class WaitingTest {
   void everyOpenBatchHasAQueueOfItsOwn() throws InterruptedException {
     var allOpen = new Phaser(20);
     try (Everyday kernels = Everyday.bind()) {
-      Threads.run(20, number -> Device.best().batch(() -> {
-        kernels.square(Everyday.ONE, new int[1]);
-        allOpen.arriveAndAwaitAdvance();
-        assertThat(Witness.count("held.queue")).isGreaterThanOrEqualTo(20);
-      }));
+      Threads.run(
+          20,
+          number ->
+              Device.best()
+                  .batch(
+                      () -> {
+                        kernels.square(Everyday.ONE, new int[1]);
+                        allOpen.arriveAndAwaitAdvance();
+                        assertThat(Witness.count("held.queue")).isGreaterThanOrEqualTo(20);
+                      }));
     }
   }
 
@@ -60,7 +65,8 @@ class WaitingTest {
 
   static class Overtaking {
     public static void main(String[] args) throws Exception {
-      var threads = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+      var threads =
+          (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
       try (Spinner slow = Spinner.bind();
           Everyday quick = Everyday.bind();
           DeviceArray<long[]> data = Device.best().allocate(long[].class, 2);
@@ -75,7 +81,11 @@ class WaitingTest {
             readers.add(CompletableFuture.supplyAsync(data::read, threads));
           }
           Thread.sleep(100);
-          overtook = CompletableFuture.supplyAsync(() -> quick.squareOf(3) == 9 && other.read()[0] == 0 && !kernel.isDone(), threads).join();
+          overtook =
+              CompletableFuture.supplyAsync(
+                      () -> quick.squareOf(3) == 9 && other.read()[0] == 0 && !kernel.isDone(),
+                      threads)
+                  .join();
           for (var reader : readers) {
             assertThat(reader.join()[1]).isEqualTo(turns);
           }
@@ -89,15 +99,16 @@ class WaitingTest {
     var running = new AtomicInteger();
     var most = new AtomicInteger();
     Thread caller = Thread.currentThread();
-    Runnable callback = () -> {
-      if (Thread.currentThread() != caller) {
-        most.accumulateAndGet(running.incrementAndGet(), Math::max);
-        synchronized (running) {
-          LockSupport.parkNanos(1_000_000);
-        }
-        running.decrementAndGet();
-      }
-    };
+    Runnable callback =
+        () -> {
+          if (Thread.currentThread() != caller) {
+            most.accumulateAndGet(running.incrementAndGet(), Math::max);
+            synchronized (running) {
+              LockSupport.parkNanos(1_000_000);
+            }
+            running.decrementAndGet();
+          }
+        };
     try (Spinner spinner = Spinner.bind();
         DeviceArray<long[]> data = Device.best().allocate(long[].class, 2)) {
       data.write(new long[] {100_000, 0});
@@ -117,29 +128,36 @@ class WaitingTest {
         DeviceArray<long[]> data = Device.best().allocate(long[].class, 2)) {
       data.write(new long[] {20_000_000, 0});
       assertThat(first.profile().batches()).isEmpty();
-      Device.best().batch(() -> {
-        first.spinNow(Everyday.ONE, data);
-        long start = System.nanoTime();
-        Await.until("some time has passed", () -> System.nanoTime() - start > 50_000_000);
-      });
+      Device.best()
+          .batch(
+              () -> {
+                first.spinNow(Everyday.ONE, data);
+                long start = System.nanoTime();
+                Await.until("some time has passed", () -> System.nanoTime() - start > 50_000_000);
+              });
       var profile = first.profile();
       assertThat(profile.batches().orElseThrow().total()).isGreaterThan(Duration.ofMillis(50));
       assertThat(profile.toString()).contains("(batches)", "waited");
 
-      Await.until("a call has spent a good part of its time behind another", () -> {
-        var before = second.profile();
-        var ahead = first.spin(Everyday.ONE, data);
-        second.spinNow(Everyday.ONE, data);
-        ahead.join();
-        var recent = second.profile().since(before);
-        assertThat(recent.calls()).isEqualTo(1);
-        assertThat(recent.latest()).hasSize(1);
-        var call = recent.kernels().get(0);
-        assertThat(call.waited()).isLessThan(call.total()).isEqualTo(recent.latest().get(0).waited());
-        return call.waited().multipliedBy(4).compareTo(call.total()) > 0;
-      });
+      Await.until(
+          "a call has spent a good part of its time behind another",
+          () -> {
+            var before = second.profile();
+            var ahead = first.spin(Everyday.ONE, data);
+            second.spinNow(Everyday.ONE, data);
+            ahead.join();
+            var recent = second.profile().since(before);
+            assertThat(recent.calls()).isEqualTo(1);
+            assertThat(recent.latest()).hasSize(1);
+            var call = recent.kernels().get(0);
+            assertThat(call.waited())
+                .isLessThan(call.total())
+                .isEqualTo(recent.latest().get(0).waited());
+            return call.waited().multipliedBy(4).compareTo(call.total()) > 0;
+          });
       assertThat(first.profile().since(profile).batches()).isEmpty();
-      org.assertj.core.api.Assertions.assertThatThrownBy(() -> profile.since(first.profile())).hasMessageContaining("no earlier one");
+      org.assertj.core.api.Assertions.assertThatThrownBy(() -> profile.since(first.profile()))
+          .hasMessageContaining("no earlier one");
     }
   }
 }

@@ -23,7 +23,8 @@ final class BufferArguments {
         spec,
         (buffer, launch, written) -> {
           // A wrong size is the graver fault, and is reported by the handler.
-if (orderMatters && ((Buffer) buffer).remaining() % Math.max(1, spec.wanted().size()) == 0) {
+          if (orderMatters
+              && ((Buffer) buffer).remaining() % Math.max(1, spec.wanted().size()) == 0) {
             Buffers.checkOrder((ByteBuffer) buffer, spec.wanted());
           }
           return Buffers.region((Buffer) buffer, launch.mode, written);

@@ -81,7 +81,8 @@ public final class ArrayCommand {
     byte[] command = allocation.options.encode(action, false, ordering.jobs());
     try {
       if (batch == null) {
-        allocation.device.call(where, ordering.causeOfWaiting(where), 0, () -> Native.run(command, memory.arrays()));
+        allocation.device.call(
+            where, ordering.causeOfWaiting(where), 0, () -> Native.run(command, memory.arrays()));
       } else {
         batch.queue(where, command, 0);
         each(read, written, batch.footprint::add);

@@ -1,6 +1,5 @@
 package io.kernelbind.internal.call;
 
-import java.util.concurrent.Semaphore;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Daemons;
 import io.kernelbind.internal.VirtualThreads;
@@ -11,6 +10,7 @@ import io.kernelbind.internal.memory.Region;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ public final class BackgroundCall implements Footprint.Owner {
   private static final Executor WAITERS = new Workers(Callbacks.THREAD, Integer.MAX_VALUE);
 
   private final Launch launch;
-private final Semaphore places;
+  private final Semaphore places;
   private final JavaMemory memory = new JavaMemory();
   private final Footprint footprint = new Footprint(this);
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -43,7 +43,8 @@ private final Semaphore places;
   }
 
   private BackgroundCall(Launch launch) {
-    this.launch = launch; this.places = launch.device.backgroundCalls(launch.callee.where());
+    this.launch = launch;
+    this.places = launch.device.backgroundCalls(launch.callee.where());
   }
 
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
@@ -65,9 +66,9 @@ private final Semaphore places;
 
   private boolean begin(byte[] command) {
     long since = System.nanoTime();
-Callbacks.awaitRoom();
-places.acquireUninterruptibly();
-launch.waitedSince(since);
+    Callbacks.awaitRoom();
+    places.acquireUninterruptibly();
+    launch.waitedSince(since);
     launch.device.load.incrementAndGet();
     try {
       launch.inTurn(() -> submit(command));
@@ -128,7 +129,7 @@ launch.waitedSince(since);
     releaseDevice();
     launch.device.load.decrementAndGet();
     Callbacks.begin();
-places.release();
+    places.release();
     ended.countDown();
     try {
       // Callbacks run last to first, so this one makes way before any of the user's can block.
@@ -138,8 +139,8 @@ places.release();
       complete(failure);
       forget();
     } finally {
-  Callbacks.end();
-}
+      Callbacks.end();
+    }
   }
 
   private void forget() {

@@ -1,12 +1,12 @@
 package io.kernelbind.internal.call;
 
-import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,10 +33,10 @@ public final class Batch implements Footprint.Owner {
   private final Map<Region, Original> originals = new LinkedHashMap<>();
 
   private final BatchRecords records = new BatchRecords();
-private final Holding holding = new Holding();
+  private final Holding holding = new Holding();
 
-/** What its waits are put down to: the kernel that it has queued last. */
-private Object cause = WHERE;
+  /** What its waits are put down to: the kernel that it has queued last. */
+  private Object cause = WHERE;
 
   private volatile long job;
   private long commands;
@@ -45,7 +45,6 @@ private Object cause = WHERE;
   private @Nullable KernelbindException failure;
 
   private record Original(Region region, Object contents, Callee callee, int argument) {}
-
 
   Batch(DeviceContext device) {
     this.device = device;
@@ -73,14 +72,14 @@ private Object cause = WHERE;
     }
     int before = memory.items.size();
     long number = commands;
-try {
-  byte[] command = launch.encode(number, this::itemOf);
-  long bytes = 0;
-  for (int slot = before; slot < memory.items.size(); slot++) {
-    bytes += memory.items.get(slot).region.bytes;
-  }
-  cause = launch.causeOfWaiting();
-  queue(launch.callee.where(), command, bytes);
+    try {
+      byte[] command = launch.encode(number, this::itemOf);
+      long bytes = 0;
+      for (int slot = before; slot < memory.items.size(); slot++) {
+        bytes += memory.items.get(slot).region.bytes;
+      }
+      cause = launch.causeOfWaiting();
+      queue(launch.callee.where(), command, bytes);
     } catch (RuntimeException | Error e) {
       memory.truncate(before);
       throw e;
@@ -94,16 +93,16 @@ try {
           hold(item, launch, operand.argument());
         }
         if (operand.writes()) {
-  item.written = true;
-  records.writes(number, item.slot);
-}
+          item.written = true;
+          records.writes(number, item.slot);
+        }
       }
       footprint.add(region, operand.writes());
     }
     records.queued(number, launch);
-if (records.areMany()) {
-  deliverEarly(memory.items.size());
-}
+    if (records.areMany()) {
+      deliverEarly(memory.items.size());
+    }
   }
 
   private JavaMemory.Item itemOf(Operand operand) {
@@ -127,11 +126,12 @@ if (records.areMany()) {
   }
 
   /** {@code bytes} is the Java memory that the command adds to the batch. */
-void queue(String where, byte[] command, long bytes) {
+  void queue(String where, byte[] command, long bytes) {
     checkSound();
     try {
       // Set inside, so that the job is never without an owner.
-      device.take(where, cause, bytes, holding, () -> job = Native.queue(job, command, memory.arrays()));
+      device.take(
+          where, cause, bytes, holding, () -> job = Native.queue(job, command, memory.arrays()));
       commands++;
     } catch (KernelbindException e) {
       failure = e;
@@ -164,11 +164,13 @@ void queue(String where, byte[] command, long bytes) {
 
   private void deliverEarly(int slot) {
     try {
-  records.add(Bridge.call(WHERE, cause, () -> Timeline.of(Native.deliverEarly(job, slot, memory.arrays()))));
-} catch (KernelbindException e) {
-  failure = e;
-  throw e;
-}
+      records.add(
+          Bridge.call(
+              WHERE, cause, () -> Timeline.of(Native.deliverEarly(job, slot, memory.arrays()))));
+    } catch (KernelbindException e) {
+      failure = e;
+      throw e;
+    }
   }
 
   private void checkSound() {
@@ -201,15 +203,16 @@ void queue(String where, byte[] command, long bytes) {
       }
     }
     // A thread that finds no room now waits for this turn, however long the kernels take.
-device.extendTurn();
-try {
-  records.add(Bridge.call(WHERE, cause, () -> Timeline.of(Native.finish(job, memory.arrays()))));
-} finally {
-  device.endExtendedTurn();
-}
-job = 0;
-deliveries.forEach(Runnable::run);
-records.finish();
+    device.extendTurn();
+    try {
+      records.add(
+          Bridge.call(WHERE, cause, () -> Timeline.of(Native.finish(job, memory.arrays()))));
+    } finally {
+      device.endExtendedTurn();
+    }
+    job = 0;
+    deliveries.forEach(Runnable::run);
+    records.finish();
   }
 
   private static void checkUnchanged(Original original) {
@@ -230,7 +233,8 @@ records.finish();
     } catch (OutOfMemoryError e) {
       Native.abandon(job);
     } finally {
-      footprint.clear(); holding.release();
+      footprint.clear();
+      holding.release();
       disposals.forEach(Runnable::run);
     }
   }

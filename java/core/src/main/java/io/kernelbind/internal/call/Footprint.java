@@ -97,10 +97,10 @@ public final class Footprint {
   }
 
   static boolean noneExists() {
-  return tableIsEmpty;
-}
+    return tableIsEmpty;
+  }
 
-/** The uses, by any job, that overlap a new one where either of the two writes. */
+  /** The uses, by any job, that overlap a new one where either of the two writes. */
   static List<Use> conflicts(Region used, boolean written) {
     if (tableIsEmpty) {
       return List.of();

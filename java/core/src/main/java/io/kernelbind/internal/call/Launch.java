@@ -1,11 +1,9 @@
 package io.kernelbind.internal.call;
 
-import java.util.Comparator;
-import io.kernelbind.internal.VirtualThreads;
-import io.kernelbind.internal.jni.Bridge;
-import java.util.function.Supplier;
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.internal.VirtualThreads;
+import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Access;
@@ -21,8 +19,10 @@ import io.kernelbind.internal.telemetry.CallRecord;
 import io.kernelbind.internal.telemetry.Telemetry;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a kernel. Handlers add its arguments in order, and it then becomes a command. */
@@ -48,10 +48,10 @@ public final class Launch {
   private final long start = System.nanoTime();
   private long bytesUp;
   private long bytesDown;
-private long waited;
+  private long waited;
 
-/** Stands for one binding's calls of one kernel. */
-private record Calls(long binding, int kernel) {}
+  /** Stands for one binding's calls of one kernel. */
+  private record Calls(long binding, int kernel) {}
 
   /** {@code batch} is that of the batch which the call is to join, if any. */
   public Launch(
@@ -116,7 +116,7 @@ private record Calls(long binding, int kernel) {}
 
   /** Takes the call's turn on its memory. Returns false if its range leaves nothing to run. */
   boolean awaitMemory() {
-long since = Footprint.noneExists() ? 0 : System.nanoTime();
+    long since = Footprint.noneExists() ? 0 : System.nanoTime();
     for (Operand operand : operands) {
       for (Region held : ordering.use(operand.region(), operand.writes())) {
         // The batch's copy of the very same memory serves this call too.
@@ -126,9 +126,9 @@ long since = Footprint.noneExists() ? 0 : System.nanoTime();
       }
     }
     if (ordering.hasWaited()) {
-  waitedSince(since == 0 ? start : since);
-}
-long[] sizes = range.global();
+      waitedSince(since == 0 ? start : since);
+    }
+    long[] sizes = range.global();
     return sizes[0] > 0 && sizes[1] > 0 && sizes[2] > 0;
   }
 
@@ -202,7 +202,11 @@ long[] sizes = range.global();
     device.load.incrementAndGet();
     try {
       Timeline timeline = VirtualThreads.isCurrent() ? tryOnCarrier(command, memory) : null;
-return finish(memory, timeline != null ? timeline : inTurn(() -> Timeline.of(Native.run(command, memory.arrays()))));
+      return finish(
+          memory,
+          timeline != null
+              ? timeline
+              : inTurn(() -> Timeline.of(Native.run(command, memory.arrays()))));
     } finally {
       device.load.decrementAndGet();
       // Neither the session nor a device array may be reclaimed before the native call holds it.
@@ -211,43 +215,47 @@ return finish(memory, timeline != null ? timeline : inTurn(() -> Timeline.of(Nat
   }
 
   /** Handing a small call to a worker and back would take longer than the call. */
-@SuppressWarnings("ThreadPriorityCheck")
-private @Nullable Timeline tryOnCarrier(byte[] command, JavaMemory memory) {
-  if (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null) {
-    return null;
+  @SuppressWarnings("ThreadPriorityCheck")
+  private @Nullable Timeline tryOnCarrier(byte[] command, JavaMemory memory) {
+    if (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null) {
+      return null;
+    }
+    // The thread does not park, so only this gives the carrier's other threads their turn.
+    Thread.yield();
+    try {
+      byte[] done = Native.tryRun(command, memory.arrays());
+      return done == null ? null : Timeline.of(done);
+    } catch (Native.Failure failure) {
+      throw Bridge.exception(callee.where(), failure);
+    }
   }
-  // The thread does not park, so only this gives the carrier's other threads their turn.
-  Thread.yield();
-  try {
-    byte[] done = Native.tryRun(command, memory.arrays());
-    return done == null ? null : Timeline.of(done);
-  } catch (Native.Failure failure) {
-    throw Bridge.exception(callee.where(), failure);
+
+  /** Makes the native call of a job of its own. The time until its last try counts as waiting. */
+  <T> T inTurn(Supplier<T> work) {
+    long bytes = 0;
+    for (Operand operand : operands) {
+      bytes += operand.region().isOnDevice() ? 0 : operand.region().bytes;
+    }
+    long since = System.nanoTime() - waited;
+    return device.call(
+        callee.where(),
+        causeOfWaiting(),
+        bytes,
+        () -> {
+          waited = System.nanoTime() - since;
+          return work.get();
+        });
   }
-}
 
-/** Makes the native call of a job of its own. The time until its last try counts as waiting. */
-<T> T inTurn(Supplier<T> work) {
-  long bytes = 0;
-  for (Operand operand : operands) {
-    bytes += operand.region().isOnDevice() ? 0 : operand.region().bytes;
+  Object causeOfWaiting() {
+    return ordering.causeOfWaiting(new Calls(session.executable.key, callee.kernel()));
   }
-  long since = System.nanoTime() - waited;
-  return device.call(callee.where(), causeOfWaiting(), bytes, () -> {
-    waited = System.nanoTime() - since;
-    return work.get();
-  });
-}
 
-Object causeOfWaiting() {
-  return ordering.causeOfWaiting(new Calls(session.executable.key, callee.kernel()));
-}
+  void waitedSince(long time) {
+    waited += System.nanoTime() - time;
+  }
 
-void waitedSince(long time) {
-  waited += System.nanoTime() - time;
-}
-
-/** For a call that is a job of its own, once that has ended well. */
+  /** For a call that is a job of its own, once that has ended well. */
   CallRecord finish(JavaMemory memory, Timeline timeline) {
     for (JavaMemory.Item item : memory.items) {
       item.prepareDelivery().run();
@@ -257,15 +265,16 @@ void waitedSince(long time) {
 
   CallRecord record(Timeline timeline) {
     waited += timeline.waited();
-return record(timeline.events(0, callee), System.nanoTime());
+    return record(timeline.events(0, callee), System.nanoTime());
   }
 
   @SuppressWarnings("deprecation") // Java 17 has no threadId().
   CallRecord record(List<CallRecord.Event> events, long end) {
     String kernel = callee.signature().name();
-if (events.size() > 1) {
-  events.sort(Comparator.comparing(CallRecord.Event::step).thenComparingLong(CallRecord.Event::start));
-}
+    if (events.size() > 1) {
+      events.sort(
+          Comparator.comparing(CallRecord.Event::step).thenComparingLong(CallRecord.Event::start));
+    }
     var call =
         new CallRecord(
             device,
@@ -273,7 +282,8 @@ if (events.size() > 1) {
             thread.getName(),
             thread.getId(),
             start,
-            end, waited,
+            end,
+            waited,
             bytesUp,
             bytesDown,
             events);

@@ -17,7 +17,7 @@ final class Ordering {
 
   private final @Nullable Footprint batch;
   private long[] jobs = NO_JOBS;
-private boolean waited;
+  private boolean waited;
 
   /** {@code batch} is that of the batch to which the command belongs, if it does. */
   Ordering(@Nullable Footprint batch) {
@@ -35,7 +35,8 @@ private boolean waited;
           jobs[jobs.length - 1] = owner.job();
         }
       } else if (use.footprint() != batch) {
-        owner.handOver(use.region()); waited = true;
+        owner.handOver(use.region());
+        waited = true;
       } else if (use.region().isOpen() && use.region().overlaps(region)) {
         // The addresses of an arena that has been closed may be other memory's by now.
         inTheWay = inTheWay.isEmpty() ? new ArrayList<>(1) : inTheWay;
@@ -61,15 +62,15 @@ private boolean waited;
   }
 
   boolean hasWaited() {
-  return waited;
-}
+    return waited;
+  }
 
-/** What the command may wait for: a job that it follows, or else its own work. */
-Object causeOfWaiting(Object own) {
-  return jobs.length > 0 ? jobs[0] : own;
-}
+  /** What the command may wait for: a job that it follows, or else its own work. */
+  Object causeOfWaiting(Object own) {
+    return jobs.length > 0 ? jobs[0] : own;
+  }
 
-/** The jobs that the device must let go first. */
+  /** The jobs that the device must let go first. */
   long[] jobs() {
     return jobs;
   }

@@ -6,7 +6,6 @@ import io.kernelbind.internal.jni.Protocol.Span;
 import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.telemetry.CallRecord;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,14 +29,14 @@ record Timeline(Map<Long, List<Span>> spans, long offset, long waited) {
     var timeline = Protocol.Timeline.read(new Decoder(encoded));
     var spans = new HashMap<Long, List<Span>>();
     long waited = 0;
-for (Span span : timeline.spans()) {
-  if (span.label().step() == Step.WAIT) {
-    waited += Math.max(0, span.times()[3] - span.times()[0]);
-  } else {
-    spans.computeIfAbsent(span.label().call(), call -> new ArrayList<>(4)).add(span);
-  }
-}
-return new Timeline(spans, now - timeline.now(), waited);
+    for (Span span : timeline.spans()) {
+      if (span.label().step() == Step.WAIT) {
+        waited += Math.max(0, span.times()[3] - span.times()[0]);
+      } else {
+        spans.computeIfAbsent(span.label().call(), call -> new ArrayList<>(4)).add(span);
+      }
+    }
+    return new Timeline(spans, now - timeline.now(), waited);
   }
 
   List<CallRecord.Event> events(long call, Callee callee) {

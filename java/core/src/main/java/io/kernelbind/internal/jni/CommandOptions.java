@@ -15,20 +15,20 @@ public record CommandOptions(@Nullable Way transfer, boolean checked) {
 
   private static volatile long budget = Long.MAX_VALUE;
 
-/** Passes on the settings that hold for the whole process. Returns the {@link #budget}. */
-public static long applyLimits() {
-  long bytes = Settings.bytes("memory", Long.MAX_VALUE);
-  Native.limit(Settings.millis("linger", -1), bytes);
-  budget = bytes;
-  return bytes;
-}
+  /** Passes on the settings that hold for the whole process. Returns the {@link #budget}. */
+  public static long applyLimits() {
+    long bytes = Settings.bytes("memory", Long.MAX_VALUE);
+    Native.limit(Settings.millis("linger", -1), bytes);
+    budget = bytes;
+    return bytes;
+  }
 
-/** The bytes that each device may hold. */
-public static long budget() {
-  return budget;
-}
+  /** The bytes that each device may hold. */
+  public static long budget() {
+    return budget;
+  }
 
-/** Reads the settings, and passes on those that hold for the whole process. */
+  /** Reads the settings, and passes on those that hold for the whole process. */
   public static CommandOptions fromSettings() {
     long unused = applyLimits();
     return new CommandOptions(

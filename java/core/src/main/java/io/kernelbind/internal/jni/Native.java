@@ -112,22 +112,23 @@ public final class Native {
   public static native byte @Nullable [] run(byte[] command, @Nullable Object[] arrays);
 
   /**
- * As {@link #run}, but returns within a few milliseconds. Returns null, with nothing done, if the
- * command is not sure to be that quick.
- */
-public static native byte @Nullable [] tryRun(byte[] command, @Nullable Object[] arrays);
+   * As {@link #run}, but returns within a few milliseconds. Returns null, with nothing done, if the
+   * command is not sure to be that quick.
+   */
+  public static native byte @Nullable [] tryRun(byte[] command, @Nullable Object[] arrays);
 
-/** Starts a command. Returns a job that must be finished. */
+  /** Starts a command. Returns a job that must be finished. */
   public static native long begin(byte[] command, @Nullable Object[] arrays);
 
   /** Adds a command to a batch, or to a new one if the job is zero. Returns the job. */
   public static native long queue(long job, byte[] command, @Nullable Object[] arrays);
 
   /**
- * Waits for what a batch has queued, and writes one slot, which then leaves the batch. Returns the
- * steps so far, as {@link #run} does.
- */
-public static native byte @Nullable [] deliverEarly(long job, int slot, @Nullable Object[] arrays);
+   * Waits for what a batch has queued, and writes one slot, which then leaves the batch. Returns
+   * the steps so far, as {@link #run} does.
+   */
+  public static native byte @Nullable [] deliverEarly(
+      long job, int slot, @Nullable Object[] arrays);
 
   /** Ends a job, even if it fails. Returns what {@link #run} does. */
   public static native byte @Nullable [] finish(long job, @Nullable Object[] arrays);

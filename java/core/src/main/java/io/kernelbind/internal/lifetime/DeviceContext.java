@@ -1,11 +1,10 @@
 package io.kernelbind.internal.lifetime;
 
+import io.kernelbind.Usage;
 import io.kernelbind.internal.BoundedCache;
 import io.kernelbind.internal.VirtualThreads;
-import io.kernelbind.internal.jni.CommandOptions;
-import java.util.concurrent.TimeUnit;
-import io.kernelbind.Usage;
 import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,9 +29,9 @@ public final class DeviceContext {
   private static final int ALONE = 1 << 30;
 
   /** Memory that has been forgotten is never given back, so the first wait for some is short. */
-private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-private static volatile List<DeviceContext> all = List.of();
+  private static volatile List<DeviceContext> all = List.of();
 
   public final int index;
   public final Properties info;
@@ -42,7 +42,7 @@ private static volatile List<DeviceContext> all = List.of();
 
   private final BoundedCache<String, Semaphore> backgroundCalls = new BoundedCache<>(1024, 0);
 
-private final MemoryHolders holders = new MemoryHolders(this::budget);
+  private final MemoryHolders holders = new MemoryHolders(this::budget);
 
   private final Turns turns = new Turns();
   private final Function<Protocol.Usage, Usage> toUsage;
@@ -95,67 +95,68 @@ private final MemoryHolders holders = new MemoryHolders(this::budget);
   }
 
   /** The most bytes that may be held on it. */
-public long budget() {
-  return Math.min(CommandOptions.budget(), info.globalMemory());
-}
-
-/** A method's further background call waits for one of these, which bounds threads and memory. */
-public synchronized Semaphore backgroundCalls(String method) {
-  Semaphore places = backgroundCalls.get(method);
-  if (places == null) {
-    places = new Semaphore(64, true);
-    backgroundCalls.put(method, places, 0);
+  public long budget() {
+    return Math.min(CommandOptions.budget(), info.globalMemory());
   }
-  return places;
-}
 
-/**
- * Makes a native call that may need device memory. If that runs out, the call has had no effect.
- * It is then made again: alone with nothing idle, whenever another thread gives memory back, and
- * after a garbage collection.
- *
- * @param cause as {@link VirtualThreads#offCarrier} takes it
- * @param bytes the least that the call needs
- */
-public <T extends @Nullable Object> T call(String where, Object cause, long bytes, Supplier<T> work) {
-  for (boolean collected = false; ; ) {
-    long releases = holders.releases();
-    try {
-      return VirtualThreads.offCarrier(cause, () -> tryBesideOthers(work));
-    } catch (Native.Failure failure) {
-      if (failure.kind != FailureKind.SHORTAGE) {
-        throw Bridge.exception(where, failure);
+  /** A method's further background call waits for one of these, which bounds threads and memory. */
+  public synchronized Semaphore backgroundCalls(String method) {
+    Semaphore places = backgroundCalls.get(method);
+    if (places == null) {
+      places = new Semaphore(64, true);
+      backgroundCalls.put(method, places, 0);
+    }
+    return places;
+  }
+
+  /**
+   * Makes a native call that may need device memory. If that runs out, the call has had no effect.
+   * It is then made again: alone with nothing idle, whenever another thread gives memory back, and
+   * after a garbage collection.
+   *
+   * @param cause as {@link VirtualThreads#offCarrier} takes it
+   * @param bytes the least that the call needs
+   */
+  public <T extends @Nullable Object> T call(
+      String where, Object cause, long bytes, Supplier<T> work) {
+    for (boolean collected = false; ; ) {
+      long releases = holders.releases();
+      try {
+        return VirtualThreads.offCarrier(cause, () -> tryBesideOthers(work));
+      } catch (Native.Failure failure) {
+        if (failure.kind != FailureKind.SHORTAGE) {
+          throw Bridge.exception(where, failure);
+        }
+        long patience = collected ? MemoryHolders.PATIENCE_NANOS : FIRST_PATIENCE_NANOS;
+        if (holders.awaitRelease(releases, bytes, patience)) {
+          continue;
+        }
+        if (collected) {
+          String text = failure.text + ". " + name() + " has " + usage();
+          throw Bridge.exception(where, new Native.Failure(failure.kind, text, failure.status));
+        }
+        Resource.collect();
+        collected = true;
       }
-      long patience = collected ? MemoryHolders.PATIENCE_NANOS : FIRST_PATIENCE_NANOS;
-      if (holders.awaitRelease(releases, bytes, patience)) {
-        continue;
-      }
-      if (collected) {
-        String text = failure.text + ". " + name() + " has " + usage();
-        throw Bridge.exception(where, new Native.Failure(failure.kind, text, failure.status));
-      }
-      Resource.collect();
-      collected = true;
     }
   }
-}
 
-/** As {@link #call}, for a call after which {@code holding} has that many more bytes. */
-public void take(String where, Object cause, long bytes, Holding holding, Supplier<?> work) {
-  if (bytes == 0 || bytes > budget()) {
-    Object unused = call(where, cause, bytes, work);
-    return;
+  /** As {@link #call}, for a call after which {@code holding} has that many more bytes. */
+  public void take(String where, Object cause, long bytes, Holding holding, Supplier<?> work) {
+    if (bytes == 0 || bytes > budget()) {
+      Object unused = call(where, cause, bytes, work);
+      return;
+    }
+    MemoryHolders.Holder holder = holders.announce(bytes);
+    boolean taken = false;
+    try {
+      Object unused = call(where, cause, bytes, work);
+      taken = true;
+      holding.add(holder, bytes);
+    } finally {
+      holder.settle(taken);
+    }
   }
-  MemoryHolders.Holder holder = holders.announce(bytes);
-  boolean taken = false;
-  try {
-    Object unused = call(where, cause, bytes, work);
-    taken = true;
-    holding.add(holder, bytes);
-  } finally {
-    holder.settle(taken);
-  }
-}
 
   /** Takes a turn without waiting, for memory that is in use already and will soon be free. */
   public void extendTurn() {
@@ -172,19 +173,19 @@ public void take(String where, Object cause, long bytes, Holding holding, Suppli
       return work.get();
     } catch (Native.Failure failure) {
       if (failure.kind != FailureKind.SHORTAGE) {
-  throw failure;
-}
-} finally {
-  turns.release();
-}
-turns.acquireUninterruptibly(ALONE);
-try {
-  Native.dropIdleMemory(index);
-  return work.get();
-} finally {
-  turns.release(ALONE);
-}
-}
+        throw failure;
+      }
+    } finally {
+      turns.release();
+    }
+    turns.acquireUninterruptibly(ALONE);
+    try {
+      Native.dropIdleMemory(index);
+      return work.get();
+    } finally {
+      turns.release(ALONE);
+    }
+  }
 
   @Override
   public String toString() {

@@ -1,12 +1,12 @@
 package io.kernelbind.internal.memory;
 
-import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.ImageShape;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.lifetime.Resource;
 import java.lang.ref.Reference;
 
@@ -29,7 +29,8 @@ public final class Allocation {
       DeviceContext device,
       CommandOptions options,
       String what,
-      long key, Holding holding,
+      long key,
+      Holding holding,
       long bytes,
       boolean onHost) {
     this.device = device;
@@ -37,10 +38,11 @@ public final class Allocation {
     this.key = key;
     this.bytes = bytes;
     this.address = onHost && bytes > 0 ? Native.hostAddress(key) : 0;
-    Runnable free = () -> {
-  Bridge.run("dispose", () -> Native.free(device.index, key));
-  holding.release();
-};
+    Runnable free =
+        () -> {
+          Bridge.run("dispose", () -> Native.free(device.index, key));
+          holding.release();
+        };
     this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
   }
 
@@ -66,11 +68,17 @@ public final class Allocation {
     // Set inside the call, so that it is known even if the heap runs out on the way back.
     long[] key = {0};
     var holding = new Holding();
-try {
-  device.take(what, "allocate", bytes, holding, () -> key[0] = Native.allocate(device.index, contents.encode()));
-  return new Allocation(device, options, what, key[0], holding, bytes, onHost);
+    try {
+      device.take(
+          what,
+          "allocate",
+          bytes,
+          holding,
+          () -> key[0] = Native.allocate(device.index, contents.encode()));
+      return new Allocation(device, options, what, key[0], holding, bytes, onHost);
     } catch (OutOfMemoryError e) {
-      Native.free(device.index, key[0]); holding.release();
+      Native.free(device.index, key[0]);
+      holding.release();
       throw e;
     }
   }

@@ -1,11 +1,11 @@
 package io.kernelbind.internal.memory;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A device array or a host array, or a part of one. */
@@ -24,13 +24,13 @@ public final class ArraySlice<A> {
 
   private volatile @Nullable ByteBuffer view;
   private volatile boolean disposed;
-private volatile boolean hasParts;
+  private volatile boolean hasParts;
 
-/** Counts the disposals that have ended other slices of this allocation. */
-private final AtomicLong cuts;
+  /** Counts the disposals that have ended other slices of this allocation. */
+  private final AtomicLong cuts;
 
-/** The count at which its ancestors were last seen open, so that few uses need look at them. */
-private volatile long checkedAt = -1;
+  /** The count at which its ancestors were last seen open, so that few uses need look at them. */
+  private volatile long checkedAt = -1;
 
   /** Allocates an array of zeros. */
   public ArraySlice(DeviceContext device, ArrayType<A> type, long length, boolean onHost) {
@@ -41,14 +41,15 @@ private volatile long checkedAt = -1;
     this.type = type;
     this.length = length;
     this.offset = 0;
-    this.parent = null; this.cuts = new AtomicLong();
+    this.parent = null;
+    this.cuts = new AtomicLong();
   }
 
   /** A part of {@code parent}, which dies with it. */
   public ArraySlice(ArraySlice<A> parent, long from, long length) {
     parent.hasParts = true;
-this.cuts = parent.cuts;
-this.offset = parent.region(from, length).start;
+    this.cuts = parent.cuts;
+    this.offset = parent.region(from, length).start;
     this.allocation = parent.allocation;
     this.views = parent.views;
     this.type = parent.type;
@@ -67,21 +68,21 @@ this.offset = parent.region(from, length).start;
   }
 
   private void checkOpen() {
-  long now = cuts.get();
-  for (ArraySlice<A> slice = this; slice != null; slice = slice.parent) {
-    if (slice.disposed) {
-      throw new IllegalStateException("the " + slice + " has been disposed");
+    long now = cuts.get();
+    for (ArraySlice<A> slice = this; slice != null; slice = slice.parent) {
+      if (slice.disposed) {
+        throw new IllegalStateException("the " + slice + " has been disposed");
+      }
+      if (slice.checkedAt == now) {
+        break;
+      }
     }
-    if (slice.checkedAt == now) {
-      break;
+    if (checkedAt != now) {
+      checkedAt = now;
     }
   }
-  if (checkedAt != now) {
-    checkedAt = now;
-  }
-}
 
-/** A new buffer over a host array's own memory. */
+  /** A new buffer over a host array's own memory. */
   public ByteBuffer view() {
     long bytes = region().bytes;
     if (bytes > Integer.MAX_VALUE) {
@@ -99,9 +100,9 @@ this.offset = parent.region(from, length).start;
   public void dispose() {
     disposed = true;
     view = null;
-if (hasParts) {
-  cuts.incrementAndGet();
-}
+    if (hasParts) {
+      cuts.incrementAndGet();
+    }
     if (parent == null) {
       allocation.dispose();
       if (views != null) {

@@ -70,9 +70,9 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
     if (region.bytes % stride != 0) {
       throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
     }
-if (buffer instanceof ByteBuffer bytes && stride > 1) {
-  Buffers.checkOrder(bytes, component().getSimpleName());
-}
+    if (buffer instanceof ByteBuffer bytes && stride > 1) {
+      Buffers.checkOrder(bytes, component().getSimpleName());
+    }
     return region;
   }
 

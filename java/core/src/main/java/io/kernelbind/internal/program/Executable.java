@@ -1,6 +1,5 @@
 package io.kernelbind.internal.program;
 
-import java.util.Arrays;
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
@@ -18,6 +17,7 @@ import io.kernelbind.internal.jni.Protocol.Place;
 import io.kernelbind.internal.jni.Protocol.RegionRef;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,10 @@ public final class Executable implements AutoCloseable {
     long[] key = {0};
     try {
       device.call(
-          "Building a program", Arrays.hashCode(code.bytes()), 0, () -> key[0] = Native.bind(device.index, code.encode(), timed));
+          "Building a program",
+          Arrays.hashCode(code.bytes()),
+          0,
+          () -> key[0] = Native.bind(device.index, code.encode(), timed));
       return new Executable(device, key[0]);
     } catch (OutOfMemoryError e) {
       Native.unbind(device.index, key[0]);
@@ -79,7 +82,10 @@ public final class Executable implements AutoCloseable {
     byte[] command = CommandOptions.PLAIN.encode(launch, false);
     byte[] result = new byte[bytes];
     device.call(
-        "Asking the compiler about types", key, bytes, () -> Native.run(command, new Object[] {result}));
+        "Asking the compiler about types",
+        key,
+        bytes,
+        () -> Native.run(command, new Object[] {result}));
     return result;
   }
 

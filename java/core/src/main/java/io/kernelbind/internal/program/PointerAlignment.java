@@ -10,10 +10,11 @@ import java.util.regex.Pattern;
  */
 final class PointerAlignment {
   /** The runtime asks for 8 where a parameter's own type is that wide. */
-static final int SCALAR = 4;
+  static final int SCALAR = 4;
 
-/** For 64-bit atomics, the only scalar accesses that a CPU needs aligned. */
-static final int ATOMIC = 8;
+  /** For 64-bit atomics, the only scalar accesses that a CPU needs aligned. */
+  static final int ATOMIC = 8;
+
   static final int ANY = 128;
 
   /** Words that name a type wider than 8 bytes, or could make one. */
@@ -31,9 +32,9 @@ static final int ATOMIC = 8;
     boolean unseen = options.contains("-include") || options.contains("-imacros");
     boolean oddSpelling = joined.contains("%:") || joined.contains("??=") || joined.contains("??/");
     if (unseen || oddSpelling || namesWideType(new Lexer(joined))) {
-  return ANY;
-}
-return joined.contains("atom") || joined.contains("__sync") ? ATOMIC : SCALAR;
+      return ANY;
+    }
+    return joined.contains("atom") || joined.contains("__sync") ? ATOMIC : SCALAR;
   }
 
   private static boolean namesWideType(Lexer lexer) {

@@ -1,9 +1,5 @@
 package io.kernelbind.internal.program;
 
-import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import io.kernelbind.BuildException;
 import io.kernelbind.DataType;
 import io.kernelbind.internal.Types;
@@ -13,7 +9,11 @@ import io.kernelbind.internal.source.Declarations.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Has the compiler describe the types that one source names. A type that it will not describe costs
@@ -32,44 +32,51 @@ final class TypeInquiry {
   record Wanted(String name, Use use) {}
 
   /** Finds the names that may be those of structs, unions and enums. */
-private static final Pattern COMPOUND = Pattern.compile("(?:\\}|struct|union|enum)\\s*+(\\w++)");
+  private static final Pattern COMPOUND = Pattern.compile("(?:\\}|struct|union|enum)\\s*+(\\w++)");
 
-private final DeviceContext device;
+  private final DeviceContext device;
   private final String source;
   private final String options;
   private final Declarations declarations;
 
-  static Map<Wanted, DataType> describe(DeviceContext device, String source, String options, List<Wanted> wanted) {
-  Map<Wanted, DataType> types = numericTypedefs(device, source, options, wanted);
-  List<Wanted> rest = wanted.stream().filter(type -> !types.containsKey(type)).toList();
-  if (!rest.isEmpty()) {
-    types.putAll(new TypeInquiry(device, source, options).describe(rest));
-  }
-  return types;
-}
-
-/** Reading the declarations costs builds of its own, which plain typedefs of numbers can spare. */
-private static Map<Wanted, DataType> numericTypedefs(DeviceContext device, String source, String options, List<Wanted> wanted) {
-  Set<String> compound = COMPOUND.matcher(source).results().map(it -> it.group(1)).collect(Collectors.toSet());
-  var probe = new TypeProbe();
-  Map<Wanted, Supplier<Optional<DataType>>> asked = new HashMap<>();
-  Map<Wanted, DataType> types = new HashMap<>();
-  for (Wanted type : wanted) {
-    if (type.use() == Use.POINTER || !type.name().matches("\\w+") || compound.contains(type.name())) {
-      return types;
+  static Map<Wanted, DataType> describe(
+      DeviceContext device, String source, String options, List<Wanted> wanted) {
+    Map<Wanted, DataType> types = numericTypedefs(device, source, options, wanted);
+    List<Wanted> rest = wanted.stream().filter(type -> !types.containsKey(type)).toList();
+    if (!rest.isEmpty()) {
+      types.putAll(new TypeInquiry(device, source, options).describe(rest));
     }
-    asked.put(type, probe.numeric(type.name()));
-  }
-  try {
-    probe.run(device, options, source);
-  } catch (BuildException e) {
     return types;
   }
-  asked.forEach((type, answer) -> answer.get().ifPresent(known -> types.put(type, known)));
-  return types;
-}
 
-private TypeInquiry(DeviceContext device, String source, String options) {
+  /**
+   * Reading the declarations costs builds of its own, which plain typedefs of numbers can spare.
+   */
+  private static Map<Wanted, DataType> numericTypedefs(
+      DeviceContext device, String source, String options, List<Wanted> wanted) {
+    Set<String> compound =
+        COMPOUND.matcher(source).results().map(it -> it.group(1)).collect(Collectors.toSet());
+    var probe = new TypeProbe();
+    Map<Wanted, Supplier<Optional<DataType>>> asked = new HashMap<>();
+    Map<Wanted, DataType> types = new HashMap<>();
+    for (Wanted type : wanted) {
+      if (type.use() == Use.POINTER
+          || !type.name().matches("\\w+")
+          || compound.contains(type.name())) {
+        return types;
+      }
+      asked.put(type, probe.numeric(type.name()));
+    }
+    try {
+      probe.run(device, options, source);
+    } catch (BuildException e) {
+      return types;
+    }
+    asked.forEach((type, answer) -> answer.get().ifPresent(known -> types.put(type, known)));
+    return types;
+  }
+
+  private TypeInquiry(DeviceContext device, String source, String options) {
     this.device = device;
     this.source = source;
     this.options = options;

@@ -1,6 +1,5 @@
 package io.kernelbind.internal.program;
 
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.DataType;
@@ -18,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -104,18 +104,26 @@ public final class TypeProbe {
 
   /** Asks about a type as a whole, and about nothing inside it. */
   Supplier<DataType> leaf(String value, String name) {
-  Supplier<Optional<DataType>> numeric = numeric(value);
-  LongSupplier size = ask("sizeof(" + value + ")");
-  LongSupplier alignment = alignmentOf(value);
-  return () -> numeric.get().orElseGet(() -> Types.opaque(name, size.getAsLong(), (int) alignment.getAsLong()));
-}
+    Supplier<Optional<DataType>> numeric = numeric(value);
+    LongSupplier size = ask("sizeof(" + value + ")");
+    LongSupplier alignment = alignmentOf(value);
+    return () ->
+        numeric
+            .get()
+            .orElseGet(() -> Types.opaque(name, size.getAsLong(), (int) alignment.getAsLong()));
+  }
 
-/** Asks which scalar or vector a type or an expression is, if any. No type fails this question. */
-@SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
-Supplier<Optional<DataType>> numeric(String value) {
-  LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
-  return () -> Optional.of((int) code.getAsLong()).filter(known -> known != 0).map(known -> Types.of(Scalar.values()[known / LANE_CODES], known % LANE_CODES));
-}
+  /**
+   * Asks which scalar or vector a type or an expression is, if any. No type fails this question.
+   */
+  @SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
+  Supplier<Optional<DataType>> numeric(String value) {
+    LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
+    return () ->
+        Optional.of((int) code.getAsLong())
+            .filter(known -> known != 0)
+            .map(known -> Types.of(Scalar.values()[known / LANE_CODES], known % LANE_CODES));
+  }
 
   private Supplier<DataType> struct(String value, Body body, String name) {
     LongSupplier size = ask("sizeof(" + value + ")");

@@ -12,7 +12,9 @@ public record CallRecord(
     String threadName,
     long threadId,
     long start,
-    long end, long waited, long bytesUp,
+    long end,
+    long waited,
+    long bytesUp,
     long bytesDown,
     List<Event> events) {
   /** One step of a call. Its label is the kernel's name, or that of the parameter that moved. */

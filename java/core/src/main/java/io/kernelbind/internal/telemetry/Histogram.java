@@ -27,7 +27,7 @@ public final class Histogram {
   }
 
   /** Adds another's counts, or with a {@code sign} of -1 takes them away. */
-void add(Histogram other, int sign) {
+  void add(Histogram other, int sign) {
     for (int row = 0; row < rows.length; row++) {
       long[] theirs = other.rows[row];
       if (theirs != null) {

@@ -16,7 +16,8 @@ public final class ProfileTable {
           "calls",
           "median",
           "p99",
-          "total", "waited",
+          "total",
+          "waited",
           "in kernel",
           "up",
           "GB/s up",
@@ -47,9 +48,9 @@ public final class ProfileTable {
     var rows = new ArrayList<List<String>>();
     rows.add(HEADINGS);
     profile.kernels().forEach(kernel -> rows.add(row(kernel)));
-if (profile.batches().times.count() > 0) {
-  rows.add(row(profile.batches()).subList(0, HEADINGS.indexOf("waited")));
-}
+    if (profile.batches().times.count() > 0) {
+      rows.add(row(profile.batches()).subList(0, HEADINGS.indexOf("waited")));
+    }
     int[] widths = new int[HEADINGS.size()];
     for (List<String> row : rows) {
       for (int i = 0; i < row.size(); i++) {
@@ -74,7 +75,8 @@ if (profile.batches().times.count() > 0) {
         count(times.count()),
         time(times.percentile(50)),
         time(times.percentile(99)),
-        time(times.sum()), time(kernel.waitedNanos),
+        time(times.sum()),
+        time(kernel.waitedNanos),
         kernel.launches == 0 ? NONE : time(kernel.kernelNanos),
         size(kernel.up.bytes),
         rate(kernel.up, times.sum()),

@@ -18,7 +18,7 @@ public final class Recorder {
   private final String owner;
   private final Map<String, Tally> kernels = new HashMap<>();
   private final Tally batches = new Tally(Snapshot.BATCHES);
-private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
+  private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
 
   public Recorder(DeviceContext device, String owner) {
     this.device = device;
@@ -38,11 +38,11 @@ private final ArrayDeque<CallRecord> latest = new ArrayDeque<>(4);
   }
 
   /** Counts a finished batch that held calls of this binding. */
-public synchronized void addBatch(long nanos) {
-  batches.times.add(nanos);
-}
+  public synchronized void addBatch(long nanos) {
+    batches.times.add(nanos);
+  }
 
-/** Notes that a call uploaded a Java array. */
+  /** Notes that a call uploaded a Java array. */
   public void uploaded(String kernel, String parameter, Object array, long bytes) {
     if (bytes >= LEAST_HINTED_BYTES) {
       synchronized (this) {
@@ -55,6 +55,11 @@ public synchronized void addBatch(long nanos) {
     List<Tally> tallies =
         kernels.values().stream().map(it -> new Tally(it.kernel).add(it)).toList();
     long calls = tallies.stream().mapToLong(tally -> tally.times.count()).sum();
-    return new Snapshot(List.of(owner), Map.of(device, calls), tallies, new Tally(Snapshot.BATCHES).add(batches), List.copyOf(latest));
+    return new Snapshot(
+        List.of(owner),
+        Map.of(device, calls),
+        tallies,
+        new Tally(Snapshot.BATCHES).add(batches),
+        List.copyOf(latest));
   }
 }

@@ -22,7 +22,7 @@ public final class Tally {
 
   public long kernelNanos;
 
-public long waitedNanos;
+  public long waitedNanos;
 
   /** For each parameter, the array that went up most often. */
   private final Map<String, Repeat> repeats = new TreeMap<>();
@@ -36,7 +36,8 @@ public long waitedNanos;
 
   void add(CallRecord call) {
     times.add(call.end() - call.start());
-    waitedNanos += call.waited(); up.bytes += call.bytesUp();
+    waitedNanos += call.waited();
+    up.bytes += call.bytesUp();
     down.bytes += call.bytesDown();
     for (CallRecord.Event event : call.events()) {
       long nanos = event.end() - event.start();
@@ -59,25 +60,27 @@ public long waitedNanos;
   }
 
   Tally add(Tally other) {
-  addFigures(other, 1);
-  other.repeats.forEach(this::repeated);
-  return this;
-}
+    addFigures(other, 1);
+    other.repeats.forEach(this::repeated);
+    return this;
+  }
 
-/** Takes an earlier state of the same totals away. A hint stays if its array has gone up again. */
-void subtract(Tally earlier) {
-  addFigures(earlier, -1);
-  earlier.repeats.forEach(repeats::remove);
-}
+  /**
+   * Takes an earlier state of the same totals away. A hint stays if its array has gone up again.
+   */
+  void subtract(Tally earlier) {
+    addFigures(earlier, -1);
+    earlier.repeats.forEach(repeats::remove);
+  }
 
-private void addFigures(Tally other, int sign) {
-  times.add(other.times, sign);
-  up.add(other.up, sign);
-  down.add(other.down, sign);
-  launches += sign * other.launches;
-  kernelNanos += sign * other.kernelNanos;
-  waitedNanos += sign * other.waitedNanos;
-}
+  private void addFigures(Tally other, int sign) {
+    times.add(other.times, sign);
+    up.add(other.up, sign);
+    down.add(other.down, sign);
+    launches += sign * other.launches;
+    kernelNanos += sign * other.kernelNanos;
+    waitedNanos += sign * other.waitedNanos;
+  }
 
   private void repeated(String parameter, Repeat repeat) {
     repeats.merge(parameter, repeat, (a, b) -> a.volume() >= b.volume() ? a : b);
@@ -104,9 +107,9 @@ private void addFigures(Tally other, int sign) {
     long timedNanos;
 
     private void add(Flow other, int sign) {
-  bytes += sign * other.bytes;
-  timedBytes += sign * other.timedBytes;
-  timedNanos += sign * other.timedNanos;
+      bytes += sign * other.bytes;
+      timedBytes += sign * other.timedBytes;
+      timedNanos += sign * other.timedNanos;
     }
   }
 

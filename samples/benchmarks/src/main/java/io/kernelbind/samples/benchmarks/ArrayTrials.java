@@ -48,9 +48,9 @@ final class ArrayTrials {
       case FRAME_FRESH -> Frames.trial(size, Frames.ROUND, () -> encoder(binder.get(), null));
       case THREADS -> threads(size);
       case CLIENTS, LONE_CLIENT -> clients(size, 1, false);
-case BOUND_CLIENTS -> clients(size, size, false);
-case VIRTUAL_CLIENTS -> clients(size, 1, true);
-case BINDINGS -> bindings(size);
+      case BOUND_CLIENTS -> clients(size, size, false);
+      case VIRTUAL_CLIENTS -> clients(size, 1, true);
+      case BINDINGS -> bindings(size);
       default -> throw new IllegalArgumentException(task + " is not a task on Java arrays");
     };
   }
@@ -119,20 +119,23 @@ case BINDINGS -> bindings(size);
   }
 
   private Trial clients(int threads, int bindings, boolean virtual) {
-  List<Bound> bound = Stream.generate(binder).limit(bindings).toList();
-  List<Pair> pairs = Stream.generate(() -> new Pair(Clients.LENGTH)).limit(threads).toList();
-  List<Runnable> calls = new ArrayList<>();
-  for (Pair pair : pairs) {
-    Runnable call = bound.get(calls.size() % bindings).twice(pair.x, pair.y, Library.GROUP);
-    calls.add(() -> Doubling.stepAndCheck(pair.x, pair.y, call));
+    List<Bound> bound = Stream.generate(binder).limit(bindings).toList();
+    List<Pair> pairs = Stream.generate(() -> new Pair(Clients.LENGTH)).limit(threads).toList();
+    List<Runnable> calls = new ArrayList<>();
+    for (Pair pair : pairs) {
+      Runnable call = bound.get(calls.size() % bindings).twice(pair.x, pair.y, Library.GROUP);
+      calls.add(() -> Doubling.stepAndCheck(pair.x, pair.y, call));
+    }
+    return Clients.trial(
+        calls,
+        virtual,
+        () -> {
+          pairs.forEach(Pair::check);
+          bound.forEach(Bound::dispose);
+        });
   }
-  return Clients.trial(calls, virtual, () -> {
-    pairs.forEach(Pair::check);
-    bound.forEach(Bound::dispose);
-  });
-}
 
-private Trial bindings(int count) {
+  private Trial bindings(int count) {
     List<Pair> pairs = Stream.generate(() -> new Pair(SMALL)).limit(count).toList();
     Runnable work =
         () -> {

@@ -7,8 +7,8 @@ import java.util.Locale;
 enum Contender {
   CORE("Core API", "kernelbind"),
   COMPACT_HEADERS("Core API, compact headers", "kernelbind", "-XX:+UseCompactObjectHeaders"),
-DROP_IN("Drop-in", "kernelbind"),
-UNTIMED_DROP_IN("Drop-in, untimed", "kernelbind", "-Dkernelbind.profile=false"),
+  DROP_IN("Drop-in", "kernelbind"),
+  UNTIMED_DROP_IN("Drop-in, untimed", "kernelbind", "-Dkernelbind.profile=false"),
   APARAPI("Aparapi", "aparapi"),
   LWJGL("LWJGL", "lwjgl");
 
@@ -18,11 +18,11 @@ UNTIMED_DROP_IN("Drop-in, untimed", "kernelbind", "-Dkernelbind.profile=false"),
   final String folder;
 
   /** For its JVM. */
-@SuppressWarnings("ImmutableEnumChecker") // The list is immutable.
-final List<String> options;
+  @SuppressWarnings("ImmutableEnumChecker") // The list is immutable.
+  final List<String> options;
 
-Contender(String title, String folder, String... options) {
-  this.options = List.of(options);
+  Contender(String title, String folder, String... options) {
+    this.options = List.of(options);
     this.title = title;
     this.folder = folder;
   }

@@ -1,17 +1,17 @@
 package io.kernelbind.samples.benchmarks;
 
-import io.kernelbind.Program;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.HostArray;
 import io.kernelbind.Name;
 import io.kernelbind.Out;
+import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
@@ -71,7 +71,7 @@ final class CoreLibrary implements Library {
     return switch (task) {
       case RESIDENT_CALL -> resident(size);
       case LOAD -> load(LargeSource.text(size));
-case HOST_CALL -> hostCalls(1, size, false);
+      case HOST_CALL -> hostCalls(1, size, false);
       case HOST_CALLS -> hostCalls(PIPELINE, size, false);
       case BACKGROUND_CALLS -> hostCalls(PIPELINE, size, true);
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);
@@ -80,14 +80,15 @@ case HOST_CALL -> hostCalls(1, size, false);
   }
 
   /** Another folder for headers makes the program new to us, and leaves its text the same. */
-private Trial load(String source) {
-  Bench keepsTheContext = device.bind(Bench.class);
-  var loads = new AtomicInteger();
-  Runnable load = () -> device.load(Program.of(source).option("-I " + loads.incrementAndGet())).dispose();
-  return new Trial(1, device::trim, load, keepsTheContext::dispose);
-}
+  private Trial load(String source) {
+    Bench keepsTheContext = device.bind(Bench.class);
+    var loads = new AtomicInteger();
+    Runnable load =
+        () -> device.load(Program.of(source).option("-I " + loads.incrementAndGet())).dispose();
+    return new Trial(1, device::trim, load, keepsTheContext::dispose);
+  }
 
-private Trial resident(int length) {
+  private Trial resident(int length) {
     Bench bench = device.bind(Bench.class);
     DeviceArray<float[]> x = device.allocate(float[].class, length);
     DeviceArray<float[]> y = device.allocate(float[].class, length);

@@ -12,11 +12,11 @@ final class Crew implements AutoCloseable {
 
   Crew(List<Runnable> jobs) {
     this(jobs, Executors.newFixedThreadPool(jobs.size()));
-}
+  }
 
-Crew(List<Runnable> jobs, ExecutorService threads) {
-  this.jobs = jobs;
-  this.threads = threads;
+  Crew(List<Runnable> jobs, ExecutorService threads) {
+    this.jobs = jobs;
+    this.threads = threads;
   }
 
   /** Runs every job once, and waits for all. */

@@ -28,15 +28,15 @@ final class Doubling {
   }
 
   /** Changes one element before the call, and checks it afterwards. */
-static void stepAndCheck(float[] x, float[] y, Runnable call) {
-  x[0]++;
-  call.run();
-  if (y[0] != 2 * x[0]) {
-    throw new WrongResult("element 0", y[0], 2 * x[0]);
+  static void stepAndCheck(float[] x, float[] y, Runnable call) {
+    x[0]++;
+    call.run();
+    if (y[0] != 2 * x[0]) {
+      throw new WrongResult("element 0", y[0], 2 * x[0]);
+    }
   }
-}
 
-static void check(float[] x, float[] y) {
+  static void check(float[] x, float[] y) {
     check(FloatBuffer.wrap(x), FloatBuffer.wrap(y));
   }
 

@@ -1,10 +1,5 @@
 package io.kernelbind.samples.benchmarks;
 
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
-import org.lwjgl.opencl.CL12;
-import org.lwjgl.system.JNI;
 import static org.lwjgl.system.MemoryUtil.NULL;
 
 import java.nio.ByteBuffer;
@@ -13,12 +8,17 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.lwjgl.BufferUtils;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
+import org.lwjgl.opencl.CL12;
 import org.lwjgl.system.Configuration;
+import org.lwjgl.system.JNI;
 import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.system.Platform;
 
@@ -68,8 +68,8 @@ final class LwjglLibrary implements Library {
       case CALL -> call(size, false);
       case RESIDENT_CALL -> call(size, true);
       case CLIENTS -> clients(size);
-case LOAD -> load(LargeSource.text(size));
-case FRAME_REUSED -> Frames.trial(size, Frames.ROUND, Encoder::new);
+      case LOAD -> load(LargeSource.text(size));
+      case FRAME_REUSED -> Frames.trial(size, Frames.ROUND, Encoder::new);
       default -> throw new IllegalArgumentException(task + " is not a task for LWJGL");
     };
   }
@@ -112,71 +112,74 @@ case FRAME_REUSED -> Frames.trial(size, Frames.ROUND, Encoder::new);
   }
 
   private Trial load(String source) {
-  Runnable build = () -> {
-    long built = create(status -> CL10.clCreateProgramWithSource(context, source, status));
-    check(CL10.clBuildProgram(built, device, "-cl-kernel-arg-info", null, NULL));
-    check(CL10.clReleaseProgram(built));
-  };
-  return new Trial(1, build, () -> {});
-}
-
-/** Whoever finds the driver free launches every waiting call, and waits once for them all. */
-@SuppressWarnings("ThreadPriorityCheck")
-private Trial clients(int threads) {
-  var lane = new Lane();
-  var leading = new AtomicBoolean();
-  List<Client> clients = Stream.generate(() -> new Client(lane)).limit(threads).toList();
-  Runnable leadOrYield = () -> {
-    if (leading.get() || leading.getAndSet(true)) {
-      Thread.yield();
-      return;
-    }
-    List<Client> taken = new ArrayList<>(threads);
-    for (Client client : clients) {
-      if (client.waiting) {
-        client.launch.run();
-        taken.add(client);
-      }
-    }
-    check(CL10.clFinish(lane.queue));
-    taken.forEach(client -> client.waiting = false);
-    leading.set(false);
-  };
-  List<Runnable> calls = clients.stream().map(client -> client.caller(leadOrYield)).toList();
-  return Clients.trial(calls, false, lane::release);
-}
-
-/** One thread's arrays, and the mapped buffers that its kernel works on. */
-private static final class Client {
-  private final float[] x = Doubling.input(Clients.LENGTH);
-  private final float[] y = new float[Clients.LENGTH];
-  private final FloatBuffer mappedX;
-  private final FloatBuffer mappedY;
-  final Runnable launch;
-  volatile boolean waiting;
-
-  Client(Lane lane) {
-    long bufferX = lane.hostBuffer(x.length);
-    long bufferY = lane.hostBuffer(x.length);
-    mappedX = lane.map(bufferX, x.length);
-    mappedY = lane.map(bufferY, x.length);
-    launch = lane.launch("twice", sizes(x.length), sizes(GROUP), bufferX, bufferY);
+    Runnable build =
+        () -> {
+          long built = create(status -> CL10.clCreateProgramWithSource(context, source, status));
+          check(CL10.clBuildProgram(built, device, "-cl-kernel-arg-info", null, NULL));
+          check(CL10.clReleaseProgram(built));
+        };
+    return new Trial(1, build, () -> {});
   }
 
-  Runnable caller(Runnable leadOrYield) {
-    Runnable call = () -> {
-      mappedX.put(0, x);
-      waiting = true;
-      while (waiting) {
-        leadOrYield.run();
-      }
-      mappedY.get(0, y);
-    };
-    return () -> Doubling.stepAndCheck(x, y, call);
+  /** Whoever finds the driver free launches every waiting call, and waits once for them all. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private Trial clients(int threads) {
+    var lane = new Lane();
+    var leading = new AtomicBoolean();
+    List<Client> clients = Stream.generate(() -> new Client(lane)).limit(threads).toList();
+    Runnable leadOrYield =
+        () -> {
+          if (leading.get() || leading.getAndSet(true)) {
+            Thread.yield();
+            return;
+          }
+          List<Client> taken = new ArrayList<>(threads);
+          for (Client client : clients) {
+            if (client.waiting) {
+              client.launch.run();
+              taken.add(client);
+            }
+          }
+          check(CL10.clFinish(lane.queue));
+          taken.forEach(client -> client.waiting = false);
+          leading.set(false);
+        };
+    List<Runnable> calls = clients.stream().map(client -> client.caller(leadOrYield)).toList();
+    return Clients.trial(calls, false, lane::release);
   }
-}
 
-/** The basis and the middle array stay on the device. */
+  /** One thread's arrays, and the mapped buffers that its kernel works on. */
+  private static final class Client {
+    private final float[] x = Doubling.input(Clients.LENGTH);
+    private final float[] y = new float[Clients.LENGTH];
+    private final FloatBuffer mappedX;
+    private final FloatBuffer mappedY;
+    final Runnable launch;
+    volatile boolean waiting;
+
+    Client(Lane lane) {
+      long bufferX = lane.hostBuffer(x.length);
+      long bufferY = lane.hostBuffer(x.length);
+      mappedX = lane.map(bufferX, x.length);
+      mappedY = lane.map(bufferY, x.length);
+      launch = lane.launch("twice", sizes(x.length), sizes(GROUP), bufferX, bufferY);
+    }
+
+    Runnable caller(Runnable leadOrYield) {
+      Runnable call =
+          () -> {
+            mappedX.put(0, x);
+            waiting = true;
+            while (waiting) {
+              leadOrYield.run();
+            }
+            mappedY.get(0, y);
+          };
+      return () -> Doubling.stepAndCheck(x, y, call);
+    }
+  }
+
+  /** The basis and the middle array stay on the device. */
   private final class Encoder implements Frames.Encoder {
     private final Lane lane = new Lane();
     private final ByteBuffer pixels = lane.memory(Frames.SAMPLES);
@@ -234,26 +237,45 @@ private static final class Client {
     }
 
     /** Only NVIDIA's own function makes a buffer that is sure to lie in host memory there. */
-long hostBuffer(int length) {
-  PointerBuffer platform = BufferUtils.createPointerBuffer(1);
-  check(CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_PLATFORM, platform, null));
-  long nvidia = CL12.clGetExtensionFunctionAddressForPlatform(platform.get(0), "clCreateBufferNV");
-  long pinnedOnHost = 3;
-  long buffer = create(status -> nvidia == NULL
-      ? CL10.clCreateBuffer(context, CL10.CL_MEM_ALLOC_HOST_PTR, 4L * length, status)
-      : JNI.callPJJPPPP(context, 0, pinnedOnHost, 4L * length, NULL, MemoryUtil.memAddress(status), nvidia));
-  releases.add(() -> check(CL10.clReleaseMemObject(buffer)));
-  return buffer;
-}
+    long hostBuffer(int length) {
+      PointerBuffer platform = BufferUtils.createPointerBuffer(1);
+      check(CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_PLATFORM, platform, null));
+      long nvidia =
+          CL12.clGetExtensionFunctionAddressForPlatform(platform.get(0), "clCreateBufferNV");
+      long pinnedOnHost = 3;
+      long buffer =
+          create(
+              status ->
+                  nvidia == NULL
+                      ? CL10.clCreateBuffer(
+                          context, CL10.CL_MEM_ALLOC_HOST_PTR, 4L * length, status)
+                      : JNI.callPJJPPPP(
+                          context,
+                          0,
+                          pinnedOnHost,
+                          4L * length,
+                          NULL,
+                          MemoryUtil.memAddress(status),
+                          nvidia));
+      releases.add(() -> check(CL10.clReleaseMemObject(buffer)));
+      return buffer;
+    }
 
-FloatBuffer map(long buffer, int length) {
-  long access = CL10.CL_MAP_READ | CL10.CL_MAP_WRITE;
-  ByteBuffer mapped = CL10.clEnqueueMapBuffer(queue, buffer, true, access, 0, 4L * length, null, null, (IntBuffer) null, null);
-  releases.add(0, () -> check(CL10.clEnqueueUnmapMemObject(queue, buffer, Objects.requireNonNull(mapped), null, null)));
-  return Objects.requireNonNull(mapped).asFloatBuffer();
-}
+    FloatBuffer map(long buffer, int length) {
+      long access = CL10.CL_MAP_READ | CL10.CL_MAP_WRITE;
+      ByteBuffer mapped =
+          CL10.clEnqueueMapBuffer(
+              queue, buffer, true, access, 0, 4L * length, null, null, (IntBuffer) null, null);
+      releases.add(
+          0,
+          () ->
+              check(
+                  CL10.clEnqueueUnmapMemObject(
+                      queue, buffer, Objects.requireNonNull(mapped), null, null)));
+      return Objects.requireNonNull(mapped).asFloatBuffer();
+    }
 
-Runnable launch(String kernelName, PointerBuffer global, PointerBuffer local, long... buffers) {
+    Runnable launch(String kernelName, PointerBuffer global, PointerBuffer local, long... buffers) {
       long kernel = create(status -> CL10.clCreateKernel(program, kernelName, status));
       releases.add(() -> check(CL10.clReleaseKernel(kernel)));
       for (int i = 0; i < buffers.length; i++) {

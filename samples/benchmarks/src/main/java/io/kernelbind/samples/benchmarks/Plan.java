@@ -30,7 +30,8 @@ final class Plan {
 
   List<Workload> all() {
     List<Workload> all = new ArrayList<>(speed());
-    all.addAll(forGpu()); all.addAll(forCpu());
+    all.addAll(forGpu());
+    all.addAll(forCpu());
     return all;
   }
 
@@ -59,7 +60,7 @@ final class Plan {
             same(Task.BIND, 4 * KIB, DROP_IN, APARAPI),
             same(Task.BIND, 4 * KIB, CORE, APARAPI)),
         new Workload("load-typedefs", Jvms.KEPT, same(Task.LOAD, 200, CORE, LWJGL)),
-frames("frame-rebound-1t", Jvms.KEPT, Task.FRAME_REBOUND, 1),
+        frames("frame-rebound-1t", Jvms.KEPT, Task.FRAME_REBOUND, 1),
         frames("frame-rebound-8t", Jvms.KEPT, Task.FRAME_REBOUND, 8),
         reusedFrames(1),
         reusedFrames(8),
@@ -68,47 +69,59 @@ frames("frame-rebound-1t", Jvms.KEPT, Task.FRAME_REBOUND, 1),
   }
 
   private List<Workload> forGpu() {
-  var workloads = new ArrayList<>(List.of(threads(4), threads(16), threads(64)));
-  if (setting.jdk() >= 21) {
-    Entry virtual = new Entry(CORE, Task.VIRTUAL_CLIENTS, 1000);
-    workloads.add(new Workload("threads-virtual", Jvms.KEPT, new Comparison(virtual, new Entry(LWJGL, Task.CLIENTS, 64))));
+    var workloads = new ArrayList<>(List.of(threads(4), threads(16), threads(64)));
+    if (setting.jdk() >= 21) {
+      Entry virtual = new Entry(CORE, Task.VIRTUAL_CLIENTS, 1000);
+      workloads.add(
+          new Workload(
+              "threads-virtual",
+              Jvms.KEPT,
+              new Comparison(virtual, new Entry(LWJGL, Task.CLIENTS, 64))));
+    }
+    return workloads;
   }
-  return workloads;
-}
 
-private static Workload threads(int count) {
-  Entry shared = new Entry(CORE, Task.CLIENTS, count);
-  Entry peer = new Entry(LWJGL, Task.CLIENTS, count);
-  return new Workload("threads-" + count, Jvms.KEPT,
-      new Comparison(shared, peer),
-      new Comparison(new Entry(CORE, Task.BOUND_CLIENTS, count), peer),
-      new Comparison(shared, new Entry(CORE, Task.LONE_CLIENT, 1)));
-}
-
-private List<Workload> forCpu() {
-  var workloads = new ArrayList<Workload>();
-  if (setting.jdk() >= 25) {
-    workloads.add(new Workload("compact-headers", Jvms.KEPT, same(Task.CALL, 4 * MIB, Contender.COMPACT_HEADERS, CORE)));
+  private static Workload threads(int count) {
+    Entry shared = new Entry(CORE, Task.CLIENTS, count);
+    Entry peer = new Entry(LWJGL, Task.CLIENTS, count);
+    return new Workload(
+        "threads-" + count,
+        Jvms.KEPT,
+        new Comparison(shared, peer),
+        new Comparison(new Entry(CORE, Task.BOUND_CLIENTS, count), peer),
+        new Comparison(shared, new Entry(CORE, Task.LONE_CLIENT, 1)));
   }
-  workloads.addAll(List.of(
-        new Workload(
-            "host-256MiB",
-            Jvms.KEPT,
-            new Comparison(
-                new Entry(CORE, Task.HOST_CALL, 256 * MIB),
-                new Entry(APARAPI, Task.CALL, 256 * MIB))),
-        scaling("scale-threads", Task.THREADS, 4),
-        scaling("scale-bindings", Task.BINDINGS, 100),
-        // Both lengths are beyond most caches.
-        scaling("scale-length", Task.CALL, 48 * MIB)));
-return workloads;
+
+  private List<Workload> forCpu() {
+    var workloads = new ArrayList<Workload>();
+    if (setting.jdk() >= 25) {
+      workloads.add(
+          new Workload(
+              "compact-headers",
+              Jvms.KEPT,
+              same(Task.CALL, 4 * MIB, Contender.COMPACT_HEADERS, CORE)));
+    }
+    workloads.addAll(
+        List.of(
+            new Workload(
+                "host-256MiB",
+                Jvms.KEPT,
+                new Comparison(
+                    new Entry(CORE, Task.HOST_CALL, 256 * MIB),
+                    new Entry(APARAPI, Task.CALL, 256 * MIB))),
+            scaling("scale-threads", Task.THREADS, 4),
+            scaling("scale-bindings", Task.BINDINGS, 100),
+            // Both lengths are beyond most caches.
+            scaling("scale-length", Task.CALL, 48 * MIB)));
+    return workloads;
   }
 
   private static Workload smallCall(String name, int length) {
     return new Workload(
         name,
         Jvms.KEPT,
-        same(Task.CALL, length, DROP_IN, APARAPI), same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
+        same(Task.CALL, length, DROP_IN, APARAPI),
+        same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
         same(Task.CALL, length, CORE, APARAPI),
         same(Task.CALL, length, CORE, LWJGL));
   }
@@ -117,9 +130,11 @@ return workloads;
     return new Workload(
         name,
         Jvms.KEPT,
-        same(Task.CALL, length, DROP_IN, APARAPI), same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
+        same(Task.CALL, length, DROP_IN, APARAPI),
+        same(Task.CALL, length, Contender.UNTIMED_DROP_IN, APARAPI),
         same(Task.CALL, length, DROP_IN, LWJGL),
-        same(Task.CALL, length, CORE, APARAPI), same(Task.CALL, length, CORE, LWJGL));
+        same(Task.CALL, length, CORE, APARAPI),
+        same(Task.CALL, length, CORE, LWJGL));
   }
 
   private static Workload frames(String name, Jvms jvms, Task task, int threads) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param processBytes how far the peak of resident memory lay above that at the worker's start
  * @param failure what happened instead, in a word or three
  */
-record Result(double micros, double tail, long driverBytes, long processBytes, @Nullable String failure) {
+record Result(
+    double micros, double tail, long driverBytes, long processBytes, @Nullable String failure) {
   static final Result NOT_RUN = new Result(0, 0, 0, 0, null);
 
   static Result failed(String failure) {
@@ -21,7 +22,11 @@ record Result(double micros, double tail, long driverBytes, long processBytes, @
   static Result parse(String line) {
     String[] words = line.split(" ", -1);
     return new Result(
-        Double.parseDouble(words[0]), Double.parseDouble(words[1]), Long.parseLong(words[2]), Long.parseLong(words[3]), null);
+        Double.parseDouble(words[0]),
+        Double.parseDouble(words[1]),
+        Long.parseLong(words[2]),
+        Long.parseLong(words[3]),
+        null);
   }
 
   String line() {

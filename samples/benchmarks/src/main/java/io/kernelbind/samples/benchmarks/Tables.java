@@ -68,10 +68,10 @@ final class Tables {
   }
 
   private static String tail(Result result) {
-  return result.tail() == 0 ? "" : ", p99 " + ratio(result.tail()) + " the median";
-}
+    return result.tail() == 0 ? "" : ", p99 " + ratio(result.tail()) + " the median";
+  }
 
-private static String ratio(double ratio) {
+  private static String ratio(double ratio) {
     return ratio == 0 ? NOTHING : Row.figure(ratio) + "x";
   }
 

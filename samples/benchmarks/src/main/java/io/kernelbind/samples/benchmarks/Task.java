@@ -27,16 +27,16 @@ enum Task {
   /** That many threads share a binding, and each makes the same number of calls. */
   THREADS(""),
   /** That many threads make small calls on one binding. LWJGL's share a queue and each wait. */
-CLIENTS(""),
-/** The same, with a binding for each thread. */
-BOUND_CLIENTS(", a binding each"),
-/** As {@link #CLIENTS}, on virtual threads. */
-VIRTUAL_CLIENTS(", virtual threads"),
-/** As {@link #CLIENTS}, for one thread. */
-LONE_CLIENT(", one thread"),
-/** Builds a {@link LargeSource} of that size, which only the driver has cached. */
-LOAD(""),
-/** Opens that many bindings at once, calls each, and disposes of them. */
+  CLIENTS(""),
+  /** The same, with a binding for each thread. */
+  BOUND_CLIENTS(", a binding each"),
+  /** As {@link #CLIENTS}, on virtual threads. */
+  VIRTUAL_CLIENTS(", virtual threads"),
+  /** As {@link #CLIENTS}, for one thread. */
+  LONE_CLIENT(", one thread"),
+  /** Builds a {@link LargeSource} of that size, which only the driver has cached. */
+  LOAD(""),
+  /** Opens that many bindings at once, calls each, and disposes of them. */
   BINDINGS("");
 
   /** Follows the contender's title in a report. */

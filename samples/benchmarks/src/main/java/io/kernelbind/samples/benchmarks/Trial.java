@@ -1,4 +1,5 @@
 package io.kernelbind.samples.benchmarks;
+
 import java.util.function.DoubleSupplier;
 
 /**
@@ -9,7 +10,8 @@ import java.util.function.DoubleSupplier;
  * @param finish throws {@link WrongResult} unless the results are right, and releases everything
  * @param tail the 99th percentile of an operation's time over the median, or 0 if that is not known
  */
-record Trial(int operations, Runnable prepare, Runnable work, Runnable finish, DoubleSupplier tail) {
+record Trial(
+    int operations, Runnable prepare, Runnable work, Runnable finish, DoubleSupplier tail) {
   Trial(int operations, Runnable prepare, Runnable work, Runnable finish) {
     this(operations, prepare, work, finish, () -> 0);
   }

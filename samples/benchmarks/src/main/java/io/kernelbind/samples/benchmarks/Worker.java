@@ -130,7 +130,8 @@ final class Worker {
     measurement.trial().finish().run();
     double[] micros = measurement.micros().build().sorted().toArray();
     double median = (micros[(micros.length - 1) / 2] + micros[micros.length / 2]) / 2;
-    return new Result(median, measurement.trial().tail().getAsDouble(), library.peakBytes(), growth, null);
+    return new Result(
+        median, measurement.trial().tail().getAsDouble(), library.peakBytes(), growth, null);
   }
 
   static double since(long nanoTime) {

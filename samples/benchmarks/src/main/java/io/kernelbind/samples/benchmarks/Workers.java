@@ -49,7 +49,8 @@ final class Workers implements AutoCloseable {
             "-XX:+ErrorFileToStderr",
             "-XX:-UsePerfData",
             "-Djava.io.tmpdir=" + Files.createTempDirectory(scratch, "worker-")));
-    command.addAll(options); command.addAll(contender.options);
+    command.addAll(options);
+    command.addAll(contender.options);
     String jars = home.resolve(contender.folder) + File.separator + "*";
     command.addAll(List.of("-cp", home.resolve("benchmarks.jar") + File.pathSeparator + jars));
     command.addAll(List.of(Worker.class.getName(), contender.name(), device));

@@ -36,8 +36,13 @@ final class Load {
       threads.shutdown();
     }
     long[] nanos = all.build().sorted().toArray();
-    System.out.printf(Locale.ROOT, "%s: %,.0f requests a second; median %.2f ms, p99 %.2f ms%n",
-        clients == 1 ? "1 client" : clients + " clients", nanos.length / seconds, nanos[nanos.length / 2] / 1e6, nanos[(int) (nanos.length * 0.99)] / 1e6);
+    System.out.printf(
+        Locale.ROOT,
+        "%s: %,.0f requests a second; median %.2f ms, p99 %.2f ms%n",
+        clients == 1 ? "1 client" : clients + " clients",
+        nanos.length / seconds,
+        nanos[nanos.length / 2] / 1e6,
+        nanos[(int) (nanos.length * 0.99)] / 1e6);
   }
 
   /** The requests before {@code start} only warm both processes up. */

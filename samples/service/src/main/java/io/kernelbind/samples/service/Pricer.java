@@ -33,7 +33,14 @@ import io.kernelbind.Source;
 interface Pricer extends Binding {
   Range PAIRS = Range.of(1024).local(64);
 
-  void simulate(Range range, @Out float[] payoffs, float spot, float strike, float years, float volatility, float rate);
+  void simulate(
+      Range range,
+      @Out float[] payoffs,
+      float spot,
+      float strike,
+      float years,
+      float volatility,
+      float rate);
 
   default double price(float spot, float strike, float years, float volatility, float rate) {
     float[] payoffs = new float[(int) PAIRS.size(0)];

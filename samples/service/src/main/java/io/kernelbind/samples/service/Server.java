@@ -31,7 +31,8 @@ final class Server implements AutoCloseable {
     System.setProperty("sun.net.httpserver.nodelay", "true");
     this.pricer = pricer;
     this.lastLook = pricer.profile();
-    this.http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
+    this.http =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
     http.createContext("/price", exchange -> answer(exchange, () -> price(exchange)));
     http.createContext("/profile", exchange -> answer(exchange, this::profileSinceLastLook));
     http.setExecutor(threads);
@@ -43,12 +44,20 @@ final class Server implements AutoCloseable {
   }
 
   private String price(HttpExchange exchange) {
-    Map<String, String> query = new HashMap<>(Map.of("years", "1", "volatility", "0.2", "rate", "0.05"));
+    Map<String, String> query =
+        new HashMap<>(Map.of("years", "1", "volatility", "0.2", "rate", "0.05"));
     for (String pair : Objects.toString(exchange.getRequestURI().getQuery(), "").split("&", -1)) {
       String[] parts = pair.split("=", 2);
       query.put(parts[0], parts[parts.length - 1]);
     }
-    return Float.toString((float) pricer.price(number(query, "spot", 1_000_000), number(query, "strike", 1_000_000), number(query, "years", 30), number(query, "volatility", 2), number(query, "rate", 1)));
+    return Float.toString(
+        (float)
+            pricer.price(
+                number(query, "spot", 1_000_000),
+                number(query, "strike", 1_000_000),
+                number(query, "years", 30),
+                number(query, "volatility", 2),
+                number(query, "rate", 1)));
   }
 
   private static float number(Map<String, String> query, String name, int most) {

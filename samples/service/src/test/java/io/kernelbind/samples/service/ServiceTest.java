@@ -22,7 +22,8 @@ class ServiceTest {
       }
       assertThat(price(server, "spot=100&strike=90&volatility=0")).isCloseTo(certain, within(1e-3));
       // With no strike the price is that of the average itself, however the paths spread.
-      assertThat(price(server, "spot=100&strike=0")).isCloseTo(certain + 90 * Math.exp(-0.05), within(0.2));
+      assertThat(price(server, "spot=100&strike=0"))
+          .isCloseTo(certain + 90 * Math.exp(-0.05), within(0.2));
       assertThatThrownBy(() -> price(server, "spot=x")).hasMessageContaining("400");
       URI profile = URI.create(server.address() + "/profile");
       assertThat(Load.get(profile)).contains("2 calls", "simulate");
@@ -33,7 +34,8 @@ class ServiceTest {
   @Test
   void loadsItselfFromASecondProcess() throws Exception {
     assertThat(Printed.by(() -> new Service().execute("--clients=4", "--seconds=0.1")).success())
-        .containsPattern("4 clients: [0-9,]+ requests a second").contains("Driver objects left: 0");
+        .containsPattern("4 clients: [0-9,]+ requests a second")
+        .contains("Driver objects left: 0");
   }
 
   private static double price(Server server, String query) throws Exception {
