@@ -4,7 +4,7 @@
 
 use jni::Env;
 use jni::objects::{JClass, JObjectArray};
-use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize};
+use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize, jvalue};
 use kernelbind_runtime::{Element, Error, ManagedHeap, Place, Region, Result};
 use std::cell::OnceCell;
 use std::marker::PhantomData;
@@ -100,6 +100,34 @@ impl<'call> Heap<'call> {
         Ok((Array { env: self.env, object, pinned: null_mut(), written }, element, offset))
     }
 
+    /// Has an indirect region's object copy its bytes to or from `ours`.
+    ///
+    /// # Safety
+    /// `ours` must hold as many bytes as the region.
+    unsafe fn ask(&self, region: &Region, ours: *mut u8, inward: bool) -> Result<()> {
+        let (env, (object, _, offset)) = (self.env, self.array(region, false)?);
+        // SAFETY: the method has this signature, and keeps no reference to the buffer.
+        unsafe {
+            let signature = c"(Ljava/lang/Object;JLjava/nio/ByteBuffer;Z)V";
+            let method =
+                jni!(env, GetStaticMethodID(self.class, c"move".as_ptr(), signature.as_ptr()));
+            self.checked()?;
+            let window =
+                ((**env).v1_4.NewDirectByteBuffer)(env, ours.cast(), region.bytes() as i64);
+            self.checked()?;
+            let arguments = [
+                jvalue { l: object.object },
+                jvalue { j: offset as i64 },
+                jvalue { l: window },
+                jvalue { z: inward },
+            ];
+            jni!(env, CallStaticVoidMethodA(self.class, method, arguments.as_ptr()));
+            let outcome = self.checked();
+            jni!(env, DeleteLocalRef(window));
+            outcome
+        }
+    }
+
     /// The region's array, with its element type, first index and length.
     fn elements(&self, region: &Region) -> Result<(Array, Element, jsize, jsize)> {
         let (array, element, offset) = self.array(region, false)?;
@@ -110,6 +138,10 @@ impl<'call> Heap<'call> {
 
 impl ManagedHeap for Heap<'_> {
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
+        if region.is_indirect() {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.ask(region, to, false) };
+        }
         let (array, element, from, length) = self.elements(region)?;
         let (env, array) = (self.env, array.object);
         // SAFETY: the array is of this type, the JVM checks the range, and `to` has room for it.
@@ -131,6 +163,10 @@ impl ManagedHeap for Heap<'_> {
     }
 
     unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+        if region.is_indirect() {
+            // SAFETY: passed on to the caller; `from` is only read.
+            return unsafe { self.ask(region, from.cast_mut(), true) };
+        }
         let (array, element, at, length) = self.elements(region)?;
         let (env, array) = (self.env, array.object);
         // SAFETY: the array is of this type, the JVM checks the range, and `from` holds that much.

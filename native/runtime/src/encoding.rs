@@ -10,6 +10,16 @@ pub trait Message: Sized {
     /// Takes one value off the front.
     fn read(from: &mut &[u8]) -> Self;
 
+    /// For the items of a list. Bytes have a faster way.
+    fn write_all(items: &[Self], out: &mut Vec<u8>) {
+        items.iter().for_each(|item| item.write(out));
+    }
+
+    fn read_all(from: &mut &[u8], count: usize) -> Vec<Self> {
+        assert!(count <= from.len(), "the message ends early");
+        (0..count).map(|_| Self::read(from)).collect()
+    }
+
     fn encode(&self) -> Vec<u8> {
         let mut out = Vec::new();
         self.write(&mut out);
@@ -55,11 +65,19 @@ impl Message for u8 {
     fn read(from: &mut &[u8]) -> Self {
         take(from, 1)[0]
     }
+
+    fn write_all(items: &[Self], out: &mut Vec<u8>) {
+        out.extend_from_slice(items);
+    }
+
+    fn read_all(from: &mut &[u8], count: usize) -> Vec<Self> {
+        take(from, count).to_vec()
+    }
 }
 
 fn write_list<T: Message>(items: &[T], out: &mut Vec<u8>) {
     items.len().write(out);
-    items.iter().for_each(|item| item.write(out));
+    T::write_all(items, out);
 }
 
 impl<T: Message> Message for Vec<T> {
@@ -68,7 +86,8 @@ impl<T: Message> Message for Vec<T> {
     }
 
     fn read(from: &mut &[u8]) -> Self {
-        (0..usize::read(from)).map(|_| T::read(from)).collect()
+        let count = usize::read(from);
+        T::read_all(from, count)
     }
 }
 

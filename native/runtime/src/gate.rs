@@ -69,6 +69,14 @@ pub struct Permit<T> {
     _user: User<T>,
 }
 
+impl<T> Clone for Permit<T> {
+    fn clone(&self) -> Self {
+        let gate = self._user.0.clone();
+        gate.state.lock().users += 1;
+        Self { value: self.value.clone(), _user: User(gate) }
+    }
+}
+
 impl<T> Deref for Permit<T> {
     type Target = T;
 

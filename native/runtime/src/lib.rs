@@ -40,7 +40,7 @@ pub use error::{Error, Result};
 pub use gate::{Gate, Permit};
 pub use handles::Handles;
 pub use job::allocation::Allocation;
-pub use job::command::{Command, Launch, Memory, Operand, Slice};
+pub use job::command::{Command, Launch, Memory, Operand, Slice, Split, Target};
 pub use job::state::{Job, JobQueue};
 pub use memory::host::HostMemory;
 pub use memory::region::{ManagedHeap, Region};

@@ -12,6 +12,8 @@ messages! {
         /// The kernel finds zeros.
         Out,
         InOut,
+        /// The kernel writes every byte and reads none, so nothing is done to prepare them.
+        Overwrite,
     }
 
     #[derive(Clone, Copy, Debug, Default)]
@@ -230,7 +232,8 @@ messages! {
 
     /// What an allocation is to hold.
     pub enum Contents {
-        Array { bytes: usize, on_host: bool, way: Option<Way> },
+        /// Unless it is `zeroed`, the next command must write all of it.
+        Array { bytes: usize, on_host: bool, zeroed: bool, way: Option<Way> },
         Image { shape: ImageShape },
     }
 
@@ -250,6 +253,8 @@ messages! {
             whole: bool,
             /// The same for every use of one array and for no other; zero if that is not tracked.
             identity: u64,
+            /// It is no array, but an object that copies its own bytes when it is asked.
+            indirect: bool,
         },
     }
 
@@ -262,6 +267,11 @@ messages! {
         /// An index into the launch's operands.
         Memory { operand: usize },
         Sampler { mode: SamplerMode },
+        /// A null pointer.
+        Null {},
+        /// How many of an operand's bytes come before its buffer, as a `long`. Only in a piece of a
+        /// split launch is that more than zero.
+        Shift { operand: usize },
     }
 
     /// A command as Java writes it. The bridge looks up the keys in it, and in the `…Ref` types.
@@ -282,11 +292,68 @@ messages! {
             arguments: Vec<Argument>,
             /// Each piece of memory once, however many arguments name it.
             operands: Vec<OperandRef>,
+            epilogue: Option<Epilogue>,
+            split: Option<SplitRef>,
         },
         Write { to: SliceRef, from: RegionRef },
         Read { from: SliceRef, to: RegionRef },
         Fill { to: SliceRef, pattern: Vec<u8> },
         Copy { from: SliceRef, to: SliceRef },
+        WriteRect { to: SliceRef, rect: Rect, from: RegionRef },
+        ReadRect { from: SliceRef, rect: Rect, to: RegionRef },
+    }
+
+    /// Allows a launch to run in pieces along its last dimension.
+    pub struct SplitRef {
+        pub layout: Layout,
+        /// The kernel that runs a piece, on each device that may. The launch's own comes first.
+        pub targets: Vec<TargetRef>,
+        /// One byte, which is set to stop the launch.
+        pub stop: Option<RegionRef>,
+    }
+
+    pub struct Layout {
+        /// The number of steps, each of which has one share of every split operand.
+        pub steps: u64,
+        pub shares: Vec<Share>,
+        /// What a piece's kernel takes after the launch's own arguments.
+        pub extra: Vec<Argument>,
+        /// Whether a piece is told the whole size, as the offset of the dimension that follows the
+        /// last. Dimension 0 follows dimension 2.
+        pub carries_size: bool,
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Share {
+        pub operand: usize,
+        /// For each step. The last step may have fewer.
+        pub bytes: usize,
+        /// How many shares a step may read to each side of its own.
+        pub halo: u64,
+    }
+
+    pub struct TargetRef {
+        pub binding: u64,
+        pub kernel: usize,
+        /// The items that one step has in the last dimension.
+        pub items: u64,
+    }
+
+    /// A second kernel, of which one work-group of its required size runs after a launch.
+    #[derive(Clone, Debug)]
+    pub struct Epilogue {
+        pub kernel: usize,
+        /// They name the launch's operands.
+        pub arguments: Vec<Argument>,
+    }
+
+    /// Part of a block of rows and planes. The first dimension is counted in bytes.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Rect {
+        pub origin: [u64; 3],
+        pub size: [u64; 3],
+        /// The size of the whole block.
+        pub within: [u64; 3],
     }
 
     pub struct OperandRef {
@@ -302,6 +369,8 @@ messages! {
         /// Within one job, the same `slot` means the same region, and its copy on the device is shared.
         Host { slot: usize, region: RegionRef },
         Device { slice: SliceRef },
+        /// Memory on the device that lasts for this launch alone.
+        Scratch { bytes: usize },
     }
 
     pub struct RegionRef {
@@ -334,7 +403,11 @@ pub(crate) const KINDS: usize = Kind::Event as usize + 1;
 
 impl Access {
     pub(crate) fn reads(self) -> bool {
-        self != Self::Out
+        matches!(self, Self::In | Self::InOut)
+    }
+
+    pub(crate) fn zeroes(self) -> bool {
+        self == Self::Out
     }
 
     pub(crate) fn writes(self) -> bool {

@@ -32,8 +32,8 @@ fn allocate<'l>(
     guarded(env, &class, |env| {
         let device = tables::device(device);
         let allocation = match decode(env, &contents)? {
-            Contents::Array { bytes, on_host, way } => {
-                Allocation::array(device, bytes, on_host, way)
+            Contents::Array { bytes, on_host, zeroed, way } => {
+                Allocation::array(device, bytes, on_host, zeroed, way)
             }
             Contents::Image { shape } => Allocation::image(device, shape),
         };

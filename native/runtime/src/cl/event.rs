@@ -24,9 +24,14 @@ impl Event {
         call!(clWaitForEvents(1, &raw const self.raw.0))
     }
 
+    /// Above zero until the command has ended, and below if it has failed.
+    pub fn status(&self) -> Result<i32> {
+        value!(i32, clGetEventInfo(self.raw.0, CL_EVENT_COMMAND_EXECUTION_STATUS))
+    }
+
     /// The error that the command ended with, if any.
     pub fn outcome(&self) -> Result<()> {
-        match value!(i32, clGetEventInfo(self.raw.0, CL_EVENT_COMMAND_EXECUTION_STATUS))? {
+        match self.status()? {
             status if status < 0 => Err(Error::driver("a command on the device", status)),
             _ => Ok(()),
         }

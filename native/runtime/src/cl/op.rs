@@ -4,7 +4,8 @@
 use super::event::Event;
 use super::kernel::BoundKernel;
 use super::memory::Mem;
-use crate::protocol::ImageShape;
+use crate::protocol::{ImageShape, Rect};
+use opencl_sys::CL_MEM_OBJECT_IMAGE1D_ARRAY;
 use std::sync::Arc;
 
 /// A range as the driver takes it.
@@ -13,6 +14,28 @@ pub(crate) struct Grid {
     pub global: [usize; 3],
     pub local: Option<[usize; 3]>,
     pub offset: [usize; 3],
+}
+
+/// Part of an image, as the driver takes it.
+pub(crate) struct Pixels {
+    pub(super) origin: [usize; 3],
+    pub(super) size: [usize; 3],
+}
+
+impl Pixels {
+    pub fn all(shape: &ImageShape) -> Self {
+        let size = if shape.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY {
+            [shape.width, shape.depth, 1]
+        } else {
+            [shape.width, shape.height, shape.depth]
+        };
+        Self { origin: [0; 3], size }
+    }
+
+    pub fn of(rect: &Rect, shape: &ImageShape) -> Self {
+        let count = |[x, y, z]: [u64; 3]| [x as usize / shape.pixel_bytes, y as usize, z as usize];
+        Self { origin: count(rect.origin), size: count(rect.size) }
+    }
 }
 
 /// Host memory that a command reads or writes.
@@ -33,8 +56,11 @@ pub(crate) enum Op<'a> {
     Read { from: &'a BufferOffset, bytes: usize, to: HostPointer },
     Fill { to: &'a BufferOffset, bytes: usize, pattern: &'a [u8] },
     Copy { from: &'a BufferOffset, to: &'a BufferOffset, bytes: usize },
-    WriteImage { to: &'a Mem, shape: &'a ImageShape, from: HostPointer },
-    ReadImage { from: &'a Mem, shape: &'a ImageShape, to: HostPointer },
+    // In these four, the host memory holds the part alone, with no gaps.
+    WriteRect { to: &'a BufferOffset, rect: &'a Rect, from: HostPointer },
+    ReadRect { from: &'a BufferOffset, rect: &'a Rect, to: HostPointer },
+    WriteImage { to: &'a Mem, pixels: Pixels, from: HostPointer },
+    ReadImage { from: &'a Mem, pixels: Pixels, to: HostPointer },
     Launch { kernel: BoundKernel<'a>, grid: &'a Grid },
     // A marker completes when all that precedes it has.
     Marker,
@@ -44,35 +70,35 @@ pub(crate) enum Op<'a> {
 
 /// A position in a buffer, which it keeps alive.
 #[derive(Clone)]
-pub(crate) struct BufferOffset {
-    pub mem: Arc<Mem>,
-    pub at: usize,
+pub struct BufferOffset {
+    pub(crate) mem: Arc<Mem>,
+    pub(crate) at: usize,
 }
 
 impl BufferOffset {
-    pub fn start_of(mem: Arc<Mem>) -> Self {
+    pub(crate) fn start_of(mem: Arc<Mem>) -> Self {
         Self { mem, at: 0 }
     }
 
-    pub fn plus(&self, bytes: usize) -> Self {
+    pub(crate) fn plus(&self, bytes: usize) -> Self {
         Self { mem: self.mem.clone(), at: self.at + bytes }
     }
 
     /// # Safety
     /// As for [`HostPointer::new`].
-    pub unsafe fn write(&self, from: *const u8, bytes: usize) -> Op<'_> {
+    pub(crate) unsafe fn write(&self, from: *const u8, bytes: usize) -> Op<'_> {
         // SAFETY: passed on to the caller.
         Op::Write { to: self, bytes, from: unsafe { HostPointer::new(from) } }
     }
 
     /// # Safety
     /// As for [`HostPointer::new`].
-    pub unsafe fn read(&self, to: *mut u8, bytes: usize) -> Op<'_> {
+    pub(crate) unsafe fn read(&self, to: *mut u8, bytes: usize) -> Op<'_> {
         // SAFETY: passed on to the caller.
         Op::Read { from: self, bytes, to: unsafe { HostPointer::new(to) } }
     }
 
-    pub fn copy_to<'a>(&'a self, to: &'a Self, bytes: usize) -> Op<'a> {
+    pub(crate) fn copy_to<'a>(&'a self, to: &'a Self, bytes: usize) -> Op<'a> {
         Op::Copy { from: self, to, bytes }
     }
 }

@@ -7,12 +7,10 @@ use super::memory::Mem;
 use super::op::Op;
 use crate::accounting::Counters;
 use crate::error::Result;
-use crate::protocol::{ImageShape, Kind};
+use crate::protocol::{Kind, Rect};
 use crate::rank;
 use crate::sync::Mutex;
-use opencl_sys::{
-    CL_MAP_READ, CL_MAP_WRITE, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_QUEUE_PROFILING_ENABLE,
-};
+use opencl_sys::{CL_MAP_READ, CL_MAP_WRITE, CL_QUEUE_PROFILING_ENABLE};
 use std::collections::BTreeMap;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -77,14 +75,52 @@ impl Queue {
                 let (src, dst) = (from.mem.raw(), to.mem.raw());
                 call!(clEnqueueCopyBuffer(q, src, dst, from.at, to.at, bytes, 0, null(), event))
             }
-            Op::WriteImage { to, shape, from } => {
-                let (mem, region) = (to.raw(), shape.region());
-                let (at, size) = (origin.as_ptr(), region.as_ptr());
+            Op::WriteRect { to, rect, from } => {
+                let (mem, (at, size, row, plane)) = (to.mem.raw(), rect.in_buffer(to.at));
+                let (at, zeros, size) = (at.as_ptr(), origin.as_ptr(), size.as_ptr());
+                call!(clEnqueueWriteBufferRect(
+                    q,
+                    mem,
+                    0,
+                    at,
+                    zeros,
+                    size,
+                    row,
+                    plane,
+                    0,
+                    0,
+                    from.0,
+                    0,
+                    null(),
+                    event
+                ))
+            }
+            Op::ReadRect { from, rect, to } => {
+                let (mem, (at, size, row, plane)) = (from.mem.raw(), rect.in_buffer(from.at));
+                let (at, zeros, size) = (at.as_ptr(), origin.as_ptr(), size.as_ptr());
+                call!(clEnqueueReadBufferRect(
+                    q,
+                    mem,
+                    0,
+                    at,
+                    zeros,
+                    size,
+                    row,
+                    plane,
+                    0,
+                    0,
+                    to.0,
+                    0,
+                    null(),
+                    event
+                ))
+            }
+            Op::WriteImage { to, pixels, from } => {
+                let (mem, at, size) = (to.raw(), pixels.origin.as_ptr(), pixels.size.as_ptr());
                 call!(clEnqueueWriteImage(q, mem, 0, at, size, 0, 0, from.0, 0, null(), event))
             }
-            Op::ReadImage { from, shape, to } => {
-                let (mem, region) = (from.raw(), shape.region());
-                let (at, size) = (origin.as_ptr(), region.as_ptr());
+            Op::ReadImage { from, pixels, to } => {
+                let (mem, at, size) = (from.raw(), pixels.origin.as_ptr(), pixels.size.as_ptr());
                 call!(clEnqueueReadImage(q, mem, 0, at, size, 0, 0, to.0, 0, null(), event))
             }
             Op::Launch { kernel, grid } => call!(clEnqueueNDRangeKernel(
@@ -142,12 +178,13 @@ impl Queue {
     }
 }
 
-impl ImageShape {
-    fn region(&self) -> [usize; 3] {
-        if self.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY {
-            [self.width, self.depth, 1]
-        } else {
-            [self.width, self.height, self.depth]
-        }
+impl Rect {
+    /// The origin, size, row pitch and plane pitch, for a block that starts at a byte of a buffer.
+    fn in_buffer(&self, start: usize) -> ([usize; 3], [usize; 3], usize, usize) {
+        let [origin, size, within] =
+            [self.origin, self.size, self.within].map(|it| it.map(|n| n as usize));
+        let (row, plane) = (within[0], within[0] * within[1]);
+        let first = start + origin[0] + origin[1] * row + origin[2] * plane;
+        ([first % row, first % plane / row, first / plane], size, row, plane)
     }
 }

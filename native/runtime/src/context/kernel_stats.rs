@@ -10,14 +10,15 @@ const PENALTY: u32 = 64;
 const LONG_NANOS: u64 = 5_000_000;
 const MOST_ALONE: u64 = 20_000;
 
-/// How many combined calls in a row may be slow before the kernel is blamed. A busy host makes a
+/// How many shared waits in a row may be slow before the kernel is blamed. A busy host makes a
 /// whole round slow now and then.
-const SLOW_CALLS_TOLERATED: u32 = 64;
+const SLOW_ROUNDS_TOLERATED: u32 = 16;
+const ALONE_AFTER_SLOW_ROUNDS: u32 = 1024;
 
 pub(crate) struct KernelStats {
     latest_nanos: AtomicU64,
     penalty: AtomicU32,
-    /// The latest combined calls that were slow.
+    /// The latest shared waits that were slow.
     slow_in_a_row: AtomicU32,
     /// How many calls are still to be made alone.
     alone: AtomicU32,
@@ -49,12 +50,24 @@ impl KernelStats {
         self.alone.store(self.alone.load(Relaxed).saturating_sub(1).max(deserved), Relaxed);
     }
 
+    /// Notes a call that competed with others for the driver. That stretches its time by a factor
+    /// which is only roughly known, so it counts against the kernel only if it is very long.
+    pub fn record_contended(&self, nanos: u64, competitors: usize) {
+        let share = nanos / competitors as u64;
+        let latest = self.latest_nanos.load(Relaxed);
+        self.record(if share > LONG_NANOS { share } else { share.min(latest) }, false);
+    }
+
+    pub fn latest_nanos(&self) -> u64 {
+        self.latest_nanos.load(Relaxed)
+    }
+
     /// Notes a call's share of a wait. Whose kernel took the time shows only when each runs alone.
-    pub fn record_combined(&self, nanos: u64) {
+    pub fn record_round(&self, nanos: u64) {
         let slow = if nanos > INSTANT_NANOS / 2 { self.slow_in_a_row.load(Relaxed) + 1 } else { 0 };
-        self.slow_in_a_row.store(slow % SLOW_CALLS_TOLERATED, Relaxed);
-        if slow == SLOW_CALLS_TOLERATED {
-            self.alone.store(16 * SLOW_CALLS_TOLERATED, Relaxed);
+        self.slow_in_a_row.store(slow % SLOW_ROUNDS_TOLERATED, Relaxed);
+        if slow == SLOW_ROUNDS_TOLERATED {
+            self.alone.store(ALONE_AFTER_SLOW_ROUNDS, Relaxed);
         }
     }
 
@@ -88,6 +101,16 @@ mod tests {
     }
 
     #[test]
+    fn a_wait_for_the_driver_is_not_held_against_a_brief_kernel() {
+        let stats = KernelStats::default();
+        stats.record(20_000, true);
+        stats.record_contended(9_000_000, 64);
+        assert!(stats.suits_combining());
+        stats.record_contended(900_000_000, 64);
+        assert!(!stats.suits_combining());
+    }
+
+    #[test]
     fn a_kernel_that_was_long_or_slowed_its_rounds_runs_alone_for_a_while() {
         let alone_after = |mishap: fn(&KernelStats)| {
             let stats = KernelStats::default();
@@ -98,8 +121,8 @@ mod tests {
                 .map(|_| stats.record(20_000, false))
                 .count()
         };
-        assert_eq!(alone_after(|stats| stats.record_combined(900_000)), 0);
-        assert_eq!(alone_after(|stats| (0..64).for_each(|_| stats.record_combined(900_000))), 1024);
+        assert_eq!(alone_after(|stats| stats.record_round(900_000)), 0);
+        assert_eq!(alone_after(|stats| (0..16).for_each(|_| stats.record_round(900_000))), 1024);
         assert_eq!(alone_after(|stats| stats.record(10_000_000, false)), 1000);
     }
 }

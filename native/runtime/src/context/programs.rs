@@ -80,6 +80,15 @@ impl Cached {
         Arc::strong_count(&self.slot) == 1
             && self.slot.lock().as_ref().is_none_or(|program| Arc::strong_count(program) == 1)
     }
+
+    /// As [`Self::is_idle`], it never waits for a build.
+    fn drop_idle_kernels(&self) {
+        if Arc::strong_count(&self.slot) == 1
+            && let Some(program) = &*self.slot.lock()
+        {
+            program.idle_kernels.lock().iter_mut().for_each(Vec::clear);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -124,6 +133,9 @@ impl Programs {
 
     pub fn sweep(&self, before: Option<Instant>) {
         let expired = |_: &Code, cached: &mut Cached| {
+            if before.is_none() {
+                cached.drop_idle_kernels();
+            }
             let idle = cached.is_idle();
             if !idle {
                 cached.used = Instant::now();

@@ -6,9 +6,10 @@ use crate::error::{Error, Result};
 use crate::memory::block::{Block, Location, MapQueue};
 use crate::memory::pool::{Pool, Pooled};
 use crate::memory::registrations::Registrations;
-use crate::protocol::{Properties, Usage};
+use crate::protocol::{Kind, Properties, Usage};
 use crate::queue::launch_lock::LaunchLock;
 use crate::queue::pool::QueuePool;
+use crate::settings;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -122,6 +123,22 @@ impl Context {
             "{bytes} bytes are more than the {max_allocation} that {name} allocates in one piece; \
              split the data"
         )))
+    }
+
+    /// The most bytes that may be held.
+    pub fn budget(&self) -> usize {
+        settings::budget().min(self.properties().global_memory) as usize
+    }
+
+    /// The part of the budget that is free, or would be once idle memory has been dropped.
+    pub fn room(&self) -> usize {
+        let mut usage = self.cl.counters.usage();
+        self.pool.count_idle(&mut usage);
+        let in_use = |kind: Kind| {
+            usage.held[kind as usize].bytes.saturating_sub(usage.idle[kind as usize].bytes) as usize
+        };
+        self.budget()
+            .saturating_sub([Kind::Buffer, Kind::HostBuffer, Kind::Image].map(in_use).iter().sum())
     }
 
     pub fn drop_idle_memory(&self) {

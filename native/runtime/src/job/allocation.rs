@@ -33,11 +33,13 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    /// An array of zeros. With `on_host` it lies in host memory, whatever the device.
+    /// With `on_host` it lies in host memory, whatever the device. Unless it is `zeroed`, it holds
+    /// whatever its memory held before.
     pub fn array(
         device: &'static Device,
         bytes: usize,
         on_host: bool,
+        zeroed: bool,
         way: Option<Way>,
     ) -> Result<Self> {
         let context = device.context()?;
@@ -49,11 +51,16 @@ impl Allocation {
             }
             if on_host || coherent {
                 let block = context.borrow(Location::Host, bytes)?;
-                // SAFETY: the block is ours alone, and holds at least this many bytes.
-                unsafe { block.start().write_bytes(0, bytes) };
+                if zeroed {
+                    // SAFETY: the block is ours alone, and holds at least this many bytes.
+                    unsafe { block.start().write_bytes(0, bytes) };
+                }
                 return Ok(if coherent { Storage::Coherent(block) } else { Storage::Host(block) });
             }
             let block = context.borrow(Location::Device, bytes)?;
+            if !zeroed {
+                return Ok(Storage::Device(block));
+            }
             let mut stream = Stream::on(&context.queues[0], &context.cl)?;
             let cleared = stream.zero(&block.at(0), bytes).and_then(|()| stream.wait());
             drop(stream);

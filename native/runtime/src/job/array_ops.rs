@@ -3,7 +3,7 @@
 use super::allocation::Storage;
 use super::command::Slice;
 use super::state::Job;
-use crate::cl::{BufferOffset, HostPointer, Op};
+use crate::cl::{BufferOffset, HostPointer, Op, Pixels};
 use crate::error::{Error, Result};
 use crate::memory::region::{ManagedHeap, Region};
 use crate::transfer::staging::Staging;
@@ -27,7 +27,8 @@ impl Job {
             return unsafe {
                 copy::from_region(heap, from, start)?;
                 let from = HostPointer::new(start);
-                self.stream.submit(Op::WriteImage { to: mem, shape, from }, None)
+                self.stream
+                    .submit(Op::WriteImage { to: mem, pixels: Pixels::all(shape), from }, None)
             };
         }
         if let Some(address) = to.on_host() {
@@ -68,9 +69,11 @@ impl Job {
         // SAFETY: the staging memory has the slice's length, and the wait ends the command.
         unsafe {
             let op = match (&from.allocation.storage, &target) {
-                (Storage::Image { mem, shape, .. }, _) => {
-                    Op::ReadImage { from: mem, shape, to: HostPointer::new(staging.start()) }
-                }
+                (Storage::Image { mem, shape, .. }, _) => Op::ReadImage {
+                    from: mem,
+                    pixels: Pixels::all(shape),
+                    to: HostPointer::new(staging.start()),
+                },
                 (_, Some(target)) => target.read(staging.start(), from.bytes),
                 (_, None) => unreachable!("an allocation lies on the host or on the device"),
             };

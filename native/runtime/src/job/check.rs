@@ -128,8 +128,13 @@ fn report(launch: &Launch, operand: &Operand, at: usize, place: &str) -> Error {
     let length = operand.bytes() / stride;
     let element = (at as isize - GUARD as isize).div_euclid(stride as isize);
     Error::Check(format!(
-        "the kernel {} wrote {place} {name}: first at element {element} (byte offset {}), in an array of {length} element{}",
-        kernel.name,
+        "the kernel{} wrote {place} {name}: first at element {element} (byte offset {}), in an array of {length} element{}",
+        // The name of a generated kernel would mean nothing to the user.
+        if kernel.name.starts_with("kernelbind_") {
+            String::new()
+        } else {
+            format!(" {}", kernel.name)
+        },
         element * stride as isize,
         if length == 1 { "" } else { "s" }
     ))

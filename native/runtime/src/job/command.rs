@@ -7,7 +7,7 @@ use crate::context::state::Context;
 use crate::error::{Error, Result};
 use crate::gate::Permit;
 use crate::memory::region::Region;
-use crate::protocol::{Access, Argument, Range};
+use crate::protocol::{Access, Argument, Epilogue, Layout, Range, Rect};
 use opencl_sys::CL_KERNEL_ARG_ADDRESS_CONSTANT;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub enum Command {
     Read { from: Slice, to: Region },
     Fill { to: Slice, pattern: Vec<u8> },
     Copy { from: Slice, to: Slice },
+    WriteRect { to: Slice, rect: Rect, from: Region },
+    ReadRect { from: Slice, rect: Rect, to: Region },
 }
 
 impl Command {
@@ -41,6 +43,8 @@ impl Command {
             }
             Self::Write { to: slice, .. }
             | Self::Read { from: slice, .. }
+            | Self::WriteRect { to: slice, .. }
+            | Self::ReadRect { from: slice, .. }
             | Self::Fill { to: slice, .. } => Ok(&slice.allocation.context),
         }
     }
@@ -55,6 +59,25 @@ pub struct Launch {
     /// Each piece of memory once, however many arguments name it.
     pub operands: Vec<Operand>,
     pub arguments: Vec<Argument>,
+    pub epilogue: Option<Epilogue>,
+    pub split: Option<Box<Split>>,
+}
+
+/// Allows a launch to run in pieces.
+pub struct Split {
+    pub layout: Layout,
+    pub targets: Vec<Target>,
+    /// One byte, which is set to stop the launch.
+    pub stop: Option<Region>,
+}
+
+/// The kernel that runs pieces on one device.
+#[derive(Clone)]
+pub struct Target {
+    pub binding: Permit<Binding>,
+    pub kernel: usize,
+    /// The items that one step has in the last dimension.
+    pub items: u64,
 }
 
 impl Launch {
@@ -78,7 +101,16 @@ impl Launch {
                 kernel.local_memory, device.name, device.local_memory
             )));
         }
-        self.range.resolve(kernel, (program.fingerprint, self.kernel), device)
+        self.grid()
+    }
+
+    pub(crate) fn grid(&self) -> Result<Option<Grid>> {
+        let (program, device) = (&self.binding.program, self.binding.context.properties());
+        self.range.resolve(
+            &program.kernels[self.kernel],
+            (program.fingerprint, self.kernel),
+            device,
+        )
     }
 
     /// What the kernel may assume of an operand's address.
@@ -95,6 +127,7 @@ impl Launch {
     }
 }
 
+#[derive(Clone)]
 pub struct Operand {
     pub memory: Memory,
     pub access: Access,
@@ -109,10 +142,12 @@ impl Operand {
         match &self.memory {
             Memory::Region { region, .. } => region.bytes(),
             Memory::Allocation(slice) => slice.bytes,
+            Memory::Scratch(bytes) | Memory::Placed { bytes, .. } => *bytes,
         }
     }
 }
 
+#[derive(Clone)]
 pub enum Memory {
     /// Within one job, the same `slot` means the same region, and its copy on the device is shared.
     Region {
@@ -120,6 +155,13 @@ pub enum Memory {
         region: Region,
     },
     Allocation(Slice),
+    /// This many bytes on the device, for one launch.
+    Scratch(usize),
+    /// A piece of a split operand, in a buffer of its own.
+    Placed {
+        buffer: BufferOffset,
+        bytes: usize,
+    },
 }
 
 /// Bytes of an allocation, known to lie within it.
@@ -145,6 +187,11 @@ impl Slice {
             Storage::Device(block) | Storage::Coherent(block) => Some(block.at(self.offset)),
             _ => None,
         }
+    }
+
+    /// Whether a kernel can be given the slice where it lies.
+    pub(crate) fn is_aligned(&self) -> bool {
+        self.offset.is_multiple_of(self.allocation.context.properties().alignment as usize)
     }
 
     pub(crate) fn on_host(&self) -> Option<*mut u8> {

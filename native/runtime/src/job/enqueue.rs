@@ -6,7 +6,7 @@ use super::state::{Job, Mode, TimedLaunch};
 use crate::cl::{BufferOffset, Grid, Kernel, Mem, Op, Sampler, Value};
 use crate::clock::now;
 use crate::error::{Error, Result};
-use crate::protocol::{Argument, Label, Step};
+use crate::protocol::{Argument, Epilogue, Label, Step};
 use crate::queue::launch_lock::InFlight;
 use crate::queue::stream::Stream;
 use std::sync::Arc;
@@ -24,6 +24,7 @@ impl Object {
     pub fn of_value(argument: &Argument) -> Self {
         match *argument {
             Argument::Scalar { bits, size } => Self::Scalar(bits.to_le_bytes(), size),
+            Argument::Shift { .. } => Self::Scalar([0; 8], 8),
             _ => Self::None,
         }
     }
@@ -50,7 +51,7 @@ pub(super) fn submit(
 }
 
 impl Job {
-    /// Queues the kernel, and after it the return of the host arrays that it writes.
+    /// Queues the kernel, its epilogue, and the return of the slices that they write in copies.
     pub(super) fn enqueue(
         &mut self,
         launch: &Launch,
@@ -58,7 +59,21 @@ impl Job {
         placements: &[Placement],
     ) -> Result<()> {
         self.enqueue_kernel(launch, grid, placements).map_err(Error::retryable)?;
-        self.return_host_arrays(launch, placements)
+        self.enqueue_epilogue(launch, placements)?;
+        self.return_slices(launch, placements)
+    }
+
+    /// The first kernel cannot be taken back, so no failure here allows another try.
+    pub(super) fn enqueue_epilogue(
+        &mut self,
+        launch: &Launch,
+        placements: &[Placement],
+    ) -> Result<()> {
+        let Some(Epilogue { kernel, arguments }) = &launch.epilogue else { return Ok(()) };
+        let group = launch.binding.program.kernels[*kernel].required_local.map(|it| it as usize);
+        let grid = Grid { dimensions: 1, global: group, local: Some(group), offset: [0; 3] };
+        self.submit_kernel(launch, *kernel, arguments, &grid, placements)
+            .map_err(Error::not_retryable)
     }
 
     pub(super) fn enqueue_kernel(
@@ -67,12 +82,23 @@ impl Job {
         grid: &Grid,
         placements: &[Placement],
     ) -> Result<()> {
+        self.submit_kernel(launch, launch.kernel, &launch.arguments, grid, placements)
+    }
+
+    fn submit_kernel(
+        &mut self,
+        launch: &Launch,
+        index: usize,
+        arguments: &[Argument],
+        grid: &Grid,
+        placements: &[Placement],
+    ) -> Result<()> {
         let program = &launch.binding.program;
         let value = |argument: &Argument| self.object(argument, launch, placements);
-        let objects = launch.arguments.iter().map(value).collect::<Result<Vec<_>>>()?;
+        let objects = arguments.iter().map(value).collect::<Result<Vec<_>>>()?;
         self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context.launch_lock));
         self.may_print |= program.may_print;
-        if self.mode != Mode::Batch {
+        if self.mode != Mode::Batch && index == launch.kernel {
             self.timed_launch = Some(TimedLaunch {
                 program: program.clone(),
                 kernel: launch.kernel,
@@ -81,10 +107,10 @@ impl Job {
             });
         }
         let label = self.label(launch.number, Step::Kernel, 0, 0);
-        let queued = program.with_kernel(&self.context.cl, launch.kernel, |kernel| {
-            submit(&mut self.stream, kernel, &launch.arguments, &objects, grid, label)
+        let queued = program.with_kernel(&self.context.cl, index, |kernel| {
+            submit(&mut self.stream, kernel, arguments, &objects, grid, label)
         });
-        queued.map_err(|error| grid.explain(error, &program.kernels[launch.kernel]))
+        queued.map_err(|error| grid.explain(error, &program.kernels[index]))
     }
 
     /// Makes the object for this launch if need be.
@@ -95,9 +121,6 @@ impl Job {
         placements: &[Placement],
     ) -> Result<Object> {
         Ok(match *argument {
-            Argument::Bytes { .. } | Argument::Local { .. } | Argument::Scalar { .. } => {
-                Object::of_value(argument)
-            }
             Argument::Sampler { mode } => {
                 Object::Sampler(self.keep(Sampler::new(&self.context.cl, mode)?, 0))
             }
@@ -114,6 +137,7 @@ impl Job {
                     Object::Mem(self.sub_buffer(from, launch.operands[index].bytes())?)
                 }
             },
+            _ => Object::of_value(argument),
         })
     }
 }

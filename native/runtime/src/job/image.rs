@@ -1,7 +1,7 @@
 //! Making images.
 
 use super::allocation::{Allocation, Storage};
-use crate::cl::{HostPointer, Mem, Op};
+use crate::cl::{HostPointer, Mem, Op, Pixels};
 use crate::context::device::Device;
 use crate::context::state::Context;
 use crate::error::{Error, Result};
@@ -35,7 +35,7 @@ fn create(context: &Context, shape: ImageShape) -> Result<Storage> {
     unsafe {
         zeros.start().write_bytes(0, shape.bytes());
         let from = HostPointer::new(zeros.start());
-        stream.submit(Op::WriteImage { to: &mem, shape: &shape, from }, None)?;
+        stream.submit(Op::WriteImage { to: &mem, pixels: Pixels::all(&shape), from }, None)?;
     }
     stream.wait()?;
     Ok(Storage::Image { mem: Arc::new(mem), shape, _backing: backing })

@@ -70,7 +70,7 @@ fn run(
         if operand.access.reads() {
             let label = job.label(launch.number, Step::Upload, operand.argument, operand.bytes());
             job.stream.record_span(label, now());
-        } else {
+        } else if operand.access.zeroes() {
             // SAFETY: the region is pinned and writable.
             unsafe { parallel::zero(address, operand.bytes()) };
         }

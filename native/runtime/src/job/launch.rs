@@ -8,7 +8,7 @@ use super::state::{Job, Mode};
 use crate::cl::{BufferOffset, Grid};
 use crate::error::{Error, Result};
 use crate::memory::region::ManagedHeap;
-use crate::protocol::{Step, Way};
+use crate::protocol::{Access, Step, Way};
 use crate::transfer::choice;
 use crate::transfer::device_copy::DeviceCopy;
 use crate::transfer::strategy::LaunchInfo;
@@ -20,20 +20,7 @@ impl Job {
             Guarded::check_sizes(&self.context, launch)?;
         }
         let Some(grid) = launch.validate()? else { return Ok(()) };
-        let info = LaunchInfo {
-            context: &self.context,
-            forced: self.options.way,
-            waited_for: self.mode == Mode::Call && !self.options.checked,
-            stats: &launch.binding.program.stats[launch.kernel],
-            items: grid.items(),
-        };
-        let way = |operand: &Operand| match &operand.memory {
-            Memory::Region { region, .. } if region.bytes() > 0 => {
-                choice::choose(&info, region, launch.alignment(operand), heap).map(Some)
-            }
-            _ => Ok(None),
-        };
-        let mut ways = launch.operands.iter().map(way).collect::<Result<Vec<_>>>()?;
+        let mut ways = self.ways(launch, &grid, heap)?;
         let backups = self.back_up_outputs(launch, &grid)?;
         loop {
             match self.attempt(launch, &grid, &ways, heap) {
@@ -56,6 +43,30 @@ impl Job {
         Ok(())
     }
 
+    /// How each operand in the caller's memory would move.
+    pub(super) fn ways(
+        &self,
+        launch: &Launch,
+        grid: &Grid,
+        heap: &dyn ManagedHeap,
+    ) -> Result<Vec<Option<Way>>> {
+        let info = LaunchInfo {
+            context: &self.context,
+            forced: self.options.way,
+            waited_for: self.mode == Mode::Call && !self.options.checked,
+            stats: &launch.binding.program.stats[launch.kernel],
+            items: grid.items(),
+        };
+        let way = |operand: &Operand| match &operand.memory {
+            Memory::Region { region, .. } if region.bytes() > 0 => {
+                choice::choose(&info, region, operand.access, launch.alignment(operand), heap)
+                    .map(Some)
+            }
+            _ => Ok(None),
+        };
+        launch.operands.iter().map(way).collect()
+    }
+
     /// For a work-group above the kernel's stated limit, only the launch tells whether the driver
     /// accepts it, and by then the outputs have been zeroed. So they are copied first, to be
     /// restored after a refusal. Returns each copy, with its original and their length.
@@ -70,7 +81,7 @@ impl Job {
         if grid.group_items() <= accepted.max(program.kernels[launch.kernel].max_work_group_size) {
             return Ok(backups);
         }
-        for operand in launch.operands.iter().filter(|it| !it.access.reads() && it.bytes() > 0) {
+        for operand in launch.operands.iter().filter(|it| it.access.zeroes() && it.bytes() > 0) {
             let output = match &operand.memory {
                 Memory::Allocation(slice) => {
                     self.use_allocation(slice).map(|()| slice.on_device())?
@@ -79,6 +90,7 @@ impl Job {
                     let copy = self.copies.get(*slot).and_then(Option::as_ref);
                     copy.filter(|it| it.is_loaded()).map(DeviceCopy::buffer)
                 }
+                Memory::Scratch(_) | Memory::Placed { .. } => None,
             };
             let (Some(output), bytes) = (output, operand.bytes()) else { continue };
             let backup = self.scratch(bytes)?;
@@ -126,7 +138,10 @@ impl Job {
             }
         }
         if let Some(timed_launch) = &mut self.timed_launch {
-            timed_launch.on_mapped_memory = ways.contains(&Some(Way::Mapped));
+            timed_launch.on_mapped_memory = ways
+                .iter()
+                .zip(&launch.operands)
+                .any(|(way, it)| *way == Some(Way::Mapped) && it.access != Access::Overwrite);
         }
         Ok(true)
     }
@@ -139,7 +154,8 @@ impl Job {
     ) -> Result<()> {
         let guarded = Guarded::new(self, launch, grid, placements).map_err(Error::retryable)?;
         self.enqueue_kernel(launch, grid, guarded.placements()).map_err(Error::retryable)?;
+        self.enqueue_epilogue(launch, guarded.placements())?;
         guarded.verify(self, launch, placements).map_err(Error::not_retryable)?;
-        self.return_host_arrays(launch, placements)
+        self.return_slices(launch, placements)
     }
 }

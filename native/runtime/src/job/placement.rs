@@ -65,6 +65,13 @@ impl Job {
         let label = self.label(launch.number, Step::Upload, operand.argument, operand.bytes());
         let slice = match &operand.memory {
             Memory::Allocation(slice) => slice,
+            Memory::Scratch(bytes) => return self.scratch(*bytes).map(Placement::Buffer),
+            Memory::Placed { buffer, bytes } => {
+                if operand.access.zeroes() {
+                    self.stream.zero(buffer, *bytes)?;
+                }
+                return Ok(Placement::Buffer(buffer.clone()));
+            }
             Memory::Region { slot, .. } => {
                 let (mut cx, copies) = self.transfers(heap);
                 let Some(Some(copy)) = copies.get_mut(*slot) else { return Ok(Placement::Nowhere) };
@@ -77,7 +84,17 @@ impl Job {
             Storage::Image { mem, .. } => return Ok(Placement::Object(mem.clone())),
             Storage::Empty => return Ok(Placement::Nowhere),
             _ if slice.bytes == 0 => return Ok(Placement::Nowhere),
-            Storage::Device(block) | Storage::Coherent(block) => block.at(slice.offset),
+            Storage::Device(block) | Storage::Coherent(block) if slice.is_aligned() => {
+                block.at(slice.offset)
+            }
+            // No sub-buffer can start there, so the kernel gets a copy.
+            Storage::Device(block) | Storage::Coherent(block) => {
+                let (own, copy) = (block.at(slice.offset), self.scratch(slice.bytes)?);
+                if operand.access.reads() {
+                    self.stream.submit(own.copy_to(&copy, slice.bytes), None)?;
+                }
+                copy
+            }
             Storage::Host(block) => {
                 let target = if self.shares_host_arrays(slice) {
                     block.at(0)
@@ -92,7 +109,7 @@ impl Job {
                 target
             }
         };
-        if !operand.access.reads() {
+        if operand.access.zeroes() {
             self.stream.zero(&target, slice.bytes)?;
         }
         Ok(Placement::Buffer(target))
@@ -107,7 +124,8 @@ impl Job {
             && self.options.way.is_none_or(Way::shares_memory)
     }
 
-    pub(super) fn return_host_arrays(
+    /// Queues the return of the slices that the kernel has written in a copy.
+    pub(super) fn return_slices(
         &mut self,
         launch: &Launch,
         placements: &[Placement],
@@ -115,10 +133,14 @@ impl Job {
         for (operand, placement) in
             launch.operands.iter().zip(placements).filter(|(it, _)| it.access.writes())
         {
-            if let (Memory::Allocation(slice), Placement::Buffer(target)) =
+            let (Memory::Allocation(slice), Placement::Buffer(target)) =
                 (&operand.memory, placement)
-                && let Storage::Host(block) = &slice.allocation.storage
-            {
+            else {
+                continue;
+            };
+            if let Some(own) = slice.on_device().filter(|_| !slice.is_aligned()) {
+                self.stream.submit(target.copy_to(&own, slice.bytes), None)?;
+            } else if let Storage::Host(block) = &slice.allocation.storage {
                 let label =
                     self.label(launch.number, Step::Download, operand.argument, slice.bytes);
                 // SAFETY: the command, or else this job, keeps the allocation.

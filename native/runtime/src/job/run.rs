@@ -5,8 +5,8 @@
 
 use super::command::Command;
 use super::small_call::SmallCall;
-use super::state::{Job, JobQueue, Mode, TimedLaunch};
-use crate::clock::now;
+use super::split::Pipeline;
+use super::state::{Job, JobQueue, Mode};
 use crate::context::device::Device;
 use crate::context::discovery::discover;
 use crate::error::{Error, Result};
@@ -14,8 +14,6 @@ use crate::memory::region::ManagedHeap;
 use crate::protocol::{Options, Span};
 use crate::queue::stream::Stream;
 use crate::transfer::device_copy::DeviceCopy;
-use crate::transfer::strategy::TransferContext;
-use std::ops::Range;
 
 /// A batch waits for the device rather than keep more than this for commands that it has queued.
 const MOST_RETAINED: usize = 256;
@@ -41,6 +39,9 @@ impl Job {
         heap: &dyn ManagedHeap,
     ) -> Result<Vec<Span>> {
         let context = command.context()?;
+        if let Some(pipeline) = Pipeline::of(command, Mode::Call, options, after, heap)? {
+            return pipeline.run(heap);
+        }
         context.unless_lost(|| {
             let small = small_call(command, options, after);
             if let Some(small) = small.as_ref().filter(|it| it.caller.has_company())
@@ -48,7 +49,7 @@ impl Job {
             {
                 return Ok(spans);
             }
-            let mut job = Self::new(context, command, Mode::Call, options)?;
+            let mut job = Self::new(context, command.is_timed(), Mode::Call, options)?;
             job.competitors = small.as_ref().map_or(1, |it| it.caller.competitors());
             job.add(command, after, heap)?;
             job.complete(heap).map_err(Error::not_retryable)
@@ -67,8 +68,8 @@ impl Job {
         command.context()?.unless_lost(|| small.combine(heap, false))
     }
 
-    /// Starts a command in the background. Its inputs have been copied by the time this returns.
-    /// Disposing of its binding waits for the job.
+    /// Starts a command in the background. Its inputs have been copied by the time this returns,
+    /// unless it runs in pieces, which [`Self::finish`] does. Disposing of its binding waits for the job.
     pub fn begin(
         command: Command,
         options: Options,
@@ -76,8 +77,13 @@ impl Job {
         heap: &dyn ManagedHeap,
     ) -> Result<Self> {
         let context = command.context()?;
+        let pipeline = Pipeline::of(&command, Mode::Background, options, after, heap)?;
         let mut job = context.unless_lost(|| {
-            let mut job = Self::new(context, &command, Mode::Background, options)?;
+            let mut job = Self::new(context, command.is_timed(), Mode::Background, options)?;
+            if let Some(pipeline) = pipeline {
+                job.deferred = Some(Box::new(|heap| pipeline.run(heap)));
+                return Ok(job);
+            }
             // It will be waited for by its events, so only they can report a failure.
             job.stream.watches_all = true;
             job.add(&command, after, heap)?;
@@ -93,7 +99,7 @@ impl Job {
     /// An empty batch. `first` only decides its context and queue, and has yet to be added.
     pub fn batch(first: &Command, options: Options) -> Result<Self> {
         let context = first.context()?;
-        context.unless_lost(|| Self::new(context, first, Mode::Batch, options))
+        context.unless_lost(|| Self::new(context, first.is_timed(), Mode::Batch, options))
     }
 
     /// Adds a command to a batch. After an error other than a refusal or a shortage, the batch
@@ -126,7 +132,11 @@ impl Job {
 
     /// Waits for the job's commands and hands over their results.
     pub fn finish(mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
-        self.context.clone().unless_lost(|| self.complete(heap)).map_err(Error::not_retryable)
+        match self.deferred.take() {
+            Some(deferred) => deferred(heap),
+            None => self.context.clone().unless_lost(|| self.complete(heap)),
+        }
+        .map_err(Error::not_retryable)
     }
 
     /// Hands over what a batch has written to one slot, ahead of the others, and its spans so far.
@@ -153,6 +163,8 @@ impl Job {
             Command::Read { from, to } => self.read(from, to, heap),
             Command::Fill { to, pattern } => self.fill(to, pattern),
             Command::Copy { from, to } => self.copy(from, to),
+            Command::WriteRect { to, rect, from } => self.write_rect(to, rect, from, heap),
+            Command::ReadRect { from, rect, to } => self.read_rect(from, rect, to, heap),
         }
     }
 
@@ -165,30 +177,5 @@ impl Job {
             self.stream = stream;
         }
         Ok(())
-    }
-
-    fn complete(&mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
-        let all_or_nothing = self.mode == Mode::Batch;
-        self.each_copy(0..usize::MAX, heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
-        self.wait_idle()?;
-        if let Some(TimedLaunch { program, kernel, since, on_mapped_memory }) =
-            self.timed_launch.take()
-        {
-            let nanos = (now() - since) as u64 / self.competitors as u64;
-            program.stats[kernel].record(nanos, on_mapped_memory);
-        }
-        self.each_copy(0..usize::MAX, heap, DeviceCopy::download)?;
-        Ok(std::mem::take(&mut self.stream.spans))
-    }
-
-    fn each_copy(
-        &mut self,
-        slots: Range<usize>,
-        heap: &dyn ManagedHeap,
-        step: impl Fn(&mut DeviceCopy, &mut TransferContext) -> Result<()>,
-    ) -> Result<()> {
-        let (mut cx, copies) = self.transfers(heap);
-        let chosen = copies.iter_mut().skip(slots.start).take(slots.len());
-        chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Prepared {
 fn region(operand: &Operand) -> Option<&Region> {
     match &operand.memory {
         Memory::Region { region, .. } => Some(region),
-        Memory::Allocation(_) => None,
+        _ => None,
     }
 }
 
@@ -57,6 +57,7 @@ impl<'a> SmallCall<'a> {
             && mapped::is_coherent(context)
             && !(options.checked || options.traced)
             && launch.binding.program.is_pure
+            && launch.epilogue.is_none()
             && launch.operands.iter().all(fits)
             && !launch.arguments.iter().any(|it| matches!(it, Argument::Sampler { .. }));
         small.then(|| Self { launch, forced, caller: COMBINERS[context.device_index].enter() })
@@ -110,7 +111,7 @@ impl<'a> SmallCall<'a> {
             unsafe {
                 if operand.access.reads() {
                     copy::from_region(heap, region, block.start())?;
-                } else {
+                } else if operand.access.zeroes() {
                     block.start().write_bytes(0, bytes);
                 }
             }
@@ -173,7 +174,11 @@ impl Round for SharedWait {
         let start = now();
         self.context.unless_lost(|| self.stream.wait())?;
         let each = (now() - start) as u64 / self.calls.len().max(1) as u64;
-        self.calls.iter().for_each(|call| call.program.stats[call.kernel].record_combined(each));
+        let mut kernels: Vec<_> =
+            self.calls.iter().map(|call| &call.program.stats[call.kernel]).collect();
+        kernels.sort_by_key(|stats| std::ptr::from_ref(*stats));
+        kernels.dedup_by_key(|stats| std::ptr::from_ref(*stats));
+        kernels.iter().for_each(|stats| stats.record_round(each));
         Ok(())
     }
 }

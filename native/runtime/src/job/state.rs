@@ -1,8 +1,9 @@
 //! A call, a background call or a batch: commands on one queue, and all that they keep in use.
 
 use super::allocation::Allocation;
-use super::command::{Command, Slice};
+use super::command::Slice;
 use crate::cl::{BufferOffset, Mem};
+use crate::clock::now;
 use crate::context::binding::Binding;
 use crate::context::programs::Program;
 use crate::context::state::Context;
@@ -10,13 +11,14 @@ use crate::error::{Error, Result};
 use crate::gate::Permit;
 use crate::memory::block::Location;
 use crate::memory::region::ManagedHeap;
-use crate::protocol::{Label, Options, Step};
+use crate::protocol::{Label, Options, Span, Step};
 use crate::queue::launch_lock::InFlight;
 use crate::queue::pool::PooledQueue;
 use crate::queue::stream::Stream;
 use crate::transfer::device_copy::DeviceCopy;
 use crate::transfer::strategy::TransferContext;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,8 @@ pub(super) struct TimedLaunch {
     pub since: i64,
     pub on_mapped_memory: bool,
 }
+
+type Deferred = Box<dyn FnOnce(&dyn ManagedHeap) -> Result<Vec<Span>> + Send>;
 
 /// Where a job's commands are queued, so that another job can be held back behind them.
 #[derive(Clone)]
@@ -59,17 +63,19 @@ pub struct Job {
     pub(super) mode: Mode,
     pub(super) options: Options,
     pub(super) context: Arc<Context>,
+    /// What a background call does only when it is finished.
+    pub(super) deferred: Option<Deferred>,
     pub(super) permit: Option<Permit<Binding>>,
 }
 
 impl Job {
     pub(super) fn new(
         context: &Arc<Context>,
-        first: &Command,
+        timed: bool,
         mode: Mode,
         options: Options,
     ) -> Result<Self> {
-        let queues = &context.queues[usize::from(first.is_timed())];
+        let queues = &context.queues[usize::from(timed)];
         Ok(Self {
             stream: Stream::on(queues, &context.cl).map_err(Error::retryable)?,
             copies: Vec::new(),
@@ -84,6 +90,7 @@ impl Job {
             mode,
             options,
             context: context.clone(),
+            deferred: None,
             permit: None,
         })
     }
@@ -108,6 +115,35 @@ impl Job {
             kernelbind_process::stdout::flush();
         }
         Ok(())
+    }
+
+    /// Waits for what is queued, and writes the caller's memory.
+    pub(super) fn complete(&mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
+        let all_or_nothing = self.mode == Mode::Batch;
+        self.each_copy(0..usize::MAX, heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
+        self.wait_idle()?;
+        if let Some(TimedLaunch { program, kernel, since, on_mapped_memory }) =
+            self.timed_launch.take()
+        {
+            let (stats, nanos) = (&program.stats[kernel], (now() - since) as u64);
+            match self.competitors {
+                1 => stats.record(nanos, on_mapped_memory),
+                several => stats.record_contended(nanos, several),
+            }
+        }
+        self.each_copy(0..usize::MAX, heap, DeviceCopy::download)?;
+        Ok(std::mem::take(&mut self.stream.spans))
+    }
+
+    pub(super) fn each_copy(
+        &mut self,
+        slots: Range<usize>,
+        heap: &dyn ManagedHeap,
+        step: impl Fn(&mut DeviceCopy, &mut TransferContext) -> Result<()>,
+    ) -> Result<()> {
+        let (mut cx, copies) = self.transfers(heap);
+        let chosen = copies.iter_mut().skip(slots.start).take(slots.len());
+        chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
     }
 
     /// Keeps `thing`, which holds `bytes`, until the next [`Self::wait_idle`].

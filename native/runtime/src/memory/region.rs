@@ -1,7 +1,7 @@
 //! The memory that a call is given, and the means to reach it.
 
 use crate::error::Result;
-use crate::protocol::Place;
+use crate::protocol::{Element, Place};
 use crate::rank::{self, Held};
 
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +26,20 @@ impl Region {
         self.bytes
     }
 
-    pub(crate) fn part(&self, from: usize, bytes: usize) -> Self {
-        assert!(from + bytes <= self.bytes);
+    /// Booleans cannot, since a kernel may store any byte in one.
+    pub(crate) fn can_be_pinned(&self) -> bool {
+        !self.is_indirect()
+            && !matches!(self.place, Place::Managed { element: Element::Boolean, .. })
+    }
+
+    pub fn is_indirect(&self) -> bool {
+        matches!(self.place, Place::Managed { indirect: true, .. })
+    }
+
+    /// # Panics
+    /// If the part does not lie within the region.
+    pub fn part(&self, from: usize, bytes: usize) -> Self {
+        assert!(from.checked_add(bytes).is_some_and(|end| end <= self.bytes));
         let mut place = self.place;
         match &mut place {
             Place::Native { address } => *address += from,

@@ -18,8 +18,10 @@ use std::sync::{Arc, Weak};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-/// A round that takes longer than this has stalled.
-const STALL_NANOS: i64 = 2_000_000;
+/// A round has stalled if its wait takes longer than this.
+const STALL_NANOS: i64 = 4_000_000;
+/// The same for queueing its calls, which threads that have left an earlier round slow down.
+const QUEUEING_STALL_NANOS: i64 = 50_000_000;
 /// After two callers have met, others are expected for this long.
 const CONTENDED_NANOS: i64 = 5_000_000;
 const SPIN_NANOS: i64 = 200_000;
@@ -64,8 +66,8 @@ pub(crate) struct Combiner<R: Round> {
     sleepers: Mutex<VecDeque<Thread>, rank::Combiner>,
     callers: AtomicUsize,
     contended_until: AtomicI64,
-    /// When the present round began, or the largest number if there is none.
-    round_began: AtomicI64,
+    /// When the present round counts as stalled, or the largest number if there is none.
+    deadline: AtomicI64,
 }
 
 /// Counts a thread among those that are making a call which could be combined.
@@ -78,9 +80,9 @@ impl<R: Round> Drop for Caller<R> {
 }
 
 impl<R: Round> Caller<R> {
-    /// How many threads are in the driver with such a call, this one included.
+    /// How many threads are making such a call, this one included.
     pub fn competitors(&self) -> usize {
-        self.0.callers.load(Relaxed).saturating_sub(self.0.waiting.load(Relaxed)).max(1)
+        self.0.callers.load(Relaxed).max(1 + usize::from(self.has_company()))
     }
 
     /// A lone thread is faster on its own.
@@ -95,7 +97,7 @@ impl<R: Round> Caller<R> {
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.0.round_began.load(Relaxed) < now() - STALL_NANOS
+        self.0.deadline.load(Relaxed) < now()
     }
 
     /// Returns when the call's turn came, once the call has ended well. Otherwise the call may or
@@ -133,7 +135,7 @@ impl<R: Round> Combiner<R> {
             sleepers: Mutex::new(VecDeque::new()),
             callers: AtomicUsize::new(0),
             contended_until: AtomicI64::new(0),
-            round_began: AtomicI64::new(i64::MAX),
+            deadline: AtomicI64::new(i64::MAX),
         }
     }
 
@@ -165,9 +167,9 @@ impl<R: Round> Combiner<R> {
     fn dispatch(&self) {
         let mut tickets = Vec::new();
         while self.await_calls() {
-            self.round_began.store(now(), Relaxed);
+            self.deadline.store(now() + QUEUEING_STALL_NANOS, Relaxed);
             let ended = catch_unwind(AssertUnwindSafe(|| self.run_round(&mut tickets)));
-            self.round_began.store(i64::MAX, Relaxed);
+            self.deadline.store(i64::MAX, Relaxed);
             self.announce(tickets.drain(..), if ended.unwrap_or(false) { DONE } else { FAILED });
         }
     }
@@ -204,6 +206,7 @@ impl<R: Round> Combiner<R> {
                 self.announce(tickets.pop().into_iter(), FAILED);
             }
         }
+        self.deadline.store(now() + STALL_NANOS, Relaxed);
         round.is_some_and(|round| round.finish().is_ok())
     }
 

@@ -133,6 +133,11 @@ impl Stream {
         self.watched.back().is_some_and(|last| last.ticket == self.submitted)
     }
 
+    /// Whether a wait would be brief. Only a stream that watches all its commands can tell.
+    pub fn has_caught_up(&self) -> bool {
+        self.watched.back().is_none_or(|last| !last.event.status().is_ok_and(|status| status > 0))
+    }
+
     /// Waits for everything that has been queued.
     pub fn wait(&mut self) -> Result<()> {
         self.wait_for(self.submitted)

@@ -8,7 +8,7 @@ use super::{in_place, mapped, shared};
 use crate::context::state::Context;
 use crate::error::Result;
 use crate::memory::region::{ManagedHeap, Region};
-use crate::protocol::Way;
+use crate::protocol::{Access, Way};
 
 /// Below this, wrapping an array in a buffer costs more than copying it.
 const LEAST_IN_PLACE: usize = 64 << 10;
@@ -28,6 +28,7 @@ pub(crate) fn strategy(way: Way) -> &'static dyn Strategy {
 pub(crate) fn choose(
     launch: &LaunchInfo,
     region: &Region,
+    access: Access,
     alignment: usize,
     heap: &dyn ManagedHeap,
 ) -> Result<Way> {
@@ -44,7 +45,7 @@ pub(crate) fn choose(
             choose_for_buffer(launch.context, Some(way), region)
         }
         _ if launch.context.coherent || device.unified_memory && !device.is_cpu() => Way::Shared,
-        _ if mapped::is_safe(launch) && mapped::pays(launch, region.bytes()) => Way::Mapped,
+        _ if mapped::is_safe(launch) && mapped::pays(launch, region.bytes(), access) => Way::Mapped,
         _ => choose_for_buffer(launch.context, None, region),
     })
 }

@@ -4,14 +4,14 @@ use super::pin_backoff;
 use crate::error::Result;
 use crate::memory::parallel;
 use crate::memory::region::{ManagedHeap, Region};
-use crate::protocol::Element;
+
 use crate::protocol::Place;
 use crate::settings::{Pins, heap_config};
 
 /// The most that is copied at once without a pin, since no collection can start meanwhile.
 const PIECE: usize = 1 << 20;
-/// The most that is copied under one pin, where a pin holds up other threads.
-const PINNED_PIECE: usize = 16 << 20;
+/// The most that is copied under one pin, which may hold up other threads, or by the caller itself.
+const LONG_PIECE: usize = 16 << 20;
 
 /// # Safety
 /// `to` must have room for the region, and nothing else may use it meanwhile.
@@ -47,19 +47,19 @@ unsafe fn exchange(
         // `ours`.
         unsafe { parallel::copy(from, to, bytes) }
     };
-    let element = match region.place() {
+    match region.place() {
         Place::Native { address } => {
             copy(address as *mut u8, ours, region.bytes());
             return Ok(());
         }
-        Place::Managed { element, .. } => element,
-    };
+        Place::Managed { .. } => {}
+    }
     let mut at = 0;
     while at < region.bytes() {
         let (left, ours) = (region.bytes() - at, ours.wrapping_add(at));
-        let pins =
-            element != Element::Boolean && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
-        let part = region.part(at, left.min(if pins { PINNED_PIECE } else { PIECE }));
+        let pins = region.can_be_pinned() && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
+        let long = pins || region.is_indirect();
+        let part = region.part(at, left.min(if long { LONG_PIECE } else { PIECE }));
         if pins {
             heap.with_pinned(&[(part, outward)], &mut |theirs| {
                 copy(theirs[0], ours, part.bytes())
@@ -80,8 +80,7 @@ unsafe fn exchange(
 fn is_worth_a_pin(bytes: usize) -> bool {
     let least = match heap_config().pins {
         Pins::Free => 2 << 10,
-        Pins::Stall if parallel::size() >= 4 => 1 << 20,
-        Pins::Stall => 8 << 20,
+        Pins::Stall => 512 << 10,
     };
     bytes >= least && !heap_config().pins_copy
 }

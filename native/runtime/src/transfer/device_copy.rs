@@ -49,6 +49,7 @@ impl DeviceCopy {
                 self.strategy.upload(cx, &mut self.transfer)
             }
             (true, false) => Ok(()),
+            (false, _) if !access.zeroes() => Ok(()),
             (false, true) if self.strategy.location() != Location::Device => {
                 shared::zero(cx, &self.transfer)
             }

@@ -6,7 +6,7 @@
 use super::strategy::LaunchInfo;
 use crate::error::Result;
 use crate::memory::region::{ManagedHeap, Region};
-use crate::protocol::Element;
+
 use crate::protocol::Place;
 use crate::settings::{Pins, heap_config};
 
@@ -21,11 +21,10 @@ pub(super) fn is_safe(
     }
     let address = match region.place() {
         Place::Native { address } => address,
-        Place::Managed { element, whole, .. } => {
-            // A kernel may store any byte in a boolean, and a copied pin writes back the whole
-            // array.
+        Place::Managed { whole, .. } => {
+            // A copied pin writes back the whole array.
             if heap_config().pins != Pins::Free
-                || element == Element::Boolean
+                || !region.can_be_pinned()
                 || heap_config().pins_copy && !whole
             {
                 return Ok(false);

@@ -5,6 +5,7 @@ use super::shared::Shared;
 use super::strategy::LaunchInfo;
 use crate::context::state::Context;
 use crate::memory::block::Location;
+use crate::protocol::Access;
 
 pub(super) const MAPPED: Shared = Shared(Location::Mapped);
 
@@ -25,6 +26,8 @@ pub(crate) fn suits(items: usize, bytes: usize) -> bool {
     bytes <= MOST_BYTES && items <= 4 * bytes.max(1024)
 }
 
-pub(super) fn pays(launch: &LaunchInfo, bytes: usize) -> bool {
-    suits(launch.items, bytes) && launch.stats.suits_mapped_memory()
+/// What is only overwritten crosses the bus once, whatever the kernel.
+pub(super) fn pays(launch: &LaunchInfo, bytes: usize, access: Access) -> bool {
+    access == Access::Overwrite && bytes <= MOST_BYTES
+        || suits(launch.items, bytes) && launch.stats.suits_mapped_memory()
 }

@@ -7,6 +7,7 @@ pub(crate) mod choice;
 pub(crate) mod chunked;
 pub(crate) mod copy;
 pub(crate) mod device_copy;
+pub(crate) mod duplex;
 pub(crate) mod in_place;
 pub(crate) mod mapped;
 pub(crate) mod pin_backoff;

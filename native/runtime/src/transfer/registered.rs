@@ -17,13 +17,15 @@ use super::chunked::Chunked;
 use super::pin_backoff;
 use super::staged::{self, Staged};
 use super::strategy::{Strategy, Transfer, TransferContext};
+use crate::cl::BufferOffset;
 use crate::clock::now;
 use crate::error::Result;
 use crate::memory::region::Region;
 use crate::memory::registrations::Registration;
-use crate::protocol::Element;
 use crate::protocol::Place;
 use crate::settings::heap_config;
+use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) struct Registered;
@@ -34,7 +36,7 @@ impl Strategy for Registered {
     }
 
     fn upload(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
-        match try_move(cx, transfer, false)? {
+        match try_whole(cx, transfer, false)? {
             true => Ok(()),
             false if transfer.region.bytes() <= staged::MOST_BYTES => Staged.upload(cx, transfer),
             false => Chunked.upload(cx, transfer),
@@ -48,7 +50,7 @@ impl Strategy for Registered {
     /// Even after a prefetch, a second trip over the bus is quicker than a copy. The prefetched
     /// results are still there if that trip fails.
     fn download(&self, cx: &mut TransferContext, transfer: &Transfer) -> Result<()> {
-        match try_move(cx, transfer, true) {
+        match try_whole(cx, transfer, true) {
             Ok(true) => return Ok(()),
             Ok(false) => {}
             Err(error) if transfer.prefetched => cx.context.note_if_lost(&error),
@@ -59,63 +61,137 @@ impl Strategy for Registered {
 }
 
 pub(super) fn is_safe(region: &Region) -> bool {
-    let known = matches!(region.place(),
-        Place::Managed { whole: true, identity: 1.., element, .. } if element != Element::Boolean);
-    known && heap_config().registrable && !heap_config().pins_copy
+    let known = matches!(region.place(), Place::Managed { whole: true, identity: 1.., .. });
+    known && region.can_be_pinned() && heap_config().registrable && !heap_config().pins_copy
 }
 
-/// Moves the region to or from the buffer. Returns false if that has yet to be done another way.
-fn try_move(cx: &mut TransferContext, transfer: &Transfer, down: bool) -> Result<bool> {
+fn try_whole(cx: &mut TransferContext, transfer: &Transfer, down: bool) -> Result<bool> {
     let (Transfer { region, buffer, owner, label, .. }, began) = (transfer, now());
-    let (context, heap, bytes) = (cx.context, cx.heap, region.bytes());
-    let Place::Managed { identity, .. } = region.place() else { return Ok(false) };
+    let moved =
+        try_move(cx, &[Part { array: region, bytes: 0..region.bytes(), buffer, down }], *owner)?;
+    cx.stream.record_span(label.filter(|_| moved), began);
+    Ok(moved)
+}
+
+/// Some bytes of a whole array, and the buffer that they move to or from.
+pub(super) struct Part<'a> {
+    pub array: &'a Region,
+    pub bytes: Range<usize>,
+    pub buffer: &'a BufferOffset,
+    pub down: bool,
+}
+
+struct Array {
+    identity: u64,
+    region: Region,
+    registration: Option<Arc<Registration>>,
+    /// The most collections that there may have been once the transfer is over.
+    allowed: u64,
+    /// False once the registration is known to be stale, or cannot be made.
+    usable: bool,
+}
+
+fn identity(region: &Region) -> u64 {
+    if let Place::Managed { identity, .. } = region.place() { identity } else { 0 }
+}
+
+/// Moves all the parts at once. Returns false if that has yet to be done another way.
+pub(super) fn try_move(cx: &mut TransferContext, parts: &[Part], owner: u64) -> Result<bool> {
+    let (context, heap) = (cx.context, cx.heap);
     if cx.in_flight {
         return Ok(false);
     }
     let Some(before) = heap.collections().filter(|&count| pin_backoff::may_pin_after(count)) else {
         return Ok(false);
     };
-    let Some(mut registration) = context.registrations.count_use(identity, *owner) else {
-        return Ok(false);
+    let mut regions: Vec<_> = parts.iter().map(|part| part.array).collect();
+    regions.sort_by_key(|region| identity(region));
+    regions.dedup_by_key(|region| identity(region));
+    let count_use = |region: &&Region| {
+        let registration = context.registrations.count_use(identity(region), owner)?;
+        let allowed =
+            registration.as_ref().map_or(before, |known| known.extent.seen.load(Relaxed) + 1);
+        Some(Array {
+            identity: identity(region),
+            region: **region,
+            registration,
+            allowed,
+            usable: before <= allowed,
+        })
     };
-    // The most collections that there may have been once the transfer is over.
-    let allowed = registration.as_ref().map_or(before, |known| known.extent.seen.load(Relaxed) + 1);
+    let mut arrays: Vec<_> = regions.iter().filter_map(count_use).collect();
+    if arrays.len() < regions.len() {
+        return Ok(false);
+    }
     let mut moved = Ok(false);
-    if before <= allowed {
-        let stream = cx.side_stream()?;
-        let Some(pause) = context.launch_lock.try_pause() else { return Ok(false) };
-        let mut once = Some((stream, pause));
-        heap.with_pinned(&[(*region, down)], &mut |addresses| {
-            let (start, Some((mut stream, pause))) = (addresses[0], once.take()) else { return };
-            moved = (|| {
-                if registration.is_none() {
+    if arrays.iter().all(|array| array.usable) {
+        let Some(outcome) = move_pinned(cx, parts, &mut arrays, before)? else { return Ok(false) };
+        moved = outcome;
+    }
+    let after = heap.collections().unwrap_or(u64::MAX);
+    let mut sound = true;
+    for Array { identity, registration, allowed, usable, .. } in arrays {
+        let fresh = usable && moved.is_ok() && after <= allowed;
+        sound &= fresh;
+        if let (true, Ok(true), Some(registration)) = (fresh, &moved, &registration) {
+            registration.extent.seen.fetch_max(before, Relaxed);
+        }
+        if !fresh || registration.is_some() {
+            context.registrations.update(identity, registration.filter(|_| fresh));
+        }
+    }
+    moved.map(|moved| moved && sound)
+}
+
+/// Gives the outcome of the transfer, or none if a kernel is in the way of a pin.
+fn move_pinned(
+    cx: &mut TransferContext,
+    parts: &[Part],
+    arrays: &mut [Array],
+    collections: u64,
+) -> Result<Option<Result<bool>>> {
+    let (context, heap) = (cx.context, cx.heap);
+    let stream_for =
+        |down| parts.iter().any(|it| it.down == down).then(|| cx.side_stream()).transpose();
+    let streams = [stream_for(false)?, stream_for(true)?];
+    let Some(pause) = context.launch_lock.try_pause() else { return Ok(None) };
+    let written =
+        |array: &Array| parts.iter().any(|it| it.down && identity(it.array) == array.identity);
+    let pins: Vec<_> = arrays.iter().map(|array| (array.region, written(array))).collect();
+    let (mut once, mut moved) = (Some((streams, pause)), Ok(false));
+    heap.with_pinned(&pins, &mut |addresses| {
+        let Some((mut streams, pause)) = once.take() else { return };
+        moved = (|| {
+            for (array, &start) in arrays.iter_mut().zip(addresses) {
+                if array.registration.is_none() {
                     // SAFETY: the array is pinned.
-                    registration = unsafe { Registration::new(&context.cl, start, bytes, before) }?;
+                    array.registration = unsafe {
+                        Registration::new(&context.cl, start, array.region.bytes(), collections)
+                    }?;
                 }
-                if registration.as_ref().is_none_or(|it| it.extent.bytes.start != start as usize) {
-                    return Ok(false);
-                }
-                // SAFETY: the stream waits when it is dropped, which is before the pin ends.
+                array.usable = array
+                    .registration
+                    .as_ref()
+                    .is_some_and(|it| it.extent.bytes.start == start.addr());
+            }
+            if !arrays.iter().all(|array| array.usable) {
+                return Ok(false);
+            }
+            for Part { array, bytes, buffer, down } in parts {
+                let index = arrays.partition_point(|it| it.identity < identity(array));
+                let (host, bytes) = (addresses[index].wrapping_add(bytes.start), bytes.len());
+                // SAFETY: a stream waits when it is dropped, which is before the pin ends.
                 let op = unsafe {
-                    if down { buffer.read(start, bytes) } else { buffer.write(start, bytes) }
+                    if *down { buffer.read(host, bytes) } else { buffer.write(host, bytes) }
                 };
+                let stream = streams[usize::from(*down)].as_mut().expect("one for each direction");
                 stream.submit(op, None)?;
                 stream.lease.queue.flush()?;
-                drop(pause);
-                cx.stream.clear_outputs()?;
-                stream.wait().map(|()| true)
-            })();
-        })?;
-    }
-    let sound =
-        matches!(moved, Ok(true)) && heap.collections().is_some_and(|after| after <= allowed);
-    let registration = registration.filter(|_| sound);
-    if let Some(registration) = &registration {
-        registration.extent.seen.fetch_max(before, Relaxed);
-    }
-    context.registrations.update(identity, registration);
-    if sound {
-        cx.stream.record_span(*label, began);
-    }
-    moved.map(|_| sound)
+            }
+            drop(pause);
+            cx.stream.clear_outputs()?;
+            streams.iter_mut().flatten().try_for_each(|stream| stream.wait()).map(|()| true)
+        })();
+    })?;
+    Ok(Some(moved))
 }

@@ -31,8 +31,14 @@ impl Heap {
 
     pub fn region(&self, index: usize) -> Region {
         let identity = self.arrays[index].as_ptr() as u64;
-        let place =
-            Place::Managed { index, element: Element::Int, offset: 0, whole: true, identity };
+        let place = Place::Managed {
+            index,
+            element: Element::Int,
+            offset: 0,
+            whole: true,
+            identity,
+            indirect: false,
+        };
         // SAFETY: every test keeps its heap until its jobs have ended.
         unsafe { Region::new(place, 4 * self.arrays[index].len()) }
     }

@@ -49,6 +49,8 @@ impl Rig {
     fn add(&self, input: Memory, sum: Memory) -> Command {
         let operand = |memory, access, argument| Operand { memory, access, argument, stride: 4 };
         Command::Launch(Launch {
+            epilogue: None,
+            split: None,
             binding: self.binding.clone().enter().unwrap(),
             kernel: 0,
             number: 0,
@@ -143,7 +145,7 @@ fn allocations_are_written_filled_copied_and_read_and_outlive_their_owner_in_a_j
     for (on_host, way) in [(false, Way::Shared), (false, Way::Chunked), (true, Way::Staged)] {
         let heap = two_arrays();
         let [input, sum] = [(); 2].map(|()| {
-            let array = Allocation::array(rig.device, BYTES, on_host, Some(way)).unwrap();
+            let array = Allocation::array(rig.device, BYTES, on_host, true, Some(way)).unwrap();
             Slice::new(Arc::new(array), 0, BYTES).unwrap()
         });
         let run = |command| Job::run(&command, by(way), &[], &heap).unwrap();

@@ -4,6 +4,7 @@ import io.kernelbind.internal.binding.Unwrapper;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.Image;
+import io.kernelbind.internal.telemetry.Snapshot;
 
 /** Shows the binding layer what lies behind this package's objects. */
 enum ApiUnwrapper implements Unwrapper {
@@ -47,5 +48,31 @@ enum ApiUnwrapper implements Unwrapper {
   @Override
   public Image image(Object image) {
     return ((DeviceImage) image).image;
+  }
+
+  @Override
+  public Class<?> bindingType() {
+    return Binding.class;
+  }
+
+  @Override
+  public Object profile(Snapshot snapshot) {
+    return new Profile(snapshot);
+  }
+
+  @Override
+  public Object wrap(ArraySlice<?> slice) {
+    Device device = Device.of(slice.allocation.device);
+    return slice.isHostArray() ? new HostArray<>(device, slice) : new DeviceArray<>(device, slice);
+  }
+
+  @Override
+  public boolean isHostArray(Class<?> type) {
+    return type == HostArray.class;
+  }
+
+  @Override
+  public Protocol.Range range(long[] size) {
+    return Range.sized(size).encode();
   }
 }

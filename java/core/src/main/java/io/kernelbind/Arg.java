@@ -6,21 +6,42 @@ import io.kernelbind.internal.jni.Protocol.Access;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Wraps an argument of {@link Kernel#call} to set its direction or waive its type check. Wrappers
- * nest, as in {@code Arg.unchecked(Arg.in(pixels))}, and the outermost direction counts.
+ * Wraps an argument of {@link Kernel#call} to set its direction, split it or waive its type check.
+ * Wrappers nest, as in {@code Arg.unchecked(Arg.in(pixels))}, and the outermost direction counts.
  */
 public final class Arg {
   final Unwrapper.Wrapped wrapped;
 
-  private Arg(Object value, @Nullable Access access, boolean unchecked) {
-    var inner = Checks.given(value, "the argument") instanceof Arg arg ? arg.wrapped : null;
+  private Arg(Object value, @Nullable Access access, boolean unchecked, int halo) {
+    var inner =
+        Checks.given(value, "the argument") instanceof Arg arg
+            ? arg.wrapped
+            : Unwrapper.Wrapped.plain(value);
     this.wrapped =
-        inner == null
-            ? new Unwrapper.Wrapped(value, access, unchecked)
-            : new Unwrapper.Wrapped(
-                inner.value(),
-                access != null ? access : inner.access(),
-                unchecked || inner.unchecked());
+        new Unwrapper.Wrapped(
+            inner.value(),
+            access != null ? access : inner.access(),
+            unchecked || inner.unchecked(),
+            halo >= 0 ? halo : inner.halo());
+  }
+
+  private Arg(Object value, @Nullable Access access, boolean unchecked) {
+    this(value, access, unchecked, -1);
+  }
+
+  /** A null pointer. */
+  public static Arg none() {
+    return new Arg(Unwrapper.Wrapped.NONE, null, false);
+  }
+
+  /** As {@link Split}: each step of the range touches only its own share of this memory. */
+  public static Arg split(Object memory) {
+    return split(memory, 0);
+  }
+
+  /** The same, and a step reads up to {@code halo} shares to each side of its own. */
+  public static Arg split(Object memory, int halo) {
+    return new Arg(memory, null, false, (int) Checks.atLeast(0, halo, "the halo"));
   }
 
   /** As {@link In}: the kernel does not write this memory. */

@@ -3,9 +3,11 @@ package io.kernelbind;
 /**
  * What an interface of kernels extends. {@link Device#bind} implements it.
  *
- * <p>Each abstract method is a kernel. It takes a {@link Range} and then the kernel's arguments by
- * position. It returns {@code void}, the interface, or a {@code CompletableFuture<Void>} to run in
- * the background. Any number of threads may call a binding at once. A call is not cut short by an
+ * <p>Each abstract method is a kernel. It takes a {@link Range} or an argument marked {@link Over},
+ * and the kernel's arguments by position. Or it has an expression in {@link Each} or {@link
+ * Reduce}. It returns {@code void}, the interface, or a result, which is the kernel's last
+ * parameter. A {@code CompletableFuture} of {@code Void} or of a result makes it run in the
+ * background. Any number of threads may call a binding at once. A call is not cut short by an
  * interrupt, and leaves the thread's interrupt status as it is.
  */
 public interface Binding extends AutoCloseable {

@@ -1,7 +1,9 @@
 package io.kernelbind;
 
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.BindingProxy;
 import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
@@ -9,7 +11,9 @@ import io.kernelbind.internal.jni.Protocol.Properties;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.ArrayType;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -35,14 +39,18 @@ public final class Device {
   final DeviceContext context;
   private final Properties info;
 
-  Device(DeviceContext context) {
+  private Device(DeviceContext context) {
     this.context = context;
     this.info = context.info;
   }
 
+  static Device of(DeviceContext context) {
+    return (Device) context.facade(Device::new);
+  }
+
   /** Every usable device, in the drivers' order. It is empty if there is no driver. */
   public static List<Device> all() {
-    return Devices.get().all();
+    return Devices.get().all().stream().map(Device::of).toList();
   }
 
   /** One sentence for each library, platform or device that {@link #all} leaves out. */
@@ -57,7 +65,7 @@ public final class Device {
    * @throws KernelbindException if there is none, saying what to install
    */
   public static Device best() {
-    return Devices.get().best();
+    return of(Devices.get().best());
   }
 
   /**
@@ -68,20 +76,42 @@ public final class Device {
    * @throws IllegalArgumentException if there is none
    */
   public static Device named(String part) {
-    return Devices.get().named(part);
+    return of(Devices.get().named(part));
   }
 
   /** Binds an interface over several devices, to the program of its {@link Source}. */
   public static <T extends Binding> T bind(List<Device> devices, Class<T> type) {
-    return bind(devices, type, Program.of(BindingProxy.checkType(type)));
+    return bind(devices, type, Program.of(checkType(type)));
   }
 
   /**
    * Binds an interface over several devices. A call goes to the device of its device arrays and
-   * images, or of the thread's batch, or else to the least busy; of equals, to the first listed.
+   * images, or of the thread's batch, or else to the least busy; of equals, to the first listed. A
+   * {@linkplain Split split} call is shared among them.
    */
   public static <T extends Binding> T bind(List<Device> devices, Class<T> type, Program program) {
-    return BindingProxy.bind(devices, type, program);
+    Program whole = Checks.given(program, "the program").withExpressionsOf(checkType(type));
+    if (Checks.given(devices, "the list of devices").isEmpty()) {
+      throw Checks.invalid("The list of devices is empty");
+    }
+    var sessions = new ArrayList<Session>(1);
+    try {
+      for (Device device : new LinkedHashSet<>(devices)) {
+        sessions.add(whole.open(Checks.given(device, "a device"), type.getSimpleName()));
+      }
+      return BindingProxy.implement(type, sessions, program.origin(), ApiUnwrapper.INSTANCE);
+    } catch (RuntimeException | Error e) {
+      sessions.forEach(Session::dispose);
+      throw e;
+    }
+  }
+
+  private static Class<?> checkType(Class<?> type) {
+    if (!Checks.given(type, "the interface").isInterface()
+        || !Binding.class.isAssignableFrom(type)) {
+      throw Checks.invalid("%s is not an interface that extends Binding", type.getName());
+    }
+    return type;
   }
 
   /**
@@ -121,13 +151,45 @@ public final class Device {
     return allocate(ArrayType.of(type, Checks.given(layout, "layout")), length);
   }
 
+  /** As {@link #allocate(Class, long)}, for languages that do not widen an {@code int}. */
+  public <A> DeviceArray<A> allocate(Class<A> type, int length) {
+    return allocate(type, (long) length);
+  }
+
   private <A> DeviceArray<A> allocate(ArrayType<A> type, long length) {
-    return new DeviceArray<>(this, new ArraySlice<>(context, type, length, false));
+    return new DeviceArray<>(this, new ArraySlice<>(context, type, length, false, true));
+  }
+
+  /** A device array with the elements of a Java array of primitives or records. */
+  public <A> DeviceArray<A> upload(A values) {
+    @SuppressWarnings("unchecked") // An array of records or primitives has no subtypes.
+    var type = ArrayType.of((Class<A>) Checks.given(values, "the Java array").getClass(), null);
+    var array =
+        new DeviceArray<>(
+            this, new ArraySlice<>(context, type, type.lengthOf(values), false, false));
+    try {
+      array.write(values);
+      return array;
+    } catch (RuntimeException | Error e) {
+      array.dispose();
+      throw e;
+    }
+  }
+
+  /** A new scope, which disposes of all that it has made when it is closed. */
+  public Scope scope() {
+    return new Scope(this);
+  }
+
+  /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
+  public <A> HostArray<A> allocateHost(Class<A> type, int length) {
+    return allocateHost(type, (long) length);
   }
 
   /** An array of zeros in host memory that this device reaches at its best speed. */
   public <A> HostArray<A> allocateHost(Class<A> type, long length) {
-    return new HostArray<>(this, new ArraySlice<>(context, ArrayType.of(type, null), length, true));
+    return new HostArray<>(
+        this, new ArraySlice<>(context, ArrayType.of(type, null), length, true, true));
   }
 
   /** An image of zeros. */
@@ -172,7 +234,7 @@ public final class Device {
    */
   public long memoryAvailable() {
     Usage usage = usage();
-    return Math.max(0, memoryBudget() - usage.bytes() + usage.idleBytes());
+    return Math.max(0, memoryBudget() - usage.bytes() + usage.bytes(Usage.Kind.PINNED_ARRAY));
   }
 
   /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
@@ -282,7 +344,7 @@ public final class Device {
     return info.maxAllocation();
   }
 
-  /** The multiple of bytes at which a slice must start to be a kernel's argument. */
+  /** The multiple of bytes at which a slice must start for a kernel to use it with no copy. */
   public int alignment() {
     return (int) info.alignment();
   }

@@ -5,6 +5,7 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.ArrayCommand;
 import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.ArrayType;
 import io.kernelbind.internal.memory.RecordCodec;
@@ -64,6 +65,33 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
     write(at, type.region(values, false));
   }
 
+  /**
+   * Sets a rectangle from an array that holds just that. This array counts as rows of {@code
+   * width}.
+   */
+  public final void write(Rect part, long width, A values) {
+    write(part, width, rowsOf(width), values);
+  }
+
+  /** The same for a box. This array counts as planes of {@code height} rows. */
+  public final void write(Rect part, long width, long height, A values) {
+    Region from = type.region(values, 0, type.lengthOf(values));
+    command("DeviceArray.write").write(slice.region(), encode(part, width, height, from), from);
+  }
+
+  /**
+   * Copies a rectangle into an array of just its size. This array counts as rows of {@code width}.
+   */
+  public final void read(Rect part, long width, A into) {
+    read(part, width, rowsOf(width), into);
+  }
+
+  /** The same for a box. This array counts as planes of {@code height} rows. */
+  public final void read(Rect part, long width, long height, A into) {
+    Region to = type.region(into, 0, type.lengthOf(into));
+    command("DeviceArray.read").read(slice.region(), encode(part, width, height, to), to);
+  }
+
   /** Returns every element in a new array. */
   public final A read() {
     A values = type.newArray(length());
@@ -92,7 +120,8 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   }
 
   /**
-   * Sets every element to a value of the element type, or to an {@code int} that it holds exactly.
+   * Sets every element to a value of the element type, or to any number that it holds exactly,
+   * signed or unsigned.
    */
   public final void fill(Object value) {
     command("DeviceArray.fill").fill(slice, value);
@@ -116,7 +145,7 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
 
   /**
    * A view of {@code length} elements from index {@code from} on. It needs no disposal, and dies
-   * with this array. To be a kernel's argument it must start at a multiple of {@link
+   * with this array. A kernel works on a copy of it unless it starts at a multiple of {@link
    * Device#alignment} bytes.
    */
   public DeviceArray<A> slice(long from, long length) {
@@ -138,11 +167,28 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   }
 
   private void write(long at, Region from) {
-    command("DeviceArray.write").write(slice.region(at, from.bytes / type.stride()), from);
+    command("DeviceArray.write").write(slice.region(at, from.bytes / type.stride()), null, from);
   }
 
   private void read(long at, Region into) {
-    command("DeviceArray.read").read(slice.region(at, into.bytes / type.stride()), into);
+    command("DeviceArray.read").read(slice.region(at, into.bytes / type.stride()), null, into);
+  }
+
+  private long rowsOf(long width) {
+    return Math.max(1, length() / Checks.atLeast(1, width, "the width"));
+  }
+
+  private Protocol.Rect encode(Rect part, long width, long height, Region memory) {
+    long plane =
+        Checks.product(
+            Checks.atLeast(1, width, "the width"),
+            Checks.atLeast(1, height, "the height"),
+            "a plane");
+    if (length() % plane != 0) {
+      throw invalid("the %s is no whole number of %sx%s elements", this, width, height);
+    }
+    long[] within = {width, height, length() / plane};
+    return Checks.given(part, "the rectangle").encode(within, type.stride(), memory.bytes);
   }
 
   private ArrayCommand command(String where) {

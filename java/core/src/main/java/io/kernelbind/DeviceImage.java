@@ -68,6 +68,16 @@ public final class DeviceImage implements AutoCloseable {
       return new Shape("image3d_t", 0x10F2, width, height, depth);
     }
 
+    /** With one number for each coordinate that a kernel gives. */
+    long[] size() {
+      return switch (typeName) {
+        case "image1d_array_t" -> new long[] {width, depth};
+        case "image2d_t" -> new long[] {width, height};
+        case "image2d_array_t", "image3d_t" -> new long[] {width, height, depth};
+        default -> new long[] {width};
+      };
+    }
+
     /** The pixels in a row. */
     public long width() {
       return width;
@@ -189,7 +199,7 @@ public final class DeviceImage implements AutoCloseable {
             shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth);
     String what = "DeviceImage (" + shape + ", " + order + ", " + channel + ")";
     Allocation allocation = Allocation.image(device.context, what, encoded, bytes);
-    this.image = new Image(allocation, shape.typeName, shape.toString(), what);
+    this.image = new Image(allocation, shape.typeName, shape.size(), shape.toString(), what);
     this.device = device;
   }
 
@@ -220,13 +230,30 @@ public final class DeviceImage implements AutoCloseable {
    */
   public void write(Object pixels) {
     new ArrayCommand("DeviceImage.write", image.allocation())
-        .write(image.region(), memory(pixels, false));
+        .write(image.region(), null, memory(pixels, false, true));
+  }
+
+  /**
+   * Sets the pixels of a rectangle, from memory that holds just those. Layers count as the last
+   * dimension.
+   */
+  public void write(Rect part, Object pixels) {
+    Region from = memory(pixels, false, false);
+    new ArrayCommand("DeviceImage.write", image.allocation())
+        .write(image.region(), encode(part, from), from);
+  }
+
+  /** Copies the pixels of a rectangle into memory of just their size. */
+  public void read(Rect part, Object pixels) {
+    Region into = memory(pixels, true, false);
+    new ArrayCommand("DeviceImage.read", image.allocation())
+        .read(image.region(), encode(part, into), into);
   }
 
   /** Copies every pixel into an array or buffer such as {@link #write} takes. */
   public void read(Object pixels) {
     new ArrayCommand("DeviceImage.read", image.allocation())
-        .read(image.region(), memory(pixels, true));
+        .read(image.region(), null, memory(pixels, true, true));
   }
 
   /** As {@link DeviceArray#dispose}. */
@@ -240,7 +267,13 @@ public final class DeviceImage implements AutoCloseable {
     dispose();
   }
 
-  private Region memory(Object pixels, boolean written) {
+  private Protocol.Rect encode(Rect part, Region memory) {
+    long[] within = Range.triple(shape.size(), 1);
+    return Checks.given(part, "the rectangle")
+        .encode(within, (long) order.channels * channel.bytes, memory.bytes);
+  }
+
+  private Region memory(Object pixels, boolean written, boolean all) {
     Class<?> type = Checks.given(pixels, "pixels").getClass();
     Element element = pixels instanceof Buffer ? Element.ofBuffer(type) : Element.ofArray(type);
     boolean fits =
@@ -257,7 +290,7 @@ public final class DeviceImage implements AutoCloseable {
             ? Buffers.region(buffer, CallMode.DIRECT, written)
             : Region.of(pixels);
     long bytes = image.allocation().bytes;
-    if (region.bytes != bytes) {
+    if (all && region.bytes != bytes) {
       throw invalid(
           "the %s has %s, and is given %s",
           this, Checks.count(bytes, "byte"), Checks.count(region.bytes, "byte"));

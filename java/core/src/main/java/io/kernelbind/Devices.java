@@ -28,13 +28,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param skipped why any library, platform or device was left out
  */
-record Devices(List<Device> all, List<String> skipped) {
+record Devices(List<DeviceContext> all, List<String> skipped) {
   private static final String WHAT_TO_INSTALL =
       "Install an OpenCL driver: your GPU vendor's, or PoCL for the CPU (on Debian and Ubuntu, apt"
           + " install pocl-opencl-icd ocl-icd-libopencl1).";
 
-  private static final Comparator<Device> BEST_FIRST =
-      Comparator.comparingInt(Devices::rank).thenComparingInt(device -> -device.computeUnits());
+  private static final Comparator<DeviceContext> BEST_FIRST =
+      Comparator.comparingInt(Devices::rank)
+          .thenComparingInt(device -> (int) -device.info.computeUnits());
 
   private static volatile @Nullable Devices found;
 
@@ -67,12 +68,10 @@ record Devices(List<Device> all, List<String> skipped) {
     var found =
         Protocol.DeviceList.read(new Decoder(Bridge.call("Looking for devices", Native::devices)));
     Resource.OBSERVERS.add(new Telemetry.ResourceObserver());
-    return new Devices(
-        DeviceContext.open(found.devices(), Usage::new).stream().map(Device::new).toList(),
-        found.skipped());
+    return new Devices(DeviceContext.open(found.devices(), Usage::new), found.skipped());
   }
 
-  Device best() {
+  DeviceContext best() {
     if (all.isEmpty()) {
       throw new KernelbindException(listing());
     }
@@ -88,7 +87,7 @@ record Devices(List<Device> all, List<String> skipped) {
                         .formatted(wanted, listing())));
   }
 
-  Device named(String part) {
+  DeviceContext named(String part) {
     return find(Checks.given(part, "the name"))
         .orElseThrow(
             () ->
@@ -96,15 +95,15 @@ record Devices(List<Device> all, List<String> skipped) {
   }
 
   /** A longer number is part of a name, as in "4090". */
-  private Optional<Device> find(String part) {
+  private Optional<DeviceContext> find(String part) {
     if (part.matches("\\d{1,2}")) {
       return all.stream().skip(Integer.parseInt(part)).findFirst();
     }
-    return find(part, Device::name)
-        .or(() -> find(part, device -> device.vendor() + "\n" + device.platform()));
+    return find(part, DeviceContext::name)
+        .or(() -> find(part, device -> device.info.vendor() + "\n" + device.info.platform()));
   }
 
-  private Optional<Device> find(String part, Function<Device, String> text) {
+  private Optional<DeviceContext> find(String part, Function<DeviceContext, String> text) {
     String wanted = part.toLowerCase(Locale.ROOT);
     return all.stream()
         .filter(device -> text.apply(device).toLowerCase(Locale.ROOT).contains(wanted))
@@ -117,8 +116,8 @@ record Devices(List<Device> all, List<String> skipped) {
         : "The devices are " + all + ".";
   }
 
-  private static int rank(Device device) {
-    return switch (device.kind()) {
+  private static int rank(DeviceContext device) {
+    return switch (device.info.kind()) {
       case GPU -> device.hasUnifiedMemory() ? 1 : 0;
       case ACCELERATOR -> 2;
       case CPU -> 3;

@@ -38,8 +38,9 @@ public final class Diagnostic implements Serializable {
 
   /**
    * The absolute path of a file, the path of a resource from the root of the class path, the binary
-   * name of the interface whose {@link Source} holds the text, {@code <source>} for the text of
-   * {@link Program#of(String)}, or {@code <defines>}.
+   * name of the interface whose {@link Source} holds the text, that name with a method's name and
+   * parameter types for an {@link Each} or {@link Reduce}, {@code <source>} for the text of {@link
+   * Program#of(String)}, or {@code <defines>}.
    */
   public String file() {
     return file;

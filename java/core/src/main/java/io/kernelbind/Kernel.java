@@ -4,18 +4,15 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.KernelCaller;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
-import io.kernelbind.internal.telemetry.CallRecord;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** One kernel of a {@link Kernels}. Any number of threads may call it at once. */
 public final class Kernel {
   private final Session session;
   private final KernelCaller caller;
-  private volatile @Nullable KernelInfo limits;
 
   Kernel(Session session, int index) {
     this.session = session;
@@ -60,16 +57,19 @@ public final class Kernel {
    * which may be wrapped in an {@link Arg}. Inside a batch it is only queued.
    */
   public void call(Range range, Object... arguments) {
-    caller.call(session, range, values(arguments), 0);
+    caller.call(session, encode(range), values(arguments));
   }
 
   /**
    * Starts the kernel in the background. It has taken its Java inputs when this returns; its
    * outputs and host arrays are its own until the future completes. Bad arguments throw at once,
-   * and errors of the device fail the future, which cannot be cancelled.
+   * and errors of the device fail the future, which cannot be cancelled unless the call is
+   * {@linkplain Split split}.
    */
   public CompletableFuture<Void> callAsync(Range range, Object... arguments) {
-    return caller.start(session, range, values(arguments), 0);
+    @SuppressWarnings("unchecked") // A call with no result completes with null.
+    var future = (CompletableFuture<Void>) caller.start(session, encode(range), values(arguments));
+    return future;
   }
 
   /**
@@ -80,8 +80,12 @@ public final class Kernel {
    */
   public Profile.Call measure(Range range, Object... arguments) {
     Batches.refuse(name(), "a call cannot be measured");
-    CallRecord call = caller.call(session, range, values(arguments), 0);
-    return new Profile.Call(Objects.requireNonNull(call));
+    return new Profile.Call(caller.call(session, encode(range), values(arguments)).record());
+  }
+
+  private Protocol.Range encode(Range range) {
+    session.checkOpen(name());
+    return caller.encode(range);
   }
 
   /** Java passes a lone array of records as the argument list itself. */
@@ -96,12 +100,7 @@ public final class Kernel {
   }
 
   private KernelInfo limits() {
-    KernelInfo known = limits;
-    if (known == null) {
-      known = session.describe(caller.callee.kernel());
-      limits = known;
-    }
-    return known;
+    return session.describe(caller.callee.kernel());
   }
 
   /** Its signature in OpenCL C. */

@@ -6,6 +6,7 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.Nearest;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Signature;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,7 +28,7 @@ public final class Kernels implements Binding {
 
   /** The names of its kernels, in alphabetical order. */
   public List<String> names() {
-    return names.stream().sorted().toList();
+    return names.stream().filter(name -> !name.startsWith(Appendix.PREFIX)).sorted().toList();
   }
 
   /**

@@ -25,6 +25,16 @@ public final class Local {
     return new Local(count, true);
   }
 
+  /** As {@link #elements(long)}, for languages that do not widen an {@code int}. */
+  public static Local elements(int count) {
+    return elements((long) count);
+  }
+
+  /** As {@link #bytes(long)}. */
+  public static Local bytes(int count) {
+    return bytes((long) count);
+  }
+
   long bytesOf(DataType element) {
     if (!inBytes && element.size() == 0) {
       throw invalid("the size of %s is not known; use Local.bytes", element);

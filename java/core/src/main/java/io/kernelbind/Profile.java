@@ -66,7 +66,7 @@ public final class Profile {
   /** Returns the number of calls that each device took. */
   public Map<Device, Long> callsByDevice() {
     var calls = new LinkedHashMap<Device, Long>();
-    snapshot.callsByDevice().forEach((device, n) -> calls.put(Device.all().get(device.index), n));
+    snapshot.callsByDevice().forEach((device, n) -> calls.put(Device.of(device), n));
     return Collections.unmodifiableMap(calls);
   }
 
@@ -105,7 +105,10 @@ public final class Profile {
     return snapshot.latest().stream().map(Call::new).toList();
   }
 
-  /** Returns advice in words, one item for each array that was uploaded again and again. */
+  /**
+   * Returns advice in words, on arrays that were uploaded again and again, and on calls that would
+   * gain from {@link Split}.
+   */
   public List<String> hints() {
     return snapshot.hints();
   }
@@ -209,7 +212,7 @@ public final class Profile {
 
     /** Returns the device that ran the call. */
     public Device device() {
-      return Device.all().get(call.device().index);
+      return Device.of(call.device());
     }
 
     /** Returns the name of the calling thread. */

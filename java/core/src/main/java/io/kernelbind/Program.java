@@ -3,8 +3,10 @@ package io.kernelbind;
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.Expressions;
 import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Precompiler;
 import io.kernelbind.internal.program.Recipe;
 import io.kernelbind.internal.source.BuildOptions;
@@ -30,7 +32,7 @@ public final class Program {
       new ClassValue<>() {
         @Override
         protected Program computeValue(Class<?> type) {
-          return fromAnnotation(type);
+          return fromAnnotation(type).withExpressionsOf(type);
         }
       };
 
@@ -47,7 +49,7 @@ public final class Program {
   }
 
   private Program(Form form, SourceLocation root, @Nullable Class<?> anchor) {
-    this(new Recipe(form, root, BuildOptions.NONE), false, anchor);
+    this(new Recipe(form, root, BuildOptions.NONE, Appendix.NONE), false, anchor);
   }
 
   /** OpenCL C text. Its headers are looked for in {@code -I} folders and the working folder. */
@@ -57,7 +59,8 @@ public final class Program {
   }
 
   /**
-   * The program that the {@link Source} annotation of an interface describes.
+   * The program that the {@link Source} annotation of an interface describes, with the kernels for
+   * its {@link Each} and {@link Reduce} methods. One that has such methods needs no source.
    *
    * @throws IllegalArgumentException if the annotation is missing or malformed
    */
@@ -184,6 +187,15 @@ public final class Program {
     }
   }
 
+  /** Compiled code has those kernels already, or else binding says that it lacks them. */
+  Program withExpressionsOf(Class<?> type) {
+    Appendix appendix = Expressions.of(type, ApiUnwrapper.INSTANCE);
+    return recipe.form() != Form.SOURCE || appendix.equals(recipe.appendix())
+        ? this
+        : new Program(
+            new Recipe(recipe.form(), recipe.root(), recipe.options(), appendix), profiled, anchor);
+  }
+
   Session open(Device device, String owner) {
     try {
       return new Session(device.context, recipe, profiled, owner);
@@ -210,12 +222,16 @@ public final class Program {
       throw new IllegalStateException(
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }
-    return new Program(new Recipe(recipe.form(), recipe.root(), options), profiled, anchor);
+    return new Program(
+        new Recipe(recipe.form(), recipe.root(), options, recipe.appendix()), profiled, anchor);
   }
 
   private static Program fromAnnotation(Class<?> type) {
     Set<Class<?>> owners = new LinkedHashSet<>();
     findAnnotated(type, owners);
+    if (owners.isEmpty() && Expressions.areIn(type)) {
+      return new Program(Form.SOURCE, new SourceLocation.Text(type.getName(), "", null), null);
+    }
     if (owners.isEmpty()) {
       throw invalid("%s has no @Source. Add one, or pass a Program to bind.", type.getName());
     }

@@ -46,7 +46,22 @@ public final class Range {
     return sized(x, y, z);
   }
 
-  private static Range sized(long... global) {
+  /** As {@link #of(long)}, for languages that do not widen an {@code int}. */
+  public static Range of(int x) {
+    return sized(x);
+  }
+
+  /** As {@link #of(long, long)}. */
+  public static Range of(int x, int y) {
+    return sized(x, y);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Range of(int x, int y, int z) {
+    return sized(x, y, z);
+  }
+
+  static Range sized(long... global) {
     long items = 1;
     for (long size : bounded(global, 0, "a range's size")) {
       items = Checks.product(items, size, "the range");
@@ -60,6 +75,36 @@ public final class Range {
    */
   public Range local(long... sizes) {
     return new Range(global, perDimension(sizes, 1, "a local size"), offset, roundedUp);
+  }
+
+  /** As {@link #local(long...)}, in one dimension. */
+  public Range local(int x) {
+    return local(new long[] {x});
+  }
+
+  /** As {@link #local(long...)}, in two dimensions. */
+  public Range local(int x, int y) {
+    return local(new long[] {x, y});
+  }
+
+  /** As {@link #local(long...)}, in three dimensions. */
+  public Range local(int x, int y, int z) {
+    return local(new long[] {x, y, z});
+  }
+
+  /** As {@link #offset(long...)}, in one dimension. */
+  public Range offset(int x) {
+    return offset(new long[] {x});
+  }
+
+  /** As {@link #offset(long...)}, in two dimensions. */
+  public Range offset(int x, int y) {
+    return offset(new long[] {x, y});
+  }
+
+  /** As {@link #offset(long...)}, in three dimensions. */
+  public Range offset(int x, int y, int z) {
+    return offset(new long[] {x, y, z});
   }
 
   /** The same range with its global ids starting here, with one number for each dimension. */
@@ -91,7 +136,7 @@ public final class Range {
         global.length, triple(global, 1), localSize, triple(offset, 0), roundedUp);
   }
 
-  private static long[] triple(long[] numbers, long otherwise) {
+  static long[] triple(long[] numbers, long otherwise) {
     long[] triple = {otherwise, otherwise, otherwise};
     System.arraycopy(numbers, 0, triple, 0, numbers.length);
     return triple;

@@ -94,7 +94,9 @@ class LayersTest {
   void theEnumsThatMirrorTheProtocolsHaveItsConstants() {
     assertThat(names(Usage.Kind.values())).hasSameElementsAs(names(Protocol.Kind.values()));
     assertThat(names(Device.Kind.values())).hasSameElementsAs(names(Protocol.DeviceKind.values()));
-    assertThat(names(Profile.Event.Kind.values())).hasSameElementsAs(names(Protocol.Step.values()));
+    assertThat(names(Protocol.Step.values()))
+        .filteredOn(name -> !name.equals("WAIT"))
+        .hasSameElementsAs(names(Profile.Event.Kind.values()));
     assertThat(names(Element.values())).hasSameElementsAs(names(Protocol.Element.values()));
   }
 

@@ -3,8 +3,11 @@ package io.kernelbind.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.kernelbind.Binding;
+import io.kernelbind.Each;
+import io.kernelbind.Reduce;
 import io.kernelbind.Source;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
@@ -39,6 +42,10 @@ final class BoundInterfaces {
         : Stream.of(type.getInterfaces()).flatMap(BoundInterfaces::sourceOwners);
   }
 
+  static boolean hasExpression(Method method) {
+    return method.isAnnotationPresent(Each.class) || method.isAnnotationPresent(Reduce.class);
+  }
+
   private static List<Class<?>> inFolder(
       Path root, ClassLoader loader, Predicate<String> wanted, Report report) throws IOException {
     List<Path> files;
@@ -54,7 +61,9 @@ final class BoundInterfaces {
       }
       try {
         Class<?> type = Class.forName(name, false, loader);
-        if (type.isInterface() && sourceOwners(type).findAny().isPresent()) {
+        if (type.isInterface()
+            && (sourceOwners(type).findAny().isPresent()
+                || Stream.of(type.getMethods()).anyMatch(BoundInterfaces::hasExpression))) {
           found.add(type);
         }
       } catch (ClassNotFoundException | LinkageError e) {

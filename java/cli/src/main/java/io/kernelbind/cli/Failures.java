@@ -7,7 +7,10 @@ import io.kernelbind.MismatchException;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reports the library's exceptions at the lines of the user's files that they are about. */
 final class Failures {
@@ -46,7 +49,26 @@ final class Failures {
         diagnostic ->
             diagnostic.file().equals(owner.getName())
                 ? declaration.ofInlineText(diagnostic)
-                : inKernelFile(diagnostic, declaration.place()));
+                : inExpression(type, diagnostic)
+                    .orElseGet(() -> inKernelFile(diagnostic, declaration.place())));
+  }
+
+  /** The file of an expression is its method, with the simple names of the parameters' types. */
+  private Optional<Place> inExpression(Class<?> type, Diagnostic diagnostic) {
+    return Stream.of(type.getMethods())
+        .filter(
+            method -> {
+              String types =
+                  Stream.of(method.getParameterTypes())
+                      .map(Class::getSimpleName)
+                      .collect(Collectors.joining(", ", "(", ")"));
+              String name = method.getName().replaceAll("-.*", "");
+              return diagnostic
+                  .file()
+                  .startsWith(method.getDeclaringClass().getName() + "." + name + types);
+            })
+        .findFirst()
+        .map(method -> sources.find(method.getDeclaringClass()).of(method));
   }
 
   private Place inKernelFile(Diagnostic diagnostic, Place origin) {

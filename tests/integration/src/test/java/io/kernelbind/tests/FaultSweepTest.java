@@ -7,10 +7,14 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
 import io.kernelbind.DeviceImage;
+import io.kernelbind.Each;
 import io.kernelbind.HostArray;
+import io.kernelbind.InOut;
 import io.kernelbind.Kernels;
+import io.kernelbind.Out;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.Reduce;
 import io.kernelbind.Sampler;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
@@ -54,6 +58,17 @@ class FaultSweepTest {
     System.out.print(jvm.flags("-XX:+UseG1GC").succeed());
   }
 
+  interface SplitMixer extends Mixer {
+    @Reduce("x -> x + index")
+    long total(short[] x);
+
+    @Each("x -> x = index")
+    CompletableFuture<Void> number(@Out int[] x);
+
+    @Reduce("x -> x")
+    int first(@InOut IntBuffer x);
+  }
+
   static class Sweeping {
     static final List<String> CPU_WAYS = List.of("in-place", "shared");
     static final List<String> GPU_WAYS =
@@ -73,6 +88,9 @@ class FaultSweepTest {
       }
       SWEEP.of("batch", Mixer::bind, Sweeping::batch);
       SWEEP.of("background", Mixer::bind, Sweeping::background);
+      SWEEP.of("split", () -> withBudget(gpu), Sweeping::split);
+      System.clearProperty("kernelbind.memory");
+      System.clearProperty("kernelbind.transfer");
       SWEEP.of("arrays", Mixer::bind, Sweeping::arrays);
       SWEEP.of("images", Mixer::bind, Sweeping::images);
       SWEEP.of("disposal", Mixer::bind, keeper -> disposal());
@@ -110,6 +128,22 @@ class FaultSweepTest {
       }
       long registered = Device.best().usage().objects(Usage.Kind.PINNED_ARRAY);
       mostRegistered = Math.max(mostRegistered, registered);
+    }
+
+    static Mixer withBudget(boolean gpu) {
+      System.setProperty("kernelbind.memory", "40k");
+      System.setProperty("kernelbind.transfer", gpu ? "staged" : "shared");
+      return Device.best().bind(SplitMixer.class);
+    }
+
+    /** A reduction in pieces, and a call in pieces that is cancelled. */
+    static void split(Mixer mixer) {
+      var splitting = (SplitMixer) mixer;
+      assertThat(splitting.total(new short[21_000])).isEqualTo(21_000L * 20_999 / 2);
+      int[] x = new int[10_300];
+      splitting.number(x).cancel(false);
+      // This waits for the cancelled call, whose array it is given.
+      assertThat(splitting.first(IntBuffer.wrap(x, 0, 1))).isZero();
     }
 
     static void directBuffers(Mixer mixer) {

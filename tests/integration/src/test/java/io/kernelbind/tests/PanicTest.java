@@ -67,7 +67,7 @@ class PanicTest {
 
     /** A launch with one operand, whose one argument names the operand at this index. */
     static byte[] launch(long binding, Way way, int operand) {
-      var place = new Protocol.Place.Managed(0, Protocol.Element.INT, 0, true, 0);
+      var place = new Protocol.Place.Managed(0, Protocol.Element.INT, 0, true, 0, false);
       var memory = new Protocol.MemoryRef.Host(0, new Protocol.RegionRef(place, 4L * LENGTH));
       var launch =
           new Protocol.Action.Launch(
@@ -76,7 +76,9 @@ class PanicTest {
               0,
               new Protocol.Range(1, new long[] {1, 1, 1}, null, new long[3], false),
               List.of(new Protocol.Argument.Memory(operand)),
-              List.of(new Protocol.OperandRef(memory, Protocol.Access.IN_OUT, 0, 4)));
+              List.of(new Protocol.OperandRef(memory, Protocol.Access.IN_OUT, 0, 4)),
+              null,
+              null);
       return new CommandOptions(way, false).encode(launch, false);
     }
 

@@ -21,7 +21,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Virtual threads share a few queues and platform threads, and wait without their carriers. */
+/**
+ * Virtual threads share a bounded number of queues and platform threads, and wait without their
+ * carriers.
+ */
 @Witnessed
 class VirtualThreadsTest {
   private static final int THREADS = 10_000;
@@ -36,7 +39,7 @@ class VirtualThreadsTest {
   }
 
   @Test
-  void tenThousandShareABindingAndAFewQueues() {
+  void tenThousandShareABinding() {
     System.out.print(
         jvm(Crowd.class).property("jdk.virtualThreadScheduler.parallelism", 4).succeed());
   }
@@ -58,7 +61,8 @@ class VirtualThreadsTest {
       long queues = Witness.count("created.queue");
       int platformThreads = ManagementFactory.getThreadMXBean().getPeakThreadCount();
       System.out.println(queues + " queues, " + platformThreads + " platform threads");
-      assertThat(queues).isLessThanOrEqualTo(24);
+      // Each open batch has a queue of its own, until the pool is full.
+      assertThat(queues).isLessThanOrEqualTo(1024 + 24);
       assertThat(platformThreads).isLessThan(500);
       Witness.assertClean();
     }

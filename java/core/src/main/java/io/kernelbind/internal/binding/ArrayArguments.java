@@ -4,27 +4,34 @@ import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.RecordArray;
 import io.kernelbind.internal.memory.RecordCodec;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.memory.Rows;
 import java.lang.reflect.Array;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Java arrays for pointers. */
 final class ArrayArguments {
   private ArrayArguments() {}
 
-  static @Nullable ParameterHandler primitives(ParameterSpec spec) {
-    return spec.takesMemory() && spec.holds(Element.ofArray(spec.type()))
-        ? new MemoryHandler(spec, (array, launch, written) -> Region.of(array))
-        : null;
-  }
-
-  static @Nullable ParameterHandler records(ParameterSpec spec) {
-    RecordCodec codec = spec.takesMemory() ? spec.codecOf(spec.type()) : null;
-    if (codec == null) {
+  /** An array of primitives or of records, or an array of rows of those. */
+  static @Nullable ParameterHandler handler(ParameterSpec spec) {
+    Function<Object, Region> ofRow =
+        spec.takesMemory() ? regionOf(spec, Rows.rowType(spec.type())) : null;
+    if (ofRow == null) {
       return null;
     }
-    return new MemoryHandler(
-        spec,
-        (array, launch, written) ->
-            RecordArray.region((Object[]) array, 0, Array.getLength(array), codec));
+    return Rows.rank(spec.type()) == 1
+        ? new MemoryHandler(spec, (array, launch, written) -> ofRow.apply(array))
+        : new MemoryHandler(spec, (array, launch, written) -> Rows.region(array, ofRow, written));
+  }
+
+  private static @Nullable Function<Object, Region> regionOf(ParameterSpec spec, Class<?> type) {
+    if (spec.holds(Element.ofArray(type))) {
+      return Region::of;
+    }
+    RecordCodec codec = spec.codecOf(type);
+    return codec == null
+        ? null
+        : array -> RecordArray.region((Object[]) array, 0, Array.getLength(array), codec);
   }
 }

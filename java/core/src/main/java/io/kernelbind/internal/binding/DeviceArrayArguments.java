@@ -27,13 +27,7 @@ final class DeviceArrayArguments {
           ArraySlice<?> array = spec.api().deviceArray(value);
           Region region = array.region();
           MemoryHandler.checkDevice(array.allocation, launch);
-          long alignment = launch.device.info.alignment();
-          if (region.start % alignment != 0 && region.bytes > 0) {
-            throw invalid(
-                "the slice starts at byte %s, which is no multiple of the device's alignment of %s;"
-                    + " pass the whole array and an offset",
-                region.start, alignment);
-          }
+
           RecordCodec actual = array.type.codec();
           if (actual != null && layout != null && !spec.unchecked() && !actual.sameLayout(layout)) {
             throw invalid(

@@ -1,9 +1,15 @@
 package io.kernelbind.internal.binding;
 
+import static io.kernelbind.internal.Checks.invalid;
+
 import io.kernelbind.Arg;
+import io.kernelbind.DataType;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Access;
+import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.memory.Element;
 import java.nio.Buffer;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +35,17 @@ final class DynamicHandler implements ParameterHandler {
   @Override
   public void add(Object given, Launch launch) {
     Unwrapper api = declared.api();
-    var wrapped =
-        given instanceof Arg arg ? api.arg(arg) : new Unwrapper.Wrapped(given, null, false);
-    Class<?> type = wrapped.value().getClass();
+    var wrapped = api.unwrap(given);
+    if (wrapped.value() == Unwrapper.Wrapped.NONE) {
+      if (!declared.takesMemory()) {
+        throw invalid(
+            "Arg.none() is a null pointer, and the kernel takes %s", declared.parameter());
+      }
+      launch.add(new Argument.Null());
+      return;
+    }
+    Object value = wrapped.unchecked() ? wrapped.value() : converted(wrapped.value());
+    Class<?> type = value.getClass();
     Class<?> elements =
         api.isDeviceArray(type) ? api.deviceArray(wrapped.value()).type.type() : null;
     Access marked = wrapped.access() != null ? wrapped.access() : declared.marked();
@@ -46,6 +60,26 @@ final class DynamicHandler implements ParameterHandler {
       choice = new Choice(spec, Handlers.choose(spec));
       latest = choice;
     }
-    choice.handler.add(wrapped.value(), launch);
+    choice.handler.add(value, launch);
+    if (wrapped.halo() >= 0) {
+      Handlers.checkSplit(declared);
+      launch.splitting().mark(launch.argumentCount() - 1, wrapped.halo());
+    }
+  }
+
+  /** A number of another type serves if the kernel's type holds it exactly. */
+  private Object converted(Object value) {
+    DataType wanted = declared.wanted();
+    if (!(value instanceof Number)
+        || !declared.takesValue()
+        || wanted.kind() != DataType.Kind.SCALAR
+        || wanted.scalar() == DataType.Scalar.HALF) {
+      return value;
+    }
+    boolean unsigned = wanted.scalar().name().startsWith("U");
+    Object exact =
+        Objects.requireNonNull(Element.of(wanted.scalar().javaType()))
+            .exactly(value, !unsigned, unsigned);
+    return exact != null ? exact : value;
   }
 }

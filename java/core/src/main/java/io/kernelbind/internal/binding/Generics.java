@@ -40,8 +40,12 @@ final class Generics {
 
   /** The first type argument, or {@code Object} if there is none. */
   Class<?> argument(Type type) {
+    return erase(argumentType(type));
+  }
+
+  Type argumentType(Type type) {
     return resolve(type) instanceof ParameterizedType applied
-        ? erase(applied.getActualTypeArguments()[0])
+        ? applied.getActualTypeArguments()[0]
         : Object.class;
   }
 

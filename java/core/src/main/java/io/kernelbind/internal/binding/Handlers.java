@@ -22,8 +22,7 @@ final class Handlers {
           ValueArguments::scalar,
           ValueArguments::array,
           ValueArguments::record,
-          ArrayArguments::primitives,
-          ArrayArguments::records,
+          ArrayArguments::handler,
           DeviceArrayArguments::handler,
           BufferArguments::buffer,
           BufferArguments::segment,
@@ -50,6 +49,7 @@ final class Handlers {
     String java =
         spec.type().getSimpleName()
             + (elements == null ? "" : "<" + elements.getSimpleName() + ">");
+    KotlinHabits.refuseDataClass(elements != null ? elements : spec.type());
     throw invalid("%s does not match %s; use %s", java, spec.parameter(), remedy(spec.parameter()));
   }
 
@@ -86,6 +86,21 @@ final class Handlers {
     if (spec.marked() == Access.OUT && parameter.isReadOnly()) {
       throw invalid("the kernel cannot write %s; remove @Out, or the const", parameter);
     }
+  }
+
+  static void checkSplit(ParameterSpec spec) {
+    if (!spec.takesMemory()) {
+      throw invalid("only an array can be split, and %s takes none", spec.parameter());
+    }
+  }
+
+  /** The size of what a pointer points to, which a short form needs in order to count elements. */
+  static long elementSize(Parameter parameter) {
+    if (parameter.type().size() == 0 || Values.get().doubt(parameter) == Doubt.GUESSED) {
+      throw invalid(
+          "the size of an element of %s is not known; pass a Range and an array", parameter);
+    }
+    return parameter.type().size();
   }
 
   private static String remedy(Parameter parameter) {

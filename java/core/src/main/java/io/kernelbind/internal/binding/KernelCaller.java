@@ -9,26 +9,41 @@ import io.kernelbind.internal.call.BackgroundCall;
 import io.kernelbind.internal.call.Batch;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Callee;
-import io.kernelbind.internal.call.Footprint;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.memory.CallMode;
+import io.kernelbind.internal.program.PieceKernels;
 import io.kernelbind.internal.program.Signature;
-import io.kernelbind.internal.telemetry.CallRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one kernel, with a handler for each of its parameters. Immutable. */
 public final class KernelCaller {
   public final Callee callee;
   private final ParameterHandler[] handlers;
+
+  /** How many of the values come before the kernel's arguments. */
+  private final int first;
+
+  /** Adds what follows the given arguments, such as a result. */
+  private final Consumer<Launch> rest;
+
   private final Unwrapper api;
 
-  KernelCaller(Callee callee, List<ParameterHandler> handlers, Unwrapper api) {
+  KernelCaller(
+      Callee callee,
+      List<ParameterHandler> handlers,
+      int first,
+      Consumer<Launch> rest,
+      Unwrapper api) {
     this.callee = callee;
     this.handlers = handlers.toArray(new ParameterHandler[0]);
+    this.first = first;
+    this.rest = rest;
     this.api = api;
   }
 
@@ -39,7 +54,8 @@ public final class KernelCaller {
       handlers.add(
           new DynamicHandler(new ParameterSpec(parameter, Object.class, null, null, false, api)));
     }
-    return new KernelCaller(new Callee(signature.name(), kernel, signature), handlers, api);
+    return new KernelCaller(
+        new Callee(signature.name(), kernel, signature), handlers, 0, launch -> {}, api);
   }
 
   /** Why values of a Java type do not serve for a parameter, or null if they do. */
@@ -52,37 +68,50 @@ public final class KernelCaller {
     }
   }
 
-  /**
-   * Calls with the values from {@code first} on. Returns the call's record, or null if the call has
-   * been queued in a batch.
-   */
-  public @Nullable CallRecord call(
-      Session session, @Nullable Range range, @Nullable Object[] values, int first) {
-    Batch batch = Batches.current(session.device, callee.where(), values);
-    if (batch == null) {
-      return fill(launch(session, range, CallMode.DIRECT, null), values, first).run();
-    }
-    batch.add(fill(launch(session, range, CallMode.BATCH, batch.footprint), values, first));
-    return null;
-  }
-
-  public CompletableFuture<Void> start(
-      Session session, @Nullable Range range, @Nullable Object[] values, int first) {
-    Batches.refuse(callee.where(), "a background call cannot be made");
-    return BackgroundCall.start(
-        fill(launch(session, range, CallMode.BACKGROUND, null), values, first));
-  }
-
-  private Launch launch(
-      Session session, @Nullable Range range, CallMode mode, @Nullable Footprint batch) {
-    session.checkOpen(callee.where());
+  public Protocol.Range encode(@Nullable Range range) {
     if (range == null) {
       throw invalid("%s: the range is null", callee.where());
     }
-    return new Launch(session, callee, api.range(range), mode, batch);
+    return api.range(range);
   }
 
-  private Launch fill(Launch launch, @Nullable Object[] values, int first) {
+  /**
+   * Runs the call, or queues it in the thread's batch. With no range, an argument must give one.
+   */
+  public Launch call(Session session, Protocol.@Nullable Range range, @Nullable Object[] values) {
+    Batch batch = Batches.current(session.device, callee.where(), values);
+    var launch =
+        batch == null
+            ? new Launch(session, callee, range, CallMode.DIRECT, null)
+            : new Launch(session, callee, range, CallMode.BATCH, batch.footprint);
+    try {
+      fill(launch, values);
+      if (batch == null) {
+        launch.run();
+      } else {
+        batch.add(launch);
+      }
+      return launch;
+    } catch (RuntimeException | Error e) {
+      launch.result.discard().run();
+      throw e;
+    }
+  }
+
+  public CompletableFuture<?> start(
+      Session session, Protocol.@Nullable Range range, @Nullable Object[] values) {
+    Batches.refuse(callee.where(), "a background call cannot be made");
+    var launch = new Launch(session, callee, range, CallMode.BACKGROUND, null);
+    try {
+      fill(launch, values);
+      return BackgroundCall.start(launch);
+    } catch (RuntimeException | Error e) {
+      launch.result.discard().run();
+      throw e;
+    }
+  }
+
+  private void fill(Launch launch, @Nullable Object[] values) {
     if (values.length - first != handlers.length) {
       throw invalid(
           "%s: it was given %s, and %s takes %s",
@@ -93,13 +122,23 @@ public final class KernelCaller {
     }
     for (int index = 0; index < handlers.length; index++) {
       try {
-        handlers[index].add(Checks.given(values[first + index], "it"), launch);
+        Object value = values[first + index];
+        if (value != null) {
+          handlers[index].add(value, launch);
+        } else if (!handlers[index].addNull(launch)) {
+          boolean pointer = PieceKernels.isShifted(callee.signature().parameters().get(index));
+          throw invalid(
+              "it is null%s",
+              pointer
+                  ? "; for a null pointer, mark the parameter @Nullable, or pass Arg.none()"
+                  : "");
+        }
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(callee.about(index, e.getMessage()), e.getCause());
       } catch (IllegalStateException e) {
         throw new IllegalStateException(callee.about(index, e.getMessage()), e.getCause());
       }
     }
-    return launch;
+    rest.accept(launch);
   }
 }

@@ -1,25 +1,24 @@
 package io.kernelbind.internal.binding;
 
 import io.kernelbind.Range;
+import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.call.Session;
 import org.jspecify.annotations.Nullable;
 
-/** A method that calls a kernel, with its range as its first argument. */
-public record KernelMethod(KernelCaller caller, Result result) {
-  /** What the method returns. */
-  public enum Result {
-    NOTHING,
-    BINDING,
-    FUTURE
-  }
-
+/**
+ * A method that calls a kernel.
+ *
+ * @param chains whether it returns the binding
+ */
+record KernelMethod(KernelCaller caller, boolean takesRange, boolean inBackground, boolean chains) {
   @SuppressWarnings("FutureReturnValueIgnored") // The proxy returns it as the method's own type.
-  public @Nullable Object invoke(Object binding, Session session, @Nullable Object[] arguments) {
-    Range range = (Range) arguments[0];
-    if (result == Result.FUTURE) {
-      return caller.start(session, range, arguments, 1);
+  @Nullable Object invoke(Object binding, Session session, @Nullable Object[] arguments) {
+    session.checkOpen(caller.callee.where());
+    var range = takesRange ? caller.encode((Range) arguments[0]) : null;
+    if (inBackground) {
+      return caller.start(session, range, arguments);
     }
-    caller.call(session, range, arguments, 1);
-    return result == Result.BINDING ? binding : null;
+    Launch launch = caller.call(session, range, arguments);
+    return chains ? binding : launch.result.value().get();
   }
 }

@@ -56,11 +56,7 @@ final class MemoryHandler implements ParameterHandler {
           "it has %s, which is no whole number of %s, which has %s",
           Checks.count(bytes, "byte"), spec.wanted(), stride);
     }
-    if (bytes > device.maxAllocation()) {
-      throw invalid(
-          "its %s bytes are more than the %s that %s allocates in one piece; split the data",
-          bytes, device.maxAllocation(), device.name());
-    }
+
     if (isConstant() && bytes > device.constantMemory()) {
       throw invalid(
           "its %s bytes are more than the %s of constant memory on %s; declare it global const",

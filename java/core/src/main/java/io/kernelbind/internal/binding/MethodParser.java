@@ -1,139 +1,250 @@
 package io.kernelbind.internal.binding;
 
+import static io.kernelbind.internal.Checks.invalid;
 import static java.util.stream.Collectors.joining;
 
-import io.kernelbind.In;
+import io.kernelbind.DataType;
 import io.kernelbind.Name;
-import io.kernelbind.Out;
+import io.kernelbind.Over;
 import io.kernelbind.Parameter;
 import io.kernelbind.Range;
+import io.kernelbind.Split;
+import io.kernelbind.Whole;
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.DeclaredMethod.Input;
 import io.kernelbind.internal.call.Callee;
+import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Access;
+import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.memory.Rows;
 import io.kernelbind.internal.program.Signature;
-import java.lang.reflect.Method;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one method with its kernel, and chooses its handlers. */
 final class MethodParser {
   private final List<String> faults = new ArrayList<>();
-  private final Class<?> type;
-  private final Method method;
-  private final Generics generics;
+  private final DeclaredMethod method;
   private final List<Signature> signatures;
+  private final List<String> names;
   private final Unwrapper api;
-  private final String where;
-  private int kernel;
 
-  MethodParser(
-      Class<?> type, Method method, Generics generics, List<Signature> signatures, Unwrapper api) {
-    this.type = type;
+  /** The user's kernel, once it has been found. */
+  private @Nullable Signature signature;
+
+  MethodParser(DeclaredMethod method, List<Signature> signatures, Unwrapper api) {
     this.method = method;
-    this.generics = generics;
     this.signatures = signatures;
+    this.names = signatures.stream().map(Signature::name).toList();
     this.api = api;
-    this.where = type.getSimpleName() + "." + method.getName();
   }
 
   /** Returns null if there is anything to {@link #report}. */
   @Nullable KernelMethod parse() {
-    KernelMethod.Result result = result();
-    Type[] types = method.getGenericParameterTypes();
-    int first = types.length > 0 && generics.erase(types[0]) == Range.class ? 1 : 0;
-    if (first == 0) {
-      faults.add("its first parameter must be a Range");
+    try {
+      KotlinHabits.refuseSuspend(method.method);
+      KernelCaller caller =
+          DeclaredMethod.isExpression(method.method) ? ofExpression() : ofKernel();
+      return faults.isEmpty()
+          ? new KernelMethod(caller, takesRange(), method.inBackground, method.chains)
+          : null;
+    } catch (IllegalArgumentException e) {
+      faults.add(String.valueOf(e.getMessage()));
+      return null;
     }
-    Name named = method.getAnnotation(Name.class);
-    String name = named == null ? method.getName() : named.value();
-    List<String> names = signatures.stream().map(Signature::name).toList();
-    kernel = names.indexOf(name);
+  }
+
+  String report() {
+    return faults.stream().map(fault -> method.where + ": " + fault).collect(joining("\n"))
+        + ("\n    Java:   " + method)
+        + (signature == null ? "" : "\n    OpenCL: " + signature);
+  }
+
+  private boolean takesRange() {
+    return !method.inputs.isEmpty() && method.inputs.get(0).type().raw() == Range.class;
+  }
+
+  private KernelCaller ofKernel() {
+    int first = takesRange() ? 1 : 0;
+    List<Input> inputs = method.inputs.subList(first, method.inputs.size());
+    long ranges = first + inputs.stream().filter(input -> input.has(Over.class)).count();
+    if (ranges != 1) {
+      faults.add(
+          ranges == 0
+              ? "its first parameter must be a Range, or one must be marked @Over"
+              : "it has its range twice; keep one Range or one @Over");
+    }
+    Name named = method.method.getAnnotation(Name.class);
+    String name = named == null ? method.name : named.value();
+    int kernel = names.indexOf(name);
     if (kernel < 0) {
-      faults.add(Nearest.noSuchKernel(name, names) + ". Rename the method, or give it a @Name");
-      return null;
+      throw invalid("%s. Rename the method, or give it a @Name", Nearest.noSuchKernel(name, names));
     }
-    List<Parameter> parameters = signatures.get(kernel).parameters();
-    if (types.length - first != parameters.size()) {
-      String given = Checks.count(types.length - first, "parameter");
-      faults.add("it has " + given + " after the Range, and the kernel has " + parameters.size());
-      return null;
+    Signature found = signatures.get(kernel);
+    signature = found;
+    List<Parameter> parameters = found.parameters();
+    if (method.result != null && inputs.size() == parameters.size()) {
+      throw invalid(
+          "it returns a result, which is the kernel's last parameter; leave that out, or return"
+              + " void, the interface or CompletableFuture<Void>");
     }
-    var handlers = new ArrayList<ParameterHandler>();
-    for (int index = 0; index < parameters.size(); index++) {
-      try {
-        handlers.add(handler(parameters.get(index), method.getParameters()[first + index]));
-      } catch (IllegalArgumentException e) {
-        faults.add("parameter '" + parameters.get(index).name() + "': " + e.getMessage());
+    if (inputs.size() + (method.result == null ? 0 : 1) != parameters.size()) {
+      throw invalid(
+          "it has %s%s%s, and the kernel has %s",
+          Checks.count(inputs.size(), "parameter"),
+          takesRange() ? " after the Range" : "",
+          method.result == null ? "" : " and a result",
+          parameters.size());
+    }
+    var callee = new Callee(method.where, kernel, found);
+    List<ParameterHandler> handlers = handlers(inputs, parameters);
+    ResultHandler result = result(parameters, inputs.size(), Access.OUT);
+    if (result == null) {
+      return new KernelCaller(callee, handlers, first, launch -> {}, api);
+    }
+    for (int index = 0; index < inputs.size(); index++) {
+      Input input = inputs.get(index);
+      if (input.has(Over.class) && Rows.rank(input.type().raw()) > 0) {
+        result.checkDimensions(Rows.rank(input.type().raw()));
       }
     }
-    var callee = new Callee(where, kernel, signatures.get(kernel));
-    return faults.isEmpty()
-        ? new KernelMethod(new KernelCaller(callee, handlers, api), result)
-        : null;
+    return new KernelCaller(
+        callee,
+        handlers,
+        first,
+        launch ->
+            result.add(
+                launch, Arrays.copyOf(launch.range().global(), (int) launch.range().dimensions())),
+        api);
   }
 
-  private KernelMethod.Result result() {
-    Class<?> returned = generics.erase(method.getGenericReturnType());
-    Class<?> promised = generics.argument(method.getGenericReturnType());
-    if (returned == CompletableFuture.class
-        && (promised == Void.class || promised == Object.class)) {
-      return KernelMethod.Result.FUTURE;
+  private KernelCaller ofExpression() {
+    var expression = new Expression(method, api);
+    int kernel = names.indexOf(expression.kernel);
+    if (kernel < 0) {
+      throw invalid(
+          "the compiled program has no kernel for its expression; write the module again from"
+              + " Program.of(%s.class)",
+          method.method.getDeclaringClass().getSimpleName());
     }
-    if (returned != void.class && !returned.isAssignableFrom(type)) {
-      faults.add(
-          "it must return void, %s or CompletableFuture<Void>; results come back in arrays"
-              .formatted(type.getSimpleName()));
-    }
-    return returned == void.class ? KernelMethod.Result.NOTHING : KernelMethod.Result.BINDING;
+    List<Parameter> parameters = signatures.get(kernel).parameters();
+    var callee = new Callee(method.where, kernel, new Signature(method.name, parameters));
+    List<ParameterHandler> handlers = handlers(method.inputs, parameters);
+    ResultHandler result = result(parameters, method.inputs.size(), Access.OVERWRITE);
+    var tiling = new Tiling(expression, callee, result, names.indexOf(expression.epilogue()), api);
+    return new KernelCaller(callee, handlers, 0, tiling, api);
   }
 
-  private ParameterHandler handler(Parameter parameter, java.lang.reflect.Parameter declared) {
-    boolean in = declared.isAnnotationPresent(In.class);
-    boolean out = declared.isAnnotationPresent(Out.class);
-    Access marked = in && out ? Access.IN_OUT : in ? Access.IN : out ? Access.OUT : null;
-    Class<?> raw = generics.erase(declared.getParameterizedType());
-    boolean isDeviceArray = api.isDeviceArray(raw);
-    Class<?> elements =
-        isDeviceArray ? generics.argument(declared.getParameterizedType()) : Object.class;
+  private List<ParameterHandler> handlers(List<Input> inputs, List<Parameter> parameters) {
+    var handlers = new ArrayList<ParameterHandler>();
+    for (int index = 0; index < inputs.size(); index++) {
+      Input input = inputs.get(index);
+      Parameter parameter = parameters.get(index);
+      ParameterHandler handler =
+          noting("parameter '" + parameter.name() + "'", () -> marked(parameter, input));
+      if (handler != null) {
+        handlers.add(handler);
+      }
+    }
+    return handlers;
+  }
+
+  private @Nullable ResultHandler result(List<Parameter> parameters, int index, Access access) {
+    var type = method.result;
+    return type == null
+        ? null
+        : noting(
+            "its result '" + parameters.get(index).name() + "'",
+            () -> new ResultHandler(parameters.get(index), type, access, api));
+  }
+
+  private <T> @Nullable T noting(String subject, Supplier<T> choice) {
+    try {
+      return choice.get();
+    } catch (IllegalArgumentException e) {
+      faults.add(subject + ": " + e.getMessage());
+      return null;
+    }
+  }
+
+  /** The handler for a parameter's type, with what its annotations add. */
+  private ParameterHandler marked(Parameter parameter, Input input) {
+    Class<?> raw = input.type().raw();
+    Class<?> elements = api.isDeviceArray(raw) ? input.type().argument() : Object.class;
     var spec =
         new ParameterSpec(
             parameter,
             raw,
             DynamicHandler.isNeededFor(elements) ? null : elements,
-            marked,
+            input.access(),
             false,
             api);
-    if (DynamicHandler.isNeededFor(raw)) {
+    ParameterHandler handler = typed(spec, input);
+    if (input.has(Whole.class) && !DeclaredMethod.isExpression(method.method)) {
+      throw invalid("@Whole is for @Each and @Reduce; remove it");
+    }
+    Split split = input.declared().getAnnotation(Split.class);
+    if (split != null) {
+      Handlers.checkSplit(spec);
+      long halo = Checks.atLeast(0, split.halo(), "the halo");
+      if (halo > 0 && !parameter.isReadOnly() && spec.marked() != Access.IN) {
+        throw invalid(
+            "it has a halo, and may be written; declare it const or mark it @In, and write other"
+                + " memory");
+      }
+      handler =
+          handler.andThen(
+              (value, launch) -> launch.splitting().mark(launch.argumentCount() - 1, halo));
+    }
+    if (input.has(Over.class)) {
+      return handler.andThen(over(spec));
+    }
+    boolean isOperand = DeclaredMethod.isExpression(method.method) && !input.has(Whole.class);
+    return input.isNullable() && spec.takesMemory() && !isOperand ? optional(handler) : handler;
+  }
+
+  private ParameterHandler typed(ParameterSpec spec, Input input) {
+    if (DynamicHandler.isNeededFor(spec.type())) {
       Handlers.checkDirection(spec);
       return new DynamicHandler(spec);
     }
     ParameterHandler handler = Handlers.choose(spec);
     // The JVM does not enforce type arguments, so an unchecked cast could bring another type.
-    return isDeviceArray || raw != declared.getType() ? new DynamicHandler(spec) : handler;
+    return api.isDeviceArray(spec.type()) || spec.type() != input.declared().getType()
+        ? new DynamicHandler(spec)
+        : handler;
   }
 
-  String report() {
-    var parameters = new StringJoiner(", ", "(", ")");
-    for (var parameter : method.getParameters()) {
-      parameters.add(
-          (parameter.isAnnotationPresent(In.class) ? "@In " : "")
-              + (parameter.isAnnotationPresent(Out.class) ? "@Out " : "")
-              + show(parameter.getParameterizedType())
-              + (parameter.isNamePresent() ? " " + parameter.getName() : ""));
+  private static ParameterHandler over(ParameterSpec spec) {
+    Unwrapper api = spec.api();
+    if (spec.wanted().kind() == DataType.Kind.IMAGE) {
+      return (value, launch) ->
+          launch.setRange(api.range(api.image(api.unwrap(value).value()).size()));
     }
-    String java = show(method.getGenericReturnType()) + " " + method.getName() + parameters;
-    return faults.stream().map(fault -> where + ": " + fault).collect(joining("\n"))
-        + ("\n    Java:   " + java)
-        + (kernel < 0 ? "" : "\n    OpenCL: " + signatures.get(kernel));
+    if (!spec.takesMemory() || Rows.rank(spec.type()) > 3) {
+      throw invalid(
+          "@Over needs an image, or an array of up to three dimensions; pass a Range instead");
+    }
+    long stride = Handlers.elementSize(spec.parameter());
+    return (value, launch) ->
+        launch.setRange(api.range(launch.region(launch.argumentCount() - 1).shape(stride)));
   }
 
-  private String show(Type declared) {
-    Class<?> argument = generics.argument(declared);
-    return generics.erase(declared).getSimpleName()
-        + (argument == Object.class ? "" : "<" + argument.getSimpleName() + ">");
+  private static ParameterHandler optional(ParameterHandler present) {
+    return new ParameterHandler() {
+      @Override
+      public void add(Object value, Launch launch) {
+        present.add(value, launch);
+      }
+
+      @Override
+      public boolean addNull(Launch launch) {
+        launch.add(new Argument.Null());
+        return true;
+      }
+    };
   }
 }

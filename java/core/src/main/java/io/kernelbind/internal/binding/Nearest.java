@@ -1,5 +1,6 @@
 package io.kernelbind.internal.binding;
 
+import io.kernelbind.internal.program.Appendix;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +12,8 @@ public final class Nearest {
 
   private Nearest() {}
 
-  public static String noSuchKernel(String wanted, List<String> kernels) {
+  public static String noSuchKernel(String wanted, List<String> all) {
+    List<String> kernels = all.stream().filter(name -> !name.startsWith(Appendix.PREFIX)).toList();
     String missing = "the program has no kernel named '" + wanted + "'";
     return kernels.isEmpty()
         ? missing + ", nor any other; is the word 'kernel' missing?"

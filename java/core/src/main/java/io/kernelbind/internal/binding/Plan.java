@@ -4,9 +4,6 @@ import io.kernelbind.MismatchException;
 import io.kernelbind.internal.Values;
 import io.kernelbind.internal.program.Signature;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,19 +50,15 @@ public final class Plan {
 
   private Plan(Class<?> type, List<Signature> signatures, String origin, Unwrapper api) {
     this.signatures = signatures;
-    var generics = new Generics(type);
+
     var mismatches = new LinkedHashMap<Method, String>();
-    Method[] all = type.getMethods();
-    Arrays.sort(all, Comparator.comparing(Method::getName).thenComparing(Method::toString));
-    for (Method method : all) {
-      if (Modifier.isAbstract(method.getModifiers()) && BuiltIn.of(method) == null) {
-        var parser = new MethodParser(type, method, generics, signatures, api);
-        KernelMethod parsed = parser.parse();
-        if (parsed == null) {
-          mismatches.put(method, parser.report());
-        } else {
-          methods.put(method, parsed);
-        }
+    for (DeclaredMethod declared : DeclaredMethod.allOf(type)) {
+      var parser = new MethodParser(declared, signatures, api);
+      KernelMethod parsed = parser.parse();
+      if (parsed == null) {
+        mismatches.put(declared.method, parser.report());
+      } else {
+        methods.put(declared.method, parsed);
       }
     }
     if (!mismatches.isEmpty()) {
@@ -75,7 +68,7 @@ public final class Plan {
   }
 
   /** Null for a method that is no kernel. */
-  public @Nullable KernelMethod get(Method method) {
+  @Nullable KernelMethod get(Method method) {
     return methods.get(method);
   }
 }

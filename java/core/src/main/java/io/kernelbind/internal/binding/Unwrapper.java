@@ -9,6 +9,7 @@ import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.Image;
+import io.kernelbind.internal.telemetry.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,31 @@ import org.jspecify.annotations.Nullable;
  * their hidden members nor the classes that lead back to a device.
  */
 public interface Unwrapper {
-  /** The contents of an {@link Arg}. */
-  record Wrapped(Object value, @Nullable Access access, boolean unchecked) {}
+  /** The contents of an {@link Arg}. The halo is negative unless it is split. */
+  record Wrapped(Object value, @Nullable Access access, boolean unchecked, int halo) {
+    /** The value of a null pointer. */
+    public static final Object NONE = new Object();
+
+    public static Wrapped plain(Object value) {
+      return new Wrapped(value, null, false, -1);
+    }
+  }
+
+  /** For any argument, in an {@link Arg} or not. */
+  default Wrapped unwrap(Object given) {
+    return given instanceof Arg arg ? arg(arg) : Wrapped.plain(given);
+  }
+
+  Class<?> bindingType();
+
+  Object profile(Snapshot snapshot);
+
+  /** The device array or host array for a slice. */
+  Object wrap(ArraySlice<?> slice);
+
+  boolean isHostArray(Class<?> type);
+
+  Protocol.Range range(long[] size);
 
   Wrapped arg(Arg arg);
 

@@ -4,6 +4,7 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol.Action;
+import io.kernelbind.internal.jni.Protocol.Rect;
 import io.kernelbind.internal.jni.Protocol.RegionRef;
 import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.memory.Allocation;
@@ -31,16 +32,17 @@ public final class ArrayCommand {
     this.ordering = new Ordering(batch == null ? null : batch.footprint);
   }
 
-  public void write(Region onDevice, Region from) {
+  /** With no {@code part}, all of {@code onDevice} is written. */
+  public void write(Region onDevice, @Nullable Rect part, Region from) {
     from.forEachInnerArray(ordering::copyNow);
-    transfer(Step.UPLOAD, onDevice, from);
+    transfer(Step.UPLOAD, onDevice, part, from);
   }
 
-  public void read(Region onDevice, Region into) {
+  public void read(Region onDevice, @Nullable Rect part, Region into) {
     if (into.isReadOnly()) {
       throw invalid("%s: the buffer is read-only", where);
     }
-    transfer(Step.DOWNLOAD, onDevice, into);
+    transfer(Step.DOWNLOAD, onDevice, part, into);
   }
 
   public void fill(ArraySlice<?> array, Object value) {
@@ -52,7 +54,7 @@ public final class ArrayCommand {
     submit(new Action.Copy(from.slice(), to.slice()), from, to);
   }
 
-  private void transfer(Step direction, Region onDevice, Region inJava) {
+  private void transfer(Step direction, Region onDevice, @Nullable Rect part, Region inJava) {
     if (inJava.overlaps(onDevice)) {
       throw invalid(
           "%s: the buffer is a view of the same memory; use copyTo between slices", where);
@@ -64,10 +66,21 @@ public final class ArrayCommand {
     try {
       item.written = down;
       RegionRef region = item.describe(allocation.device, allocation.options);
+      var slice = onDevice.slice();
       if (down) {
-        submit(new Action.Read(onDevice.slice(), region), onDevice, null);
+        submit(
+            part == null
+                ? new Action.Read(slice, region)
+                : new Action.ReadRect(slice, part, region),
+            onDevice,
+            null);
       } else {
-        submit(new Action.Write(onDevice.slice(), region), null, onDevice);
+        submit(
+            part == null
+                ? new Action.Write(slice, region)
+                : new Action.WriteRect(slice, part, region),
+            null,
+            onDevice);
       }
       item.prepareDelivery().run();
     } finally {

@@ -26,7 +26,7 @@ public final class BackgroundCall implements Footprint.Owner {
   private final JavaMemory memory = new JavaMemory();
   private final Footprint footprint = new Footprint(this);
   private final CountDownLatch ended = new CountDownLatch(1);
-  private final CompletableFuture<Void> future = new Uncancellable();
+  private final CompletableFuture<@Nullable Object> future = new CallFuture();
   private volatile long job;
   private boolean running;
 
@@ -34,11 +34,17 @@ public final class BackgroundCall implements Footprint.Owner {
   @SuppressWarnings("unused")
   private byte @Nullable [] spare = new byte[32];
 
-  /** A kernel cannot be called back. */
-  private static final class Uncancellable extends CompletableFuture<Void> {
+  /** A kernel cannot be called back, but a split call can stop between its pieces. */
+  private final class CallFuture extends CompletableFuture<@Nullable Object> {
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-      return false;
+      byte[] stop = launch.stop;
+      if (stop == null) {
+        return false;
+      }
+      // First, since a callback of the cancelled future may wait for the call.
+      stop[0] = 1;
+      return super.cancel(false);
     }
   }
 
@@ -48,10 +54,10 @@ public final class BackgroundCall implements Footprint.Owner {
   }
 
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
-  public static CompletableFuture<Void> start(Launch launch) {
+  public static CompletableFuture<?> start(Launch launch) {
     if (!launch.awaitMemory()) {
       launch.record(Timeline.EMPTY);
-      return CompletableFuture.completedFuture(null);
+      return CompletableFuture.completedFuture(launch.result.value().get());
     }
     var call = new BackgroundCall(launch);
     byte[] command = launch.encode(call.memory);
@@ -74,8 +80,8 @@ public final class BackgroundCall implements Footprint.Owner {
       launch.inTurn(() -> submit(command));
       launch.session.backgroundCalls.add(this);
       for (Operand operand : launch.operands) {
-        // Inputs in Java memory have been taken already.
-        if (operand.writes() || operand.region().isOnDevice()) {
+        // Inputs in Java memory have been taken already, unless the call is split.
+        if (operand.writes() || operand.region().isOnDevice() || launch.stop != null) {
           footprint.add(operand.region(), operand.writes());
         }
       }
@@ -127,6 +133,9 @@ public final class BackgroundCall implements Footprint.Owner {
 
   private void end(@Nullable Throwable failure) {
     releaseDevice();
+    if (failure != null || future.isDone()) {
+      launch.result.discard().run();
+    }
     launch.device.load.decrementAndGet();
     Callbacks.begin();
     places.release();
@@ -154,7 +163,9 @@ public final class BackgroundCall implements Footprint.Owner {
       try {
         // If it is complete already, this wakes whoever has not been woken yet.
         boolean unused =
-            failure == null ? future.complete(null) : future.completeExceptionally(failure);
+            failure == null
+                ? future.complete(launch.result.value().get())
+                : future.completeExceptionally(failure);
         return;
       } catch (OutOfMemoryError e) {
         spare = null;
@@ -172,7 +183,8 @@ public final class BackgroundCall implements Footprint.Owner {
 
   @Override
   public long job() {
-    return job;
+    // A split call queues its commands as it goes, so no other can follow them on the device.
+    return launch.stop == null ? job : 0;
   }
 
   @Override

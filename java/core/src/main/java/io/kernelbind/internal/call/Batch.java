@@ -79,7 +79,7 @@ public final class Batch implements Footprint.Owner {
         bytes += memory.items.get(slot).region.bytes;
       }
       cause = launch.causeOfWaiting();
-      queue(launch.callee.where(), command, bytes);
+      queue(launch.where(), command, bytes);
     } catch (RuntimeException | Error e) {
       memory.truncate(before);
       throw e;
@@ -102,6 +102,12 @@ public final class Batch implements Footprint.Owner {
     records.queued(number, launch);
     if (records.areMany()) {
       deliverEarly(memory.items.size());
+    }
+    Region result = launch.result.inJava();
+    if (result != null) {
+      handOver(result);
+      // Nothing else can name the result, so its slot is free again.
+      memory.truncate(memory.items.size() - 1);
     }
   }
 

@@ -17,15 +17,24 @@ import org.jspecify.annotations.Nullable;
 public final class Footprint {
   /** A job with a footprint. */
   interface Owner {
-    /** Its key in the native library. */
+    /** Its key in the native library, or zero if the device cannot hold others back behind it. */
     long job();
 
     /** Lets the calling thread have a region of the footprint, as far as this job can see to it. */
     void handOver(Region region);
   }
 
-  /** A region in a footprint. A footprint's uses are linked, so that clearing needs no heap. */
-  record Use(Footprint footprint, Region region, boolean written, Key key, @Nullable Use next) {}
+  /**
+   * One extent of a {@code whole} region in a footprint. A footprint's uses are linked, so that
+   * clearing needs no heap.
+   */
+  record Use(
+      Footprint footprint,
+      Region whole,
+      Region region,
+      boolean written,
+      Key key,
+      @Nullable Use next) {}
 
   /**
    * Sorts uses by their base, by whether they write, by the power of two of their length, and then
@@ -63,11 +72,11 @@ public final class Footprint {
       Use known = uses.get(region);
       if (region.bytes > 0
           && (known == null || (written && !known.written) || !known.region.isOpen())) {
-        remove(region);
+        removeExtent(region);
         int power = Long.SIZE - 1 - Long.numberOfLeadingZeros(region.bytes);
         synchronized (TABLE) {
           var key = new Key(Key.group(region, written, power), region.start, ++serials);
-          newest = new Use(this, region, written, key, newest);
+          newest = new Use(this, used, region, written, key, newest);
           uses.put(region, newest);
           TABLE.put(key, newest);
           tableIsEmpty = false;
@@ -76,7 +85,14 @@ public final class Footprint {
     }
   }
 
-  void remove(Region region) {
+  void remove(Region used) {
+    used.extents().forEach(this::removeExtent);
+    while (newest != null && !uses.containsKey(newest.region)) {
+      newest = newest.next;
+    }
+  }
+
+  private void removeExtent(Region region) {
     Use use = uses.remove(region);
     if (use != null) {
       unlist(use);

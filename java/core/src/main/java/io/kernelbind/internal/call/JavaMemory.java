@@ -41,8 +41,10 @@ final class JavaMemory {
                     element,
                     region.start,
                     region.isWholeArray(),
-                    Identities.visit(region, device, options));
-            case COPY -> new Place.Managed(slot, element, 0, true, 0);
+                    Identities.visit(region, device, options),
+                    false);
+            case COPY -> new Place.Managed(slot, element, 0, true, 0, false);
+            case INDIRECT -> new Place.Managed(slot, element, 0, true, 0, true);
             case ADDRESS, DEVICE -> new Place.Native(region.start);
           };
       return new RegionRef(place, region.bytes);
@@ -67,7 +69,7 @@ final class JavaMemory {
         switch (region.path) {
           case ARRAY -> region.base;
           case COPY -> read ? region.copy() : region.element.newArray(region.bytes);
-          case ADDRESS, DEVICE -> region;
+          case INDIRECT, ADDRESS, DEVICE -> region;
         };
     var item = new Item(items.size(), region, reached);
     if (item.slot == arrays.length) {

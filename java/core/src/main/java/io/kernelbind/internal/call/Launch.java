@@ -21,6 +21,8 @@ import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,17 +33,28 @@ public final class Launch {
       "it overlaps other memory that belongs to this batch, and one of them is written; pass the"
           + " same range in the same way each time, or end the batch first";
 
+  private static final int CALLS_IN_A_TIME_SLICE = 256;
+
   public final DeviceContext device;
   public final CallMode mode;
 
-  final Session session;
-  final Callee callee;
+  public final Session session;
+  public final Callee callee;
+  public Result result = Result.NONE;
   final List<Operand> operands = new ArrayList<>(4);
 
   /** Whether the native library reports its steps. */
   final boolean traced;
 
-  private final Protocol.Range range;
+  /** One byte, which stops a split call in the background. Null for any other call. */
+  byte @Nullable [] stop;
+
+  private Protocol.@Nullable Range range;
+  private @Nullable Splitting splitting;
+  private boolean isSplit;
+  private Protocol.@Nullable Epilogue epilogue;
+  private @Nullable OperandRef scratch;
+  private @Nullable CallRecord record;
   private final List<Argument> arguments = new ArrayList<>();
   private final Ordering ordering;
   private final Thread thread = Thread.currentThread();
@@ -57,7 +70,7 @@ public final class Launch {
   public Launch(
       Session session,
       Callee callee,
-      Protocol.Range range,
+      Protocol.@Nullable Range range,
       CallMode mode,
       @Nullable Footprint batch) {
     this.device = session.device;
@@ -67,6 +80,61 @@ public final class Launch {
     this.range = range;
     this.traced = session.timed || Telemetry.wantsEvents();
     this.ordering = new Ordering(batch);
+  }
+
+  public Protocol.Range range() {
+    return Objects.requireNonNull(range);
+  }
+
+  /** For a call whose range follows from its arguments. */
+  public void setRange(Protocol.Range range) {
+    this.range = range;
+  }
+
+  public int argumentCount() {
+    return arguments.size();
+  }
+
+  public Argument argument(int index) {
+    return arguments.get(index);
+  }
+
+  /** The memory that an argument names. */
+  public Region region(int argument) {
+    if (arguments.get(argument) instanceof Argument.Memory memory) {
+      return operands.get((int) memory.operand()).region();
+    }
+    throw invalid("it is no array");
+  }
+
+  /** Whether a kernel may write the memory that an argument names, through that or another. */
+  public boolean isWritten(int argument) {
+    return arguments.get(argument) instanceof Argument.Memory memory
+        && operands.get((int) memory.operand()).writes();
+  }
+
+  public Splitting splitting() {
+    if (splitting == null) {
+      splitting = new Splitting();
+    }
+    return splitting;
+  }
+
+  /**
+   * Makes the latest argument the result of a reduction. The kernel gets scratch memory in its
+   * place, for one value from each tile, and the epilogue combines those. No memory may be added
+   * after this.
+   */
+  public void reduceInto(int epilogueKernel, long tiles, long stride) {
+    int last = arguments.size() - 1;
+    var partials = new Argument.Memory(operands.size());
+    epilogue =
+        new Protocol.Epilogue(
+            epilogueKernel,
+            List.of(
+                partials, new Argument.Scalar(tiles, Long.BYTES), arguments.set(last, partials)));
+    scratch = new OperandRef(new MemoryRef.Scratch(tiles * stride), Access.OVERWRITE, last, stride);
+    splitting().markPartials(operands.size(), stride);
   }
 
   /** Adds an argument that names no memory. */
@@ -128,8 +196,46 @@ public final class Launch {
     if (ordering.hasWaited()) {
       waitedSince(since == 0 ? start : since);
     }
-    long[] sizes = range.global();
+    long[] sizes = range().global();
     return sizes[0] > 0 && sizes[1] > 0 && sizes[2] > 0;
+  }
+
+  /** Decides whether it may run in pieces, and refuses what is too large to run whole. */
+  private void checkSizes() {
+    isSplit =
+        splitting != null && splitting.prepare(session, callee, range(), arguments, operands, mode);
+    for (int index = 0; index < operands.size(); index++) {
+      long bytes = operands.get(index).region().bytes;
+      if (bytes > device.info.maxAllocation() && !(isSplit && splitting().moves(index))) {
+        String obstacle = splitting == null ? null : splitting.obstacle;
+        String fault =
+            "its %s bytes are more than the %s that %s allocates in one piece; %s"
+                .formatted(
+                    bytes,
+                    device.info.maxAllocation(),
+                    device.name(),
+                    obstacle == null
+                        ? "split the data, or mark it @Split"
+                        : "it cannot be split, since " + obstacle);
+        throw new IllegalArgumentException(callee.about(operands.get(index).argument(), fault));
+      }
+    }
+  }
+
+  /** What the errors of the native call begin with. */
+  String where() {
+    String obstacle = splitting == null ? null : splitting.obstacle;
+    return obstacle == null || bytesInJava() <= device.budget() / 2
+        ? callee.where()
+        : callee.where() + " (which is not split, since " + obstacle + ")";
+  }
+
+  private long bytesInJava() {
+    long bytes = 0;
+    for (Operand operand : operands) {
+      bytes += operand.region().isOnDevice() ? 0 : operand.region().bytes;
+    }
+    return bytes;
   }
 
   /**
@@ -139,6 +245,7 @@ public final class Launch {
    * @param itemOf gives an operand in Java memory its place in the job
    */
   byte[] encode(long number, Function<Operand, JavaMemory.Item> itemOf) {
+    checkSizes();
     var encoded = new ArrayList<OperandRef>(operands.size());
     for (Operand operand : operands) {
       try {
@@ -152,9 +259,28 @@ public final class Launch {
             callee.about(operand.argument(), e.getMessage()), e.getCause());
       }
     }
+    if (scratch != null) {
+      encoded.add(scratch);
+    }
+    Protocol.RegionRef flag = null;
+    if (isSplit && mode == CallMode.BACKGROUND) {
+      stop = new byte[1];
+      flag =
+          itemOf
+              .apply(new Operand(Region.of(stop), Access.IN, 0, 1))
+              .describe(device, session.options);
+    }
+    var split = isSplit ? splitting().encode(range(), flag) : null;
     var action =
         new Action.Launch(
-            session.executable.key, callee.kernel(), number, range, arguments, encoded);
+            session.executable.key,
+            callee.kernel(),
+            number,
+            range(),
+            arguments,
+            encoded,
+            epilogue,
+            split);
     return session.options.encode(action, traced, ordering.jobs());
   }
 
@@ -193,16 +319,17 @@ public final class Launch {
   }
 
   /** Runs the call as a job of its own, and waits for it. */
-  public CallRecord run() {
+  public void run() {
     if (!awaitMemory()) {
-      return record(Timeline.EMPTY);
+      record(Timeline.EMPTY);
+      return;
     }
     var memory = new JavaMemory();
     byte[] command = encode(memory);
     device.load.incrementAndGet();
     try {
       Timeline timeline = VirtualThreads.isCurrent() ? tryOnCarrier(command, memory) : null;
-      return finish(
+      finish(
           memory,
           timeline != null
               ? timeline
@@ -217,11 +344,14 @@ public final class Launch {
   /** Handing a small call to a worker and back would take longer than the call. */
   @SuppressWarnings("ThreadPriorityCheck")
   private @Nullable Timeline tryOnCarrier(byte[] command, JavaMemory memory) {
-    if (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null) {
+    if (isSplit
+        || (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null)) {
       return null;
     }
     // The thread does not park, so only this gives the carrier's other threads their turn.
-    Thread.yield();
+    if (ThreadLocalRandom.current().nextInt(CALLS_IN_A_TIME_SLICE) == 0) {
+      Thread.yield();
+    }
     try {
       byte[] done = Native.tryRun(command, memory.arrays());
       return done == null ? null : Timeline.of(done);
@@ -232,15 +362,11 @@ public final class Launch {
 
   /** Makes the native call of a job of its own. The time until its last try counts as waiting. */
   <T> T inTurn(Supplier<T> work) {
-    long bytes = 0;
-    for (Operand operand : operands) {
-      bytes += operand.region().isOnDevice() ? 0 : operand.region().bytes;
-    }
     long since = System.nanoTime() - waited;
     return device.call(
-        callee.where(),
+        where(),
         causeOfWaiting(),
-        bytes,
+        isSplit ? 0 : bytesInJava(),
         () -> {
           waited = System.nanoTime() - since;
           return work.get();
@@ -256,20 +382,25 @@ public final class Launch {
   }
 
   /** For a call that is a job of its own, once that has ended well. */
-  CallRecord finish(JavaMemory memory, Timeline timeline) {
+  void finish(JavaMemory memory, Timeline timeline) {
     for (JavaMemory.Item item : memory.items) {
       item.prepareDelivery().run();
     }
-    return record(timeline);
+    record(timeline);
   }
 
-  CallRecord record(Timeline timeline) {
+  /** For a call that has ended. */
+  public CallRecord record() {
+    return Objects.requireNonNull(record);
+  }
+
+  void record(Timeline timeline) {
     waited += timeline.waited();
-    return record(timeline.events(0, callee), System.nanoTime());
+    record(timeline.events(0, callee), System.nanoTime());
   }
 
   @SuppressWarnings("deprecation") // Java 17 has no threadId().
-  CallRecord record(List<CallRecord.Event> events, long end) {
+  void record(List<CallRecord.Event> events, long end) {
     String kernel = callee.signature().name();
     if (events.size() > 1) {
       events.sort(
@@ -287,7 +418,7 @@ public final class Launch {
             bytesUp,
             bytesDown,
             events);
-    session.recorder.add(call);
-    return call;
+    record = call;
+    session.recorder.add(call, splitting == null && mode == CallMode.DIRECT);
   }
 }

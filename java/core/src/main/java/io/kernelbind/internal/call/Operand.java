@@ -11,7 +11,7 @@ import io.kernelbind.internal.memory.Region;
  */
 record Operand(Region region, Access access, int argument, long stride) {
   boolean reads() {
-    return access != Access.OUT;
+    return access == Access.IN || access == Access.IN_OUT;
   }
 
   boolean writes() {

@@ -25,22 +25,32 @@ final class Ordering {
   }
 
   /** Makes a region ready. Returns what stands in its way in the command's own batch. */
+  @SuppressWarnings("ReferenceEquality")
   List<Region> use(Region region, boolean written) {
     List<Region> inTheWay = List.of();
+    Footprint.Use previous = null;
     for (Footprint.Use use : Footprint.conflicts(region, written)) {
       Footprint.Owner owner = use.footprint().owner;
-      if (region.isOnDevice() && use.region().isOnDevice()) {
+      // An array of rows has a use for each row.
+      if (previous != null
+          && previous.footprint() == use.footprint()
+          && previous.whole() == use.whole()
+          && !region.isOnDevice()) {
+        continue;
+      }
+      previous = use;
+      if (region.isOnDevice() && use.region().isOnDevice() && owner.job() != 0) {
         if (use.footprint() != batch && LongStream.of(jobs).noneMatch(job -> job == owner.job())) {
           jobs = Arrays.copyOf(jobs, jobs.length + 1);
           jobs[jobs.length - 1] = owner.job();
         }
       } else if (use.footprint() != batch) {
-        owner.handOver(use.region());
+        owner.handOver(use.whole());
         waited = true;
       } else if (use.region().isOpen() && use.region().overlaps(region)) {
         // The addresses of an arena that has been closed may be other memory's by now.
         inTheWay = inTheWay.isEmpty() ? new ArrayList<>(1) : inTheWay;
-        inTheWay.add(use.region());
+        inTheWay.add(use.whole());
       }
     }
     return inTheWay;

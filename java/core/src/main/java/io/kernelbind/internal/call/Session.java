@@ -10,6 +10,7 @@ import io.kernelbind.internal.lifetime.Resource;
 import io.kernelbind.internal.memory.Identities;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Executable;
+import io.kernelbind.internal.program.PieceKernels;
 import io.kernelbind.internal.program.Recipe;
 import io.kernelbind.internal.program.Signature;
 import io.kernelbind.internal.telemetry.Recorder;
@@ -19,6 +20,7 @@ import java.nio.Buffer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A program that is open on one device: what stands behind an interface or a {@code Kernels}. */
 public final class Session {
@@ -36,6 +38,12 @@ public final class Session {
   /** Those whose futures have yet to complete. */
   final Set<BackgroundCall> backgroundCalls = ConcurrentHashMap.newKeySet();
 
+  final PieceKernels pieces;
+
+  /** The sessions of the same binding on other devices. */
+  volatile List<Session> peers = List.of();
+
+  private volatile @Nullable List<KernelInfo> kernels;
   private final Resource resource;
 
   /** {@code owner} is what profiles and reports of leaks call it. */
@@ -47,7 +55,19 @@ public final class Session {
     Compiler.Built built = Compiler.compile(device, recipe, timed);
     this.executable = built.executable();
     this.signatures = built.signatures();
-    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, executable::close);
+    this.pieces = new PieceKernels(device, built, timed);
+    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, pieces::close);
+  }
+
+  /** Lets its split calls run on the others' devices too. */
+  public void shareWith(List<Session> sessions) {
+    if (sessions.size() > 1) {
+      peers = sessions.stream().filter(other -> other != this).toList();
+    }
+  }
+
+  public boolean isDisposed() {
+    return resource.isDisposed();
   }
 
   public void checkOpen(String where) {
@@ -58,7 +78,9 @@ public final class Session {
 
   public KernelInfo describe(int kernel) {
     try {
-      return executable.kernels().get(kernel);
+      List<KernelInfo> known = kernels != null ? kernels : executable.kernels();
+      kernels = known;
+      return known.get(kernel);
     } finally {
       Reference.reachabilityFence(this);
     }

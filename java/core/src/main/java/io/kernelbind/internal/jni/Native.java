@@ -2,6 +2,7 @@ package io.kernelbind.internal.jni;
 
 import io.kernelbind.internal.jni.Protocol.FailureKind;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,17 @@ public final class Native {
   @SuppressWarnings("EnumOrdinal") // That is how the protocol encodes an enum.
   static void fail(int kind, String message, String status) {
     throw new Failure(FailureKind.values()[kind], message, status);
+  }
+
+  /** Memory that only Java can reach, and that it copies a window at a time. */
+  public interface Movable {
+    /** Copies the bytes from {@code offset} on to the window, or if {@code inward} from it. */
+    void move(long offset, ByteBuffer window, boolean inward);
+  }
+
+  /** Called by the native library. */
+  static void move(Object memory, long offset, ByteBuffer window, boolean inward) {
+    ((Movable) memory).move(offset, window.order(ByteOrder.nativeOrder()), inward);
   }
 
   /** Called by the native library. */

@@ -47,6 +47,8 @@ public final class DeviceContext {
   private final Turns turns = new Turns();
   private final Function<Protocol.Usage, Usage> toUsage;
 
+  private volatile @Nullable Object facade;
+
   /** Fair, so that new calls cannot starve one that waits to be alone. */
   private static final class Turns extends Semaphore {
     Turns() {
@@ -81,8 +83,19 @@ public final class DeviceContext {
     return all;
   }
 
+  /** The one public object that stands for it. */
+  public synchronized Object facade(Function<DeviceContext, Object> make) {
+    Object known = facade != null ? facade : make.apply(this);
+    facade = known;
+    return known;
+  }
+
   public String name() {
     return info.name();
+  }
+
+  public boolean isSameModelAs(DeviceContext other) {
+    return name().equals(other.name()) && info.driverVersion().equals(other.info.driverVersion());
   }
 
   public boolean hasUnifiedMemory() {

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
  * Something native that is released when it is disposed of, or else once its owner is unreachable.
  */
 public final class Resource {
-  /** Its thread ends when this class is unreachable and nothing is registered. */
-  private static final Cleaner CLEANER = Cleaner.create();
+  /** Its thread starts with the first resource, and ends when this class is unreachable. */
+  private static final class Cleaning {
+    static final Cleaner CLEANER = Cleaner.create();
+  }
 
   private static final Set<Resource> OPEN = new HashSet<>();
   private static final CollectionTrigger HELD = new CollectionTrigger();
@@ -63,7 +65,7 @@ public final class Resource {
     this.weight = weight;
     this.release = release;
     this.owner = new PhantomReference<>(owner, null);
-    this.cleanable = CLEANER.register(owner, this::reclaimUntilDone);
+    this.cleanable = Cleaning.CLEANER.register(owner, this::reclaimUntilDone);
   }
 
   /**

@@ -6,9 +6,11 @@ import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.ImageShape;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Disposables;
 import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.lifetime.Resource;
 import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** The native memory behind an array with all its slices, or behind an image. */
 public final class Allocation {
@@ -22,6 +24,9 @@ public final class Allocation {
 
   /** Where a host array lies. Zero for anything else. */
   final long address;
+
+  /** The scope that it is in, which results that are computed from it join. */
+  public volatile @Nullable Disposables scope;
 
   private final Resource resource;
 
@@ -46,9 +51,10 @@ public final class Allocation {
     this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
   }
 
-  static Allocation array(DeviceContext device, String what, long bytes, boolean onHost) {
+  static Allocation array(
+      DeviceContext device, String what, long bytes, boolean onHost, boolean zeroed) {
     CommandOptions options = CommandOptions.fromSettings();
-    var array = new Protocol.Contents.Array(bytes, onHost, options.transfer());
+    var array = new Protocol.Contents.Array(bytes, onHost, zeroed, options.transfer());
     return allocate(device, options, what, array, bytes, onHost);
   }
 

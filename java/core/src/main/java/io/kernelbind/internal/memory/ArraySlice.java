@@ -2,6 +2,7 @@ package io.kernelbind.internal.memory;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Disposables;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
@@ -32,11 +33,13 @@ public final class ArraySlice<A> {
   /** The count at which its ancestors were last seen open, so that few uses need look at them. */
   private volatile long checkedAt = -1;
 
-  /** Allocates an array of zeros. */
-  public ArraySlice(DeviceContext device, ArrayType<A> type, long length, boolean onHost) {
+  /** Allocates an array. Unless it is {@code zeroed}, the next command must write all of it. */
+  public ArraySlice(
+      DeviceContext device, ArrayType<A> type, long length, boolean onHost, boolean zeroed) {
     long bytes =
         Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
-    this.allocation = Allocation.array(device, describe(onHost, type, length), bytes, onHost);
+    this.allocation =
+        Allocation.array(device, describe(onHost, type, length), bytes, onHost, zeroed);
     this.views = onHost ? new HostViews(allocation.key, bytes) : null;
     this.type = type;
     this.length = length;
@@ -55,6 +58,24 @@ public final class ArraySlice<A> {
     this.type = parent.type;
     this.length = length;
     this.parent = parent;
+  }
+
+  public boolean isHostArray() {
+    return views != null;
+  }
+
+  public void join(Disposables scope, Runnable dispose) {
+    scope.add(this, dispose, allocation::isDisposed);
+    allocation.scope = scope;
+  }
+
+  /** Returns whether it was in that scope. */
+  public boolean leave(Disposables scope) {
+    boolean left = scope.remove(this);
+    if (left) {
+      allocation.scope = null;
+    }
+    return left;
   }
 
   public Region region() {

@@ -78,32 +78,19 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
 
   /** One element as the device holds it. {@code beforeReading} is given each array inside it. */
   public byte[] encode(Object value, Consumer<Region> beforeReading) {
-    Element given = Element.of(Checks.given(value, "the value").getClass());
+    Checks.given(value, "the value");
     if (codec != null && component().isInstance(value)) {
       RecordArray.forEachArrayIn(value, codec, beforeReading);
       return codec.encode(value);
     }
     Element own = Element.ofArray(type);
     if (own != null) {
-      Object exact = own == given ? value : value instanceof Integer n ? exactly(own, n) : null;
+      Object exact = own.exactly(value, true, true);
       if (exact != null) {
         return own.encode(new Object[] {exact}, stride);
       }
     }
     String name = value.getClass().getSimpleName();
     throw invalid("the %s %s is no element of a %s", name, value, type.getSimpleName());
-  }
-
-  /** So that {@code fill(0)} works on any array of numbers. */
-  private static @Nullable Object exactly(Element element, int number) {
-    return switch (element) {
-      case BYTE -> (byte) number == number ? Byte.valueOf((byte) number) : null;
-      case CHAR -> (char) number == number ? Character.valueOf((char) number) : null;
-      case SHORT -> (short) number == number ? Short.valueOf((short) number) : null;
-      case LONG -> Long.valueOf(number);
-      case FLOAT -> (long) (float) number == number ? Float.valueOf((float) number) : null;
-      case DOUBLE -> Double.valueOf(number);
-      case BOOLEAN, INT -> null;
-    };
   }
 }

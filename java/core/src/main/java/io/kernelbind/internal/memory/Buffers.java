@@ -64,6 +64,41 @@ public final class Buffers {
     return header == 0 ? -1 : Native.hiddenOffset(view) - header;
   }
 
+  /** Copies part of a primitive array to the window's position, or if {@code inward} from there. */
+  static void move(Object array, int from, int length, ByteBuffer window, boolean inward) {
+    Buffer unused =
+        switch (Objects.requireNonNull(Element.ofArray(array.getClass()))) {
+          case BOOLEAN, BYTE ->
+              inward
+                  ? window.get(window.position(), (byte[]) array, from, length)
+                  : window.put(window.position(), (byte[]) array, from, length);
+          case CHAR ->
+              inward
+                  ? window.asCharBuffer().get((char[]) array, from, length)
+                  : window.asCharBuffer().put((char[]) array, from, length);
+          case SHORT ->
+              inward
+                  ? window.asShortBuffer().get((short[]) array, from, length)
+                  : window.asShortBuffer().put((short[]) array, from, length);
+          case INT ->
+              inward
+                  ? window.asIntBuffer().get((int[]) array, from, length)
+                  : window.asIntBuffer().put((int[]) array, from, length);
+          case LONG ->
+              inward
+                  ? window.asLongBuffer().get((long[]) array, from, length)
+                  : window.asLongBuffer().put((long[]) array, from, length);
+          case FLOAT ->
+              inward
+                  ? window.asFloatBuffer().get((float[]) array, from, length)
+                  : window.asFloatBuffer().put((float[]) array, from, length);
+          case DOUBLE ->
+              inward
+                  ? window.asDoubleBuffer().get((double[]) array, from, length)
+                  : window.asDoubleBuffer().put((double[]) array, from, length);
+        };
+  }
+
   /** Has the JDK check that the buffer may be read. */
   static void readFirst(Buffer buffer) {
     Element element = Objects.requireNonNull(Element.ofBuffer(buffer.getClass()));

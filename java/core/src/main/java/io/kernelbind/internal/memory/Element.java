@@ -65,6 +65,49 @@ public enum Element implements Codec {
     return null;
   }
 
+  /**
+   * A number as this type's box, or null if that would change it. An integer type has the ranges
+   * that are asked for.
+   */
+  public @Nullable Object exactly(Object value, boolean signed, boolean unsigned) {
+    Element given = of(value.getClass());
+    if (given == this) {
+      return value;
+    }
+    if (this == BOOLEAN || given == null || !(value instanceof Number number)) {
+      return null;
+    }
+    if (given == FLOAT || given == DOUBLE) {
+      double real = number.doubleValue();
+      if (this == DOUBLE) {
+        return real;
+      }
+      return this == FLOAT && Double.compare((float) real, real) == 0
+          ? Float.valueOf((float) real)
+          : null;
+    }
+    long whole = number.longValue();
+    int spare = Long.SIZE - Byte.SIZE * bytes;
+    boolean fits =
+        (signed && whole << spare >> spare == whole)
+            || (unsigned && whole >= 0 && whole << spare >>> spare == whole);
+    return switch (this) {
+      case FLOAT ->
+          whole != Long.MAX_VALUE && (long) (float) whole == whole
+              ? Float.valueOf((float) whole)
+              : null;
+      case DOUBLE ->
+          whole != Long.MAX_VALUE && (long) (double) whole == whole
+              ? Double.valueOf((double) whole)
+              : null;
+      case CHAR -> fits && whole >= 0 ? Character.valueOf((char) whole) : null;
+      case SHORT -> fits ? Short.valueOf((short) whole) : null;
+      case INT -> fits ? Integer.valueOf((int) whole) : null;
+      case LONG -> fits ? Long.valueOf(whole) : null;
+      case BOOLEAN, BYTE -> fits ? Byte.valueOf((byte) whole) : null;
+    };
+  }
+
   /** The bits of a boxed value, in the low bytes. */
   public long bits(Object value) {
     return switch (this) {

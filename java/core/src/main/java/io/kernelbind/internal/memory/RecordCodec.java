@@ -94,6 +94,11 @@ public final class RecordCodec {
     return bytes.array();
   }
 
+  /** The record whose bytes are all zero. */
+  public Object zero() {
+    return read(ByteBuffer.allocate(size), 0);
+  }
+
   void forEachArray(Object record, Consumer<Object> action) {
     codec.forEachArray(record, action);
   }

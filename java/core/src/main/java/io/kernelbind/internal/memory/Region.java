@@ -1,7 +1,9 @@
 package io.kernelbind.internal.memory;
 
+import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol.SliceRef;
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A stretch of memory that a command is given, and how the native library reaches it. Two regions
  * are equal if one copy on the device can stand for both.
  */
-public final class Region {
+public final class Region implements Native.Movable {
   /** The base of all memory outside the Java heap. */
   static final Object OFF_HEAP = new Object();
 
@@ -23,6 +25,8 @@ public final class Region {
     ADDRESS,
     /** Only Java can reach it, so it goes through a temporary array. */
     COPY,
+    /** Only Java can reach it, and copies each window that the native library asks for. */
+    INDIRECT,
     /** It is part of an {@link Allocation}. */
     DEVICE
   }
@@ -33,6 +37,11 @@ public final class Region {
 
     /** Does now whatever could refuse the array's values. The result does the writing. */
     Runnable prepareCopyFrom(Object array);
+
+    /** As {@link Native.Movable#move}, for the contents of an indirect region. */
+    default void move(long offset, ByteBuffer window, boolean inward) {
+      throw new UnsupportedOperationException();
+    }
 
     default boolean isReadOnly() {
       return false;
@@ -99,6 +108,18 @@ public final class Region {
     return new Region(Path.DEVICE, allocation, start, bytes, Element.BYTE, null);
   }
 
+  @Override
+  public void move(long offset, ByteBuffer window, boolean inward) {
+    Objects.requireNonNull(contents).move(offset, window, inward);
+  }
+
+  /**
+   * Its size in elements of {@code stride} bytes: one number, or for rows one for each dimension.
+   */
+  public long[] shape(long stride) {
+    return contents instanceof Rows rows ? rows.shape(stride) : new long[] {bytes / stride};
+  }
+
   public boolean isOnDevice() {
     return path == Path.DEVICE;
   }
@@ -130,7 +151,7 @@ public final class Region {
    */
   public List<Region> extents() {
     if (!(base instanceof Allocation allocation)) {
-      return List.of(this);
+      return contents instanceof Rows rows ? rows.regions : List.of(this);
     }
     Region whole = onDevice(allocation, 0, allocation.bytes);
     return allocation.isOnHost() ? List.of(whole, byAddress()) : List.of(whole);
@@ -143,6 +164,12 @@ public final class Region {
   }
 
   public boolean overlaps(Region other) {
+    if (contents instanceof Rows rows) {
+      return other.extents().stream().anyMatch(rows::overlaps);
+    }
+    if (other.contents instanceof Rows rows) {
+      return rows.overlaps(this);
+    }
     Region a = byAddress();
     Region b = other.byAddress();
     return a.base == b.base
@@ -167,6 +194,9 @@ public final class Region {
 
   /** Something that is deeply equal to a later snapshot unless the contents have changed. */
   public Object snapshot() {
+    if (contents instanceof Rows rows) {
+      return rows.regions.stream().map(Region::snapshot).toArray();
+    }
     return contents instanceof RecordArray records ? records.snapshot() : copy();
   }
 
@@ -174,6 +204,8 @@ public final class Region {
   public void forEachInnerArray(Consumer<Region> action) {
     if (contents instanceof RecordArray records) {
       records.forEachInnerArray(action);
+    } else if (contents instanceof Rows rows) {
+      rows.regions.forEach(row -> row.forEachInnerArray(action));
     }
   }
 
@@ -184,7 +216,7 @@ public final class Region {
         && start == that.start
         && bytes == that.bytes
         && path == that.path
-        && (path != Path.COPY
+        && ((path != Path.COPY && path != Path.INDIRECT)
             || (element == that.element
                 && (contents == null
                     || that.contents == null

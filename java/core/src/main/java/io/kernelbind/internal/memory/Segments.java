@@ -8,6 +8,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Segments {
   private static final @Nullable Api API = Runtime.version().feature() >= 22 ? Api.find() : null;
+
+  /** A larger segment of a shared arena is copied a window at a time, and takes no heap. */
+  private static final long MOST_COPIED_AT_ONCE = 16 << 20;
 
   private Segments() {}
 
@@ -34,8 +38,10 @@ public final class Segments {
     long bytes = (Long) invoke(api.byteSize, segment);
     boolean staysValid = api.staysValid(segment, mode, written);
     if ((Boolean) invoke(api.isNative, segment)) {
+      Path copied =
+          bytes > MOST_COPIED_AT_ONCE && !api.isConfined(segment) ? Path.INDIRECT : Path.COPY;
       return new Region(
-          staysValid ? Path.ADDRESS : Path.COPY,
+          staysValid ? Path.ADDRESS : copied,
           Region.OFF_HEAP,
           start,
           bytes,
@@ -115,6 +121,13 @@ public final class Segments {
     }
 
     @Override
+    public void move(long offset, ByteBuffer window, boolean inward) {
+      Object theirs = invoke(api.ofBuffer, null, window);
+      Object part = invoke(api.asSlice, segment, offset, (long) window.remaining());
+      invoke(api.copyFrom, inward ? part : theirs, inward ? theirs : part);
+    }
+
+    @Override
     public boolean isReadOnly() {
       return (Boolean) invoke(api.isReadOnly, segment);
     }
@@ -137,6 +150,7 @@ public final class Segments {
     final Method isAccessibleBy = segment.getMethod("isAccessibleBy", Thread.class);
     final Method ofBuffer = segment.getMethod("ofBuffer", Buffer.class);
     final Method ofArray = segment.getMethod("ofArray", byte[].class);
+    final Method asSlice = segment.getMethod("asSlice", long.class, long.class);
     final Method copyFrom = segment.getMethod("copyFrom", segment);
 
     private Api() throws ReflectiveOperationException {}
@@ -147,6 +161,10 @@ public final class Segments {
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("MemorySegment is not as JDK 22 made it", e);
       }
+    }
+
+    boolean isConfined(Object memory) {
+      return invoke(scope, memory).getClass().getName().endsWith(".ConfinedSession");
     }
 
     boolean isOpen(Object memory) {
@@ -165,7 +183,7 @@ public final class Segments {
       if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
         throw invalid("its arena is confined to another thread; use Arena.ofShared()");
       }
-      boolean confined = kind.endsWith(".ConfinedSession");
+      boolean confined = isConfined(memory);
       if (confined && written && mode == CallMode.BACKGROUND) {
         throw invalid(
             "a background call cannot write memory that is confined to this thread; use"

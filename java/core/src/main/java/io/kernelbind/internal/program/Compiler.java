@@ -27,6 +27,7 @@ import java.util.function.Supplier;
 public final class Compiler {
   /** A built program, which the caller closes, and its signatures in the order of its kernels. */
   public record Built(Code code, Executable executable, List<Signature> signatures) {
+
     /** Closes the executable if its signatures cannot be had. */
     static Built of(Code code, Executable executable, Supplier<List<Signature>> signatures) {
       try {
@@ -38,7 +39,7 @@ public final class Compiler {
     }
   }
 
-  private record Key(DeviceContext device, Recipe recipe, boolean warnings) {}
+  private record Key(DeviceContext device, Recipe recipe, boolean warnings, KernelShape shape) {}
 
   private record Known(SourceReader files, Code code, List<Signature> signatures) {}
 
@@ -50,7 +51,7 @@ public final class Compiler {
   /** Builds a program. While its files stay the same, so does the list of signatures. */
   public static Built compile(DeviceContext device, Recipe recipe, boolean timed) {
     long start = System.nanoTime();
-    Key key = new Key(device, recipe, Settings.flag("warnings", false));
+    Key key = new Key(device, recipe, Settings.flag("warnings", false), KernelShape.of(device));
     Known known = KNOWN.get(key);
     Built built =
         known != null && known.files().isCurrent()
@@ -100,21 +101,24 @@ public final class Compiler {
   /** The whole text of a program. It takes a device only if a macro names a header. */
   static String join(Supplier<DeviceContext> device, Recipe recipe, SourceReader files) {
     String options = recipe.options().driverLine();
-    return Includes.join(
-        recipe.root(),
-        recipe.options(),
-        files,
-        (text, tokens) -> {
-          try {
-            return new Preprocessor(device.get(), options).expandAfter(text, tokens);
-          } catch (BuildException e) {
-            return ""; // The build meets the same fault, and reports it at the user's own line.
-          }
-        });
+    String joined =
+        Includes.join(
+            recipe.root(),
+            recipe.options(),
+            files,
+            (text, tokens) -> {
+              try {
+                return new Preprocessor(device.get(), options).expandAfter(text, tokens);
+              } catch (BuildException e) {
+                return ""; // The build meets the same fault, and reports it at the user's own line.
+              }
+            });
+    return recipe.appendix().after(joined);
   }
 
   static Built source(
-      DeviceContext device, String origin, String text, String options, boolean timed) {
+      DeviceContext device, String origin, String joined, String options, boolean timed) {
+    String text = KernelShape.of(device).define(device, joined);
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
     String flags = Settings.flag("warnings", false) ? options : BuildOptions.quiet(options);

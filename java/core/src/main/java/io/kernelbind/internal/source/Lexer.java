@@ -32,7 +32,7 @@ public final class Lexer {
     }
 
     /** What follows the name of a directive. */
-    String operand() {
+    public String operand() {
       return text.substring(wordEnd(text)).strip();
     }
 
@@ -98,7 +98,7 @@ public final class Lexer {
     return words;
   }
 
-  static boolean endsInComment(String text) {
+  public static boolean endsInComment(String text) {
     Lexer lexer = new Lexer(text);
     Token token;
     do {

@@ -66,6 +66,13 @@ public final class LineMap {
     return ORIGINAL + "#" + directive + " \t.\n";
   }
 
+  /** Gives messages a text to quote for a file, whatever lines are later marked as that file's. */
+  public static String quoted(String file, String text) {
+    var lines = new StringBuilder(directive(file, 1));
+    text.lines().forEach(line -> lines.append(ORIGINAL).append(line).append(" \t.\n"));
+    return lines.toString();
+  }
+
   /** Fails the build if the compiler reaches it. The quotes keep paths from starting comments. */
   public static String error(String message) {
     return "#error \"" + ERROR + escape(message) + "\"";

@@ -25,10 +25,13 @@ public final class Recorder {
     this.owner = owner;
   }
 
-  /** Counts a finished call, here and in the JVM's {@link Telemetry}. */
-  public void add(CallRecord call) {
+  /**
+   * Counts a finished call, here and in the JVM's {@link Telemetry}. It is {@code whole} if only a
+   * mark keeps it from running in pieces.
+   */
+  public void add(CallRecord call, boolean whole) {
     synchronized (this) {
-      kernels.computeIfAbsent(call.kernel(), Tally::new).add(call);
+      kernels.computeIfAbsent(call.kernel(), Tally::new).add(call, whole);
       if (latest.size() == Snapshot.HISTORY) {
         latest.removeFirst();
       }

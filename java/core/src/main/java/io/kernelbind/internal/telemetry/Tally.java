@@ -1,5 +1,6 @@
 package io.kernelbind.internal.telemetry;
 
+import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.ReuseCounter;
 import io.kernelbind.internal.jni.Protocol.Step;
 import java.util.HashMap;
@@ -11,6 +12,11 @@ import java.util.stream.Stream;
 /** The running totals of one kernel. Not thread-safe. */
 public final class Tally {
   private static final int LEAST_HINTED_UPLOADS = 10;
+
+  private static final long LEAST_SPLIT_BYTES = 4 << 20;
+
+  /** No bus is so fast that a call which moves this many bytes a nanosecond does much else. */
+  private static final long BUS_BOUND_RATE = 8;
 
   public final String kernel;
   public final Histogram times = new Histogram();
@@ -24,6 +30,9 @@ public final class Tally {
 
   public long waitedNanos;
 
+  /** The large calls whose transfers could have overlapped. */
+  private long worthSplitting;
+
   /** For each parameter, the array that went up most often. */
   private final Map<String, Repeat> repeats = new TreeMap<>();
 
@@ -34,7 +43,8 @@ public final class Tally {
     this.kernel = kernel;
   }
 
-  void add(CallRecord call) {
+  void add(CallRecord call, boolean whole) {
+    worthSplitting += whole && isMostlyTransfers(call) ? 1 : 0;
     times.add(call.end() - call.start());
     waitedNanos += call.waited();
     up.bytes += call.bytesUp();
@@ -50,6 +60,21 @@ public final class Tally {
         flow.timedNanos += nanos;
       }
     }
+  }
+
+  private static boolean isMostlyTransfers(CallRecord call) {
+    if (Math.min(call.bytesUp(), call.bytesDown()) < LEAST_SPLIT_BYTES) {
+      return false;
+    }
+    if (call.events().isEmpty()) {
+      return !call.device().hasUnifiedMemory()
+          && call.bytesUp() + call.bytesDown() > BUS_BOUND_RATE * (call.end() - call.start());
+    }
+    return call.events().stream()
+            .mapToLong(
+                event -> (event.step() == Step.KERNEL ? -1 : 1) * (event.end() - event.start()))
+            .sum()
+        > 0;
   }
 
   void uploaded(String parameter, Object array, long bytes) {
@@ -80,6 +105,7 @@ public final class Tally {
     launches += sign * other.launches;
     kernelNanos += sign * other.kernelNanos;
     waitedNanos += sign * other.waitedNanos;
+    worthSplitting += sign * other.worthSplitting;
   }
 
   private void repeated(String parameter, Repeat repeat) {
@@ -87,6 +113,16 @@ public final class Tally {
   }
 
   Stream<String> hints() {
+    String split =
+        kernel
+            + ": transfers took most of "
+            + Checks.count(worthSplitting, "large call")
+            + ". If each step of the range keeps to its own share of an array, mark that @Split,"
+            + " and they will overlap.";
+    return Stream.concat(repeatHints(), Stream.of(split).limit(worthSplitting));
+  }
+
+  private Stream<String> repeatHints() {
     return repeats.entrySet().stream()
         .map(
             entry ->

@@ -20,7 +20,7 @@ class HistogramTest {
     for (int i = 0; i < values.size(); i++) {
       (i % 2 == 0 ? even : odd).add(values.get(i));
     }
-    even.add(odd);
+    even.add(odd, 1);
 
     int rank = Math.max(1, (percent * values.size() + 99) / 100);
     long exact = values.stream().sorted().toList().get(rank - 1);

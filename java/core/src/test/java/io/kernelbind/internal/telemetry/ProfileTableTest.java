@@ -23,19 +23,19 @@ class ProfileTableTest {
             new Event(Step.DOWNLOAD, "out", 2048, 0, 0, 0, 1512, 2536));
     for (int i = 0; i < 100; i++) {
       long nanos = i < 98 ? 10_000 : 5_000_000;
-      recorder.add(call("blur", nanos, 4096, 2048, events));
+      recorder.add(call("blur", nanos, 4096, 2048, events), true);
     }
-    recorder.add(call("sum", 2000, 1000, 0, List.of()));
+    recorder.add(call("sum", 2000, 1000, 0, List.of()), true);
 
     assertThat(recorder.snapshot().toString().lines())
         .containsExactly(
             "Filters: 101 calls on " + Device.best().name(),
-            "kernel  calls   median      p99    total  in kernel       up  GB/s up     down  GB/s"
-                + " down",
-            "blur      100  10.1 us  5.00 ms  11.0 ms     100 us  400 KiB     8.00  200 KiB      "
-                + " 2.00",
-            "sum         1  2.00 us  2.00 us  2.00 us          -   1000 B    >0.50      0 B        "
-                + "  -");
+            "kernel  calls   median      p99    total  waited  in kernel       up  GB/s up     down"
+                + "  GB/s down",
+            "blur      100  10.1 us  5.00 ms  11.0 ms    0 ns     100 us  400 KiB     8.00  200 KiB"
+                + "       2.00",
+            "sum         1  2.00 us  2.00 us  2.00 us    0 ns          -   1000 B    >0.50      0 B"
+                + "          -");
   }
 
   @Test
@@ -52,7 +52,7 @@ class ProfileTableTest {
 
   /** For a call that takes a millisecond. */
   private String rateUp(String kernel, long bytes, List<Event> events) {
-    recorder.add(call(kernel, 1_000_000, bytes, 0, events));
+    recorder.add(call(kernel, 1_000_000, bytes, 0, events), true);
     String row =
         recorder
             .snapshot()
@@ -61,12 +61,12 @@ class ProfileTableTest {
             .filter(it -> it.startsWith(kernel))
             .findFirst()
             .get();
-    return row.split(" {2,}", -1)[7];
+    return row.split(" {2,}", -1)[8];
   }
 
   @Test
   void findsARepeatedArrayAmongManyFreshOnes() {
-    recorder.add(call("blur", 1, 0, 0, List.of()));
+    recorder.add(call("blur", 1, 0, 0, List.of()), true);
     int[] table = new int[0];
     for (int i = 0; i < 100; i++) {
       recorder.uploaded("blur", "in", new int[0], 1 << 20);
@@ -89,7 +89,7 @@ class ProfileTableTest {
   }
 
   private CallRecord call(String kernel, long nanos, long up, long down, List<Event> events) {
-    return new CallRecord(device, kernel, "main", 1, 0, nanos, up, down, events);
+    return new CallRecord(device, kernel, "main", 1, 0, nanos, 0, up, down, events);
   }
 
   private static DeviceContext deviceOf(Device device) {

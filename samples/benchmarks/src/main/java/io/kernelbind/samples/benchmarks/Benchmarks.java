@@ -34,7 +34,8 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "WORKLOAD",
       description =
           "The start of a workload's name, such as call-4KiB or frame. Default: all, but for"
-              + " threads-* only on a GPU, and compact-headers, host-* and scale-* only on a CPU.")
+              + " threads-* only on a GPU, and compact-headers, host-* and scale-* only on a CPU,"
+              + " and budget-* and devices only when named.")
   private List<String> names = new ArrayList<>();
 
   @Option(

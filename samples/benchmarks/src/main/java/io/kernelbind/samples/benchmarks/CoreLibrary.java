@@ -74,6 +74,21 @@ final class CoreLibrary implements Library {
       case HOST_CALL -> hostCalls(1, size, false);
       case HOST_CALLS -> hostCalls(PIPELINE, size, false);
       case BACKGROUND_CALLS -> hostCalls(PIPELINE, size, true);
+      case OVER_CALL,
+          EACH_CALL,
+          RESIDENT_EACH,
+          RESIDENT_SUM,
+          RESIDENT_COPY,
+          STREAM_EACH,
+          STREAM_SUM ->
+          new ExpressionTrials(device).open(task, size);
+      case SPLIT_CALL,
+          SPLIT_HOST_CALL,
+          SPLIT_SEGMENTS,
+          BUDGETED_SEGMENTS,
+          ONE_DEVICE,
+          ALL_DEVICES ->
+          new SplitTrials(device).open(task, size);
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);
       default -> new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
     };

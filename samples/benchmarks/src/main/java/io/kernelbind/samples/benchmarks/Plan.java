@@ -32,7 +32,16 @@ final class Plan {
     List<Workload> all = new ArrayList<>(speed());
     all.addAll(forGpu());
     all.addAll(forCpu());
+    all.addAll(onRequest());
     return all;
+  }
+
+  /** These need 8 GiB of memory, or two devices of one name. */
+  private static List<Workload> onRequest() {
+    return List.of(
+        new Workload(
+            "budget-8GiB", Jvms.NEW, ours(Task.BUDGETED_SEGMENTS, Task.SPLIT_SEGMENTS, 4096 * MIB)),
+        new Workload("devices", Jvms.KEPT, ours(Task.ALL_DEVICES, Task.ONE_DEVICE, 4 * MIB)));
   }
 
   private List<Workload> speed() {
@@ -48,6 +57,18 @@ final class Plan {
                 new Entry(CORE, Task.FRESH_CALL, 256 * MIB),
                 new Entry(LWJGL, Task.CALL, 256 * MIB))),
         new Workload("call-resident", Jvms.KEPT, same(Task.RESIDENT_CALL, 4 * KIB, CORE, LWJGL)),
+        new Workload(
+            "short-4KiB",
+            Jvms.KEPT,
+            ours(Task.OVER_CALL, Task.CALL, 4 * KIB),
+            ours(Task.EACH_CALL, Task.CALL, 4 * KIB)),
+        expressions("each-256MiB", Task.RESIDENT_EACH, Task.STREAM_EACH, 256 * MIB),
+        expressions("sum-4MiB", Task.RESIDENT_SUM, Task.STREAM_SUM, 4 * MIB),
+        expressions("sum-256MiB", Task.RESIDENT_SUM, Task.STREAM_SUM, 256 * MIB),
+        split("split-256KiB", 256 * KIB),
+        split("split-4MiB", 4 * MIB),
+        split("split-32MiB", 32 * MIB),
+        split("split-256MiB", 256 * MIB),
         new Workload(
             "pipeline-8MiB",
             Jvms.KEPT,
@@ -135,6 +156,24 @@ final class Plan {
         same(Task.CALL, length, DROP_IN, LWJGL),
         same(Task.CALL, length, CORE, APARAPI),
         same(Task.CALL, length, CORE, LWJGL));
+  }
+
+  private Workload expressions(String name, Task task, Task stream, int length) {
+    return new Workload(
+        name, Jvms.KEPT, ours(task, setting.cpu() ? stream : Task.RESIDENT_COPY, length));
+  }
+
+  private static Workload split(String name, int length) {
+    return new Workload(
+        name,
+        Jvms.KEPT,
+        new Comparison(
+            new Entry(CORE, Task.SPLIT_CALL, length), new Entry(APARAPI, Task.CALL, length)),
+        ours(Task.SPLIT_HOST_CALL, Task.HOST_CALL, length));
+  }
+
+  private static Comparison ours(Task task, Task other, int size) {
+    return new Comparison(new Entry(CORE, task, size), new Entry(CORE, other, size));
   }
 
   private static Workload frames(String name, Jvms jvms, Task task, int threads) {

@@ -36,10 +36,36 @@ enum Task {
   LONE_CLIENT(", one thread"),
   /** Builds a {@link LargeSource} of that size, which only the driver has cached. */
   LOAD(""),
+  /** As {@link #CALL}, with the range implied. */
+  OVER_CALL(", @Over"),
+  /** As {@link #CALL}, as an expression that returns a new array. */
+  EACH_CALL(", @Each"),
+  /** As {@link #RESIDENT_CALL}, as an expression. */
+  RESIDENT_EACH(", @Each"),
+  /** Sums that many floats that stay on the device. */
+  RESIDENT_SUM(", @Reduce"),
+  /** Copies that many floats on the device. */
+  RESIDENT_COPY(", a copy"),
+  /** Doubles that many floats with a parallel stream. */
+  STREAM_EACH("Parallel stream"),
+  /** Sums them with one. */
+  STREAM_SUM("Parallel stream"),
+  /** As {@link #CALL}, with both arrays split. */
+  SPLIT_CALL(", split"),
+  /** The same on host arrays. */
+  SPLIT_HOST_CALL(", split host arrays"),
+  /** The same on two segments of that many floats. */
+  SPLIT_SEGMENTS(", split"),
+  /** The same, under a budget of 256 MiB. */
+  BUDGETED_SEGMENTS(", split within 256 MiB"),
+  /** A long kernel on that many floats. */
+  ONE_DEVICE(", one device"),
+  /** The same, shared by all the devices of the same name. */
+  ALL_DEVICES(", all such devices"),
   /** Opens that many bindings at once, calls each, and disposes of them. */
   BINDINGS("");
 
-  /** Follows the contender's title in a report. */
+  /** Follows the contender's title in a report, or replaces it if it begins with a word. */
   final String remark;
 
   Task(String remark) {

@@ -1,12 +1,6 @@
-package io.kernelbind;
-
-import static io.kernelbind.internal.Checks.invalid;
+package io.kernelbind.internal.binding;
 
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.binding.BuiltIn;
-import io.kernelbind.internal.binding.DefaultMethods;
-import io.kernelbind.internal.binding.KernelMethod;
-import io.kernelbind.internal.binding.Plan;
 import io.kernelbind.internal.call.Batch;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
@@ -16,13 +10,12 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Implements a user's interface, on one device or several. */
-final class BindingProxy implements InvocationHandler {
+public final class BindingProxy implements InvocationHandler {
   private static final Object[] NO_ARGUMENTS = {};
 
   private record Member(Session session, Plan plan) {}
@@ -31,39 +24,27 @@ final class BindingProxy implements InvocationHandler {
   private final DefaultMethods defaults;
   private final List<Member> members = new ArrayList<>(1);
 
-  private BindingProxy(Class<?> type) {
+  private final Unwrapper api;
+
+  private BindingProxy(Class<?> type, Unwrapper api) {
     this.type = type;
     this.defaults = new DefaultMethods(type);
+    this.api = api;
   }
 
-  static <T extends Binding> T bind(List<Device> devices, Class<T> type, Program program) {
-    Checks.given(program, "the program");
-    if (Checks.given(devices, "the list of devices").isEmpty()) {
-      throw invalid("The list of devices is empty");
+  /** Takes a session for each device. {@code origin} is what messages call the program. */
+  public static <T> T implement(
+      Class<T> type, List<Session> sessions, String origin, Unwrapper api) {
+    var handler = new BindingProxy(type, api);
+    for (Session session : sessions) {
+      handler.members.add(new Member(session, Plan.of(type, session.signatures, origin, api)));
+      session.shareWith(sessions);
     }
-    var handler = new BindingProxy(checkType(type));
-    var sessions = new ArrayList<Session>(1);
-    try {
-      for (Device device : new LinkedHashSet<>(devices)) {
-        Session session = program.open(Checks.given(device, "a device"), type.getSimpleName());
-        sessions.add(session);
-        Plan plan = Plan.of(type, session.signatures, program.origin(), ApiUnwrapper.INSTANCE);
-        handler.members.add(new Member(session, plan));
-      }
-      return type.cast(
-          Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
-    } catch (RuntimeException | Error e) {
-      sessions.forEach(Session::dispose);
-      throw e;
-    }
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  static Class<?> checkType(Class<?> type) {
-    if (!Checks.given(type, "the interface").isInterface()
-        || !Binding.class.isAssignableFrom(type)) {
-      throw invalid("%s is not an interface that extends Binding", type.getName());
-    }
-    return type;
+  public static boolean isDisposed(Object binding) {
+    return ((BindingProxy) Proxy.getInvocationHandler(binding)).members.get(0).session.isDisposed();
   }
 
   @Override
@@ -75,9 +56,9 @@ final class BindingProxy implements InvocationHandler {
     if (kernel != null) {
       return kernel.invoke(proxy, member.session, arguments);
     }
-    if (method.isDefault() && method.getDeclaringClass() == Binding.class) {
+    if (method.isDefault() && method.getDeclaringClass() == api.bindingType()) {
       // Through a method handle, close() could fail for want of heap.
-      ((Binding) proxy).dispose();
+      dispose();
       return null;
     }
     return method.isDefault()
@@ -90,11 +71,12 @@ final class BindingProxy implements InvocationHandler {
     Batch batch = Batches.current();
     DeviceContext required = batch == null ? null : batch.device;
     for (int index = 0; required == null && index < arguments.length; index++) {
-      Object value = arguments[index] instanceof Arg arg ? arg.wrapped.value() : arguments[index];
-      if (value instanceof DeviceArray<?> array) {
-        required = array.device().context;
-      } else if (value instanceof DeviceImage image) {
-        required = image.device().context;
+      Object given = arguments[index];
+      Object value = given == null ? Unwrapper.Wrapped.NONE : api.unwrap(given).value();
+      if (api.isDeviceArray(value.getClass())) {
+        required = api.deviceArray(value).allocation.device;
+      } else if (api.isImage(value.getClass())) {
+        required = api.image(value).allocation().device;
       }
     }
     Member best = members.get(0);
@@ -113,7 +95,7 @@ final class BindingProxy implements InvocationHandler {
   private @Nullable Object invokeDefault(Object proxy, Method method, @Nullable Object[] arguments)
       throws Throwable {
     Class<?> returned = method.getReturnType();
-    boolean chains = Binding.class.isAssignableFrom(returned) && returned.isInstance(proxy);
+    boolean chains = api.bindingType().isAssignableFrom(returned) && returned.isInstance(proxy);
     Runnable resume = returned == void.class || chains ? () -> {} : Batches.suspend();
     try {
       return defaults.invoke(proxy, method, arguments);
@@ -126,7 +108,7 @@ final class BindingProxy implements InvocationHandler {
       Object proxy, Method method, @Nullable Object[] arguments) {
     return switch (Objects.requireNonNull(BuiltIn.of(method))) {
       case DISPOSE -> {
-        members.forEach(member -> Batches.nowOrAtEnd(member.session::dispose));
+        dispose();
         yield null;
       }
       case RELEASE -> {
@@ -134,7 +116,7 @@ final class BindingProxy implements InvocationHandler {
         yield null;
       }
       case PROFILE ->
-          new Profile(
+          api.profile(
               Snapshot.combine(
                   members.stream().map(it -> it.session.recorder.snapshot()).toList()));
       case EQUALS -> arguments[0] == proxy;
@@ -142,5 +124,9 @@ final class BindingProxy implements InvocationHandler {
       case TO_STRING ->
           type.getSimpleName() + " on " + members.stream().map(it -> it.session.device).toList();
     };
+  }
+
+  private void dispose() {
+    members.forEach(member -> Batches.nowOrAtEnd(member.session::dispose));
   }
 }

@@ -1,0 +1,16 @@
+package io.kernelbind;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Takes the place of the {@link Range}: the call runs one item for each element of this argument,
+ * counted in the kernel's type. Rows give {@code (row length, rows)}, and an image its shape.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.PARAMETER)
+public @interface Over {}

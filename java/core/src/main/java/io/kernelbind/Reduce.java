@@ -1,0 +1,30 @@
+package io.kernelbind;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Makes a method evaluate an expression for each element, as {@link Each} does, and combine the
+ * values into one of its return type.
+ *
+ * <pre>{@code @Reduce("(x, y) -> x * y") double dot(float[] x, float[] y);}</pre>
+ *
+ * <p>The same input on the same device gives the same bits. An empty sum is zero, and any other
+ * empty reduction is refused.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface Reduce {
+  /** As for {@link Each#value}. */
+  String value();
+
+  /**
+   * Combines an earlier value {@code a} with a later one {@code b}. It must be associative, and
+   * need not commute.
+   */
+  String by() default "a + b";
+}

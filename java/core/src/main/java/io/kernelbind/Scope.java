@@ -1,0 +1,81 @@
+package io.kernelbind;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.BindingProxy;
+import io.kernelbind.internal.lifetime.Disposables;
+
+/**
+ * Makes bindings and arrays on one device, and disposes of them all when it is closed. A device
+ * array that a method returns joins the scope of the first argument that has one. Any thread may
+ * use a scope.
+ */
+public final class Scope implements AutoCloseable {
+  private final Device device;
+  private final Disposables members = new Disposables();
+
+  Scope(Device device) {
+    this.device = device;
+  }
+
+  /** As {@link Device#bind(Class)}. */
+  public <T extends Binding> T bind(Class<T> type) {
+    return own(device.bind(type));
+  }
+
+  /** As {@link Device#bind(Class, Program)}. */
+  public <T extends Binding> T bind(Class<T> type, Program program) {
+    return own(device.bind(type, program));
+  }
+
+  /** As {@link Device#allocate(Class, long)}. */
+  public <A> DeviceArray<A> allocate(Class<A> type, long length) {
+    return own(device.allocate(type, length));
+  }
+
+  /** The same, for languages that do not widen an {@code int}. */
+  public <A> DeviceArray<A> allocate(Class<A> type, int length) {
+    return allocate(type, (long) length);
+  }
+
+  /** As {@link Device#allocateHost(Class, long)}. */
+  public <A> HostArray<A> allocateHost(Class<A> type, long length) {
+    return own(device.allocateHost(type, length));
+  }
+
+  /** As {@link Device#upload}. */
+  public <A> DeviceArray<A> upload(A values) {
+    return own(device.upload(values));
+  }
+
+  /**
+   * Takes a binding or an array out of this scope, and returns it. The caller must then dispose of
+   * it.
+   *
+   * @throws IllegalArgumentException if it is not in this scope
+   */
+  public <T extends AutoCloseable> T keep(T member) {
+    Checks.given(member, "what is to be kept");
+    if (!(member instanceof DeviceArray<?> array
+        ? array.slice.leave(members)
+        : members.remove(member))) {
+      throw Checks.invalid("Scope.keep: the %s is a slice, or is not in this scope", member);
+    }
+    return member;
+  }
+
+  /** Disposes of its members, the latest first. Any thread may call it, any number of times. */
+  @Override
+  public void close() {
+    members.close();
+  }
+
+  private <T extends Binding> T own(T binding) {
+    members.add(binding, binding::dispose, () -> BindingProxy.isDisposed(binding));
+    return binding;
+  }
+
+  private <T extends DeviceArray<?>> T own(T array) {
+    array.slice.join(members, array::dispose);
+    return array;
+  }
+}
