@@ -3,7 +3,7 @@
 # bounds, data races and misused barriers. Needs tools.sh and drivers.sh.
 
 build_samples() {
-  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound}:launcher
+  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound,volume}:launcher
 }
 
 # Needs build_samples.
@@ -39,6 +39,7 @@ grind_each() {
   grind mjpeg clip.y4m
   grind mpm --cells 6 --frames 2 --width 15
   grind sgemm --size 65x17x3
+  grind volume --size 5x3x7 --budget 1m
   grind ultrasound --step 35 --patches 1
 }
 

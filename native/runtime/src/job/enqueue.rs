@@ -114,7 +114,7 @@ impl Job {
     }
 
     /// Makes the object for this launch if need be.
-    fn object(
+    pub(super) fn object(
         &mut self,
         argument: &Argument,
         launch: &Launch,

@@ -16,5 +16,6 @@ pub(crate) mod rect;
 pub(crate) mod run;
 pub(crate) mod small_call;
 pub(crate) mod split;
+pub(crate) mod split_burst;
 pub(crate) mod split_lane;
 pub(crate) mod state;

@@ -5,16 +5,20 @@ use super::command::{Launch, Memory, Operand, Split};
 use crate::cl::Grid;
 use crate::context::state::Context;
 use crate::error::{Error, Result};
-use crate::protocol::{Options, Share, Way};
+use crate::protocol::{Access, Options, Share, Way};
+use crate::settings::{Pins, heap_config};
 use std::ops::Range;
 
 /// One piece goes up, one runs and one comes down.
 const STAGES: usize = 3;
-/// About what the bus moves in the time that one more piece costs.
-const PIECE_OVERHEAD_BYTES: usize = 512 << 10;
+/// About what the bus moves in the time that one more piece costs: in rounds, and in a burst.
+const ROUND_OVERHEAD_BYTES: usize = 512 << 10;
+const BURST_OVERHEAD_BYTES: usize = 256 << 10;
+/// With fewer, the rounds that fill and drain the pipeline take back what the others gain.
+const LEAST_ROUNDS: usize = 6;
 const LARGEST_PIECE: usize = 64 << 20;
 /// On a CPU, a piece should still be in a cache when the kernel and the download come to it.
-const CACHE_FOR_A_CORE: usize = 1 << 20;
+const CACHE_FOR_A_CORE: usize = 2 << 20;
 /// Enough for a faster device to take more, and for checked mode to see many edges.
 const PIECES_FOR_A_DEVICE: u64 = 16;
 const LEAST_SHARED_NANOS: u64 = 1_000_000;
@@ -28,6 +32,8 @@ pub(super) struct Pieces {
     pub steps: u64,
     /// How many pieces a device holds at once.
     pub depth: usize,
+    /// Whether they can all be queued at once.
+    pub in_a_burst: bool,
 }
 
 impl Share {
@@ -88,7 +94,8 @@ impl<'a> Planner<'a> {
         let in_place = self.shares.iter().all(|it| {
             !copied(&it.operand) || matches!(launch.operands[it.operand].memory, Memory::Scratch(_))
         });
-        let wanted = self.worthwhile_pieces(in_place);
+        let in_a_burst = fits && self.suits_a_burst(ways);
+        let wanted = self.worthwhile_pieces(in_place, in_a_burst);
         if self.bytes(|_| true) == 0 || fits && (wanted < 2 || all <= self.granule()) {
             return Ok(None);
         }
@@ -101,13 +108,14 @@ impl<'a> Planner<'a> {
         let room = contexts().map(|it| it.room()).min().unwrap_or(0).saturating_sub(whole);
         let most = contexts().map(|it| it.properties().max_allocation).min().unwrap_or(0) as usize;
 
-        // Half of the room stays free for other threads. Staging takes as much as a stage does.
+        // A quarter of the room stays free for other threads. Staging takes as much as a stage does.
         let overlaps =
             self.split.targets.len() > 1 || !shares_memory(&launch.binding.context, self.options);
-        let limit = (room / 2 / (STAGES + 1)).min(LARGEST_PIECE).min(most);
+        let limit = (room / 4 * 3 / (STAGES + 1)).min(LARGEST_PIECE).min(most);
         let mut steps = all.div_ceil(wanted.max(1)).next_multiple_of(self.granule());
         while steps > self.granule() && self.piece_bytes(steps) > limit {
-            steps = (steps / 2).next_multiple_of(self.granule());
+            let fewer = (steps as f64 * limit as f64 / self.piece_bytes(steps) as f64) as u64;
+            steps = (fewer.min(steps - 1) / self.granule()).max(1) * self.granule();
         }
         // A driver that chooses the work-groups does best with a round number.
         if steps > 512 * self.granule() {
@@ -117,12 +125,35 @@ impl<'a> Planner<'a> {
         if bytes > room || self.shares.iter().any(|it| it.buffer_bytes(steps, launch) > most) {
             return if fits { Ok(None) } else { Err(self.refusal(bytes, whole, room, most)) };
         }
-        let depth = if overlaps && bytes <= room / (STAGES + 1) { STAGES } else { 1 };
-        Ok(Some(Pieces { shares: self.shares, steps, depth }))
+        let count = all.div_ceil(steps) as usize;
+        let in_a_burst = in_a_burst && count * bytes <= room / 2;
+        let stages = if overlaps && bytes <= room / (STAGES + 1) { STAGES } else { 1 };
+        let depth = if in_a_burst { count } else { stages };
+        Ok(Some(Pieces { shares: self.shares, steps, depth, in_a_burst }))
+    }
+
+    /// The bus must reach every piece where it lies. A registered array then stays pinned across
+    /// kernels, and if its registration proves stale, the pieces must be safe to run again.
+    fn suits_a_burst(&self, ways: &[Option<Way>]) -> bool {
+        let suits = |(index, operand): (usize, &Operand)| match self
+            .shares
+            .iter()
+            .any(|it| it.operand == index)
+        {
+            false => !operand.access.writes(),
+            true if ways[index] == Some(Way::Registered) => heap_config().pins == Pins::Free,
+            true => matches!(operand.memory, Memory::Allocation(_)),
+        };
+        let repeatable = self.launch.binding.program.is_pure
+            && self.operands().all(|it| it.access != Access::InOut);
+        self.split.targets.len() == 1
+            && !self.options.checked
+            && self.launch.operands.iter().enumerate().all(suits)
+            && (repeatable || self.shares.iter().all(|it| ways[it.operand].is_none()))
     }
 
     /// How many pieces would be fastest if memory were no concern.
-    fn worthwhile_pieces(&self, in_place: bool) -> u64 {
+    fn worthwhile_pieces(&self, in_place: bool, in_a_burst: bool) -> u64 {
         let (binding, devices) = (&self.launch.binding, self.split.targets.len() as u64);
         let units = binding.context.properties().compute_units.max(1) as usize;
         let is_long = binding.program.stats[self.launch.kernel].latest_nanos() > LEAST_SHARED_NANOS;
@@ -137,7 +168,11 @@ impl<'a> Planner<'a> {
             // Only traffic in both directions can overlap.
             let both_ways =
                 self.bytes(|it| it.access.reads()).min(self.bytes(|it| it.access.writes()));
-            (both_ways / PIECE_OVERHEAD_BYTES).isqrt()
+            match (both_ways / ROUND_OVERHEAD_BYTES).isqrt() {
+                _ if in_a_burst => (both_ways / BURST_OVERHEAD_BYTES).isqrt(),
+                rounds @ LEAST_ROUNDS.. => rounds,
+                _ => 1,
+            }
         };
         let items = if self.split.targets[0].items == 1 && self.split.layout.extra.is_empty() {
             // One item of a generated kernel for a CPU does the work of a whole group.

@@ -3,6 +3,7 @@
 use super::allocation::Storage;
 use super::command::{Command, Launch, Memory, Operand, Slice};
 use super::pieces::Planner;
+use super::split_burst;
 use super::split_lane::{Lane, Work};
 use super::state::{Job, JobQueue, Mode};
 use crate::clock::now;
@@ -100,11 +101,17 @@ impl Pipeline {
     }
 
     fn run_pieces(&mut self, heap: &dyn ManagedHeap) -> Result<()> {
+        self.check_not_stopped(heap)?;
         self.lanes[0].await_earlier_jobs(&self.host_arrays)?;
         let (all, each) = (self.work.steps, self.work.pieces.steps);
         let mut pieces = (0..all.div_ceil(each))
             .map(|piece| piece * each..all.min((piece + 1) * each))
             .peekable();
+        if self.work.pieces.in_a_burst
+            && split_burst::run(&mut self.lanes[0], &self.work, pieces.clone(), heap)?
+        {
+            return Ok(());
+        }
         let alone = self.lanes.len() == 1;
         while pieces.peek().is_some() || self.lanes.iter().any(Lane::has_work) {
             self.check_not_stopped(heap)?;

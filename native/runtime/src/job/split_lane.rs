@@ -6,12 +6,13 @@ use super::state::{Job, Mode};
 use crate::cl::Grid;
 use crate::error::{Error, Result};
 use crate::memory::block::Location;
+use crate::memory::parallel;
 use crate::memory::pool::Pooled;
 use crate::memory::region::{ManagedHeap, Region};
 use crate::protocol::{Access, Argument, Options, Place, Range, Step};
 use crate::transfer::duplex::{self, Move};
 
-type Steps = std::ops::Range<u64>;
+pub(super) type Steps = std::ops::Range<u64>;
 
 /// What all the lanes of a launch share.
 pub(super) struct Work {
@@ -56,10 +57,10 @@ impl Work {
     }
 }
 
-struct Piece {
-    steps: Steps,
+pub(super) struct Piece {
+    pub steps: Steps,
     /// One for each share.
-    buffers: Vec<Pooled>,
+    pub buffers: Vec<Pooled>,
 }
 
 /// Where one operand's part of a piece lies.
@@ -86,7 +87,7 @@ pub(super) struct Lane {
     // Dropped first, which waits for the kernel that uses the buffers.
     pub job: Job,
     target: Target,
-    free: Vec<Vec<Pooled>>,
+    pub free: Vec<Vec<Pooled>>,
     uploaded: Option<Piece>,
     running: Option<Piece>,
     pub has_begun: bool,
@@ -97,7 +98,7 @@ impl Lane {
         let context = &target.binding.context;
         let location =
             if pieces::shares_memory(context, options) { Location::Host } else { Location::Device };
-        let Pieces { shares, steps, depth } = &work.pieces;
+        let Pieces { shares, steps, depth, .. } = &work.pieces;
         let buffers = |_| {
             shares
                 .iter()
@@ -161,7 +162,7 @@ impl Lane {
         })
     }
 
-    fn moves(&self, work: &Work, piece: Option<&Piece>, step: Step) -> Vec<Move> {
+    pub fn moves(&self, work: &Work, piece: Option<&Piece>, step: Step) -> Vec<Move> {
         let down = step == Step::Download;
         let own_device = self.job.context.device_index == work.launch.binding.context.device_index;
         let transfer = |window: Window| {
@@ -186,8 +187,7 @@ impl Lane {
         piece.into_iter().flat_map(|piece| piece.windows(work)).filter_map(transfer).collect()
     }
 
-    fn launch_running(&mut self, work: &Work, heap: &dyn ManagedHeap) -> Result<()> {
-        let Some(piece) = &self.running else { return Ok(()) };
+    pub fn launch_of(&self, work: &Work, piece: &Piece) -> Launch {
         let range = work.range(&piece.steps, self.target.items);
         let mut launch = self.derive(work, self.target.kernel, range, &work.launch.arguments);
         for Window { operand, bytes, buffer, padding } in piece.windows(work) {
@@ -199,6 +199,21 @@ impl Lane {
                 if matches!(*argument, Argument::Shift { operand: shifted } if shifted == operand) {
                     *argument = Argument::Scalar { bits: (bytes.start - padding) as u64, size: 8 };
                 }
+            }
+        }
+        launch
+    }
+
+    fn launch_running(&mut self, work: &Work, heap: &dyn ManagedHeap) -> Result<()> {
+        let Some(piece) = &self.running else { return Ok(()) };
+        let mut launch = self.launch_of(work, piece);
+        for Window { operand, bytes, buffer, padding } in piece.windows(work) {
+            // One command fewer wakes a CPU driver's threads once less.
+            if let (Access::Out, Some(memory)) = (launch.operands[operand].access, buffer.memory())
+            {
+                // SAFETY: the buffer holds these bytes, and no queued command uses it.
+                unsafe { parallel::zero(memory.start(), padding + bytes.len()) };
+                launch.operands[operand].access = Access::Overwrite;
             }
         }
         let Steps { start, end } = piece.steps;

@@ -19,10 +19,12 @@ use super::staged::{self, Staged};
 use super::strategy::{Strategy, Transfer, TransferContext};
 use crate::cl::BufferOffset;
 use crate::clock::now;
+use crate::context::state::Context;
 use crate::error::Result;
-use crate::memory::region::Region;
+use crate::memory::region::{ManagedHeap, Region};
 use crate::memory::registrations::Registration;
 use crate::protocol::Place;
+use crate::queue::launch_lock::LaunchPause;
 use crate::settings::heap_config;
 use std::ops::Range;
 use std::sync::Arc;
@@ -83,7 +85,7 @@ pub(super) struct Part<'a> {
 
 struct Array {
     identity: u64,
-    region: Region,
+    bytes: usize,
     registration: Option<Arc<Registration>>,
     /// The most collections that there may have been once the transfer is over.
     allowed: u64,
@@ -97,23 +99,52 @@ fn identity(region: &Region) -> u64 {
 
 /// Moves all the parts at once. Returns false if that has yet to be done another way.
 pub(super) fn try_move(cx: &mut TransferContext, parts: &[Part], owner: u64) -> Result<bool> {
-    let (context, heap) = (cx.context, cx.heap);
     if cx.in_flight {
         return Ok(false);
     }
+    let stream_for =
+        |down| parts.iter().any(|it| it.down == down).then(|| cx.side_stream()).transpose();
+    let streams = [stream_for(false)?, stream_for(true)?];
+    let uses: Vec<_> = parts.iter().map(|part| (*part.array, part.down)).collect();
+    try_pinned(cx.context, cx.heap, &uses, owner, |address, pause| {
+        let mut streams = streams;
+        for Part { array, bytes, buffer, down } in parts {
+            let (host, bytes) = (address(array).wrapping_add(bytes.start), bytes.len());
+            // SAFETY: a stream waits when it is dropped, which is before the pin ends.
+            let op =
+                unsafe { if *down { buffer.read(host, bytes) } else { buffer.write(host, bytes) } };
+            let stream = streams[usize::from(*down)].as_mut().expect("one for each direction");
+            stream.submit(op, None)?;
+            stream.lease.queue.flush()?;
+        }
+        drop(pause);
+        cx.stream.clear_outputs()?;
+        streams.iter_mut().flatten().try_for_each(|stream| stream.wait())
+    })
+}
+
+/// Runs `transfers` while some arrays are pinned and registered. Each comes with whether it is
+/// written. Returns false if they did not run, or ran on pages that may no longer be the arrays'.
+pub(crate) fn try_pinned(
+    context: &Context,
+    heap: &dyn ManagedHeap,
+    uses: &[(Region, bool)],
+    owner: u64,
+    transfers: impl FnOnce(&dyn Fn(&Region) -> *mut u8, LaunchPause) -> Result<()>,
+) -> Result<bool> {
     let Some(before) = heap.collections().filter(|&count| pin_backoff::may_pin_after(count)) else {
         return Ok(false);
     };
-    let mut regions: Vec<_> = parts.iter().map(|part| part.array).collect();
-    regions.sort_by_key(|region| identity(region));
-    regions.dedup_by_key(|region| identity(region));
-    let count_use = |region: &&Region| {
+    let mut regions = uses.to_vec();
+    regions.sort_by_key(|(region, written)| (identity(region), !written));
+    regions.dedup_by_key(|(region, _)| identity(region));
+    let count_use = |(region, _): &(Region, bool)| {
         let registration = context.registrations.count_use(identity(region), owner)?;
         let allowed =
             registration.as_ref().map_or(before, |known| known.extent.seen.load(Relaxed) + 1);
         Some(Array {
             identity: identity(region),
-            region: **region,
+            bytes: region.bytes(),
             registration,
             allowed,
             usable: before <= allowed,
@@ -125,8 +156,17 @@ pub(super) fn try_move(cx: &mut TransferContext, parts: &[Part], owner: u64) -> 
     }
     let mut moved = Ok(false);
     if arrays.iter().all(|array| array.usable) {
-        let Some(outcome) = move_pinned(cx, parts, &mut arrays, before)? else { return Ok(false) };
-        moved = outcome;
+        let Some(pause) = context.launch_lock.try_pause() else { return Ok(false) };
+        let mut once = Some((transfers, pause));
+        heap.with_pinned(&regions, &mut |addresses| {
+            let Some((transfers, pause)) = once.take() else { return };
+            moved = register(context, &mut arrays, addresses, before).and_then(|usable| {
+                let address = |region: &Region| {
+                    addresses[arrays.partition_point(|it| it.identity < identity(region))]
+                };
+                if usable { transfers(&address, pause).map(|()| true) } else { Ok(false) }
+            });
+        })?;
     }
     let after = heap.collections().unwrap_or(u64::MAX);
     let mut sound = true;
@@ -143,55 +183,21 @@ pub(super) fn try_move(cx: &mut TransferContext, parts: &[Part], owner: u64) -> 
     moved.map(|moved| moved && sound)
 }
 
-/// Gives the outcome of the transfer, or none if a kernel is in the way of a pin.
-fn move_pinned(
-    cx: &mut TransferContext,
-    parts: &[Part],
+/// Returns whether every array, which is pinned at its address, now has a registration there.
+fn register(
+    context: &Context,
     arrays: &mut [Array],
+    addresses: &[*mut u8],
     collections: u64,
-) -> Result<Option<Result<bool>>> {
-    let (context, heap) = (cx.context, cx.heap);
-    let stream_for =
-        |down| parts.iter().any(|it| it.down == down).then(|| cx.side_stream()).transpose();
-    let streams = [stream_for(false)?, stream_for(true)?];
-    let Some(pause) = context.launch_lock.try_pause() else { return Ok(None) };
-    let written =
-        |array: &Array| parts.iter().any(|it| it.down && identity(it.array) == array.identity);
-    let pins: Vec<_> = arrays.iter().map(|array| (array.region, written(array))).collect();
-    let (mut once, mut moved) = (Some((streams, pause)), Ok(false));
-    heap.with_pinned(&pins, &mut |addresses| {
-        let Some((mut streams, pause)) = once.take() else { return };
-        moved = (|| {
-            for (array, &start) in arrays.iter_mut().zip(addresses) {
-                if array.registration.is_none() {
-                    // SAFETY: the array is pinned.
-                    array.registration = unsafe {
-                        Registration::new(&context.cl, start, array.region.bytes(), collections)
-                    }?;
-                }
-                array.usable = array
-                    .registration
-                    .as_ref()
-                    .is_some_and(|it| it.extent.bytes.start == start.addr());
-            }
-            if !arrays.iter().all(|array| array.usable) {
-                return Ok(false);
-            }
-            for Part { array, bytes, buffer, down } in parts {
-                let index = arrays.partition_point(|it| it.identity < identity(array));
-                let (host, bytes) = (addresses[index].wrapping_add(bytes.start), bytes.len());
-                // SAFETY: a stream waits when it is dropped, which is before the pin ends.
-                let op = unsafe {
-                    if *down { buffer.read(host, bytes) } else { buffer.write(host, bytes) }
-                };
-                let stream = streams[usize::from(*down)].as_mut().expect("one for each direction");
-                stream.submit(op, None)?;
-                stream.lease.queue.flush()?;
-            }
-            drop(pause);
-            cx.stream.clear_outputs()?;
-            streams.iter_mut().flatten().try_for_each(|stream| stream.wait()).map(|()| true)
-        })();
-    })?;
-    Ok(Some(moved))
+) -> Result<bool> {
+    for (array, &start) in arrays.iter_mut().zip(addresses) {
+        if array.registration.is_none() {
+            // SAFETY: the array is pinned.
+            array.registration =
+                unsafe { Registration::new(&context.cl, start, array.bytes, collections) }?;
+        }
+        array.usable =
+            array.registration.as_ref().is_some_and(|it| it.extent.bytes.start == start.addr());
+    }
+    Ok(arrays.iter().all(|array| array.usable))
 }

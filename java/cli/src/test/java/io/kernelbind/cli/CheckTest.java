@@ -58,6 +58,28 @@ class CheckTest {
   }
 
   @Test
+  void pointsAtTheMethodOfAWrongExpression() throws IOException {
+    Path file =
+        java(
+            "Maths",
+            """
+            interface Maths extends Binding {
+              @Each("x -> x") int[] same(int[] x);
+              @Each("x -> y") float[] same(float[] x);
+            }
+            interface Sums extends Binding {
+              @Reduce("(x, y) -> x") int sum(int[] x);
+            }
+            """);
+    int first = Files.readAllLines(file).indexOf("interface Maths extends Binding {") + 1;
+    assertThat(sandbox.build().check().errors())
+        .satisfiesExactly(
+            error -> assertThat(error).startsWith(file + ":" + (first + 2) + ":").contains("'y'"),
+            error ->
+                assertThat(error).startsWith(file + ":" + (first + 5) + ":").contains("2 names"));
+  }
+
+  @Test
   void givesEachWrongMethodItsOwnLine() throws IOException {
     Path base =
         java(

@@ -36,4 +36,13 @@ class KotlinBuildTest {
         .as("all that is printed")
         .isEqualToIgnoringNewLines(RESULT);
   }
+
+  @Test
+  void bindsAKotlinInterface(@TempDir Path temporary) throws Exception {
+    var build =
+        Project.copyOf("kotlin-source", temporary)
+            .gradle("run", "-Pkotlin.compiler.execution.strategy=in-process");
+    assertThat(build.build().getOutput())
+        .contains("[2147483647, 2147483647] 6.0", "await()", "Plain is a data class", "@JvmRecord");
+  }
 }

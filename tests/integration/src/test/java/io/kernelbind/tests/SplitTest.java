@@ -20,6 +20,7 @@ import io.kernelbind.Source;
 import io.kernelbind.Split;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
@@ -178,6 +179,21 @@ class SplitTest {
   }
 
   @Test
+  void hostArraysThatFitMoveInABurst() {
+    Pieces pieces = bind("", "staged");
+    int n = 1 << 20;
+    HostArray<int[]> both = scope.allocateHost(int[].class, n);
+    HostArray<int[]> y = scope.allocateHost(int[].class, n);
+    both.fill(1);
+    y.fill(9);
+    pieces.line(
+        Range.of(n).local(64), WithSums.count(0, n), Arg.split(Arg.out(y)), Arg.split(both), 0, n);
+    assertThat(launches()).isEqualTo(4);
+    assertThat(y.read()).isEqualTo(IntStream.range(0, n).map(i -> 5 * i).toArray());
+    assertThat(IntStream.of(both.read()).distinct()).containsExactly(5 + n);
+  }
+
+  @Test
   void aSmallCallIsNotSplit() {
     bind("", "staged").ids(Range.of(4096), new int[4096]);
     assertThat(launches()).isOne();
@@ -260,17 +276,15 @@ class SplitTest {
   @Test
   void registeredArraysMoveInPiecesToo() {
     assumeTrue(device.platform().matches("NVIDIA CUDA|Portable Computing Language"));
-    Jvm.of(Registered.class)
-        .uncheckedJni()
-        .flags("-XX:+UseG1GC")
-        .witness("gpu")
-        .property("kernelbind.transfer", "registered")
-        .succeed();
+    for (Jdk jdk : List.of(Jdk.oldest(), Jdk.newest())) {
+      Jvm jvm = Jvm.of(Registered.class).on(jdk).uncheckedJni().flags("-XX:+UseG1GC");
+      jvm.witness("gpu").property("kernelbind.transfer", "registered").succeed();
+    }
   }
 
   static class Registered {
     public static void main(String[] args) {
-      int n = 1 << 20;
+      int n = 3 << 20;
       int[] x = WithSums.count(0, n);
       int[] y = new int[n];
       int[] both = new int[n];
@@ -287,6 +301,17 @@ class SplitTest {
               throw new AssertionError("element " + i);
             }
           }
+          // With no argument that is both read and written, all the pieces may be queued at once.
+          Arrays.fill(y, -1);
+          pieces.line(
+              Range.of(n).local(64),
+              Arg.split(x, 2),
+              Arg.split(Arg.out(y)),
+              Arg.split(Arg.out(both)),
+              2,
+              n);
+          assertThat(IntStream.range(2, n - 2).allMatch(i -> y[i] == 5 * i + 4 && both[i] == n))
+              .isTrue();
           if (round == 8) {
             System.gc();
           }

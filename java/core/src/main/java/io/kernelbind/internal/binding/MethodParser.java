@@ -174,12 +174,15 @@ final class MethodParser {
   private ParameterHandler marked(Parameter parameter, Input input) {
     Class<?> raw = input.type().raw();
     Class<?> elements = api.isDeviceArray(raw) ? input.type().argument() : Object.class;
+    boolean isOperand = DeclaredMethod.isExpression(method.method) && !input.has(Whole.class);
+    // A generated kernel makes an output's zeros itself.
+    Access access = isOperand && input.access() == Access.OUT ? Access.OVERWRITE : input.access();
     var spec =
         new ParameterSpec(
             parameter,
             raw,
             DynamicHandler.isNeededFor(elements) ? null : elements,
-            input.access(),
+            access,
             false,
             api);
     ParameterHandler handler = typed(spec, input);
@@ -202,7 +205,6 @@ final class MethodParser {
     if (input.has(Over.class)) {
       return handler.andThen(over(spec));
     }
-    boolean isOperand = DeclaredMethod.isExpression(method.method) && !input.has(Whole.class);
     return input.isNullable() && spec.takesMemory() && !isOperand ? optional(handler) : handler;
   }
 

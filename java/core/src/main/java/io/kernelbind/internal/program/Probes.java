@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** Puts questions to a device's compiler, as a kernel that writes the answers to a buffer. */
 final class Probes {
@@ -20,6 +21,8 @@ final class Probes {
   static final String OUT = "kernelbind_out";
 
   private static final String KERNEL = "kernelbind_probe";
+
+  private static final Pattern MACRO = Pattern.compile("(?!defined$)[A-Za-z_]\\w*");
 
   private Probes() {}
 
@@ -61,7 +64,7 @@ final class Probes {
   static Set<String> macros(String text) {
     Set<String> names = new TreeSet<>();
     for (Token token : Lexer.tokens(text)) {
-      if (token.is("define") && token.macro().matches("(?!defined$)[A-Za-z_]\\w*")) {
+      if (token.is("define") && MACRO.matcher(token.macro()).matches()) {
         names.add(token.macro());
       }
     }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Has the compiler describe the types that one source names. A type that it will not describe costs
@@ -54,8 +55,11 @@ final class TypeInquiry {
    */
   private static Map<Wanted, DataType> numericTypedefs(
       DeviceContext device, String source, String options, List<Wanted> wanted) {
+    boolean hasNone = Stream.of("struct", "union", "enum").noneMatch(source::contains);
     Set<String> compound =
-        COMPOUND.matcher(source).results().map(it -> it.group(1)).collect(Collectors.toSet());
+        hasNone
+            ? Set.of()
+            : COMPOUND.matcher(source).results().map(it -> it.group(1)).collect(Collectors.toSet());
     var probe = new TypeProbe();
     Map<Wanted, Supplier<Optional<DataType>>> asked = new HashMap<>();
     Map<Wanted, DataType> types = new HashMap<>();

@@ -52,7 +52,8 @@ public final class SourceText {
   /** Ends every line with a line feed, and makes plain spaces of odd ones outside strings. */
   static String clean(String text) {
     String clean = text.indexOf('\r') < 0 ? text : LINE_END.matcher(text).replaceAll("\n");
-    if (ODD.matcher(clean).find()) {
+    boolean plain = clean.chars().allMatch(c -> c >= ' ' ? c < 0x80 : c == '\n' || c == '\t');
+    if (!plain && ODD.matcher(clean).find()) {
       clean =
           STRING_OR_ODD
               .matcher(clean)

@@ -11,6 +11,9 @@ public final class Basics {
   static final List<Class<?>> EXAMPLES =
       List.of(
           Hello.class,
+          Results.class,
+          Expressions.class,
+          SplitCalls.class,
           Directions.class,
           WorkGroups.class,
           Threads.class,

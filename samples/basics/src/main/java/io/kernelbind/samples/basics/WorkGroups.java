@@ -3,7 +3,6 @@ package io.kernelbind.samples.basics;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.Local;
-import io.kernelbind.Out;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.stream.IntStream;
@@ -23,16 +22,15 @@ public class WorkGroups {
       }
       """)
   interface Sums extends Binding {
-    void sum(Range range, int[] x, int length, Local part, @Out int[] total);
+    int sum(Range range, int[] x, int length, Local part);
   }
 
   public static void main(String[] args) {
     int[] x = IntStream.rangeClosed(1, 1000).toArray();
-    int[] total = new int[1];
+
     try (Sums sums = Device.best().bind(Sums.class)) {
       Range range = Range.of(x.length).local(64).roundedUp(); // 1,024 items
-      sums.sum(range, x, x.length, Local.elements(64), total);
+      System.out.println(sums.sum(range, x, x.length, Local.elements(64)));
     }
-    System.out.println(total[0]);
   }
 }

@@ -19,6 +19,9 @@ class BasicsTest {
   private static final Map<Class<?>, String> OUTPUT =
       Map.ofEntries(
           Map.entry(Hello.class, "[1.0, 4.0, 9.0, 16.0]"),
+          Map.entry(Results.class, "[[3, 2, 1], [6, 5, 4]] 2"),
+          Map.entry(Expressions.class, "16.0"),
+          Map.entry(SplitCalls.class, "[2.0, 1.0, 4.0, 2.0, 2.0, 1.0]"),
           Map.entry(Directions.class, "a: 3, b: 1, n: 2"),
           Map.entry(WorkGroups.class, "500500"),
           Map.entry(Threads.class, "[[0, 0, 0], [1, 1, 1], [2, 2, 2], [3, 3, 3]]"),

@@ -1,7 +1,6 @@
 package io.kernelbind.samples.service;
 
 import io.kernelbind.Binding;
-import io.kernelbind.Out;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 
@@ -15,8 +14,8 @@ import io.kernelbind.Source;
     }
 
     // Each item follows one path and its mirror image.
-    kernel void simulate(global float *payoffs, float spot, float strike, float years,
-                         float volatility, float rate) {
+    kernel void simulate(float spot, float strike, float years, float volatility, float rate,
+                         global float *payoffs) {
       uint state = get_global_id(0) * 2654435761u;
       float step = years / 12, drift = (rate - volatility * volatility / 2) * step;
       float2 growth = 0, sum = 0;
@@ -33,18 +32,11 @@ import io.kernelbind.Source;
 interface Pricer extends Binding {
   Range PAIRS = Range.of(1024).local(64);
 
-  void simulate(
-      Range range,
-      @Out float[] payoffs,
-      float spot,
-      float strike,
-      float years,
-      float volatility,
-      float rate);
+  float[] simulate(
+      Range range, float spot, float strike, float years, float volatility, float rate);
 
   default double price(float spot, float strike, float years, float volatility, float rate) {
-    float[] payoffs = new float[(int) PAIRS.size(0)];
-    simulate(PAIRS, payoffs, spot, strike, years, volatility, rate);
+    float[] payoffs = simulate(PAIRS, spot, strike, years, volatility, rate);
     double sum = 0;
     for (float payoff : payoffs) {
       sum += payoff;

@@ -1,0 +1,8 @@
+plugins {
+  application
+  kotlin("jvm") version "2.3.21"
+}
+
+dependencies { implementation("io.kernelbind:kernelbind:0.1.0") }
+
+application.mainClass = "example.MainKt"

@@ -1,0 +1,11 @@
+pluginManagement {
+  repositories { mavenCentral() }
+}
+dependencyResolutionManagement {
+  repositories {
+    maven(providers.gradleProperty("kernelbindRepository").get())
+    mavenCentral()
+  }
+}
+
+rootProject.name = "kotlin-source"
