@@ -5,7 +5,6 @@ use jni::objects::{JClass, JValue};
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
 use kernelbind_runtime::{Error, FailureKind as Kind};
 use std::any::Any;
-use std::sync::Once;
 
 pub enum Failure {
     Runtime(Error),
@@ -24,15 +23,6 @@ impl From<jni::errors::Error> for Failure {
     fn from(error: jni::errors::Error) -> Self {
         Self::Jni(error)
     }
-}
-
-/// Nothing is printed unless `KERNELBIND_LOG` asks for it, not even a panic.
-pub fn start_logging() {
-    static STARTED: Once = Once::new();
-    STARTED.call_once(|| {
-        env_logger::init_from_env(env_logger::Env::new().filter_or("KERNELBIND_LOG", "off"));
-        std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
-    });
 }
 
 /// Runs the body of a native method of `class`. No error or panic gets past it but as an exception.
@@ -60,17 +50,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
                 return throw(env, class, Kind::Internal, &error.to_string(), "");
             }
         };
-        let kind = match error {
-            Error::Invalid(_) => Kind::Invalid,
-            Error::Disposed(_) => Kind::Disposed,
-            Error::Build(_) => Kind::Build,
-            Error::Driver { .. } | Error::Exhausted(_) => Kind::Driver,
-            Error::Lost { .. } => Kind::Lost,
-            Error::Shortage { .. } => Kind::Shortage,
-            Error::Check(_) => Kind::Check,
-            Error::HeapAccess => Kind::Internal,
-        };
-        throw(env, class, kind, &error.to_string(), &error.status().unwrap_or_default())
+        throw(env, class, error.kind(), &error.to_string(), &error.status().unwrap_or_default())
     }
 
     fn on_panic<'local: 'method, 'method>(
@@ -78,9 +58,7 @@ impl<T: Default> ErrorPolicy<T, Failure> for Throw {
         class: &mut Self::Captures<'local, 'method>,
         payload: Box<dyn Any + Send>,
     ) -> jni::errors::Result<T> {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        throw(env, class, Kind::Internal, &format!("the native library panicked: {text}"), "")
+        throw(env, class, Kind::Internal, &kernelbind_backend::describe_panic(&*payload), "")
     }
 }
 

@@ -1,4 +1,4 @@
-//! The bridge between Java's `Native` class and the runtime: keys for objects, access to Java
+//! The bridge between Java's `Native` class and the runtime: messages, access to Java
 //! arrays, and exceptions.
 //!
 //! It holds no reference to any Java object or class of ours between calls, so a class loader that
@@ -9,8 +9,6 @@ mod errors;
 mod heap;
 mod natives;
 
-mod resolve;
-mod tables;
 mod views;
 
 use jni::objects::JThrowable;
@@ -33,7 +31,7 @@ pub unsafe extern "system" fn JNI_OnLoad(vm: *mut c_void, _: *mut c_void) -> jin
 
 unsafe extern "system" fn register(vm: *mut c_void) -> jint {
     let registered = std::panic::catch_unwind(|| {
-        errors::start_logging();
+        kernelbind_backend::start_logging();
         log::debug!("loading {}", std::hint::black_box(MARK));
         // SAFETY: this is the pointer that `JNI_OnLoad` was given.
         unsafe { JavaVM::from_raw(vm.cast()) }.attach_current_thread(|env| {

@@ -123,11 +123,12 @@ impl Message for String {
 }
 
 /// Declares structs and enums, and makes each a [`Message`].
+#[macro_export]
 macro_rules! messages {
     ($($(#[$meta:meta])* pub $keyword:ident $name:ident { $($body:tt)* })*) => {$(
         $(#[$meta])*
         pub $keyword $name { $($body)* }
-        messages!(@$keyword $name { $($body)* });
+        $crate::messages!(@$keyword $name { $($body)* });
     )*};
     (@struct $name:ident { $($(#[$meta:meta])* pub $field:ident: $type:ty,)* }) => {
         impl Message for $name {

@@ -5,6 +5,8 @@ use opencl_sys::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
 };
 
+use crate::protocol::FailureKind;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// What NVIDIA's driver answers after a kernel has faulted.
@@ -38,6 +40,9 @@ pub enum Error {
     /// The caller's memory could not be reached. The `ManagedHeap` that failed knows why.
     #[error("the caller's memory could not be reached")]
     HeapAccess,
+    /// Of a helper process, or from one.
+    #[error("{message}")]
+    Reported { kind: FailureKind, message: String, status: String },
 }
 
 impl Error {
@@ -87,12 +92,27 @@ impl Error {
         }
     }
 
+    pub fn kind(&self) -> FailureKind {
+        match self {
+            Self::Invalid(_) => FailureKind::Invalid,
+            Self::Disposed(_) => FailureKind::Disposed,
+            Self::Build(_) => FailureKind::Build,
+            Self::Driver { .. } | Self::Exhausted(_) => FailureKind::Driver,
+            Self::Lost { .. } => FailureKind::Lost,
+            Self::Shortage { .. } => FailureKind::Shortage,
+            Self::Check(_) => FailureKind::Check,
+            Self::HeapAccess => FailureKind::Internal,
+            Self::Reported { kind, .. } => *kind,
+        }
+    }
+
     /// The OpenCL status behind this error, by name.
     pub fn status(&self) -> Option<String> {
         match self {
             Self::Driver { status, .. }
             | Self::Lost { status, .. }
             | Self::Shortage { status, .. } => Some(status_name(*status)),
+            Self::Reported { status, .. } => Some(status.clone()),
             Self::Exhausted(_) => Some(status_name(CL_OUT_OF_RESOURCES)),
             _ => None,
         }
@@ -102,7 +122,7 @@ impl Error {
 fn remedy(permanent: bool) -> &'static str {
     if permanent {
         "after a kernel's bad access, NVIDIA's driver makes no new context for the rest of the \
-         process, so restart the JVM"
+         process, so restart the JVM; an isolated device survives this"
     } else {
         "dispose of what is open on it, and bind again"
     }

@@ -42,11 +42,11 @@ impl<T> Handles<Gate<T>> {
     }
 
     /// Waits for an object's users and drops it. The key stays until then, so that a second
-    /// disposer also waits.
-    pub fn dispose(&self, key: u64) {
-        if let Ok(gate) = self.get(key) {
+    /// disposer also waits. Returns true to one of them.
+    pub fn dispose(&self, key: u64) -> bool {
+        self.get(key).is_ok_and(|gate| {
             gate.close();
-            self.remove(key);
-        }
+            self.remove(key).is_some()
+        })
     }
 }

@@ -384,8 +384,31 @@ messages! {
         pub bytes: usize,
     }
 
+    /// Asks for the driver's own handles of a device and of some of its arrays.
+    pub struct LoanRequest {
+        pub after: Vec<u64>,
+        pub slices: Vec<SliceRef>,
+    }
+
+    /// The handles, which are valid until the job ends.
+    pub struct Loan {
+        pub job: u64,
+        pub platform: u64,
+        pub device: u64,
+        pub context: u64,
+        pub queue: u64,
+        /// For each slice, the buffer of its whole allocation. Zero if that is empty.
+        pub buffers: Vec<u64>,
+    }
+
+    /// A helper process has replaced another.
+    pub struct Restart {
+        pub device: usize,
+        pub cause: String,
+    }
+
     /// What decides the exception for an error.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Debug)]
     pub enum FailureKind {
         Invalid,
         Disposed,
@@ -402,7 +425,7 @@ messages! {
 pub(crate) const KINDS: usize = Kind::Event as usize + 1;
 
 impl Access {
-    pub(crate) fn reads(self) -> bool {
+    pub fn reads(self) -> bool {
         matches!(self, Self::In | Self::InOut)
     }
 
@@ -410,8 +433,22 @@ impl Access {
         self == Self::Out
     }
 
-    pub(crate) fn writes(self) -> bool {
+    pub fn writes(self) -> bool {
         self != Self::In
+    }
+}
+
+impl Place {
+    /// All of the memory that a heap knows by this number, and copies when it is asked.
+    pub fn indirect(index: usize) -> Self {
+        Self::Managed {
+            index,
+            element: Element::Byte,
+            offset: 0,
+            whole: true,
+            identity: 0,
+            indirect: true,
+        }
     }
 }
 

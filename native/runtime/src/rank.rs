@@ -51,7 +51,7 @@ JobQueue,
     /// A program's idle kernel objects.
     Kernels,
     CopyThreads,
-    BlockPool,
+    BlockPool, Watchdog,
     /// One call into the driver. It is a real lock only where a driver is not thread-safe.
     Driver,
     /// Taken at exit, and by the driver's callbacks, so these two come last.

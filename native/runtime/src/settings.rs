@@ -50,7 +50,12 @@ pub(crate) fn heap_config() -> &'static HeapConfig {
     HEAP_CONFIG.get_or_init(HeapConfig::default)
 }
 
-pub(crate) fn linger() -> Duration {
+/// What [`limit`] was last given.
+pub fn limits() -> (Option<u64>, u64) {
+    (Some(LINGER_MILLIS.load(Relaxed)).filter(|&millis| millis != UNSET), budget())
+}
+
+pub fn linger() -> Duration {
     match LINGER_MILLIS.load(Relaxed) {
         UNSET => DEFAULT_LINGER,
         millis => Duration::from_millis(millis),

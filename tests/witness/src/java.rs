@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use jni_sys::{JNIEnv, jclass, jlong, jstring};
 
-use crate::state::state;
+use crate::hub;
 
 /// # Safety
 /// `env` must be this thread's, and `string` a live reference to a string.
@@ -40,7 +40,7 @@ unsafe extern "system" fn Java_io_kernelbind_testing_Witness_nativeSet(
     // SAFETY: the JVM passes this thread's environment and a string.
     unsafe {
         let settings = read(env, settings);
-        let problem = state().configure(&settings).err();
+        let problem = hub::configure(&settings).err();
         write(env, problem)
     }
 }
@@ -53,7 +53,7 @@ unsafe extern "system" fn Java_io_kernelbind_testing_Witness_nativeCount(
 ) -> jlong {
     // SAFETY: the JVM passes this thread's environment and a string.
     let counter = unsafe { read(env, counter) };
-    state().count(&counter).map_or(-1, |count| count as jlong)
+    hub::count(&counter).map_or(-1, |count| count as jlong)
 }
 
 #[unsafe(no_mangle)]
@@ -65,7 +65,15 @@ unsafe extern "system" fn Java_io_kernelbind_testing_Witness_nativeText(
     // SAFETY: the JVM passes this thread's environment and a string.
     unsafe {
         let topic = read(env, topic);
-        let text = state().text(&topic);
+        let text = hub::text(&topic);
         write(env, text)
     }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_kernelbind_testing_Witness_nativeFollowHelpers(
+    _: *mut JNIEnv,
+    _: jclass,
+) {
+    hub::listen();
 }

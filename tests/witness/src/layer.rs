@@ -48,6 +48,7 @@ unsafe extern "C" fn clInitLayer(
     if TABLES.set([theirs, ours]).is_err() {
         return cl::INVALID_VALUE;
     }
+    crate::hub::join_if_helper();
     // SAFETY: the loader passes places for both results. The table now lives for ever.
     unsafe {
         cl::put(count_out, count);

@@ -12,6 +12,7 @@ mod control;
 mod disguise;
 mod faults;
 mod hooks;
+mod hub;
 mod java;
 mod layer;
 mod ledger;

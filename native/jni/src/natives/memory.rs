@@ -1,20 +1,20 @@
-//! Allocations, their views, and what lies under Java's buffers.
+//! The views of host arrays, and what lies under Java's buffers.
 
-use super::convert::decode;
 use crate::errors::guarded;
-use crate::tables::{self, ALLOCATIONS, VIEWED};
 use crate::views;
-use jni::objects::{JByteArray, JByteBuffer, JClass, JObject};
+use jni::objects::{JByteBuffer, JClass, JObject};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{EnvUnowned, NativeMethod, native_method};
-use kernelbind_runtime::{Allocation, Contents, HostMemory};
-use std::sync::Arc;
+use kernelbind_backend::host_memory;
+use kernelbind_runtime::{Handles, HostMemory};
+use std::sync::LazyLock;
+
+/// Host memory that Java has views of.
+static VIEWED: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
 
 pub const METHODS: &[NativeMethod] = &[
-    native_method! { static raw fn allocate(device: jint, contents: jbyte[]) -> jlong },
-    native_method! { static raw fn free(device: jint, allocation: jlong) },
-    native_method! { static raw fn host_address(allocation: jlong) -> jlong },
-    native_method! { static raw fn hold(allocation: jlong) -> jlong },
+    native_method! { static raw fn host_address(device: jint, allocation: jlong) -> jlong },
+    native_method! { static raw fn hold(device: jint, allocation: jlong) -> jlong },
     native_method! { static raw fn view(memory: jlong, offset: jlong, bytes: jint) -> JByteBuffer },
     native_method! { static raw fn let_go(memory: jlong) },
     native_method! { static raw fn address(buffer: JObject) -> jlong },
@@ -23,42 +23,19 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn hidden_offset(buffer: JObject) -> jlong },
 ];
 
-fn allocate<'l>(
+fn host_address<'l>(
     env: EnvUnowned<'l>,
     class: JClass<'l>,
     device: jint,
-    contents: JByteArray<'l>,
+    allocation: jlong,
 ) -> jlong {
-    guarded(env, &class, |env| {
-        let device = tables::device(device);
-        let allocation = match decode(env, &contents)? {
-            Contents::Array { bytes, on_host, zeroed, way } => {
-                Allocation::array(device, bytes, on_host, zeroed, way)
-            }
-            Contents::Image { shape } => Allocation::image(device, shape),
-        };
-        Ok(ALLOCATIONS.insert(Arc::new(allocation?)) as jlong)
-    })
+    guarded(env, &class, |_| Ok(host_memory(device as usize, allocation as u64)?.at(0, 0) as jlong))
 }
 
-fn free<'l>(env: EnvUnowned<'l>, class: JClass<'l>, device: jint, allocation: jlong) {
+fn hold<'l>(env: EnvUnowned<'l>, class: JClass<'l>, device: jint, allocation: jlong) -> jlong {
     guarded(env, &class, |_| {
-        ALLOCATIONS.remove(allocation as u64);
-        tables::device(device).disposed();
-        Ok(())
+        Ok(VIEWED.insert(host_memory(device as usize, allocation as u64)?) as jlong)
     })
-}
-
-fn host_memory(allocation: jlong) -> kernelbind_runtime::Result<Arc<HostMemory>> {
-    Ok(ALLOCATIONS.get(allocation as u64)?.memory().expect("it is a host array").clone())
-}
-
-fn host_address<'l>(env: EnvUnowned<'l>, class: JClass<'l>, allocation: jlong) -> jlong {
-    guarded(env, &class, |_| Ok(host_memory(allocation)?.at(0, 0) as jlong))
-}
-
-fn hold<'l>(env: EnvUnowned<'l>, class: JClass<'l>, allocation: jlong) -> jlong {
-    guarded(env, &class, |_| Ok(VIEWED.insert(host_memory(allocation)?) as jlong))
 }
 
 fn view<'l>(

@@ -1,11 +1,9 @@
 //! The native methods of Java's `Native`, which documents them.
 
-mod convert;
-mod devices;
-mod jobs;
+mod calls;
 mod memory;
-mod programs;
+mod process;
 
 pub fn all() -> Vec<jni::NativeMethod<'static>> {
-    [devices::METHODS, programs::METHODS, memory::METHODS, jobs::METHODS].concat()
+    [process::METHODS, calls::METHODS, memory::METHODS].concat()
 }

@@ -163,6 +163,10 @@ impl Queue {
         self.quiesce()
     }
 
+    pub(super) fn raw(&self) -> opencl_sys::cl_command_queue {
+        self.handle.raw.0
+    }
+
     pub fn flush(&self) -> Result<()> {
         call!(clFlush(self.handle.raw.0))
     }

@@ -40,6 +40,22 @@ struct Slot {
     learned: Duration,
 }
 
+/// Keeps the driver's context, and nothing that we have made in it.
+pub struct KeptContext {
+    cl: Arc<cl::Context>,
+    ours: Weak<Context>,
+}
+
+impl KeptContext {
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.cl, &other.cl)
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.ours.strong_count() > 0
+    }
+}
+
 impl Device {
     pub(crate) fn new(index: usize, info: DeviceInfo, properties: Properties) -> Self {
         let (counters, coherent, slot, cleaning) = Default::default();
@@ -78,6 +94,12 @@ impl Device {
         drop(slot);
         reaper::watch(self);
         Ok(context)
+    }
+
+    pub fn keep_context(&self) -> Option<KeptContext> {
+        let _cleaning = self.cleaning.lock();
+        let context = self.slot.lock().context.upgrade()?;
+        Some(KeptContext { cl: context.cl.clone(), ours: Arc::downgrade(&context) })
     }
 
     /// Releases everything that is idle.

@@ -3,6 +3,7 @@
 use super::kernel_stats::KernelStats;
 use crate::error::Result;
 use crate::protocol::{Code, Form, KernelInfo, Kind, Usage};
+use crate::queue::watchdog;
 use crate::sync::Mutex;
 use crate::{cl, rank};
 use std::collections::HashMap;
@@ -108,6 +109,7 @@ impl Programs {
         if let Some(program) = &*built {
             return Ok((program.clone(), None));
         }
+        let _timed = watchdog::watch_build();
         let program = cl::on_compiler_stack(|| Program::build(context, code))?;
         let log = program.cl.log(context)?;
         Ok((built.insert(Arc::new(program)).clone(), Some(log)))

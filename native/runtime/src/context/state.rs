@@ -27,7 +27,7 @@ pub(crate) struct Context {
     pub transfer_queues: QueuePool,
     pub launch_lock: Arc<LaunchLock>,
     lost: OnceLock<Error>,
-    pub cl: cl::Context,
+    pub cl: Arc<cl::Context>,
 }
 
 impl Context {
@@ -42,7 +42,7 @@ impl Context {
             transfer_queues: QueuePool::new(false),
             launch_lock: Arc::default(),
             lost: OnceLock::new(),
-            cl,
+            cl: Arc::new(cl),
         }
     }
 

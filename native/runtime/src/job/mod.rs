@@ -8,6 +8,7 @@ pub(crate) mod enqueue;
 pub(crate) mod image;
 pub(crate) mod in_place;
 pub(crate) mod launch;
+pub(crate) mod loan;
 pub(crate) mod pieces;
 pub(crate) mod placement;
 pub(crate) mod pocl;

@@ -3,32 +3,67 @@
 use crate::error::{Error, Result};
 use std::alloc::Layout;
 use std::ptr::NonNull;
+use std::sync::OnceLock;
 
 pub(crate) const PAGE: usize = 4096;
 
+type Source = Box<dyn Fn(usize) -> Option<HostMemory> + Send + Sync>;
+
+static SOURCE: OnceLock<Source> = OnceLock::new();
+
 /// Page-aligned host memory with undefined contents.
 pub struct HostMemory {
-    start: NonNull<u8>,
-    layout: Layout,
+    start: *mut u8,
+    bytes: usize,
+    _owner: Box<dyn Send>,
 }
 
 // SAFETY: this only owns the allocation; whoever uses the address orders the accesses.
 unsafe impl Send for HostMemory {}
-// SAFETY: as above.
+// SAFETY: as above, and the owner is only ever dropped.
 unsafe impl Sync for HostMemory {}
 
+struct Allocated(NonNull<u8>, Layout);
+
+// SAFETY: it only frees the allocation.
+unsafe impl Send for Allocated {}
+
+impl Drop for Allocated {
+    fn drop(&mut self) {
+        // SAFETY: allocated in `from_allocator` with this layout.
+        unsafe { std::alloc::dealloc(self.0.as_ptr(), self.1) }
+    }
+}
+
 impl HostMemory {
-    pub(crate) fn new(bytes: usize) -> Result<Self> {
-        let lacking = || Error::shortage(format!("the host has no {bytes} bytes to give"));
-        let layout = Layout::from_size_align(bytes.max(1), PAGE).map_err(|_| lacking())?;
-        let layout = layout.pad_to_align();
-        // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { std::alloc::alloc(layout) }).ok_or_else(lacking)?;
-        Ok(Self { start, layout })
+    pub fn new(bytes: usize) -> Result<Self> {
+        let memory =
+            SOURCE.get().map_or_else(|| Self::from_allocator(bytes), |source| source(bytes));
+        memory.ok_or_else(|| Error::shortage(format!("the host has no {bytes} bytes to give")))
+    }
+
+    /// From now on, all new memory comes from `source`. Only the first call has an effect.
+    pub fn take_from(source: Source) {
+        SOURCE.get_or_init(|| source);
+    }
+
+    /// # Safety
+    /// The bytes must be page-aligned, and stay valid until `owner` is dropped.
+    pub unsafe fn over(start: *mut u8, bytes: usize, owner: impl Send + 'static) -> Self {
+        Self { start, bytes, _owner: Box::new(owner) }
+    }
+
+    fn from_allocator(bytes: usize) -> Option<Self> {
+        let layout = Layout::from_size_align(bytes.max(1), PAGE).ok()?.pad_to_align();
+        // SAFETY: the size is not zero, and the owner frees the memory.
+        unsafe {
+            let start = NonNull::new(std::alloc::alloc(layout))?;
+            Some(Self::over(start.as_ptr(), layout.size(), Allocated(start, layout)))
+        }
     }
 
     pub(crate) fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+        self.start
     }
 
     /// The address of a range.
@@ -36,14 +71,7 @@ impl HostMemory {
     /// # Panics
     /// If the range does not lie within this memory.
     pub fn at(&self, offset: usize, bytes: usize) -> *mut u8 {
-        assert!(offset.checked_add(bytes).is_some_and(|end| end <= self.layout.size()));
-        self.start().wrapping_add(offset)
-    }
-}
-
-impl Drop for HostMemory {
-    fn drop(&mut self) {
-        // SAFETY: allocated in `new` with this layout.
-        unsafe { std::alloc::dealloc(self.start(), self.layout) }
+        assert!(offset.checked_add(bytes).is_some_and(|end| end <= self.bytes));
+        self.start.wrapping_add(offset)
     }
 }

@@ -1,6 +1,6 @@
 //! The memory that a call is given, and the means to reach it.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::protocol::{Element, Place};
 use crate::rank::{self, Held};
 
@@ -72,6 +72,27 @@ pub trait ManagedHeap {
 
     /// How many collections there have been, if that is known.
     fn collections(&self) -> Option<u64>;
+}
+
+/// For calls that have no managed memory.
+pub struct NoHeap;
+
+impl ManagedHeap for NoHeap {
+    unsafe fn read(&self, _: &Region, _: *mut u8) -> Result<()> {
+        Err(Error::HeapAccess)
+    }
+
+    unsafe fn write(&self, _: &Region, _: *const u8) -> Result<()> {
+        Err(Error::HeapAccess)
+    }
+
+    fn pinned(&self, _: &[(Region, bool)], _: &mut dyn FnMut(&[*mut u8])) -> Result<()> {
+        Err(Error::HeapAccess)
+    }
+
+    fn collections(&self) -> Option<u64> {
+        None
+    }
 }
 
 impl dyn ManagedHeap + '_ {

@@ -3,5 +3,6 @@
 pub(crate) mod combiner;
 pub(crate) mod launch_lock;
 pub(crate) mod pool;
-pub(crate) mod spin;
+pub mod spin;
 pub(crate) mod stream;
+pub mod watchdog;

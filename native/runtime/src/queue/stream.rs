@@ -1,18 +1,20 @@
 //! One job's commands on one queue: queueing them, waiting for them, and learning how they ended.
 
 use super::pool::{Lease, PooledQueue, QueuePool};
+use super::watchdog;
 use crate::cl::{self, BufferOffset, Event, Op};
 use crate::clock::now;
 use crate::error::{Error, Result};
 use crate::protocol::{Label, Span};
 use opencl_sys::CL_OUT_OF_RESOURCES;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 /// Queueing waits for the device beyond this many commands, so that a batch's memory is bounded.
 const MOST_OUTSTANDING: usize = 1024;
 
 struct Watched {
-    event: Event,
+    event: Arc<Event>,
     ticket: u64,
     /// With when it was queued, on the host's clock.
     label: Option<(Label, i64)>,
@@ -72,7 +74,9 @@ impl Stream {
 
     fn enqueue(&mut self, op: Op, label: Option<Label>, watched: bool) -> Result<u64> {
         let label = label.map(|label| (label, now()));
-        let event = self.lease.queue.enqueue(op, watched)?;
+        let is_timed = watchdog::is_on() && matches!(op, Op::Launch { .. });
+        let event = self.lease.queue.enqueue(op, watched || is_timed)?.map(Arc::new);
+        event.iter().filter(|_| is_timed).for_each(watchdog::watch_kernel);
         self.submitted += 1;
         self.watched.extend(event.map(|event| Watched { event, ticket: self.submitted, label }));
         Ok(self.submitted)
@@ -112,6 +116,11 @@ impl Stream {
             return self.lease.queue.flush();
         }
         self.start(Op::Marker).map(drop)
+    }
+
+    /// Makes the next wait cover whatever others put on the queue until then.
+    pub fn expect_foreign_commands(&mut self) {
+        self.submitted += 1;
     }
 
     /// Lets the device catch up if it is far behind.

@@ -15,24 +15,25 @@ const LONG_PIECE: usize = 16 << 20;
 
 /// # Safety
 /// `to` must have room for the region, and nothing else may use it meanwhile.
-pub(crate) unsafe fn from_region(
-    heap: &dyn ManagedHeap,
-    region: &Region,
-    to: *mut u8,
-) -> Result<()> {
+pub unsafe fn from_region(heap: &dyn ManagedHeap, region: &Region, to: *mut u8) -> Result<()> {
     // SAFETY: passed on to the caller.
     unsafe { exchange(heap, region, to, false) }
 }
 
 /// # Safety
 /// `from` must hold as many bytes as the region.
-pub(crate) unsafe fn to_region(
-    heap: &dyn ManagedHeap,
-    region: &Region,
-    from: *const u8,
-) -> Result<()> {
+pub unsafe fn to_region(heap: &dyn ManagedHeap, region: &Region, from: *const u8) -> Result<()> {
     // SAFETY: passed on to the caller; `from` is only read.
     unsafe { exchange(heap, region, from.cast_mut(), true) }
+}
+
+/// Copies on several threads, if there is enough.
+///
+/// # Safety
+/// As for [`std::ptr::copy`].
+pub unsafe fn bytes(from: *const u8, to: *mut u8, bytes: usize) {
+    // SAFETY: passed on to the caller.
+    unsafe { parallel::copy(from, to, bytes) }
 }
 
 unsafe fn exchange(

@@ -5,7 +5,7 @@
 
 pub(crate) mod choice;
 pub(crate) mod chunked;
-pub(crate) mod copy;
+pub mod copy;
 pub(crate) mod device_copy;
 pub(crate) mod duplex;
 pub(crate) mod in_place;

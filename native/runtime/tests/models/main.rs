@@ -137,7 +137,7 @@ fn a_stale_key_never_reaches_the_object_that_took_its_place() {
             assert_eq!(*table.enter(new).unwrap(), "new");
         };
         let use_old = || assert!(table.enter(old).ok().is_none_or(|it| *it == "old"));
-        together(&[&replace, &use_old, &|| table.dispose(old)]);
+        together(&[&replace, &use_old, &|| _ = table.dispose(old)]);
     });
 }
 

@@ -4,19 +4,20 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.BindingProxy;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
-import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol.Properties;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.ArrayType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * An OpenCL device, and the place to start: it binds interfaces and allocates arrays.
@@ -239,7 +240,68 @@ public final class Device {
 
   /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */
   public void trim() {
-    Bridge.run("Device.trim", () -> Native.trim(context.index));
+    context.trim();
+  }
+
+  /** As {@link #isolated(Duration)}, with no time limit. */
+  public Device isolated() {
+    return of(context.isolated(0));
+  }
+
+  /**
+   * This device, with its driver in a helper process of its own. A kernel that faults, or a driver
+   * that crashes, then ends only the helper: the calls in flight throw a {@link DeviceException},
+   * device arrays are lost, and bindings go on working. That contains faults, and is no sandbox.
+   *
+   * @param limit how long one kernel or one build may run before the helper is ended
+   * @throws KernelbindException on a system that has no helpers
+   */
+  public Device isolated(Duration limit) {
+    if (Checks.given(limit, "the limit").isNegative() || limit.isZero()) {
+      throw Checks.invalid("the limit is %s, and must be positive; isolated() has none", limit);
+    }
+    return of(context.isolated(Math.max(1, TimeUnit.MILLISECONDS.convert(limit))));
+  }
+
+  /** Whether its driver runs in a helper process. */
+  public boolean isIsolated() {
+    return context.isIsolated();
+  }
+
+  /**
+   * Lends the driver's own handles of this device and of some of its arrays, for another OpenCL
+   * library. Earlier calls on the arrays come first. Until the result is closed, other threads'
+   * calls on them wait, and this thread's are refused.
+   *
+   * @throws IllegalStateException inside a batch, or on an isolated device
+   */
+  public Handles borrow(DeviceArray<?>... arrays) {
+    refuseIfIsolated("Device.borrow");
+    return new Handles(
+        context,
+        Stream.of(Checks.given(arrays, "the arrays"))
+            .<ArraySlice<?>>map(array -> Checks.given(array, "an array").slice)
+            .toList());
+  }
+
+  /**
+   * Has {@code hook} run, on any thread, before each of this device's contexts is released, so that
+   * another library can drop what it keeps for it. Adding the same hook again has no effect.
+   *
+   * @throws IllegalStateException on an isolated device
+   */
+  public void beforeRelease(Runnable hook) {
+    refuseIfIsolated("Device.beforeRelease");
+    context.releaseHooks.add(Checks.given(hook, "the hook"));
+  }
+
+  private void refuseIfIsolated(String where) {
+    if (isIsolated()) {
+      throw new IllegalStateException(
+          where
+              + ": an isolated device's context is in another process; use a device that is not"
+              + " isolated");
+    }
   }
 
   /** Its place in {@link #all}. */
@@ -260,7 +322,7 @@ public final class Device {
             .filter(other -> other.kind() != Kind.CPU && other.platform().equals(platform()))
             .sorted(Comparator.comparingLong(other -> other.info.pciAddress()))
             .toList();
-    return OptionalInt.of(siblings.indexOf(this));
+    return OptionalInt.of(siblings.indexOf(all().get(index())));
   }
 
   /** The name that its driver gives it. */

@@ -16,6 +16,7 @@ import io.kernelbind.internal.lifetime.Resource;
 import io.kernelbind.internal.memory.Identities;
 import io.kernelbind.internal.telemetry.Telemetry;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,11 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
           .thenComparingInt(device -> (int) -device.info.computeUnits());
 
   private static volatile @Nullable Devices found;
+
+  /**
+   * The isolated device that looks for the others. It is kept for another try if it cannot start.
+   */
+  private static int scout;
 
   /** Loads the native library and looks for devices, once. After a failure it tries again. */
   static Devices get() {
@@ -65,10 +71,26 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
         Bridge.call(
             "Starting",
             () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit)));
+    boolean isolate = Settings.flag("isolate", false);
+    long limit = Settings.millis("timeout", 0);
+    if (isolate && scout == 0) {
+      scout = NativeLibrary.isolate(0, limit);
+    }
+    int first = isolate ? scout : 0;
     var found =
-        Protocol.DeviceList.read(new Decoder(Bridge.call("Looking for devices", Native::devices)));
+        Protocol.DeviceList.read(
+            new Decoder(Bridge.call("Looking for devices", () -> Native.devices(first))));
     Resource.OBSERVERS.add(new Telemetry.ResourceObserver());
-    return new Devices(DeviceContext.open(found.devices(), Usage::new), found.skipped());
+    var all = new ArrayList<DeviceContext>();
+    for (Protocol.Properties info : found.devices()) {
+      int index = all.size();
+      all.add(
+          isolate
+              ? DeviceContext.adopt(
+                  index, index == 0 ? first : NativeLibrary.isolate(index, limit), info, Usage::new)
+              : new DeviceContext(index, index, info, Usage::new));
+    }
+    return new Devices(List.copyOf(all), found.skipped());
   }
 
   DeviceContext best() {

@@ -51,4 +51,17 @@ public interface KernelbindMXBean {
 
   /** Returns how many bindings, arrays and images were dropped without being disposed of. */
   long getLeaks();
+
+  /**
+   * Returns how many times an isolated device's helper process has replaced one that died or had
+   * grown.
+   */
+  default long getRestarts() {
+    return 0;
+  }
+
+  /** Returns why the latest of those was replaced, or an empty string. */
+  default String getLastRestartCause() {
+    return "";
+  }
 }

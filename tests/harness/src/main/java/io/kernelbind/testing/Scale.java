@@ -11,6 +11,11 @@ public final class Scale {
     return Boolean.getBoolean("test.full");
   }
 
+  /** Whether this is the run in which every device is isolated. */
+  public static boolean isIsolated() {
+    return System.getenv("KERNELBIND_ISOLATE") != null;
+  }
+
   public static int of(int everyday, int full) {
     return isFull() ? full : everyday;
   }

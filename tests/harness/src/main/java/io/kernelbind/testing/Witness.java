@@ -27,6 +27,9 @@ public final class Witness {
   static {
     if (isPresent()) {
       System.load(Path.of(LIBRARY).toAbsolutePath().toString());
+      if (Scale.isIsolated()) {
+        followHelpers();
+      }
     }
   }
 
@@ -42,6 +45,12 @@ public final class Witness {
   /** Whether this JVM was given a witness. */
   public static boolean isPresent() {
     return !LIBRARY.isEmpty();
+  }
+
+  /** From now on, settings and counters cover the helper processes that this JVM starts. */
+  public static void followHelpers() {
+    requirePresent();
+    nativeFollowHelpers();
   }
 
   /** Applies settings, separated by semicolons. */
@@ -123,4 +132,6 @@ public final class Witness {
   private static native long nativeCount(String counter);
 
   private static native String nativeText(String topic);
+
+  private static native void nativeFollowHelpers();
 }

@@ -39,8 +39,8 @@ class PanicTest {
 
     public static void main(String[] args) {
       Device device = Device.best();
-      assertPanics(() -> Native.usage(-1), "out of bounds");
-      assertPanics(() -> Native.run(new byte[8], new Object[0]), "ends early");
+      assertPanics(() -> Native.usage(9999), "out of bounds");
+      assertPanics(() -> Native.run(device.index(), new byte[8], new Object[0]), "ends early");
       var code = new Protocol.Code(Protocol.Form.SOURCE, SOURCE.getBytes(UTF_8), "", 4);
       for (Way way : Way.values()) {
         long binding = Native.bind(device.index(), code.encode(), false);
@@ -50,15 +50,15 @@ class PanicTest {
         byte[] broken = launch(binding, way, 1);
         byte[] sound = launch(binding, way, 0);
 
-        assertPanics(() -> Native.run(broken, arrays), "out of bounds");
-        assertPanics(() -> Native.begin(broken, arrays), "out of bounds");
-        long batch = Native.queue(0, sound, arrays);
-        assertPanics(() -> Native.queue(batch, broken, arrays), "out of bounds");
-        Native.abandon(batch);
+        assertPanics(() -> Native.run(device.index(), broken, arrays), "out of bounds");
+        assertPanics(() -> Native.begin(device.index(), broken, arrays), "out of bounds");
+        long batch = Native.queue(device.index(), 0, sound, arrays);
+        assertPanics(() -> Native.queue(device.index(), batch, broken, arrays), "out of bounds");
+        Native.abandon(device.index(), batch);
         assertThat(device.usage().bytes()).isZero();
         assertThat(device.usage().objects(Usage.Kind.PINNED_ARRAY)).isZero();
 
-        Native.run(sound, arrays);
+        Native.run(device.index(), sound, arrays);
         assertThat(Arrays.stream(data).sum()).isOne();
         Native.unbind(device.index(), binding);
       }

@@ -95,7 +95,10 @@ public final class ArrayCommand {
     try {
       if (batch == null) {
         allocation.device.call(
-            where, ordering.causeOfWaiting(where), 0, () -> Native.run(command, memory.arrays()));
+            where,
+            ordering.causeOfWaiting(where),
+            0,
+            () -> Native.run(allocation.device.id, command, memory.arrays()));
       } else {
         batch.queue(where, command, 0);
         each(read, written, batch.footprint::add);

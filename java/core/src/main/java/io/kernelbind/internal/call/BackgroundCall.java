@@ -102,7 +102,7 @@ public final class BackgroundCall implements Footprint.Owner {
   }
 
   private boolean submit(byte[] command) {
-    job = Native.begin(command, memory.arrays());
+    job = Native.begin(launch.device.id, command, memory.arrays());
     launch.device.extendTurn();
     running = true;
     return true;
@@ -113,7 +113,8 @@ public final class BackgroundCall implements Footprint.Owner {
     try {
       Timeline timeline =
           Bridge.call(
-              launch.callee.where(), () -> Timeline.of(Native.finish(job, memory.arrays())));
+              launch.callee.where(),
+              () -> Timeline.of(Native.finish(launch.device.id, job, memory.arrays())));
       // Delivery runs records' constructors, which might want a turn of their own.
       releaseDevice();
       launch.finish(memory, timeline);
@@ -126,7 +127,7 @@ public final class BackgroundCall implements Footprint.Owner {
   private void releaseDevice() {
     if (running) {
       running = false;
-      Native.abandon(job);
+      Native.abandon(launch.device.id, job);
       launch.device.endExtendedTurn();
     }
   }

@@ -137,7 +137,11 @@ public final class Batch implements Footprint.Owner {
     try {
       // Set inside, so that the job is never without an owner.
       device.take(
-          where, cause, bytes, holding, () -> job = Native.queue(job, command, memory.arrays()));
+          where,
+          cause,
+          bytes,
+          holding,
+          () -> job = Native.queue(device.id, job, command, memory.arrays()));
       commands++;
     } catch (KernelbindException e) {
       failure = e;
@@ -172,7 +176,9 @@ public final class Batch implements Footprint.Owner {
     try {
       records.add(
           Bridge.call(
-              WHERE, cause, () -> Timeline.of(Native.deliverEarly(job, slot, memory.arrays()))));
+              WHERE,
+              cause,
+              () -> Timeline.of(Native.deliverEarly(device.id, job, slot, memory.arrays()))));
     } catch (KernelbindException e) {
       failure = e;
       throw e;
@@ -212,7 +218,8 @@ public final class Batch implements Footprint.Owner {
     device.extendTurn();
     try {
       records.add(
-          Bridge.call(WHERE, cause, () -> Timeline.of(Native.finish(job, memory.arrays()))));
+          Bridge.call(
+              WHERE, cause, () -> Timeline.of(Native.finish(device.id, job, memory.arrays()))));
     } finally {
       device.endExtendedTurn();
     }
@@ -234,10 +241,10 @@ public final class Batch implements Footprint.Owner {
   void close() {
     try {
       if (job != 0) {
-        Bridge.run(WHERE, cause, () -> Native.abandon(job));
+        Bridge.run(WHERE, cause, () -> Native.abandon(device.id, job));
       }
     } catch (OutOfMemoryError e) {
-      Native.abandon(job);
+      Native.abandon(device.id, job);
     } finally {
       footprint.clear();
       holding.release();

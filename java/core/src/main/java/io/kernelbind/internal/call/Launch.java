@@ -333,7 +333,7 @@ public final class Launch {
           memory,
           timeline != null
               ? timeline
-              : inTurn(() -> Timeline.of(Native.run(command, memory.arrays()))));
+              : inTurn(() -> Timeline.of(Native.run(device.id, command, memory.arrays()))));
     } finally {
       device.load.decrementAndGet();
       // Neither the session nor a device array may be reclaimed before the native call holds it.
@@ -345,6 +345,7 @@ public final class Launch {
   @SuppressWarnings("ThreadPriorityCheck")
   private @Nullable Timeline tryOnCarrier(byte[] command, JavaMemory memory) {
     if (isSplit
+        || device.isIsolated()
         || (device.info.kind() == Protocol.DeviceKind.CPU && session.options.transfer() == null)) {
       return null;
     }
@@ -353,7 +354,7 @@ public final class Launch {
       Thread.yield();
     }
     try {
-      byte[] done = Native.tryRun(command, memory.arrays());
+      byte[] done = Native.tryRun(device.id, command, memory.arrays());
       return done == null ? null : Timeline.of(done);
     } catch (Native.Failure failure) {
       throw Bridge.exception(callee.where(), failure);

@@ -94,7 +94,7 @@ public final class Session {
         Identities.find(array instanceof Buffer view && view.hasArray() ? view.array() : array);
     try {
       if (identity != 0) {
-        Bridge.run("release", () -> Native.release(executable.key, identity));
+        Bridge.run("release", () -> Native.release(device.id, executable.key, identity));
       }
     } finally {
       Reference.reachabilityFence(this);

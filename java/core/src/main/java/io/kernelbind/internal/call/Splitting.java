@@ -98,6 +98,7 @@ public final class Splitting {
     }
     boolean shared =
         !session.peers.isEmpty()
+            && !session.device.isIsolated()
             && !writesWhole
             && operands.stream().noneMatch(it -> it.region().isOnDevice());
     long room = Math.min(session.device.budget() / 2, session.device.info.maxAllocation());
@@ -113,7 +114,9 @@ public final class Splitting {
       int kernel = peer.signatures.indexOf(session.signatures.get(callee.kernel()));
       // Devices that differ may round differently, and a reduction's bits must not depend on
       // timing.
-      if (kernel >= 0 && (!reduces || peer.device.isSameModelAs(session.device))) {
+      if (kernel >= 0
+          && !peer.device.isIsolated()
+          && (!reduces || peer.device.isSameModelAs(session.device))) {
         String unused = addTarget(peer, kernel, range);
       }
     }

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The native library's entry points. Objects are named by keys, which are never zero, and a stale
- * key is an error. A {@code byte[]} is an encoded message of the {@link Protocol}. Errors arrive as
- * a {@link Failure}, so call through {@link Bridge}.
+ * key is an error. A {@code byte[]} is an encoded message of the {@link Protocol}. A {@code device}
+ * is an index, or a number from {@link #isolate}. Errors arrive as a {@link Failure}, so call
+ * through {@link Bridge}.
  *
  * <p>Signatures name only the JDK's types, so that they survive shading. A shrinker must keep every
  * member.
@@ -61,8 +62,35 @@ public final class Native {
   /** Never fails. A negative linger stands for the default. */
   static native void limit(long lingerMillis, long budget);
 
+  /**
+   * Returns a new device, whose driver runs in a helper. The first call brings the library's bytes.
+   */
+  static native int isolate(int index, long limitMillis, byte @Nullable [] library);
+
+  /** Ends an isolated device. */
+  public static native void forget(int device);
+
+  /** Returns the oldest {@link Protocol.Restart} that has not been taken, if there is one. */
+  public static native byte @Nullable [] takeRestart();
+
+  /**
+   * Keeps the driver's context. Returns zero if there is none, or {@code known} keeps it already.
+   */
+  public static native long keepContext(int device, long known);
+
+  /** Whether anything of ours is left in a context that is kept. */
+  public static native boolean isContextInUse(long context);
+
+  public static native void releaseContext(long context);
+
+  /**
+   * Takes a {@link Protocol.LoanRequest}. Returns a {@link Protocol.Loan}, whose job must be
+   * finished.
+   */
+  public static native byte[] borrow(int device, byte[] request);
+
   /** Returns a {@link Protocol.DeviceList}. */
-  public static native byte[] devices();
+  public static native byte[] devices(int device);
 
   /** Returns a {@link Protocol.Usage}. */
   public static native byte[] usage(int device);
@@ -76,15 +104,15 @@ public final class Native {
   public static native long bind(int device, byte[] code, boolean timed);
 
   /** Returns a {@link Protocol.ProgramInfo}. */
-  public static native byte[] kernels(long binding);
+  public static native byte[] kernels(int device, long binding);
 
   /** What the compiler said, or null if the binding shares an earlier build. */
-  public static native @Nullable String buildLog(long binding);
+  public static native byte @Nullable [] buildLog(int device, long binding);
 
   /** The driver's own bytes. */
-  public static native byte[] binary(long binding);
+  public static native byte[] binary(int device, long binding);
 
-  public static native void release(long binding, long identity);
+  public static native void release(int device, long binding, long identity);
 
   /** Waits for the binding's calls, and for any other thread that is unbinding it. */
   public static native void unbind(int device, long binding);
@@ -93,13 +121,13 @@ public final class Native {
   public static native long allocate(int device, byte[] contents);
 
   /** Where a host array lies. */
-  public static native long hostAddress(long allocation);
+  public static native long hostAddress(int device, long allocation);
 
   /** Jobs that use the allocation keep it until they end. */
   public static native void free(int device, long allocation);
 
   /** Keeps a host array's memory, and none of its driver objects, until {@link #letGo}. */
-  public static native long hold(long allocation);
+  public static native long hold(int device, long allocation);
 
   public static native ByteBuffer view(long memory, long offset, int bytes);
 
@@ -121,30 +149,31 @@ public final class Native {
    * Carries out a {@link Protocol.Request} to its end. Its regions' slots are indices into {@code
    * arrays}. Returns a {@link Protocol.Timeline}, if there are steps to report.
    */
-  public static native byte @Nullable [] run(byte[] command, @Nullable Object[] arrays);
+  public static native byte @Nullable [] run(int device, byte[] command, @Nullable Object[] arrays);
 
   /**
    * As {@link #run}, but returns within a few milliseconds. Returns null, with nothing done, if the
    * command is not sure to be that quick.
    */
-  public static native byte @Nullable [] tryRun(byte[] command, @Nullable Object[] arrays);
+  public static native byte @Nullable [] tryRun(
+      int device, byte[] command, @Nullable Object[] arrays);
 
   /** Starts a command. Returns a job that must be finished. */
-  public static native long begin(byte[] command, @Nullable Object[] arrays);
+  public static native long begin(int device, byte[] command, @Nullable Object[] arrays);
 
   /** Adds a command to a batch, or to a new one if the job is zero. Returns the job. */
-  public static native long queue(long job, byte[] command, @Nullable Object[] arrays);
+  public static native long queue(int device, long job, byte[] command, @Nullable Object[] arrays);
 
   /**
    * Waits for what a batch has queued, and writes one slot, which then leaves the batch. Returns
    * the steps so far, as {@link #run} does.
    */
   public static native byte @Nullable [] deliverEarly(
-      long job, int slot, @Nullable Object[] arrays);
+      int device, long job, int slot, @Nullable Object[] arrays);
 
   /** Ends a job, even if it fails. Returns what {@link #run} does. */
-  public static native byte @Nullable [] finish(long job, @Nullable Object[] arrays);
+  public static native byte @Nullable [] finish(int device, long job, @Nullable Object[] arrays);
 
   /** Ends a job, unless it has ended, without writing any Java memory. */
-  public static native void abandon(long job);
+  public static native void abandon(int device, long job);
 }

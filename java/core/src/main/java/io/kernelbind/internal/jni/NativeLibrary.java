@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ public final class NativeLibrary {
           + " that it makes.";
 
   private static boolean loaded;
+
+  /** Reads the library again for the first isolated device, whose helper it is too. */
+  private static @Nullable Callable<byte[]> reader;
 
   private NativeLibrary() {}
 
@@ -48,11 +52,30 @@ public final class NativeLibrary {
     loaded = true;
   }
 
+  /** Returns the number of a new isolated device. A limit of zero is none. */
+  public static synchronized int isolate(int index, long limitMillis) {
+    byte[] library;
+    try {
+      library = reader == null ? null : reader.call();
+    } catch (Exception e) {
+      throw new KernelbindException(
+          "Cannot read the native library again for a helper process: " + e, e);
+    }
+    try {
+      int device = Native.isolate(index, limitMillis, library);
+      reader = null;
+      return device;
+    } catch (Native.Failure failure) {
+      throw new KernelbindException("Device.isolated: " + failure.text);
+    }
+  }
+
   private static void loadGiven(String library) {
     String what = "the native library " + library + ", which kernelbind.library names";
     try {
       Path file = Path.of(library).toAbsolutePath();
       byte[] bytes = Files.readAllBytes(file);
+      reader = () -> Files.readAllBytes(file);
       // Asked before loading, since another version would look for methods that are not here.
       if (!new String(bytes, StandardCharsets.ISO_8859_1).contains(Protocol.MARK)) {
         throw new KernelbindException(
@@ -76,17 +99,23 @@ public final class NativeLibrary {
     // The second name is put together here so that the tool does not rewrite it.
     String moved = "/" + KernelbindException.class.getPackageName().replace('.', '/') + file;
     String unmoved = String.join("/", "", "io", "kernelbind") + file;
-    InputStream found = NativeLibrary.class.getResourceAsStream(moved);
-    try (InputStream in =
-        found != null ? found : NativeLibrary.class.getResourceAsStream(unmoved)) {
+    String name = NativeLibrary.class.getResource(moved) != null ? moved : unmoved;
+    reader = () -> read(name);
+    try {
+      loadCopy(read(name), "Kernelbind's native library", List.of());
+    } catch (IOException e) {
+      throw new KernelbindException("Cannot read " + unmoved + " from Kernelbind's jar: " + e, e);
+    }
+  }
+
+  private static byte[] read(String resource) throws IOException {
+    try (InputStream in = NativeLibrary.class.getResourceAsStream(resource)) {
       if (in == null) {
         throw new KernelbindException(
             "Kernelbind's jar has no native library for %s: it lacks %s. %s"
-                .formatted(describePlatform(), unmoved.substring(1), HOW_TO_BUILD));
+                .formatted(describePlatform(), resource.substring(1), HOW_TO_BUILD));
       }
-      loadCopy(in.readAllBytes(), "Kernelbind's native library", List.of());
-    } catch (IOException e) {
-      throw new KernelbindException("Cannot read " + unmoved + " from Kernelbind's jar: " + e, e);
+      return in.readAllBytes();
     }
   }
 

@@ -7,20 +7,23 @@ import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.NativeLibrary;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.FailureKind;
 import io.kernelbind.internal.jni.Protocol.Properties;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.WeakHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One device as the library sees it: what it is, how busy it is, and whose turn it is. */
@@ -31,9 +34,16 @@ public final class DeviceContext {
   /** Memory that has been forgotten is never given back, so the first wait for some is short. */
   private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private static volatile List<DeviceContext> all = List.of();
+  /** An isolated device is here for as long as it is reachable. */
+  private static final Map<DeviceContext, Boolean> ALL = new WeakHashMap<>();
 
+  /** Its place in the drivers' list. */
   public final int index;
+
+  /** What the native library knows it by, which for an isolated device is not its index. */
+  public final int id;
+
+  public final ReleaseHooks releaseHooks;
   public final Properties info;
   public final Set<String> extensions;
 
@@ -60,27 +70,47 @@ public final class DeviceContext {
     }
   }
 
-  private DeviceContext(int index, Properties info, Function<Protocol.Usage, Usage> toUsage) {
+  public DeviceContext(
+      int index, int id, Properties info, Function<Protocol.Usage, Usage> toUsage) {
     var names = new TreeSet<>(Arrays.asList(info.extensions().split("\\s+", -1)));
     names.remove("");
     this.index = index;
     this.info = info;
     this.extensions = Collections.unmodifiableSet(names);
     this.toUsage = toUsage;
-  }
-
-  /** Makes the contexts of the devices that were found. */
-  public static List<DeviceContext> open(
-      List<Properties> found, Function<Protocol.Usage, Usage> toUsage) {
-    all =
-        IntStream.range(0, found.size())
-            .mapToObj(index -> new DeviceContext(index, found.get(index), toUsage))
-            .toList();
-    return all;
+    this.id = id;
+    this.releaseHooks = new ReleaseHooks(id);
+    synchronized (ALL) {
+      ALL.put(this, true);
+    }
   }
 
   public static List<DeviceContext> all() {
-    return all;
+    synchronized (ALL) {
+      return ALL.keySet().stream().sorted(Comparator.comparingInt(device -> device.id)).toList();
+    }
+  }
+
+  /** The same device in a helper process of its own. A limit of zero is none. */
+  public DeviceContext isolated(long limitMillis) {
+    return adopt(index, NativeLibrary.isolate(index, limitMillis), info, toUsage);
+  }
+
+  /** For a new isolated device, which ends when the result is unreachable. */
+  public static DeviceContext adopt(
+      int index, int id, Properties info, Function<Protocol.Usage, Usage> toUsage) {
+    var device = new DeviceContext(index, id, info, toUsage);
+    Resource unused = Resource.open(device, null, 0, () -> Native.forget(id));
+    return device;
+  }
+
+  public boolean isIsolated() {
+    return id != index;
+  }
+
+  public void trim() {
+    Bridge.run("Device.trim", () -> Native.trim(id));
+    releaseHooks.runIfDue();
   }
 
   /** The one public object that stands for it. */
@@ -103,7 +133,7 @@ public final class DeviceContext {
   }
 
   public Usage usage() {
-    byte[] usage = Bridge.call("Device.usage", () -> Native.usage(index));
+    byte[] usage = Bridge.call("Device.usage", () -> Native.usage(id));
     return toUsage.apply(Protocol.Usage.read(new Decoder(usage)));
   }
 
@@ -193,7 +223,7 @@ public final class DeviceContext {
     }
     turns.acquireUninterruptibly(ALONE);
     try {
-      Native.dropIdleMemory(index);
+      Native.dropIdleMemory(id);
       return work.get();
     } finally {
       turns.release(ALONE);
@@ -202,6 +232,6 @@ public final class DeviceContext {
 
   @Override
   public String toString() {
-    return index + ": " + name();
+    return index + ": " + name() + (isIsolated() ? " (isolated)" : "");
   }
 }

@@ -105,7 +105,7 @@ public final class Resource {
   }
 
   /** Collects, and releases whatever has become unreachable before it returns. */
-  static void collect() {
+  public static void collect() {
     if (Settings.flag("gc", true)) {
       System.gc();
     }

@@ -42,13 +42,15 @@ public final class Allocation {
     this.options = options;
     this.key = key;
     this.bytes = bytes;
-    this.address = onHost && bytes > 0 ? Native.hostAddress(key) : 0;
+    this.address = onHost && bytes > 0 ? Native.hostAddress(device.id, key) : 0;
     Runnable free =
         () -> {
-          Bridge.run("dispose", () -> Native.free(device.index, key));
+          Bridge.run("dispose", () -> Native.free(device.id, key));
           holding.release();
+          device.releaseHooks.runIfDue();
         };
     this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
+    device.releaseHooks.contextMayBeNew();
   }
 
   static Allocation array(
@@ -80,10 +82,10 @@ public final class Allocation {
           "allocate",
           bytes,
           holding,
-          () -> key[0] = Native.allocate(device.index, contents.encode()));
+          () -> key[0] = Native.allocate(device.id, contents.encode()));
       return new Allocation(device, options, what, key[0], holding, bytes, onHost);
     } catch (OutOfMemoryError e) {
-      Native.free(device.index, key[0]);
+      Native.free(device.id, key[0]);
       holding.release();
       throw e;
     }

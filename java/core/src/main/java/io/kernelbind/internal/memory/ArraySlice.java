@@ -16,7 +16,7 @@ public final class ArraySlice<A> {
   public final long length;
 
   /** In bytes, from the start of the allocation. */
-  private final long offset;
+  public final long offset;
 
   private final @Nullable ArraySlice<A> parent;
 
@@ -40,7 +40,7 @@ public final class ArraySlice<A> {
         Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
     this.allocation =
         Allocation.array(device, describe(onHost, type, length), bytes, onHost, zeroed);
-    this.views = onHost ? new HostViews(allocation.key, bytes) : null;
+    this.views = onHost ? new HostViews(device.id, allocation.key, bytes) : null;
     this.type = type;
     this.length = length;
     this.offset = 0;

@@ -11,12 +11,14 @@ final class HostViews {
   /** The memory of disposed arrays that views still hold. */
   private static final CollectionTrigger ORPHANS = new CollectionTrigger();
 
+  private final int device;
   private final long allocation;
   private final long weight;
   private int open;
   private boolean orphaned;
 
-  HostViews(long allocation, long bytes) {
+  HostViews(int device, long allocation, long bytes) {
+    this.device = device;
     this.allocation = allocation;
     this.weight = Math.max(bytes, Allocation.LEAST_WEIGHT);
     ORPHANS.collectIfOver(0);
@@ -27,7 +29,7 @@ final class HostViews {
     if (bytes == 0) {
       return ByteBuffer.allocateDirect(0);
     }
-    var hold = new Hold(Bridge.call("HostArray.bytes", () -> Native.hold(allocation)));
+    var hold = new Hold(Bridge.call("HostArray.bytes", () -> Native.hold(device, allocation)));
     ByteBuffer view;
     try {
       view = Bridge.call("HostArray.bytes", () -> Native.view(hold.key, offset, bytes));

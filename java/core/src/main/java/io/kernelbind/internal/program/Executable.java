@@ -1,5 +1,7 @@
 package io.kernelbind.internal.program;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
@@ -32,8 +34,13 @@ public final class Executable implements AutoCloseable {
   private Executable(DeviceContext device, long key) {
     this.device = device;
     this.key = key;
-    Runnable unbind = () -> Bridge.run("dispose", key, () -> Native.unbind(device.index, key));
+    Runnable unbind =
+        () -> {
+          Bridge.run("dispose", key, () -> Native.unbind(device.id, key));
+          device.releaseHooks.runIfDue();
+        };
     this.resource = Resource.open(this, null, 0, unbind);
+    device.releaseHooks.contextMayBeNew();
   }
 
   /**
@@ -48,27 +55,28 @@ public final class Executable implements AutoCloseable {
           "Building a program",
           Arrays.hashCode(code.bytes()),
           0,
-          () -> key[0] = Native.bind(device.index, code.encode(), timed));
+          () -> key[0] = Native.bind(device.id, code.encode(), timed));
       return new Executable(device, key[0]);
     } catch (OutOfMemoryError e) {
-      Native.unbind(device.index, key[0]);
+      Native.unbind(device.id, key[0]);
       throw e;
     }
   }
 
   /** In the order of their names, which gives a kernel the same index in every build. */
   public List<KernelInfo> kernels() {
-    byte[] kernels = Bridge.call("Listing kernels", () -> Native.kernels(key));
+    byte[] kernels = Bridge.call("Listing kernels", () -> Native.kernels(device.id, key));
     return Protocol.ProgramInfo.read(new Decoder(kernels)).kernels();
   }
 
   /** What the compiler said, or null if this shares an earlier build. */
   @Nullable String buildLog() {
-    return Bridge.call("Building a program", () -> Native.buildLog(key));
+    byte[] log = Bridge.call("Building a program", () -> Native.buildLog(device.id, key));
+    return log == null ? null : new String(log, UTF_8);
   }
 
   byte[] binary() {
-    return Bridge.call("Taking a program's binary", () -> Native.binary(key));
+    return Bridge.call("Taking a program's binary", () -> Native.binary(device.id, key));
   }
 
   /** Runs one item of a kernel whose only parameter is a buffer of zeros, and returns that. */
@@ -86,7 +94,7 @@ public final class Executable implements AutoCloseable {
         "Asking the compiler about types",
         key,
         bytes,
-        () -> Native.run(command, new Object[] {result}));
+        () -> Native.run(device.id, command, new Object[] {result}));
     return result;
   }
 

@@ -20,6 +20,33 @@ final class Counters implements KernelbindMXBean {
   private final LongAdder builds = new LongAdder();
   private final LongAdder leaks = new LongAdder();
 
+  private final LongAdder restarts = new LongAdder();
+  private volatile String lastRestartCause = "";
+
+  /** Run before restarts are read, since only the native library sees them happen. */
+  private final Runnable takeRestarts;
+
+  Counters(Runnable takeRestarts) {
+    this.takeRestarts = takeRestarts;
+  }
+
+  void restarted(String cause) {
+    lastRestartCause = cause;
+    restarts.increment();
+  }
+
+  @Override
+  public long getRestarts() {
+    takeRestarts.run();
+    return restarts.sum();
+  }
+
+  @Override
+  public String getLastRestartCause() {
+    takeRestarts.run();
+    return lastRestartCause;
+  }
+
   void called(CallRecord call) {
     LongAdder count = calls.get(call.kernel());
     if (count == null) {
@@ -77,7 +104,7 @@ final class Counters implements KernelbindMXBean {
   public Map<String, Long> getBytesByDevice() {
     var bytes = new TreeMap<String, Long>();
     for (DeviceContext device : DeviceContext.all()) {
-      bytes.put(device.toString(), device.usage().bytes());
+      bytes.merge(device.toString(), device.usage().bytes(), Long::sum);
     }
     return bytes;
   }

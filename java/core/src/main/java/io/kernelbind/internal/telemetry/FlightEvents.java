@@ -91,6 +91,26 @@ final class FlightEvents {
     }
   }
 
+  static void restarted(String device, String cause) {
+    var event = new RestartEvent();
+    event.device = device;
+    event.cause = cause;
+    event.commit();
+  }
+
+  @Name("io.kernelbind.Restart")
+  @Label("Helper Restart")
+  @Description("An isolated device's helper process replaced another")
+  @Category("Kernelbind")
+  @StackTrace(false)
+  static final class RestartEvent extends Event {
+    @Label("Device")
+    String device = "";
+
+    @Label("Cause")
+    String cause = "";
+  }
+
   @Name("io.kernelbind.Build")
   @Label("Program Build")
   @Description("A program was built for a device")

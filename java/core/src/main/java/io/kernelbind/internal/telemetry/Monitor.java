@@ -62,6 +62,7 @@ final class Monitor {
           if (name == null) {
             name = registerIfServed();
           }
+          long unused = bean.getRestarts(); // Reading passes new ones on to Flight Recorder.
           Thread.interrupted();
           LockSupport.parkNanos(TICK_NANOS);
         } while (isWanted());

@@ -1,6 +1,9 @@
 package io.kernelbind.internal.telemetry;
 
 import io.kernelbind.internal.Settings;
+import io.kernelbind.internal.jni.Decoder;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Telemetry {
   private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
 
-  private static final Counters COUNTERS = new Counters();
+  private static final Counters COUNTERS = new Counters(Telemetry::takeRestarts);
   private static final @Nullable TraceFile TRACE = openTrace();
   private static final @Nullable Monitor MONITOR =
       canUse("java.management") ? new Monitor(COUNTERS) : null;
@@ -76,6 +79,22 @@ public final class Telemetry {
     }
     if (isRecording()) {
       FlightEvents.built(device, origin, end - start);
+    }
+  }
+
+  private static synchronized void takeRestarts() {
+    for (byte[] next = Native.takeRestart(); next != null; next = Native.takeRestart()) {
+      var restart = Protocol.Restart.read(new Decoder(next));
+      COUNTERS.restarted(restart.cause());
+      if (isRecording()) {
+        String device =
+            DeviceContext.all().stream()
+                .filter(it -> it.index == restart.device())
+                .findFirst()
+                .map(DeviceContext::name)
+                .orElse("");
+        FlightEvents.restarted(device, restart.cause());
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.Locale;
 enum Contender {
   CORE("Core API", "kernelbind"),
   COMPACT_HEADERS("Core API, compact headers", "kernelbind", "-XX:+UseCompactObjectHeaders"),
+  ISOLATED("Isolated", "kernelbind", "-Dkernelbind.isolate=true", "-Dkernelbind.timeout=10"),
   DROP_IN("Drop-in", "kernelbind"),
   UNTIMED_DROP_IN("Drop-in, untimed", "kernelbind", "-Dkernelbind.profile=false"),
   APARAPI("Aparapi", "aparapi"),

@@ -57,6 +57,11 @@ final class Plan {
                 new Entry(CORE, Task.FRESH_CALL, 256 * MIB),
                 new Entry(LWJGL, Task.CALL, 256 * MIB))),
         new Workload("call-resident", Jvms.KEPT, same(Task.RESIDENT_CALL, 4 * KIB, CORE, LWJGL)),
+        isolated("isolated-4KiB", Task.CALL, 4 * KIB),
+        isolated("isolated-threads-16", Task.CLIENTS, 16),
+        isolated("isolated-resident-256MiB", Task.RESIDENT_CALL, 256 * MIB),
+        isolated("isolated-host-256MiB", Task.HOST_CALL, 256 * MIB),
+        isolated("isolated-fresh-256MiB", Task.FRESH_CALL, 256 * MIB),
         new Workload(
             "short-4KiB",
             Jvms.KEPT,
@@ -174,6 +179,10 @@ final class Plan {
 
   private static Comparison ours(Task task, Task other, int size) {
     return new Comparison(new Entry(CORE, task, size), new Entry(CORE, other, size));
+  }
+
+  private static Workload isolated(String name, Task task, int size) {
+    return new Workload(name, Jvms.KEPT, same(task, size, Contender.ISOLATED, CORE));
   }
 
   private static Workload frames(String name, Jvms jvms, Task task, int threads) {

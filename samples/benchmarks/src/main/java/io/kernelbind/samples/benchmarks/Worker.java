@@ -60,7 +60,7 @@ final class Worker {
 
   private static Library library(Contender contender, String device) {
     return switch (contender) {
-      case CORE, COMPACT_HEADERS -> new CoreLibrary(device);
+      case CORE, COMPACT_HEADERS, ISOLATED -> new CoreLibrary(device);
       case DROP_IN, UNTIMED_DROP_IN, APARAPI -> new AparapiLibrary(device);
       case LWJGL -> new LwjglLibrary(device);
     };

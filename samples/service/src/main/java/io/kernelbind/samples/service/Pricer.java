@@ -28,12 +28,17 @@ import io.kernelbind.Source;
       float2 payoff = fmax(spot * sum / 12 - strike, 0);
       payoffs[get_global_id(0)] = exp(-rate * years) * (payoff.x + payoff.y) / 2;
     }
+
+    kernel void fault(long far, global int *x) { x[far] = 1; }
     """)
 interface Pricer extends Binding {
   Range PAIRS = Range.of(1024).local(64);
 
   float[] simulate(
       Range range, float spot, float strike, float years, float volatility, float rate);
+
+  /** Writes far out of bounds, which only an isolated device survives. */
+  int fault(Range range, long far);
 
   default double price(float spot, float strike, float years, float volatility, float rate) {
     float[] payoffs = simulate(PAIRS, spot, strike, years, volatility, rate);

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Profile;
+import io.kernelbind.Range;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,7 +27,7 @@ final class Server implements AutoCloseable {
   private final ExecutorService threads = Executors.newFixedThreadPool(64);
   private Profile lastLook;
 
-  Server(Pricer pricer, int port) throws IOException {
+  Server(Pricer pricer, int port, boolean isolated) throws IOException {
     // Otherwise each answer waits 40 ms between its headers and its body.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     this.pricer = pricer;
@@ -35,6 +36,10 @@ final class Server implements AutoCloseable {
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
     http.createContext("/price", exchange -> answer(exchange, () -> price(exchange)));
     http.createContext("/profile", exchange -> answer(exchange, this::profileSinceLastLook));
+    if (isolated) {
+      http.createContext(
+          "/fault", exchange -> answer(exchange, () -> "" + pricer.fault(Range.of(1), 1L << 45)));
+    }
     http.setExecutor(threads);
     http.start();
   }

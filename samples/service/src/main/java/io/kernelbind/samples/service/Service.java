@@ -2,10 +2,12 @@ package io.kernelbind.samples.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kernelbind.Device;
 import io.kernelbind.samples.Report;
 import io.kernelbind.samples.Sample;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,6 +39,12 @@ public final class Service extends Sample {
       description = "The time for each run, after as long a warm-up. Default: 3.")
   private double seconds = 3;
 
+  @Option(
+      names = "--isolated",
+      description =
+          "Run the driver in a helper process, and serve /fault, which runs a bad kernel.")
+  private boolean isolated;
+
   /** Runs the sample. */
   public static void main(String[] args) {
     System.exit(new Service().execute(args));
@@ -48,8 +56,9 @@ public final class Service extends Sample {
       throw new IllegalArgumentException(
           "--seconds must be above 0 and at most 3600, and --clients at most 1000");
     }
-    try (Pricer pricer = device().bind(Pricer.class);
-        var server = new Server(pricer, port)) {
+    Device device = isolated ? device().isolated(Duration.ofSeconds(10)) : device();
+    try (Pricer pricer = device.bind(Pricer.class);
+        var server = new Server(pricer, port, isolated)) {
       if (port != 0) {
         System.out.printf("Try %1$s/price?spot=100&strike=95 and %1$s/profile%n", server.address());
         Thread.currentThread().join();
@@ -62,6 +71,8 @@ public final class Service extends Sample {
             }
           });
       report.add(pricer.profile());
+    } finally {
+      device.trim();
     }
   }
 

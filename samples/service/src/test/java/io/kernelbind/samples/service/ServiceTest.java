@@ -15,7 +15,7 @@ class ServiceTest {
   @Test
   void pricesAndReportsWhatIsNewSinceTheLastLook() throws Exception {
     try (Pricer pricer = Device.best().bind(Pricer.class);
-        var server = new Server(pricer, 0)) {
+        var server = new Server(pricer, 0, false)) {
       double certain = 0;
       for (int month = 1; month <= 12; month++) {
         certain += Math.exp(-0.05) * (100 * Math.exp(0.05 * month / 12) - 90) / 12;
@@ -36,6 +36,20 @@ class ServiceTest {
     assertThat(Printed.by(() -> new Service().execute("--clients=4", "--seconds=0.1")).success())
         .containsPattern("4 clients: [0-9,]+ requests a second")
         .contains("Driver objects left: 0");
+  }
+
+  @Test
+  void whenIsolatedItGoesOnAfterABadKernel() throws Exception {
+    Device device = Device.best().isolated();
+    try (Pricer pricer = device.bind(Pricer.class);
+        var server = new Server(pricer, 0, true)) {
+      double before = price(server, "spot=100&strike=90");
+      assertThatThrownBy(() -> Load.get(URI.create(server.address() + "/fault")))
+          .hasMessageContaining("500");
+      assertThat(price(server, "spot=100&strike=90")).isEqualTo(before);
+    } finally {
+      device.trim();
+    }
   }
 
   private static double price(Server server, String query) throws Exception {

@@ -1,8 +1,7 @@
 //! The objects that Java holds keys to.
 
 use kernelbind_runtime::{
-    Allocation, Binding, Device, Error, Gate, Handles, HostMemory, Job, JobQueue, Permit, Result,
-    discover,
+    Allocation, Binding, Device, Error, Gate, Handles, Job, JobQueue, Permit, Result, discover,
 };
 use kernelbind_runtime::{rank, sync::Mutex};
 use std::sync::{Arc, LazyLock};
@@ -18,25 +17,24 @@ struct Pending {
 pub static BINDINGS: LazyLock<Handles<Gate<Binding>>> = LazyLock::new(|| Handles::new("binding"));
 pub static ALLOCATIONS: LazyLock<Handles<Allocation>> =
     LazyLock::new(|| Handles::new("array or image"));
-/// Host memory that Java has views of.
-pub static VIEWED: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
+
 static JOBS: LazyLock<Handles<Pending>> = LazyLock::new(|| Handles::new("job"));
 
-pub fn device(index: i32) -> &'static Device {
-    &discover().devices[index as usize]
+pub fn device(index: usize) -> &'static Device {
+    &discover().devices[index]
 }
 
-pub fn binding(key: i64) -> Result<Permit<Binding>> {
-    BINDINGS.enter(key as u64)
+pub fn binding(key: u64) -> Result<Permit<Binding>> {
+    BINDINGS.enter(key)
 }
 
-pub fn insert_job(job: Job) -> i64 {
+pub fn insert_job(job: Job) -> u64 {
     let queue = Mutex::new(job.queue_in_use());
-    JOBS.insert(Arc::new(Pending { job: Mutex::new(Some(job)), queue })) as i64
+    JOBS.insert(Arc::new(Pending { job: Mutex::new(Some(job)), queue }))
 }
 
-pub fn with_job<T>(key: i64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
-    let pending = JOBS.get(key as u64)?;
+pub fn with_job<T>(key: u64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
+    let pending = JOBS.get(key)?;
     let mut guard = pending.job.lock();
     let job = guard.as_mut().ok_or(Error::Disposed("job"))?;
     let result = work(job);
@@ -46,10 +44,10 @@ pub fn with_job<T>(key: i64, work: impl FnOnce(&mut Job) -> Result<T>) -> Result
 }
 
 /// Gives a job to `end`, unless it has ended. Others can follow it until `end` returns.
-pub fn end_job<T>(key: i64, end: impl FnOnce(Job) -> T) -> Option<T> {
-    let job = JOBS.get(key as u64).ok()?.job.lock().take();
+pub fn end_job<T>(key: u64, end: impl FnOnce(Job) -> T) -> Option<T> {
+    let job = JOBS.get(key).ok()?.job.lock().take();
     let ended = job.map(|job| (job.device(), end(job)));
-    JOBS.remove(key as u64);
+    JOBS.remove(key);
     let (device, result) = ended?;
     device.disposed();
     Some(result)

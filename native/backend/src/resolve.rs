@@ -11,7 +11,7 @@ use kernelbind_runtime::{
 pub unsafe fn command(action: Action) -> Result<Command> {
     // SAFETY: promised by the caller.
     let region = |it: RegionRef| unsafe { Region::new(it.place, it.bytes) };
-    let slice = |it: SliceRef| Slice::new(ALLOCATIONS.get(it.allocation)?, it.offset, it.bytes);
+
     let operand = |OperandRef { memory, access, argument, stride }| {
         let memory = match memory {
             MemoryRef::Host { slot, region: it } => Memory::Region { slot, region: region(it) },
@@ -21,7 +21,7 @@ pub unsafe fn command(action: Action) -> Result<Command> {
         Ok(Operand { memory, access, argument, stride })
     };
     let target = |TargetRef { binding, kernel, items }| {
-        Ok(Target { binding: tables::binding(binding as i64)?, kernel, items })
+        Ok(Target { binding: tables::binding(binding)?, kernel, items })
     };
     let resolve_split = |SplitRef { layout, targets, stop }| {
         let targets = targets.into_iter().map(target).collect::<Result<_>>();
@@ -29,7 +29,7 @@ pub unsafe fn command(action: Action) -> Result<Command> {
     };
     Ok(match action {
         Action::Launch { binding, kernel, number, range, arguments, operands, epilogue, split } => {
-            let binding = tables::binding(binding as i64)?;
+            let binding = tables::binding(binding)?;
             let operands = operands.into_iter().map(operand).collect::<Result<_>>()?;
             Command::Launch(Launch {
                 binding,
@@ -53,4 +53,8 @@ pub unsafe fn command(action: Action) -> Result<Command> {
         Action::Fill { to, pattern } => Command::Fill { to: slice(to)?, pattern },
         Action::Copy { from, to } => Command::Copy { from: slice(from)?, to: slice(to)? },
     })
+}
+
+pub fn slice(it: SliceRef) -> Result<Slice> {
+    Slice::new(ALLOCATIONS.get(it.allocation)?, it.offset, it.bytes)
 }

@@ -1,0 +1,221 @@
+//! The helper's own side: a thread for each lane, which carries out its calls.
+
+use super::arena::Arena;
+use super::lane::{End, Lane};
+use super::messages::{Answer, Part, Question};
+use super::os::{self, SharedMemory};
+use crate::call::Reply;
+use crate::{describe_panic, local, start_logging};
+use kernelbind_runtime::{
+    Error, FailureKind, Handles, HostMemory, ManagedHeap, Place, Region, Result, copy, settings,
+    watchdog,
+};
+use std::cell::RefCell;
+use std::io::Read;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+/// The statuses with which a helper ends itself.
+pub const KERNEL_OVERRAN: i32 = 124;
+pub const BUILD_OVERRAN: i32 = 125;
+pub const LANE_DAMAGED: i32 = 126;
+
+/// Outputs reach the caller only once the call has ended well, unless there are more than this.
+const MOST_HELD_BACK: usize = 512 << 20;
+
+static HELD: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
+
+/// The helper's `main`. `words` are the device's index, the time limit in milliseconds or 0, and the
+/// name of the shared memory. It ends with its standard input, on which it is told of each new lane.
+pub fn serve(words: &str) -> ! {
+    start_logging();
+    let started = catch_unwind(|| {
+        let [index, millis, name] = words.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            panic!("it was started with \"{words}\"")
+        };
+        let memory = SharedMemory::open(name).expect("the shared memory cannot be opened");
+        let arena: &Arena = Box::leak(Box::new(Arena::new(Arc::new(memory))));
+        HostMemory::take_from(Box::new(|bytes| arena.allocate(bytes)));
+        if let Ok(millis @ 1..) = millis.parse() {
+            watchdog::start(Duration::from_millis(millis), |work| {
+                os::exit(if work == watchdog::Work::Build { BUILD_OVERRAN } else { KERNEL_OVERRAN })
+            });
+        }
+        let (index, mut number) = (index.parse().expect("a device's index"), [0; 2]);
+        while std::io::stdin().read_exact(&mut number).is_ok() {
+            let lane =
+                Lane::new(arena.memory.clone(), u16::from_le_bytes(number).into(), End::Helper)
+                    .expect("a lane cannot be opened");
+            let thread =
+                std::thread::Builder::new().name("kernelbind-lane".into()).stack_size(8 << 20);
+            thread.spawn(move || serve_lane(index, arena, lane)).expect("a thread cannot start");
+        }
+    });
+    os::exit(started.map_or_else(
+        |panic| {
+            eprintln!("{}", describe_panic(&*panic));
+            1
+        },
+        |()| 0,
+    ))
+}
+
+fn serve_lane(device: usize, arena: &'static Arena, lane: Lane) {
+    let caller = Caller {
+        arena,
+        lane: RefCell::new(lane),
+        inputs: RefCell::default(),
+        outputs: RefCell::default(),
+    };
+    let mut question = caller.receive();
+    loop {
+        let answer = catch_unwind(AssertUnwindSafe(|| caller.answer(device, question)));
+        let failure = |kind, message, status| Answer::Failure { kind, message, status };
+        question = caller.ask(&match answer {
+            Ok(Ok(answer)) => answer,
+            Ok(Err(error)) => {
+                failure(error.kind(), error.to_string(), error.status().unwrap_or_default())
+            }
+            Err(panic) => failure(FailureKind::Internal, describe_panic(&*panic), String::new()),
+        });
+        caller.outputs.take();
+    }
+}
+
+#[derive(Default)]
+struct Outputs {
+    parts: Vec<Part>,
+    /// The bytes of the lane's window that they take.
+    in_window: usize,
+    elsewhere: Vec<HostMemory>,
+    bytes: usize,
+}
+
+/// The thread at the other end of a lane.
+struct Caller {
+    arena: &'static Arena,
+    lane: RefCell<Lane>,
+    inputs: RefCell<Vec<Part>>,
+    outputs: RefCell<Outputs>,
+}
+
+impl Caller {
+    fn receive(&self) -> Question {
+        self.lane.borrow_mut().receive(&|| true).unwrap_or_else(|_| os::exit(LANE_DAMAGED))
+    }
+
+    fn ask(&self, answer: &Answer) -> Question {
+        self.lane.borrow_mut().send(answer, &|| true).unwrap_or_else(|_| os::exit(LANE_DAMAGED));
+        self.receive()
+    }
+
+    fn request(&self, answer: &Answer) -> Result<()> {
+        if matches!(self.ask(answer), Question::Done { well: true }) {
+            Ok(())
+        } else {
+            Err(Error::HeapAccess)
+        }
+    }
+
+    fn answer(&self, device: usize, question: Question) -> Result<Answer> {
+        let mut reply = Reply::Nothing;
+        match question {
+            Question::Call { call, inputs, linger_millis, budget } => {
+                settings::limit(linger_millis, budget);
+                self.inputs.replace(inputs);
+                // SAFETY: every region is indirect, and the other end checks each use of one.
+                reply = unsafe { local::call(device, call, self) }
+                    .inspect_err(|_| drop(self.outputs.take()))?;
+            }
+            Question::Hold { allocation } => {
+                let memory = local::host_memory(allocation)?;
+                let at = self.arena.offset_of(memory.at(0, 0)).expect("all host memory is shared");
+                return Ok(Answer::Held { held: HELD.insert(memory), at });
+            }
+            Question::LetGo { held } => drop(HELD.remove(held)),
+            Question::Shrink => self.arena.shrink(),
+            Question::Done { .. } => {}
+        }
+        let outputs = self.outputs.borrow();
+        Ok(Answer::Reply {
+            reply,
+            outputs: outputs.parts.clone(),
+            waits: !outputs.elsewhere.is_empty(),
+        })
+    }
+
+    /// Shared memory for some bytes: in the window if they fit behind the outputs, or else new.
+    fn room(&self, bytes: usize) -> Result<(usize, Option<HostMemory>)> {
+        let Range { start, end } = self.lane.borrow().window();
+        let at = start + self.outputs.borrow().in_window;
+        if at + bytes <= end {
+            return Ok((at, None));
+        }
+        let memory = HostMemory::new(bytes)?;
+        Ok((
+            self.arena.offset_of(memory.at(0, 0)).expect("all host memory is shared"),
+            Some(memory),
+        ))
+    }
+
+    fn address(&self, at: usize) -> *mut u8 {
+        self.arena.memory.start().wrapping_add(at)
+    }
+}
+
+fn part_of(region: &Region, at: usize) -> Part {
+    let Place::Managed { index, offset, .. } = region.place() else {
+        unreachable!("native memory is not on the heap")
+    };
+    Part { region: index, offset, bytes: region.bytes(), at }
+}
+
+impl ManagedHeap for Caller {
+    unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
+        let wanted = part_of(region, 0);
+        let sent = self
+            .inputs
+            .borrow()
+            .iter()
+            .find(|it| it.region == wanted.region)
+            .map(|it| it.at + wanted.offset);
+        let (at, _memory) = match (sent, self.arena.offset_of(to)) {
+            (Some(at), _) => (at, None),
+            (None, Some(at)) => return self.request(&Answer::Read { part: Part { at, ..wanted } }),
+            (None, None) => {
+                let (at, memory) = self.room(wanted.bytes)?;
+                self.request(&Answer::Read { part: Part { at, ..wanted } })?;
+                (at, memory)
+            }
+        };
+        // SAFETY: the shared memory holds the region's bytes there, and `to` has room for them.
+        unsafe { copy::bytes(self.address(at), to, wanted.bytes) };
+        Ok(())
+    }
+
+    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+        if self.outputs.borrow().bytes >= MOST_HELD_BACK {
+            let Outputs { parts, elsewhere: _memory, .. } = self.outputs.take();
+            self.request(&Answer::Write { parts })?;
+        }
+        let (at, memory) = self.room(region.bytes())?;
+        // SAFETY: both hold the region's bytes.
+        unsafe { copy::bytes(from, self.address(at), region.bytes()) };
+        let outputs = &mut *self.outputs.borrow_mut();
+        outputs.parts.push(part_of(region, at));
+        outputs.bytes += region.bytes();
+        outputs.in_window += if memory.is_none() { region.bytes().next_multiple_of(64) } else { 0 };
+        outputs.elsewhere.extend(memory);
+        Ok(())
+    }
+
+    fn pinned(&self, _: &[(Region, bool)], _: &mut dyn FnMut(&[*mut u8])) -> Result<()> {
+        unreachable!("an indirect region is never pinned")
+    }
+
+    fn collections(&self) -> Option<u64> {
+        None
+    }
+}

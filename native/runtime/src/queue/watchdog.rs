@@ -1,0 +1,113 @@
+//! Times kernels and builds, in a process that may be ended when one overruns.
+//!
+//! Drivers do not say when a kernel really gets the device. But whatever waits, waits for something
+//! older. So only the oldest that has been started is charged for the time that passes.
+
+use crate::cl::Event;
+use crate::rank;
+use crate::sync::Mutex;
+use opencl_sys::{CL_RUNNING, CL_SUBMITTED};
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::Thread;
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Work {
+    Kernel,
+    Build,
+}
+
+struct Timed<T> {
+    work: Weak<T>,
+    spent: Duration,
+}
+
+struct Watched {
+    kernels: VecDeque<Timed<Event>>,
+    builds: VecDeque<Timed<()>>,
+    asleep: bool,
+}
+
+static WATCHED: Mutex<Watched, rank::Watchdog> =
+    Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new(), asleep: false });
+static THREAD: OnceLock<Thread> = OnceLock::new();
+
+/// `overran` must end the process.
+pub fn start(limit: Duration, overran: fn(Work) -> !) {
+    let tick = (limit / 10).clamp(Duration::from_millis(1), Duration::from_millis(50));
+    let watch = move || loop {
+        let start = Instant::now();
+        std::thread::sleep(tick);
+        // A process that was stopped has run nothing meanwhile.
+        let elapsed = start.elapsed().min(4 * tick);
+        let mut watched = WATCHED.lock();
+        if watched.charge_kernel(elapsed) > limit {
+            overran(Work::Kernel);
+        }
+        if watched.charge_build(elapsed) > limit {
+            overran(Work::Build);
+        }
+        watched.asleep = watched.kernels.is_empty() && watched.builds.is_empty();
+        if watched.asleep {
+            drop(watched);
+            std::thread::park();
+        }
+    };
+    let thread = std::thread::Builder::new().name("kernelbind-watchdog".into()).spawn(watch);
+    THREAD.get_or_init(|| thread.expect("the watchdog cannot start").thread().clone());
+}
+
+impl Watched {
+    /// Returns all that it has been charged.
+    fn charge_kernel(&mut self, elapsed: Duration) -> Duration {
+        let mut statuses = Vec::new();
+        self.kernels.retain(|timed| {
+            let status =
+                timed.work.upgrade().and_then(|event| event.status().ok()).filter(|&it| it > 0);
+            statuses.extend(status);
+            status.is_some()
+        });
+        // Not every driver reports a kernel as running.
+        let oldest = |status| statuses.iter().position(|&it| it == status);
+        oldest(CL_RUNNING)
+            .or_else(|| oldest(CL_SUBMITTED))
+            .map_or(Duration::ZERO, |index| self.kernels[index].charge(elapsed))
+    }
+
+    fn charge_build(&mut self, elapsed: Duration) -> Duration {
+        self.builds.retain(|timed| timed.work.strong_count() > 0);
+        self.builds.front_mut().map_or(Duration::ZERO, |timed| timed.charge(elapsed))
+    }
+}
+
+impl<T> Timed<T> {
+    fn charge(&mut self, elapsed: Duration) -> Duration {
+        self.spent += elapsed;
+        self.spent
+    }
+}
+
+pub(crate) fn is_on() -> bool {
+    THREAD.get().is_some()
+}
+
+pub(crate) fn watch_kernel(event: &Arc<Event>) {
+    watch(event, |watched| &mut watched.kernels);
+}
+
+/// The build lasts until the result is dropped.
+pub(crate) fn watch_build() -> Arc<()> {
+    let build = Arc::new(());
+    watch(&build, |watched| &mut watched.builds);
+    build
+}
+
+fn watch<T>(work: &Arc<T>, list: fn(&mut Watched) -> &mut VecDeque<Timed<T>>) {
+    let Some(thread) = THREAD.get() else { return };
+    let mut watched = WATCHED.lock();
+    list(&mut watched).push_back(Timed { work: Arc::downgrade(work), spent: Duration::ZERO });
+    if std::mem::take(&mut watched.asleep) {
+        thread.unpark();
+    }
+}

@@ -1,0 +1,399 @@
+package io.kernelbind.tests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.DeviceException;
+import io.kernelbind.HostArray;
+import io.kernelbind.KernelbindMXBean;
+import io.kernelbind.Name;
+import io.kernelbind.Over;
+import io.kernelbind.Program;
+import io.kernelbind.Range;
+import io.kernelbind.Scope;
+import io.kernelbind.Source;
+import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Scale;
+import io.kernelbind.testing.Threads;
+import io.kernelbind.testing.Witness;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.management.JMX;
+import javax.management.ObjectName;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** On an isolated device, a bad kernel or a dead driver costs one exception. */
+@Timeout(value = 1200, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@EnabledOnOs({OS.LINUX, OS.WINDOWS})
+@InProcess("it isolates devices itself")
+class IsolationTest {
+  @Source(
+      """
+      kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }
+      kernel void wild(global int* x, long far) { x[0] = 1; x[far] = 1; }
+      kernel void endless(global volatile int* x) { x[1] = 1; while (x[0]) {} }
+      kernel void deep(global int* x, int n) {
+        volatile int huge[400 << 20];
+        for (int i = (400 << 20) - 1; i >= 0; i -= 1024) huge[i] = n;
+        x[0] = huge[n];
+      }
+      kernel void count(global long* x) { volatile long sum = 0; for (long i = 0; i < x[0]; i++) sum += 1; }
+      kernel void scribble(global int* x, long from, long to) { for (long i = from; i < to; i++) x[i] = 0x55555555; }
+      """)
+  interface Risky extends Binding {
+    void twice(@Over Object x);
+
+    @Name("twice")
+    CompletableFuture<Void> twiceLater(@Over int[] x);
+
+    void wild(Range range, int[] x, long far);
+
+    void endless(Range range, int[] x);
+
+    void deep(Range range, int[] x, int n);
+
+    void count(Range range, long[] x);
+
+    void scribble(Range range, HostArray<int[]> x, long from, long to);
+
+    default void check() {
+      int[] x = {21};
+      twice(x);
+      assertThat(x).containsExactly(42);
+    }
+  }
+
+  static final Range ONE = Range.of(1);
+
+  final Device device = Device.best().isolated(Duration.ofSeconds(20));
+  final Scope scope = device.scope();
+
+  @AfterEach
+  void nothingIsLeft() {
+    scope.close();
+    device.trim();
+    Await.until("the helpers have ended", () -> helpers().isEmpty());
+  }
+
+  static List<ProcessHandle> helpers() {
+    return ProcessHandle.current()
+        .children()
+        .filter(
+            child ->
+                child.info().arguments().map(words -> words.length == 0).orElse(true)
+                    || child.info().command().orElse("").contains("rundll32"))
+        .toList();
+  }
+
+  private static void assumeCpu() {
+    assumeTrue(Device.best().kind() == Device.Kind.CPU);
+  }
+
+  static void assertLost(ThrowingCallable call, String... words) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(DeviceException.class, e -> assertThat(e.isDeviceLost()).isTrue())
+        .hasMessageContainingAll(words);
+  }
+
+  @Test
+  void aWildWriteCostsOneCallAndTheArraysOnTheDevice(@TempDir Path folder) throws Exception {
+    Device other = Device.best().isolated();
+    var bean =
+        JMX.newMXBeanProxy(
+            ManagementFactory.getPlatformMBeanServer(),
+            new ObjectName("io.kernelbind:type=Kernelbind"),
+            KernelbindMXBean.class);
+    try (var recording = new Recording();
+        Scope apart = other.scope()) {
+      recording.start();
+      Risky risky = scope.bind(Risky.class);
+      Risky neighbour = apart.bind(Risky.class);
+      DeviceArray<int[]> safe = apart.upload(new int[] {4});
+      HostArray<int[]> host = scope.allocateHost(int[].class, 1);
+      ByteBuffer view = host.bytes().putInt(0, 5);
+      Await.until(
+          "the bean is there",
+          () ->
+              !ManagementFactory.getPlatformMBeanServer().queryNames(null, null).stream()
+                  .noneMatch(it -> it.getDomain().equals("io.kernelbind")));
+      long restarts = bean.getRestarts();
+      int[] x = {7};
+      assertLost(
+          () -> risky.wild(ONE, x, 1L << 45),
+          "Risky.wild",
+          "helper process has ended",
+          "while it ran wild");
+      assertThat(x).containsExactly(7);
+      risky.check();
+      assertLost(host::read, "device arrays are lost");
+      assertThat(view.getInt(0)).isEqualTo(5);
+      neighbour.twice(safe);
+      assertThat(safe.read()).containsExactly(8);
+      assertThat(bean.getRestarts()).isEqualTo(restarts + 1);
+      recording.dump(folder.resolve("all.jfr"));
+      assertThat(RecordingFile.readAllEvents(folder.resolve("all.jfr")))
+          .anyMatch(
+              event ->
+                  event.getEventType().getName().equals("io.kernelbind.Restart")
+                      && event.getString("cause").contains("wild"));
+    } finally {
+      other.trim();
+    }
+  }
+
+  @Test
+  void aStackOverflowAScribbleAndACompilersCrashAreSurvived() {
+    assumeTrue(device.platform().equals("Portable Computing Language"));
+    Risky risky = scope.bind(Risky.class);
+    assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
+    risky.check();
+    assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
+    risky.check();
+    // The lanes lie before the first array in the shared memory.
+    assertLost(
+        () -> risky.scribble(ONE, scope.allocateHost(int[].class, 1), -96L << 20, -95L << 20),
+        "overwritten");
+    risky.check();
+  }
+
+  @Test
+  void theLimitCountsRunningAndNotWaiting() throws InterruptedException {
+    assumeCpu();
+    scope.bind(Risky.class).count(ONE, new long[1]);
+    Device brief = Device.best().isolated(Duration.ofSeconds(2));
+    try (Risky risky = brief.bind(Risky.class)) {
+      long[] turns = {1 << 20};
+      for (long took = 0; took < 100_000_000; turns[0] *= 2) {
+        risky.count(ONE, new long[1]);
+        long start = System.nanoTime();
+        risky.count(ONE, turns);
+        took = System.nanoTime() - start;
+      }
+      turns[0] /= 2;
+      Threads.run(20 * brief.computeUnits(), number -> risky.count(ONE, turns.clone()));
+      int[] x = {1, 0};
+      assertLost(() -> risky.endless(ONE, x), "limit of 2s", "endless");
+      assertThat(x).containsExactly(1, 0);
+      Thread.currentThread().interrupt();
+      risky.check();
+      assertThat(Thread.interrupted()).isTrue();
+    } finally {
+      brief.trim();
+    }
+  }
+
+  @Test
+  void aHelperThatHasGrownIsReplacedOnceNothingWouldBeLost() {
+    Risky risky = scope.bind(Risky.class);
+    risky.check();
+    List<ProcessHandle> first = helpers();
+    try (DeviceArray<int[]> held = device.upload(new int[] {3})) {
+      for (int i = 0; i < 64; i++) {
+        device.load(Program.of("kernel void k() {} // " + i)).dispose();
+      }
+      assertThat(held.read()).containsExactly(3);
+    }
+    risky.check();
+    assertThat(helpers()).hasSize(1).doesNotContainAnyElementsOf(first);
+  }
+
+  @Test
+  void aHelperKilledAtAnyMomentLeavesEachCallRightOrFailed() {
+    assumeTrue(OS.LINUX.isCurrentOs());
+    Jvm.of(Killing.class).withoutWitness().succeed();
+  }
+
+  static class Killing {
+    public static void main(String[] args) throws Exception {
+      Device device = Device.best().isolated(Duration.ofSeconds(60));
+      try (Risky risky = device.bind(Risky.class)) {
+        work(device, risky, new Random(0), 3);
+      }
+      device.trim();
+      long files = count(Files.list(Path.of("/proc/self/fd")));
+      var done = new AtomicBoolean();
+      var right = new AtomicInteger();
+      try (Risky risky = device.bind(Risky.class)) {
+        Threads.run(
+            9,
+            number -> {
+              var random = new Random(number);
+              for (int kills = 0; number == 8 && kills < Scale.of(8, 1000); kills++) {
+                int before = right.get();
+                // Most helpers get to work first, and some are killed as they start.
+                Await.until(
+                    "a helper runs",
+                    () -> !helpers().isEmpty() && (before % 5 == 4 || right.get() > before));
+                Thread.sleep(random.nextInt(60));
+                helpers().forEach(ProcessHandle::destroyForcibly);
+                Await.until("a call is right again", () -> before % 5 != 4 || right.get() > before);
+              }
+              done.compareAndSet(false, number == 8);
+              while (!done.get()) {
+                try {
+                  work(device, risky, random, random.nextInt(5));
+                  right.incrementAndGet();
+                } catch (DeviceException | CompletionException e) {
+                  assertThat(
+                          ((DeviceException) (e instanceof DeviceException ? e : e.getCause()))
+                              .isDeviceLost())
+                      .as("%s", e)
+                      .isTrue();
+                  Thread.sleep(1);
+                }
+              }
+            });
+      }
+      device.trim();
+      Await.collectingUntil(
+          "no process, descriptor or mapping is left",
+          () -> {
+            try {
+              return helpers().isEmpty()
+                  && count(Files.list(Path.of("/proc/self/fd"))) <= files
+                  && !Files.readString(Path.of("/proc/self/maps")).contains("kernelbind-shared");
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    }
+
+    static long count(Stream<Path> files) {
+      try (files) {
+        return files.count();
+      }
+    }
+
+    static void work(Device device, Risky risky, Random random, int kind) {
+      int[] before = random.ints(random.nextBoolean() ? 1024 : 1 << 17).toArray();
+      int[] x = before.clone();
+      try {
+        switch (kind) {
+          case 0 -> risky.twice(x);
+          case 1 -> risky.twiceLater(x).join();
+          case 2 -> device.batch(() -> risky.twice(x));
+          default -> {
+            try (DeviceArray<int[]> array =
+                kind == 3
+                    ? device.allocateHost(int[].class, x.length)
+                    : device.allocate(int[].class, x.length)) {
+              array.write(x);
+              risky.twice(array);
+              array.read(x);
+              if (array instanceof HostArray<?> host) {
+                assertThat(host.bytes().getInt(0)).isEqualTo(x[0]);
+              }
+            }
+          }
+        }
+      } catch (RuntimeException e) {
+        assertThat(x).isEqualTo(before);
+        throw e;
+      }
+      assertThat(x).isEqualTo(IntStream.of(before).map(v -> 2 * v).toArray());
+    }
+  }
+
+  @Test
+  void aKilledJvmTakesItsBusyHelperWithItAndNeverLoadedADriver() throws Exception {
+    assumeCpu();
+    Process jvm =
+        Jvm.of(Stuck.class).withoutWitness().property("kernelbind.isolate", true).builder().start();
+    try {
+      assertThat(jvm.inputReader(UTF_8).readLine()).isEqualTo("ready");
+      List<ProcessHandle> helpers = jvm.children().toList();
+      assertThat(helpers).hasSize(1);
+      if (OS.LINUX.isCurrentOs()) {
+        assertThat(Files.readString(Path.of("/proc/" + jvm.pid() + "/maps")))
+            .doesNotContain("libOpenCL");
+        // A terminal sends Ctrl-C to a process group, and the helper has its own.
+        assertThat(stat(helpers.get(0))[2]).isEqualTo("" + helpers.get(0).pid());
+      }
+      jvm.destroyForcibly();
+      Await.until(
+          "the helper has ended",
+          () -> !helpers.get(0).isAlive() || stat(helpers.get(0))[0].equals("Z"));
+    } finally {
+      jvm.destroyForcibly().waitFor();
+    }
+  }
+
+  /** From the state on. */
+  private static String[] stat(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/stat"))
+          .replaceFirst(".*\\) ", "")
+          .split(" ", -1);
+    } catch (IOException e) {
+      return new String[] {""};
+    }
+  }
+
+  static class Stuck {
+    public static void main(String[] args) {
+      Risky risky = Device.best().bind(Risky.class);
+      risky.check();
+      CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
+          .execute(() -> System.out.println("ready"));
+      risky.endless(ONE, new int[] {1, 0});
+    }
+  }
+
+  @Test
+  void aHelperThatCannotStartSaysWhyAndIsNotStartedInATightLoop() {
+    assumeTrue(Witness.isPresent());
+    String output = Jvm.of(Unstartable.class).witness("nonsense").succeed();
+    assertThat(output.lines().filter(line -> line.startsWith("The variable WITNESS is wrong")))
+        .hasSizeBetween(1, 12);
+  }
+
+  static class Unstartable {
+    public static void main(String[] args) {
+      System.setProperty("kernelbind.isolate", "true");
+      for (int i = 0; i < 100; i++) {
+        assertLost(Device::best, "cannot start", "does not understand `nonsense`");
+      }
+    }
+  }
+
+  @Test
+  void whatCannotWorkIsRefusedByName() {
+    assertThatIllegalStateException()
+        .isThrownBy(device::borrow)
+        .withMessageContainingAll("borrow", "isolated");
+    WithSums.assertRefused(() -> device.isolated(Duration.ZERO), "positive");
+    try (DeviceArray<int[]> outside = Device.best().upload(new int[1])) {
+      WithSums.assertRefused(() -> scope.bind(Risky.class).twice(outside), "(isolated)");
+    }
+  }
+}
