@@ -48,6 +48,11 @@ need_driver() {
   [[ ! -e $cache/pocl7/.installed ]] && apt_install pocl-opencl-icd || use_driver pocl7
 }
 
+# Its tests are skipped where it cannot be had.
+need_clblast() {
+  [[ $(PATH=$PATH:/sbin ldconfig -p) == *libclblast.so* ]] || apt_install libclblast1 || say "CLBlast is missing"
+}
+
 need_oclgrind() {
   have oclgrind || apt_install oclgrind || die "Oclgrind is missing. Install it with your package manager."
 }

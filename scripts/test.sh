@@ -44,6 +44,7 @@ need_test_tools() {
     need_driver
     need_layered_loader
     need valgrind
+    need_clblast
     need_oclgrind
   fi
 }

@@ -48,6 +48,8 @@ fn imports(module: &str, sources: &Sources) -> BTreeSet<String> {
     let code: String =
         code.lines().flat_map(|line| [line.split("//").next().unwrap(), " "]).collect();
     let starts = code.match_indices("crate::").chain(code.match_indices("super::"));
+    // A macro that calls itself names the root.
+    let starts = starts.filter(|(at, _)| !code[..*at].ends_with('$'));
     let starts = starts.filter(|(at, _)| !code[..*at].ends_with("::"));
     let resolve = |path: String| {
         let mut parts: Vec<_> = module.split("::").collect();

@@ -161,6 +161,15 @@ public final class Device {
     return new DeviceArray<>(this, new ArraySlice<>(context, type, length, false, true));
   }
 
+  /**
+   * As {@link #allocate(Class, long)}, but its elements are unspecified until they are written.
+   * That saves a pass over the memory and a wait.
+   */
+  public <A> DeviceArray<A> allocateUninitialized(Class<A> type, long length) {
+    return new DeviceArray<>(
+        this, new ArraySlice<>(context, ArrayType.of(type, null), length, false, false));
+  }
+
   /** A device array with the elements of a Java array of primitives or records. */
   public <A> DeviceArray<A> upload(A values) {
     @SuppressWarnings("unchecked") // An array of records or primitives has no subtypes.

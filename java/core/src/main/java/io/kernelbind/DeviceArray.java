@@ -37,6 +37,11 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
     return slice.length;
   }
 
+  /** The class of the matching Java array, such as {@code float[].class}. */
+  public final Class<A> type() {
+    return type.type();
+  }
+
   /** The device that it belongs to. */
   public final Device device() {
     return device;

@@ -7,6 +7,7 @@ import io.kernelbind.internal.binding.Expressions;
 import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.program.Appendix;
+import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Precompiler;
 import io.kernelbind.internal.program.Recipe;
 import io.kernelbind.internal.source.BuildOptions;
@@ -161,6 +162,21 @@ public final class Program {
   /** The same program, with device times in its bindings' profiles. */
   public Program profiled() {
     return new Program(recipe, true, anchor);
+  }
+
+  /**
+   * A SHA-256, in hexadecimal, of what this program is made of for a device: its code, headers,
+   * defines and options as they are now. Where its files lie does not count. It may differ from one
+   * release of Kernelbind to the next.
+   *
+   * @throws BuildException if the program cannot be read
+   */
+  public String fingerprint(Device device) {
+    try {
+      return Compiler.fingerprint(Checks.given(device, "the device").context, recipe);
+    } finally {
+      Reference.reachabilityFence(anchor);
+    }
   }
 
   /**

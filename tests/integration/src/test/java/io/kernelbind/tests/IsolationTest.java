@@ -178,11 +178,10 @@ class IsolationTest {
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
     assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
+    // The lanes lie just before a new helper's first array in the shared memory.
+    HostArray<int[]> first = scope.allocateHost(int[].class, 1);
     risky.check();
-    // The lanes lie before the first array in the shared memory.
-    assertLost(
-        () -> risky.scribble(ONE, scope.allocateHost(int[].class, 1), -96L << 20, -95L << 20),
-        "overwritten");
+    assertLost(() -> risky.scribble(ONE, first, -96L << 20, -95L << 20), "overwritten");
     risky.check();
   }
 
@@ -240,7 +239,7 @@ class IsolationTest {
         work(device, risky, new Random(0), 3);
       }
       device.trim();
-      long files = count(Files.list(Path.of("/proc/self/fd")));
+      long files = descriptors();
       var done = new AtomicBoolean();
       var right = new AtomicInteger();
       try (Risky risky = device.bind(Risky.class)) {
@@ -280,7 +279,7 @@ class IsolationTest {
           () -> {
             try {
               return helpers().isEmpty()
-                  && count(Files.list(Path.of("/proc/self/fd"))) <= files
+                  && descriptors() <= files
                   && !Files.readString(Path.of("/proc/self/maps")).contains("kernelbind-shared");
             } catch (IOException e) {
               throw new UncheckedIOException(e);
@@ -288,8 +287,8 @@ class IsolationTest {
           });
     }
 
-    static long count(Stream<Path> files) {
-      try (files) {
+    static long descriptors() throws IOException {
+      try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"))) {
         return files.count();
       }
     }

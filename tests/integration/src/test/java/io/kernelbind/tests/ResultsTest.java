@@ -41,7 +41,7 @@ class ResultsTest extends WithSums {
       kernel void maybe(global int* x, global const int* add) { x[AT] += add ? add[0] : -1; }
       kernel void wide(long a, uchar b, double c, global long* y) { *y = a + b + c; }
       """)
-  interface Short extends Binding {
+  interface Brief extends Binding {
     void place(@Over int[] x);
 
     void place(@Over int[][] x);
@@ -88,11 +88,11 @@ class ResultsTest extends WithSums {
     long wide(Range range, Object a, Object b, Object c);
   }
 
-  Short kernels;
+  Brief kernels;
 
   @BeforeEach
   void bindShortMethods() {
-    kernels = own(device.bind(Short.class));
+    kernels = own(device.bind(Brief.class));
   }
 
   @Test
@@ -154,11 +154,11 @@ class ResultsTest extends WithSums {
   void badRowsAndResultsAreRefusedWithTheirRemedy() {
     int[] row = {1};
     assertRefused(
-        () -> kernels.place(new int[][] {{1}, {2, 3}}), "Short.place", "'x'", "ragged", "row 1");
+        () -> kernels.place(new int[][] {{1}, {2, 3}}), "Brief.place", "'x'", "ragged", "row 1");
     assertRefused(() -> kernels.place(new int[][] {{1}, null}), "row 1 is null");
     assertRefused(() -> kernels.place(new int[][] {row, row}), "one row twice");
     assertRefused(() -> kernels.twice(new int[][] {row}, row), "overlaps");
-    assertRefused(() -> kernels.ids(Range.of(4)), "Short.ids", "1 dimension");
+    assertRefused(() -> kernels.ids(Range.of(4)), "Brief.ids", "1 dimension");
     assertRefused(() -> kernels.flatIds(Range.of(1L << 31)), "result", "DeviceArray");
   }
 
@@ -221,10 +221,10 @@ class ResultsTest extends WithSums {
   void aScopeDisposesOfWhatItMadeAndOfResults() {
     DeviceArray<int[]> kept;
     DeviceArray<int[]> middle;
-    Short scoped;
+    Brief scoped;
     Scope scope = device.scope();
     try (scope) {
-      scoped = scope.bind(Short.class);
+      scoped = scope.bind(Brief.class);
       middle = scoped.twice(scope.upload(new int[] {1, 2}).slice(1, 1));
       kept = own(scope.keep(scoped.twice(middle)));
       assertRefused(() -> scope.keep(kept), "not in this scope");
@@ -254,7 +254,7 @@ class ResultsTest extends WithSums {
   @Test
   void bindListsEveryWrongShortForm() {
     assertRefused(
-        () -> device.bind(Wrong.class, Program.of(Short.class)),
+        () -> device.bind(Wrong.class, Program.of(Brief.class)),
         "marked @Over",
         "range twice",
         "its result 'n'",

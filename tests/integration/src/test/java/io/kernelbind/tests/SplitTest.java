@@ -141,7 +141,7 @@ class SplitTest {
   void idsHalosAndShortLastPieces(String budget, String way) {
     Pieces pieces = bind(budget, way);
     checkLines(pieces, new Random(budget.hashCode()), Scale.of(4, 50));
-    assertThat(launches()).isGreaterThan(4 * Scale.of(4, 50));
+    assertThat(launches()).isGreaterThan(4L * Scale.of(4, 50));
     assertThat(pieces.profile().calls()).isEqualTo(Scale.of(4, 50));
   }
 
@@ -162,7 +162,9 @@ class SplitTest {
   @Test
   void aVolumeSeesItsWholeDepth() {
     int[][][] x = new int[97][8][32];
-    Stream.of(x).flatMap(Stream::of).forEach(row -> Arrays.setAll(row, i -> row.hashCode() * i));
+    Stream.of(x)
+        .flatMap(Stream::of)
+        .forEach(row -> Arrays.setAll(row, i -> System.identityHashCode(row) * i));
     int[][][] whole = bind("", "").volume(x);
     int[][][] pieced = new int[97][8][32];
     bind("32k", "").volume(x, pieced);

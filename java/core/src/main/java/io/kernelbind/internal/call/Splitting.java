@@ -167,7 +167,7 @@ public final class Splitting {
               "it has a halo, and its memory is written; declare it const, and write other"
                   + " memory"));
     }
-    if (whole || elements == 0 && tiles > 0) {
+    if (whole || (elements == 0 && tiles > 0)) {
       return null;
     }
     if (elements > 0) {

@@ -4,14 +4,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** The members of a scope. Thread-safe. */
 public final class Disposables {
   private record Member(long number, Runnable dispose, BooleanSupplier isDisposed) {}
 
-  private final Map<Object, Member> members = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Member> members = new IdentityHashMap<>();
   private long added;
 
   /** At this size it forgets the members that have been disposed of one by one. */

@@ -68,7 +68,7 @@ public final class ReleaseHooks {
     }
     running.lock();
     try {
-      for (Long context : contexts) {
+      for (Long context : List.copyOf(contexts)) {
         // A hook may itself trim the device.
         if (!inHooks && !Native.isContextInUse(context)) {
           inHooks = true;

@@ -33,7 +33,7 @@ public final class ArraySlice<A> {
   /** The count at which its ancestors were last seen open, so that few uses need look at them. */
   private volatile long checkedAt = -1;
 
-  /** Allocates an array. Unless it is {@code zeroed}, the next command must write all of it. */
+  /** Allocates an array. Unless it is {@code zeroed}, it holds whatever its memory last held. */
   public ArraySlice(
       DeviceContext device, ArrayType<A> type, long length, boolean onHost, boolean zeroed) {
     long bytes =

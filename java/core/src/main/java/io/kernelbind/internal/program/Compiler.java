@@ -16,10 +16,14 @@ import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Includes;
+import io.kernelbind.internal.source.LineMap;
 import io.kernelbind.internal.source.Quotes;
 import io.kernelbind.internal.source.SourceReader;
 import io.kernelbind.internal.source.SourceText;
 import io.kernelbind.internal.telemetry.Telemetry;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -68,6 +72,27 @@ public final class Compiler {
     return built;
   }
 
+  /** A digest of a program's code and options. */
+  public static String fingerprint(DeviceContext device, Recipe recipe) {
+    SourceReader files = readerOf(recipe);
+    byte[] code =
+        recipe.form() == Form.SOURCE
+            ? LineMap.strip(join(() -> device, recipe, files)).getBytes(UTF_8)
+            : files.require(recipe.root());
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      digest.update((recipe.options().driverLine() + "\n").getBytes(UTF_8));
+      return HexFormat.of().formatHex(digest.digest(code));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+
+  private static SourceReader readerOf(Recipe recipe) {
+    return new SourceReader(
+        recipe.form() == Form.SOURCE ? SourceText.MAX_SIZE : ModuleFile.MAX_SIZE);
+  }
+
   private static void warn(String origin, Code code, String log) {
     String text = code.form() == Form.SOURCE ? new String(code.bytes(), UTF_8) : "";
     List<Diagnostic> warnings = BuildLog.parse(log, text);
@@ -83,8 +108,7 @@ public final class Compiler {
     Recipe recipe = key.recipe();
     String origin = recipe.root().name();
     String options = recipe.options().driverLine();
-    SourceReader files =
-        new SourceReader(recipe.form() == Form.SOURCE ? SourceText.MAX_SIZE : ModuleFile.MAX_SIZE);
+    SourceReader files = readerOf(recipe);
     Built built =
         switch (recipe.form()) {
           case SOURCE -> source(device, origin, join(() -> device, recipe, files), options, timed);

@@ -81,6 +81,9 @@ final class HeaderSearch {
         places.add(root.sibling("/" + name));
       }
     }
+    if (name.startsWith("kernelbind/")) {
+      places.add(SourceLocation.of(HeaderSearch.class, "/io/kernelbind/include/" + name));
+    }
     Set<SourceLocation> distinct = new LinkedHashSet<>();
     for (SourceLocation place : places) {
       if (place != null) {

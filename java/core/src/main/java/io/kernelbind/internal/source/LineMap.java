@@ -61,6 +61,11 @@ public final class LineMap {
     return joined.replaceAll("(?m)^(#line \\d+ \")" + Pattern.quote(escape(folder)), "$1");
   }
 
+  /** Drops the marks, and with them the names of the files. */
+  public static String strip(String joined) {
+    return joined.replaceAll("(?m)^#(line \\d+ \"|error \"" + ERROR + ").*$", "");
+  }
+
   /** Keeps a directive that has been replaced, to be shown in messages. */
   static String original(String directive) {
     return ORIGINAL + "#" + directive + " \t.\n";

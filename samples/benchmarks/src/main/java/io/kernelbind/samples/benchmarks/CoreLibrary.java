@@ -89,6 +89,20 @@ final class CoreLibrary implements Library {
           ONE_DEVICE,
           ALL_DEVICES ->
           new SplitTrials(device).open(task, size);
+      case SUM,
+          MIN,
+          SCAN,
+          HISTOGRAM,
+          FILTER,
+          SORT,
+          SORT_PAIRS,
+          ARRAY_SCAN,
+          ARRAY_FILTER,
+          ARRAY_SORT,
+          JDK_SCAN,
+          JDK_FILTER,
+          JDK_SORT ->
+          new AlgorithmTrials(device, size).open(task);
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);
       default -> new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
     };

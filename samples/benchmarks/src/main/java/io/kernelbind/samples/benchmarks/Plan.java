@@ -9,6 +9,7 @@ import io.kernelbind.samples.benchmarks.Workload.Comparison;
 import io.kernelbind.samples.benchmarks.Workload.Jvms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every workload. */
 final class Plan {
@@ -33,6 +34,7 @@ final class Plan {
     all.addAll(forGpu());
     all.addAll(forCpu());
     all.addAll(onRequest());
+    all.addAll(algorithms());
     return all;
   }
 
@@ -42,6 +44,35 @@ final class Plan {
         new Workload(
             "budget-8GiB", Jvms.NEW, ours(Task.BUDGETED_SEGMENTS, Task.SPLIT_SEGMENTS, 4096 * MIB)),
         new Workload("devices", Jvms.KEPT, ours(Task.ALL_DEVICES, Task.ONE_DEVICE, 4 * MIB)));
+  }
+
+  /** On device arrays beside a copy, and on Java arrays beside the JDK. They run only by name. */
+  private static List<Workload> algorithms() {
+    List<Workload> workloads = new ArrayList<>();
+    for (int power : new int[] {20, 26}) {
+      Comparison[] all =
+          Stream.of(
+                  Task.SUM,
+                  Task.MIN,
+                  Task.SCAN,
+                  Task.HISTOGRAM,
+                  Task.FILTER,
+                  Task.SORT,
+                  Task.SORT_PAIRS)
+              .map(task -> ours(task, Task.RESIDENT_COPY, 1 << power))
+              .toArray(Comparison[]::new);
+      workloads.add(new Workload("algorithms-" + power, Jvms.KEPT, all));
+    }
+    for (int power = 12; power <= 24; power += 2) {
+      workloads.add(
+          new Workload(
+              "jdk-" + power,
+              Jvms.KEPT,
+              ours(Task.ARRAY_SCAN, Task.JDK_SCAN, 1 << power),
+              ours(Task.ARRAY_FILTER, Task.JDK_FILTER, 1 << power),
+              ours(Task.ARRAY_SORT, Task.JDK_SORT, 1 << power)));
+    }
+    return workloads;
   }
 
   private List<Workload> speed() {

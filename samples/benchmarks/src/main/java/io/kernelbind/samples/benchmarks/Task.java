@@ -62,6 +62,22 @@ enum Task {
   ONE_DEVICE(", one device"),
   /** The same, shared by all the devices of the same name. */
   ALL_DEVICES(", all such devices"),
+  /** Each runs an algorithm on that many random floats that stay on the device. */
+  SUM(", sum"),
+  MIN(", min"),
+  SCAN(", scan"),
+  HISTOGRAM(", 256 bins"),
+  FILTER(", filter"),
+  SORT(", sort"),
+  SORT_PAIRS(", sort of pairs"),
+  /** The same on a Java array. */
+  ARRAY_SCAN(", scan of a Java array"),
+  ARRAY_FILTER(", filter of a Java array"),
+  ARRAY_SORT(", sort of a Java array"),
+  /** The same with what the JDK has. */
+  JDK_SCAN("A loop"),
+  JDK_FILTER("A loop"),
+  JDK_SORT("Arrays.parallelSort"),
   /** Opens that many bindings at once, calls each, and disposes of them. */
   BINDINGS("");
 

@@ -39,7 +39,7 @@ interface Palette extends Binding {
       for (int i = 0; i < colours.length; i++) {
         Sum s = sum(pixels, labels, i);
         long n = s.count;
-        colours[i] = n == 0 ? colours[i] : (int) (s.r / n << 16 | s.g / n << 8 | s.b / n);
+        colours[i] = n == 0 ? colours[i] : (int) (s.r / n * 65536 + s.g / n * 256 + s.b / n);
       }
     }
   }

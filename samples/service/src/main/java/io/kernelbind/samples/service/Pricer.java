@@ -7,21 +7,17 @@ import io.kernelbind.Source;
 /** Prices a call on the average of twelve prices, an Asian option, by simulating 2,048 paths. */
 @Source(
     """
-    float uniform(uint *state) {
-      *state = *state * 747796405u + 2891336453u;
-      uint word = ((*state >> ((*state >> 28) + 4)) ^ *state) * 277803737u;
-      return ((((word >> 22) ^ word) >> 9) + 0.5f) * 0x1p-23f;
-    }
+    #include <kernelbind/random.h>
 
     // Each item follows one path and its mirror image.
     kernel void simulate(float spot, float strike, float years, float volatility, float rate,
                          global float *payoffs) {
-      uint state = get_global_id(0) * 2654435761u;
+      float draws[12];
+      for (int i = 0; i < 3; i++) vstore4(kb_normal_float4(get_global_id(0), i), i, draws);
       float step = years / 12, drift = (rate - volatility * volatility / 2) * step;
       float2 growth = 0, sum = 0;
       for (int month = 0; month < 12; month++) {
-        float radius = sqrt(-2 * log(uniform(&state)));
-        float shock = volatility * sqrt(step) * radius * cospi(2 * uniform(&state));
+        float shock = volatility * sqrt(step) * draws[month];
         growth += drift + (float2)(shock, -shock);
         sum += exp(growth);
       }

@@ -1,15 +1,19 @@
 package io.kernelbind.samples.sgemm;
 
 import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
 import io.kernelbind.KernelbindException;
-import io.kernelbind.Profile;
+import io.kernelbind.Scope;
 import io.kernelbind.Usage;
 import io.kernelbind.samples.Report;
 import io.kernelbind.samples.Sample;
+import io.kernelbind.tuner.Tuning;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +25,21 @@ import picocli.CommandLine.Option;
         "Multiplies two random matrices. Each round sets up, multiplies and tears down on a thread"
             + " of its own. With KERNELBIND_LINGER=0, nothing is cached between rounds.")
 public final class Sgemm extends Sample {
-  private static final int TIMED_RUNS = 3;
+  private static final int TIMED_RUNS = 9;
+
+  enum Peer {
+    CLBLAST
+  }
+
+  private interface Product {
+    void multiply(
+        int m,
+        int k,
+        int n,
+        DeviceArray<float[]> a,
+        DeviceArray<float[]> b,
+        DeviceArray<float[]> c);
+  }
 
   @Option(
       names = "--size",
@@ -31,6 +49,21 @@ public final class Sgemm extends Sample {
       converter = Positive.class,
       description = "Multiply M x K by K x N. Default: 1024.")
   private @Nullable List<Integer> size;
+
+  @Option(
+      names = "--tune",
+      arity = "0..1",
+      paramLabel = "TRIALS",
+      fallbackValue = "60",
+      converter = Positive.class,
+      description = "Try so many of the kernel's 243 shapes, and time the best too. Default: 60.")
+  private int trials;
+
+  @Option(names = "--keep", paramLabel = "FILE", description = "Keep what --tune finds in a file.")
+  private @Nullable Path keep;
+
+  @Option(names = "--with", paramLabel = "clblast", description = "Time CLBlast's product too.")
+  private @Nullable Peer peer;
 
   private int roundsThatLeftNothing;
 
@@ -45,7 +78,29 @@ public final class Sgemm extends Sample {
     Matrix a = Matrix.random(sides.get(0), sides.get(1), 1);
     Matrix b = Matrix.random(sides.get(1), sides.get(2), 2);
     Device device = device();
-    Matrix product = measure(device, a, b, report);
+    report.note("%dx%d by %dx%d on %s", a.rows, a.columns, b.rows, b.columns, device.name());
+    Matrix product;
+    try (var multiplier = new Multiplier(device)) {
+      product = measure("Untuned", multiplier::multiply, a, b, report);
+    }
+    if (peer != null) {
+      measure("CLBlast", new ClBlast(device)::multiply, a, b, report);
+    }
+    if (trials > 0) {
+      Tuning tuning =
+          Multiplier.tune(
+              device,
+              a,
+              b,
+              tuner ->
+                  (keep == null ? tuner : tuner.keepIn(keep))
+                      .limit(trials)
+                      .progress(System.err::println));
+      try (var multiplier = new Multiplier(device, tuning.best()::get)) {
+        measure("Tuned", multiplier::multiply, a, b, report);
+      }
+      report.note("%s", tuning);
+    }
 
     repeat(
         report,
@@ -70,29 +125,21 @@ public final class Sgemm extends Sample {
     }
   }
 
-  /** Reports the rate of the kernel alone, at its best of a few runs, and returns the product. */
-  private static Matrix measure(Device device, Matrix a, Matrix b, Report report) {
-    try (var multiplier = new Multiplier(device)) {
-      Matrix product = multiplier.multiply(a, b);
-      for (int i = 1; i < TIMED_RUNS; i++) {
-        product = multiplier.multiply(a, b);
+  /** Reports the rate on device arrays, at its best of a few runs, and returns the product. */
+  private Matrix measure(String name, Product way, Matrix a, Matrix b, Report report) {
+    var product = new Matrix(a.rows, b.columns);
+    try (Scope scope = device().scope()) {
+      var on = Stream.of(a, b, product).map(matrix -> scope.upload(matrix.values)).toList();
+      long least = Long.MAX_VALUE;
+      for (int i = 0; i < TIMED_RUNS; i++) {
+        long start = System.nanoTime();
+        way.multiply(a.rows, a.columns, b.columns, on.get(0), on.get(1), on.get(2));
+        least = Math.min(least, System.nanoTime() - start);
       }
-      long nanoseconds =
-          multiplier.profile().latest().stream()
-              .flatMap(call -> call.events().stream())
-              .filter(event -> event.kind() == Profile.Event.Kind.KERNEL)
-              .mapToLong(event -> event.end() - event.start())
-              .min()
-              .orElseThrow();
+      on.get(2).read(product.values);
       report.note(
-          "%dx%d by %dx%d on %s: %,.1f GFLOP/s, relative error %.1e",
-          a.rows,
-          a.columns,
-          b.rows,
-          b.columns,
-          device.name(),
-          2.0 * a.rows * a.columns * b.columns / nanoseconds,
-          product.errorAsProductOf(a, b));
+          "%s: %,.1f GFLOP/s, relative error %.1e",
+          name, 2.0 * a.rows * a.columns * b.columns / least, product.errorAsProductOf(a, b));
       return product;
     }
   }

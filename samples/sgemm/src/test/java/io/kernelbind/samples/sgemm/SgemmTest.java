@@ -9,7 +9,9 @@ import io.kernelbind.testing.Printed;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -74,11 +76,21 @@ class SgemmTest {
     assertThat(run(arguments).refusal()).contains(cause);
   }
 
+  @Test
+  void tunesOnceAndThenRemembers(@TempDir Path folder) throws Exception {
+    String[] arguments = {"--size=33", "--tune=2", "--keep=" + folder.resolve("tuning.txt")};
+    assertThat(Printed.by(() -> new Sgemm().execute(arguments)).success())
+        .contains("Untuned: ", "Tuned: ", " us  ITEMS_X=8 ITEMS_Y=4")
+        .doesNotContain("left out");
+    assertThat(Printed.by(() -> new Sgemm().execute(arguments)).success())
+        .contains("as tuned before");
+  }
+
   private static Printed run(String arguments) throws Exception {
     return Printed.by(() -> new Sgemm().execute(arguments.split(" ")));
   }
 
-  private static Matrix product(Matrix a, Matrix b) {
+  static Matrix product(Matrix a, Matrix b) {
     var c = new Matrix(a.rows, b.columns);
     for (int i = 0; i < c.rows; i++) {
       for (int j = 0; j < c.columns; j++) {

@@ -1,0 +1,133 @@
+package io.kernelbind.algorithms;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Program;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Builds each program when it is first used, and keeps those that were used last. Thread-safe. */
+final class Programs implements AutoCloseable {
+  private static final int MOST_KEPT = 128;
+
+  /** {@code defines} has names and their texts in turn. */
+  private record Key(Class<?> type, Element element, List<String> defines) {}
+
+  private static final class Entry {
+    final Binding binding;
+
+    /** Counts the calls that use it, and this cache while it is kept. */
+    final AtomicInteger users = new AtomicInteger(2);
+
+    Entry(Binding binding) {
+      this.binding = binding;
+    }
+
+    void release() {
+      if (users.decrementAndGet() == 0) {
+        binding.dispose();
+      }
+    }
+  }
+
+  final Device device;
+  final Shape shape;
+  private final Map<Key, Entry> kept = new LinkedHashMap<>(16, 0.75f, true);
+  private volatile boolean closed;
+
+  Programs(Device device, Shape shape) {
+    this.device = device;
+    this.shape = shape;
+  }
+
+  /** Gives {@code work} a binding for the elements of {@code x}, with further defines. */
+  <B extends Binding, R> R with(
+      Class<B> type, Operand x, List<String> defines, Function<B, R> work) {
+    var key = new Key(type, x.element(), defines);
+    Entry entry = find(key);
+    if (entry == null) {
+      entry = keep(key, new Entry(device.bind(type, program(key))));
+    }
+    try {
+      return work.apply(type.cast(entry.binding));
+    } finally {
+      entry.release();
+    }
+  }
+
+  /** As {@link #with}, for work that only queues calls. They share one wait. */
+  <B extends Binding> void batch(Class<B> type, Operand x, List<String> defines, Consumer<B> work) {
+    with(
+        type,
+        x,
+        defines,
+        binding -> {
+          device.batch(() -> work.accept(binding));
+          return binding;
+        });
+  }
+
+  DeviceArray<?> scratch(Element element, long length) {
+    return device.allocateUninitialized(element.arrayType, length);
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw new IllegalStateException("the Algorithms have been closed");
+    }
+  }
+
+  private Program program(Key key) {
+    Program program =
+        Program.of(key.type())
+            .define("T", key.element().inC)
+            .define("BYTES", key.element().bytes)
+            .define("FLOATING", key.element().isFloating())
+            .define("GROUP", shape.group)
+            .define("NVIDIA", shape == Shape.NVIDIA);
+    for (int i = 0; i < key.defines().size(); i += 2) {
+      program = program.define(key.defines().get(i), key.defines().get(i + 1));
+    }
+    return program.option(System.getProperty("x.option", "-DX_NONE"));
+  }
+
+  private synchronized @Nullable Entry find(Key key) {
+    checkOpen();
+    Entry entry = kept.get(key);
+    if (entry != null) {
+      entry.users.incrementAndGet();
+    }
+    return entry;
+  }
+
+  private Entry keep(Key key, Entry entry) {
+    Entry dropped;
+    synchronized (this) {
+      dropped = closed ? entry : kept.put(key, entry);
+      if (kept.size() > MOST_KEPT) {
+        dropped = kept.remove(kept.keySet().iterator().next());
+      }
+    }
+    if (dropped != null) {
+      dropped.release();
+    }
+    return entry;
+  }
+
+  @Override
+  public void close() {
+    List<Entry> all;
+    synchronized (this) {
+      closed = true;
+      all = List.copyOf(kept.values());
+      kept.clear();
+    }
+    all.forEach(Entry::release);
+  }
+}

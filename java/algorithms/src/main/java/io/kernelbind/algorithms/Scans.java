@@ -1,0 +1,72 @@
+package io.kernelbind.algorithms;
+
+import io.kernelbind.Binding;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
+import java.util.List;
+
+/** Prefix sums: in two passes, or in one where a work-group may wait for another. */
+final class Scans {
+  @Source(resource = "scan.cl")
+  interface TwoPasses extends Binding {
+    void sumSpans(Range range, Object x, long n, long span, Object sums);
+
+    void scanSpans(Range range, Object x, long n, long span, Object sums, int exclusive);
+  }
+
+  @Source(resource = "scan.cl")
+  interface OnePass extends Binding {
+    void scanOnce(Range range, Object x, long n, DeviceArray<long[]> states, int exclusive);
+  }
+
+  private final Programs programs;
+  private final boolean onePass;
+
+  Scans(Programs programs, boolean onePass) {
+    this.programs = programs;
+    this.onePass = onePass;
+  }
+
+  void scan(Operand x, boolean exclusive) {
+    if (x.length() == 0) {
+      return;
+    }
+    Element element = x.element();
+    Element sum = Reductions.sumType(programs, element);
+    int tile =
+        (programs.shape == Shape.NVIDIA ? Integer.getInteger("x.scanTile", 32 << 10) : 16 << 10)
+            / element.bytes;
+    List<String> defines =
+        element.isFloating()
+            ? List.of("TILE", "" + tile, "SUM", sum.inC)
+            : List.of("TILE", "" + tile, "SUM", element.bitsInC(), "T", element.bitsInC());
+    int flag = exclusive ? 1 : 0;
+    if (onePass) {
+      long tiles = Shape.ceilDiv(x.length(), tile);
+      try (var states =
+          programs.device.allocateUninitialized(long[].class, 1 + tiles * element.bytes / 4)) {
+        programs.batch(
+            OnePass.class,
+            x,
+            defines,
+            pass -> {
+              states.fill(0L);
+              pass.scanOnce(programs.shape.range(tiles), x.array(), x.length(), states, flag);
+            });
+      }
+    } else {
+      Shape.Grid grid = programs.shape.grid(programs.device, x, 8, tile);
+      try (var sums = programs.scratch(sum, grid.groups())) {
+        programs.batch(
+            TwoPasses.class,
+            x,
+            defines,
+            passes -> {
+              passes.sumSpans(grid.range(), x.array(), x.length(), grid.span(), sums);
+              passes.scanSpans(grid.range(), x.array(), x.length(), grid.span(), sums, flag);
+            });
+      }
+    }
+  }
+}

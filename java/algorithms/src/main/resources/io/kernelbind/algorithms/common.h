@@ -1,0 +1,107 @@
+// What all the algorithms share. Java defines:
+//   T, BYTES, FLOATING  the elements' type, its size, and whether it is float or double
+//   GROUP               the items of a work-group: 256 on a GPU, and 1 on a CPU
+//   NVIDIA              whether inline PTX may be used, and groups may wait for earlier ones
+// Each group takes one span of the array, whose length is a multiple of any tile's.
+#include <kernelbind/group.h>
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define ME ((uint)get_local_id(0))
+#define BEGIN (get_group_id(0) * span)
+#define END min(n, BEGIN + span)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define UNROLL _Pragma("unroll")
+#define JOIN(a, b) JOIN_(a, b)
+#define JOIN_(a, b) a##b
+
+#if BYTES == 8
+#define U ulong
+#define S long
+#define INFINITE_BITS 0x7FF0000000000000UL
+#else
+#define U uint
+#define S int
+#define INFINITE_BITS 0x7F800000u
+#endif
+
+#define SIGN ((U)1 << (8 * sizeof(U) - 1))
+#define BITS(x) JOIN(as_, U)(x)
+#define FROM_BITS(bits) JOIN(as_, T)(bits)
+
+#if GROUP == 1
+#define COUNT(at) ((*(at))++)
+#else
+#define COUNT(at) atomic_inc(at)
+#endif
+
+#if BYTES > 1
+// An unsigned number that orders elements as java.util.Arrays does. All NaNs are equal, and last.
+KB_INLINE U keyOf(T x) {
+  U bits = BITS(x);
+#if FLOATING
+  return (bits & ~SIGN) > INFINITE_BITS ? ~(U)0 : bits ^ ((U)((S)bits >> (8 * BYTES - 1)) | SIGN);
+#else
+  return bits ^ SIGN;
+#endif
+}
+#endif
+
+// FOR_EACH(x, statements) runs the statements, in no fixed order, on each `value` and its `index`
+// in this group's span.
+#if GROUP == 1
+
+#define FOR_EACH(x, ...)                                     \
+  for (ulong index = BEGIN, end = END; index < end; index++) { \
+    T value = x[index];                                      \
+    __VA_ARGS__                                              \
+  }
+
+#else
+
+// What one instruction can load.
+#if BYTES == 1
+#define LANES 16
+#elif BYTES == 4
+#define LANES 4
+#else
+#define LANES 2
+#endif
+
+typedef struct {
+  T at[LANES];
+} Pack;
+
+KB_INLINE Pack unpack(uint4 bits) {
+  Pack pack;
+  JOIN(vstore, LANES)(JOIN(as_, JOIN(T, LANES))(bits), 0, pack.at);
+  return pack;
+}
+
+KB_INLINE uint4 bitsOf(Pack pack) { return as_uint4(JOIN(vload, LANES)(0, pack.at)); }
+
+#define PACK_AT(x, index) (*(global uint4*)((x) + (index)))
+#define STRIDE (GROUP * LANES)
+
+// It goes from the end, so that a second pass finds the span's start still in the cache.
+#define FOR_EACH(x, ...)                                                        \
+  {                                                                             \
+    ulong begin = BEGIN, end = END, top = end - (end - begin) % (4 * STRIDE);   \
+    for (ulong index = top + ME; index < end; index += GROUP) {                 \
+      T value = x[index];                                                       \
+      __VA_ARGS__                                                               \
+    }                                                                           \
+    for (; top > begin; top -= 4 * STRIDE) {                                    \
+      ulong first = top - 4 * STRIDE + ME * LANES;                              \
+      Pack packs[4];                                                            \
+      UNROLL for (int p = 0; p < 4; p++) packs[p] = unpack(PACK_AT(x, first + p * STRIDE)); \
+      UNROLL for (int p = 0; p < 4; p++) {                                      \
+        UNROLL for (int lane = 0; lane < LANES; lane++) {                       \
+          ulong index = first + p * STRIDE + lane;                              \
+          T value = packs[p].at[lane];                                          \
+          __VA_ARGS__                                                           \
+        }                                                                       \
+      }                                                                         \
+    }                                                                           \
+  }
+
+#endif

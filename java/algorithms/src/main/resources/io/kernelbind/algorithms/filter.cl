@@ -1,0 +1,69 @@
+// Keeps the elements for which PREDICATE holds, in order. It calls the element NAME.
+#include "common.h"
+
+KB_INLINE bool keeps(T NAME, long index, ulong kb_bound) { return (PREDICATE) != 0; }
+
+KERNEL count(global const T* x, ulong n, ulong span, ulong bound, global ulong* counts) {
+  local uint scratch[GROUP];
+  uint count = 0;
+  FOR_EACH(x, count += keeps(value, index, bound);)
+  count = kb_group_reduce_add_uint(count, scratch);
+  if (ME == 0) counts[get_group_id(0)] = count;
+}
+
+// A group writes from its own start up to the next one's, and no further even if x has changed.
+KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const ulong* starts,
+               global T* kept) {
+  ulong next = starts[get_group_id(0)], limit = starts[get_group_id(0) + 1];
+#if GROUP == 1
+  for (ulong i = BEGIN, end = END; i < end && next < limit; i++) {
+    // Writing every element spares a branch that cannot be predicted.
+    kept[next] = x[i];
+    next += keeps(x[i], i, bound);
+  }
+#else
+  local T tile[4 * STRIDE];
+  local ulong scratch[GROUP];
+  for (ulong at = BEGIN, end = END; at < end; at += 4 * STRIDE) {
+    Pack packs[4];
+    uint left = min(end - at, (ulong)(4 * STRIDE)), chosen = 0;
+    if (left == 4 * STRIDE) {
+      UNROLL for (int p = 0; p < 4; p++) packs[p] = unpack(PACK_AT(x + at, p * STRIDE + ME * LANES));
+    } else {
+      UNROLL for (int j = 0; j < 4 * LANES; j++) {
+        packs[j / LANES].at[j % LANES] = x[at + min(j / LANES * STRIDE + ME * LANES + j % LANES, left - 1)];
+      }
+    }
+    // One scan serves the tile's four rows of packs, with 16 bits for each.
+    ulong counts = 0, totals;
+    UNROLL for (int p = 0; p < 4; p++) {
+      uint row = 0;
+      UNROLL for (int lane = 0; lane < LANES; lane++) {
+        uint i = p * STRIDE + ME * LANES + lane;
+        row |= (uint)(i < left && keeps(packs[p].at[lane], at + i, bound)) << lane;
+      }
+      chosen |= row << p * LANES;
+      counts |= (ulong)popcount(row) << 16 * p;
+    }
+    counts = kb_group_scan_add_ulong(counts, scratch, &totals);
+    uint total = 0;
+    UNROLL for (int p = 0; p < 4; p++) {
+      uint to = total + (ushort)(counts >> 16 * p);
+      UNROLL for (int lane = 0; lane < LANES; lane++) {
+        if (chosen >> (p * LANES + lane) & 1) tile[to++] = packs[p].at[lane];
+      }
+      total += (ushort)(totals >> 16 * p);
+    }
+    SYNC;
+    total = min((ulong)total, limit - next);
+    for (uint i = ME; i < total; i += GROUP) kept[next + i] = tile[i];
+    next += total;
+  }
+#endif
+}
+
+// The last of `sorted` in reverse, and `filler` when they run out.
+kernel void reverse(global const T* sorted, ulong n, T filler, ulong k, global T* top) {
+  ulong i = get_global_id(0);
+  if (i < k) top[i] = i < n ? sorted[n - 1 - i] : filler;
+}

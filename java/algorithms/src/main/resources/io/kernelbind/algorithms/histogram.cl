@@ -1,0 +1,77 @@
+// Each group counts in local memory if the bins fit, and adds its counts to those in `counts`.
+#include "common.h"
+
+#define LOCAL_BINS 4096
+
+// A 64-bit addition out of 32-bit atomics, which every device has.
+KB_INLINE void add(global ulong* count, uint more) {
+  volatile global uint* halves = (volatile global uint*)count;
+  if (more != 0 && atomic_add(halves, more) > UINT_MAX - more) atomic_inc(halves + 1);
+}
+
+// `bin` is an expression of `value`. What is in no bin gives `bins`.
+#define HISTOGRAM(bin)                                                   \
+  local uint ours[LOCAL_BINS];                                           \
+  uint near = bins <= LOCAL_BINS ? bins : 0;                             \
+  for (uint i = ME; i < near; i += GROUP) ours[i] = 0;                   \
+  SYNC;                                                                  \
+  if (near > 0) {                                                        \
+    FOR_EACH(x, uint at = bin; if (at < bins) COUNT(ours + at);)         \
+  } else {                                                               \
+    for (ulong index = BEGIN + ME; index < END; index += GROUP) {        \
+      T value = x[index];                                                \
+      uint at = bin;                                                     \
+      if (at < bins) add(counts + at, 1);                                \
+    }                                                                    \
+  }                                                                      \
+  SYNC;                                                                  \
+  for (uint i = ME; i < near; i += GROUP) add(counts + i, ours[i]);
+
+#if FLOATING
+
+KB_INLINE uint binOf(T x, uint bins, T from, T to, T scale) {
+  return x >= from && x < to ? min((uint)((x - from) * scale), bins - 1) : bins;
+}
+
+KERNEL even(global const T* x, ulong n, ulong span, uint bins, T from, T to, T scale,
+            global ulong* counts) {
+  HISTOGRAM(binOf(value, bins, from, to, scale))
+}
+
+#else
+
+// Whether a * b > c * d, in 128 bits.
+KB_INLINE bool exceeds(ulong a, ulong b, ulong c, ulong d) {
+  ulong high = mul_hi(a, b), other = mul_hi(c, d);
+  return high != other ? high > other : a * b > c * d;
+}
+
+// Exactly (x - from) * bins / width. Division is slow, so it corrects an estimate.
+KB_INLINE uint binOf(long x, uint bins, long from, ulong width, float scale) {
+  ulong offset = (ulong)x - (ulong)from;
+  if (offset >= width) return bins;
+  if (width == bins) return offset;
+  if (width <= UINT_MAX) {
+    uint bin = (uint)offset * scale;
+    long rest = (ulong)(uint)offset * bins - (ulong)bin * (uint)width;
+    return bin - (rest < 0) + (rest >= (long)width);
+  }
+  uint bin = offset * scale;
+  return bin - exceeds(bin, width, offset, bins) + !exceeds(bin + 1, width, offset, bins);
+}
+
+KERNEL even(global const T* x, ulong n, ulong span, uint bins, long from, ulong width, float scale,
+            global ulong* counts) {
+  HISTOGRAM(binOf(value, bins, from, width, scale))
+}
+
+#endif
+
+#if BYTES > 1
+// Counts by the byte at `shift` the keys whose higher bytes are those of `prefix`.
+KERNEL digits(global const T* x, ulong n, ulong span, ulong prefix, uint shift,
+              global ulong* counts) {
+  const uint bins = 256;
+  HISTOGRAM(min((U)((keyOf(value) ^ (U)prefix) >> shift), (U)256))
+}
+#endif

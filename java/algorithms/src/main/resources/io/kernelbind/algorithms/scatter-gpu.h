@@ -1,0 +1,113 @@
+// A group sorts one tile at a time in local memory, so that neighbours write neighbouring keys.
+// Each warp of 32 items ranks a stretch of the tile, 32 keys at a time. Item d keeps digit d's books.
+#define WARPS (GROUP / 32)
+#define ITEMS (TILE / GROUP)
+#define LANE (ME % 32)
+#define WARP (ME / 32)
+#define MINE(i) (WARP * 32 * ITEMS + (i) * 32 + LANE)
+
+#if BYTES == 8 || VALUE_BYTES == 8
+#define CELL ulong
+#else
+#define CELL uint
+#endif
+
+#if NVIDIA
+#define SYNC_WARP asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#define EACH_ITEM UNROLL for (int i = 0; i < ITEMS; i++)
+#else
+#define SYNC_WARP SYNC
+#define EACH_ITEM for (int i = 0; i < ITEMS; i++)
+#endif
+
+// How many keys with this digit come before this one in its warp's stretch. `masks` is all zeros.
+KB_INLINE uint rankOf(uint digit, local uint* counts, local uint* masks) {
+#if NVIDIA && !defined(ATOMIC_MATCH)
+  uint peers = ~0u;
+  UNROLL for (int bit = 0; bit < 8; bit++) {
+    uint alike;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+                 " @!p not.b32 %0, %0; }" : "=r"(alike) : "r"(digit & 1 << bit));
+    peers &= alike;
+  }
+#else
+  atomic_or(masks + digit, 1u << LANE);
+  SYNC_WARP;
+  uint peers = masks[digit];
+#endif
+  uint rank = counts[digit] + popcount(peers & ((1u << LANE) - 1));
+  SYNC_WARP;
+  if (peers >> LANE == 1) {
+    counts[digit] = rank + 1;
+#if !NVIDIA || defined(ATOMIC_MATCH)
+    masks[digit] = 0;
+#endif
+  }
+  SYNC_WARP;
+  return rank;
+}
+
+SCATTER {
+  local CELL tile[TILE];
+  local uint counts[WARPS][256];
+  local ulong shifts[256];  // From a digit's place in the tile to its place in the output.
+  local uint scratch[GROUP];
+  local uint* masks = (local uint*)tile;
+  uint groups = get_num_groups(0);
+  ulong next = table[AT(ME, get_group_id(0))] +
+               kb_group_exclusive_scan_add_ulong(table[AT(256, ME)], shifts);
+
+  for (ulong at = BEGIN, end = END; at < end; at += TILE) {
+    uint left = min(end - at, (ulong)TILE), places[ITEMS];
+    T mine[ITEMS];
+    // What pads the last tile is greatest in every digit, and so stays at its end.
+    EACH_ITEM mine[i] = MINE(i) < left ? keys[at + MINE(i)] : FROM_BITS(~SIGN);
+    UNROLL for (int i = 0; i < 256; i += 32) {
+      counts[WARP][i + LANE] = 0;
+#if !NVIDIA || defined(ATOMIC_MATCH)
+      masks[WARP * 256 + i + LANE] = 0;
+#endif
+    }
+    SYNC_WARP;
+    EACH_ITEM places[i] = rankOf(DIGIT(mine[i]), counts[WARP], masks + WARP * 256);
+    SYNC;
+
+    uint total = 0;
+    UNROLL for (int warp = 0; warp < WARPS; warp++) total += counts[warp][ME];
+    uint start = kb_group_exclusive_scan_add_uint(total, scratch);
+    shifts[ME] = next - start;
+    next += total;
+    UNROLL for (int warp = 0; warp < WARPS; warp++) {
+      uint count = counts[warp][ME];
+      counts[warp][ME] = start;
+      start += count;
+    }
+    SYNC;
+
+    EACH_ITEM {
+      places[i] += counts[WARP][DIGIT(mine[i])];
+      tile[places[i]] = BITS(mine[i]);
+    }
+    WITH_VALUES(V others[ITEMS]; uint digits[ITEMS];)
+    WITH_VALUES(EACH_ITEM others[i] = MINE(i) < left ? values[at + MINE(i)] : 0;)
+    SYNC;
+    EACH_ITEM {
+      uint place = i * GROUP + ME;
+      T key = FROM_BITS((U)tile[place]);
+      ulong to = shifts[DIGIT(key)] + place;
+      if (place < left && to < n) sortedKeys[to] = key;
+      WITH_VALUES(digits[i] = DIGIT(key);)
+    }
+    SYNC;
+#if VALUE_BYTES > 0
+    EACH_ITEM ((local V*)tile)[places[i]] = others[i];
+    SYNC;
+    EACH_ITEM {
+      uint place = i * GROUP + ME;
+      ulong to = shifts[digits[i]] + place;
+      if (place < left && to < n) sortedValues[to] = ((local V*)tile)[place];
+    }
+    SYNC;
+#endif
+  }
+}

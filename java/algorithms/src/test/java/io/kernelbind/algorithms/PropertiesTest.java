@@ -1,0 +1,99 @@
+package io.kernelbind.algorithms;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kernelbind.Device;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Scale;
+import io.kernelbind.testing.Witnessed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs the properties in each shape that the device can take. */
+@Witnessed
+class PropertiesTest {
+  private static final Path OCLGRIND = Path.of("/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+  private static final int[] LENGTHS = {0, 1, 2, 255, 4096, 8193, 70_001, 150_000};
+
+  static Stream<Arguments> cases() {
+    return Stream.of(Shape.CPU, Shape.GPU, Shape.of(Device.best()))
+        .distinct()
+        .flatMap(
+            shape ->
+                Stream.of(Element.FLOAT, Element.LONG, Element.INT, Element.DOUBLE)
+                    .limit(shape == Shape.of(Device.best()) ? 4 : Scale.of(2, 4))
+                    .map(element -> Arguments.of(shape, element)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void everyAlgorithmAgreesWithJava(Shape shape, Element element) {
+    Device device = Device.best();
+    assumeTrue(element != Element.DOUBLE || device.extensions().contains("cl_khr_fp64"));
+    var random = new Random(7);
+    // PoCL runs each group to its end on a thread of its own, so groups may wait there too.
+    boolean mayWait =
+        shape == Shape.NVIDIA || (shape == Shape.GPU && device.platform().startsWith("Portable"));
+    try (var plain = new Algorithms(device, shape, false);
+        var waiting = new Algorithms(device, shape, mayWait)) {
+      Inputs.Pattern[] patterns = Inputs.Pattern.values();
+      for (int i = 0; i < Scale.of(18, 120); i++) {
+        int length =
+            i < LENGTHS.length
+                ? LENGTHS[i]
+                : random.nextInt(1 << random.nextInt(8, Scale.of(16, 20)));
+        new Properties(
+                random.nextBoolean() ? plain : waiting,
+                device,
+                element,
+                length,
+                patterns[i % patterns.length],
+                random)
+            .checkAll();
+      }
+    }
+  }
+
+  @Test
+  void oclgrindFindsNoRaceAndNoBadAccess(@TempDir Path folder) throws IOException {
+    assumeTrue(Files.exists(OCLGRIND) && !Scale.isIsolated(), "Oclgrind is not installed.");
+    Files.writeString(folder.resolve("oclgrind.icd"), OCLGRIND + "\n");
+    String reports =
+        Jvm.of(Simulated.class, Scale.isFull())
+            .withoutWitness()
+            .environment("OCL_ICD_VENDORS", folder)
+            .environment("OCLGRIND_DATA_RACES", 1)
+            .environment("OCLGRIND_MAX_ERRORS", 3)
+            .timeLimit(Duration.ofMinutes(10))
+            .succeed();
+    assertThat(reports).isEqualToIgnoringWhitespace("done");
+  }
+
+  static final class Simulated {
+    public static void main(String[] arguments) {
+      boolean full = Boolean.parseBoolean(arguments[0]);
+      for (Shape shape : full ? List.of(Shape.GPU, Shape.CPU) : List.of(Shape.GPU)) {
+        try (var algorithms = new Algorithms(Device.best(), shape, false)) {
+          for (Element element :
+              full ? List.of(Element.FLOAT, Element.LONG) : List.of(Element.FLOAT)) {
+            new Properties(
+                    algorithms, Device.best(), element, 4500, Inputs.Pattern.RANDOM, new Random(1))
+                .checkAll();
+          }
+        }
+      }
+      System.out.println("done");
+    }
+  }
+}
