@@ -57,6 +57,40 @@ need_oclgrind() {
   have oclgrind || apt_install oclgrind || die "Oclgrind is missing. Install it with your package manager."
 }
 
+# Unpacks Debian 13's Mesa with all that it needs, since Debian 12's has no usable rusticl.
+unpack_rusticl() (
+  local home=$cache/rusticl mirror package
+  [[ -e $home/.installed ]] && return
+  # shellcheck disable=SC2016 # The field is apt's.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | sed -n 1p)
+  [[ $mirror ]] || die "rusticl can be set up only on Debian, after apt-get update"
+  say "unpacking Mesa's rusticl into $home"
+  mkdir -p "$home"/{lists,archives}/partial && cd "$home" || exit
+  echo "deb $mirror trixie main" >sources.list
+  : >status
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$home/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$home/lists" -o "Dir::State::Status=$home/status" -o "Dir::Cache=$home"
+    -o APT::Sandbox::User=root -o Debug::NoLocking=true)
+  "${apt[@]}" update >&2
+  "${apt[@]}" install --download-only --no-install-recommends mesa-opencl-icd >&2
+  for package in archives/*.deb; do dpkg-deb --extract "$package" .; done
+  rm -rf archives lists
+  touch .installed
+)
+
+# It needs a newer C library too. So `dev` starts again in a mount namespace of its own, where those
+# libraries lie over the system's. Nothing outside sees them, so no Gradle daemon may be shared.
+enter_rusticl() {
+  [[ ${KERNELBIND_IN_RUSTICL-} ]] && return
+  unpack_rusticl
+  export KERNELBIND_IN_RUSTICL=true GRADLE_OPTS="${GRADLE_OPTS-} -Dorg.gradle.daemon=false"
+  local as_root=--map-root-user
+  [[ $EUID != 0 ]] || as_root=''
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  exec unshare $as_root --mount bash -c 'mount -t overlay overlay -o "lowerdir=$0:/usr/lib" /usr/lib && exec "$@"' \
+    "$cache/rusticl/usr/lib" "${whole_command[@]}"
+}
+
 # use_driver NAME: from here on, the only driver that this process and its children see.
 use_driver() {
   local library
@@ -76,7 +110,12 @@ use_driver() {
       need_oclgrind
       library=$(find "$(dirname "$(realpath "$(type -P oclgrind)")")"/../lib* -maxdepth 3 -name 'liboclgrind-rt-icd.so' -print -quit)
       ;;
-    *) die "unknown driver '$1'. Choose pocl7, intel or oclgrind." ;;
+    rusticl)
+      enter_rusticl
+      library=$(find "$cache/rusticl/usr/lib" -name libRusticlOpenCL.so.1 -print -quit)
+      export RUSTICL_ENABLE=llvmpipe
+      ;;
+    *) die "unknown driver '$1'. Choose pocl7, intel, rusticl or oclgrind." ;;
   esac
   [[ -e $library ]] || die "$1 is installed without its OpenCL library"
   mkdir -p "$cache/vendors/$1"

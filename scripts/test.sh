@@ -1,15 +1,19 @@
 # shellcheck shell=bash
-# `./dev test`. Needs tools.sh, drivers.sh, oclgrind.sh and valgrind.sh.
+# `./dev test`. Needs tools.sh, drivers.sh, oclgrind.sh, valgrind.sh and windows.sh.
 
 # Every step runs, whatever failed before it. Add new ones here; $full is set under --full.
 # Most steps keep only one core busy, so those that are not Gradle's run beside Gradle's.
 all_steps() {
+  if [[ $windows ]]; then
+    step "Tests under wine" gradle_checks windowsTest "-Pnatives=$windows_natives" -Pquick
+    return
+  fi
   rust_steps >"$results/rust.out" 2>&1 &
   if [[ $OSTYPE == linux* ]]; then
     step "Building the samples" build_samples
     step "Samples under Oclgrind" grind_samples >"$results/oclgrind.out" 2>&1 &
   fi
-  step "Gradle checks" gradle_checks
+  step "Gradle checks" gradle_checks check
   wait
   cat "$results"/*.out
 }
@@ -25,7 +29,7 @@ rust_steps() {
 gradle_checks() {
   local status=0
   touch "$results/start"
-  run_gradle check --continue --console=plain --max-workers=$(($(getconf _NPROCESSORS_ONLN) + 1)) \
+  run_gradle "$@" --continue --console=plain --max-workers=$(($(getconf _NPROCESSORS_ONLN) + 1)) \
     ${full:+-Pfull} || status=$?
   junit_counts "$results/start" >"$counts"
   return "$status"
@@ -87,16 +91,19 @@ stop_tree() {
 }
 
 run_tests() {
-  local full='' results=$root/build/test-steps passed failed skipped bad name
+  local full='' windows='' results=$root/build/test-steps passed failed skipped bad name
   while [[ $# -gt 0 ]]; do
     case $1 in
       --full) full=true ;;
-      --on) use_driver "${2-}" && shift ;;
-      *) die "usage: ./dev test [--full] [--on pocl7|intel]" ;;
+      --on)
+        if [[ ${2-} == windows ]]; then windows=true && use_windows; else use_driver "${2-}"; fi
+        shift
+        ;;
+      *) die "usage: ./dev test [--full] [--on pocl7|intel|rusticl|windows]" ;;
     esac
     shift
   done
-  need_test_tools
+  [[ $windows ]] || need_test_tools
   cd "$root" || exit
   rm -rf "$results"
   mkdir -p "$results"

@@ -6,6 +6,7 @@ use super::state::Job;
 use crate::cl::{BufferOffset, HostPointer, Op, Pixels};
 use crate::error::{Error, Result};
 use crate::memory::region::{ManagedHeap, Region};
+use crate::queue::stream::{Stream, doublings};
 use crate::transfer::staging::Staging;
 use crate::transfer::strategy::Transfer;
 use crate::transfer::{choice, copy};
@@ -84,7 +85,6 @@ impl Job {
     }
 
     pub(super) fn fill(&mut self, to: &Slice, pattern: &[u8]) -> Result<()> {
-        const LONGEST_PATTERN: usize = 128;
         let size = pattern.len();
         if size == 0 || !to.bytes.is_multiple_of(size) || !to.offset.is_multiple_of(size) {
             return Err(Error::Invalid(format!("{} bytes cannot be filled by {size}", to.bytes)));
@@ -93,12 +93,9 @@ impl Job {
             return Ok(());
         }
         self.use_allocation(to)?;
-        // Each step copies what has been filled so far to just behind it.
-        let doublings = std::iter::successors(Some(size), |done| Some(done * 2))
-            .take_while(|&done| done < to.bytes)
-            .map(|done| (done, done.min(to.bytes - done)));
+
         match (to.on_device(), to.on_host()) {
-            (Some(target), _) if size.is_power_of_two() && size <= LONGEST_PATTERN => {
+            (Some(target), _) if Stream::can_fill(&target, to.bytes, pattern) => {
                 self.stream.submit(Op::Fill { to: &target, bytes: to.bytes, pattern }, None)
             }
             (_, Some(start)) => {
@@ -106,7 +103,8 @@ impl Job {
                 // SAFETY: every step lies within the slice, which no queued command uses.
                 unsafe {
                     start.copy_from(pattern.as_ptr(), size);
-                    doublings.for_each(|(done, bytes)| start.add(done).copy_from(start, bytes));
+                    doublings(size, to.bytes)
+                        .for_each(|(done, bytes)| start.add(done).copy_from(start, bytes));
                 }
                 Ok(())
             }
@@ -114,10 +112,7 @@ impl Job {
                 let first = self.keep(pattern.to_vec(), size);
                 // SAFETY: this job keeps the first element.
                 self.stream.submit(unsafe { target.write(first.as_ptr(), size) }, None)?;
-                for (done, bytes) in doublings {
-                    self.stream.submit(target.copy_to(&target.plus(done), bytes), None)?;
-                }
-                Ok(())
+                self.stream.repeat(&target, size, to.bytes)
             }
             (None, None) => Err(Error::Invalid("an image cannot be filled".into())),
         }

@@ -1,7 +1,8 @@
 //! All that is particular to a system: shared memory, waking another process, and starting one.
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "none.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "none.rs")]
 mod system;
 
 pub use system::{Bell, IS_SUPPORTED, SharedMemory, exit, helper_command};
@@ -10,7 +11,7 @@ use super::lane::LANES_END;
 use std::ops::Range;
 
 /// The size of the shared memory. Only the pages that are used take any.
-pub const SHARED_BYTES: usize = 1 << 38;
+pub const SHARED_BYTES: usize = if cfg!(windows) { 1 << 35 } else { 1 << 38 };
 /// A mapping can start at any multiple of this, on every system.
 pub const GRANULE: usize = 64 << 10;
 

@@ -28,11 +28,11 @@ public final class Algorithms implements AutoCloseable {
   private final Histograms histograms;
   private final Selections selections;
 
-  /** OpenCL does not promise that a group which waits lets others run, as a one-pass scan needs. */
-  Algorithms(Device device, Shape shape, boolean groupsMayWait) {
+  /** A scan of {@code onePassFrom} elements or more has work-groups wait for each other. */
+  Algorithms(Device device, Shape shape, long onePassFrom) {
     programs = new Programs(device, shape);
     reductions = new Reductions(programs);
-    scans = new Scans(programs, groupsMayWait);
+    scans = new Scans(programs, onePassFrom);
     sorts = new Sorts(programs);
     histograms = new Histograms(programs);
     selections = new Selections(programs, histograms, sorts);
@@ -44,7 +44,9 @@ public final class Algorithms implements AutoCloseable {
       throw new IllegalArgumentException("Algorithms.on: the device is null");
     }
     Shape shape = Shape.of(device);
-    return new Algorithms(device, shape, shape == Shape.NVIDIA);
+    // OpenCL does not promise that a group which waits lets others run, but NVIDIA does. A second
+    // pass over a short array is cheap, since it is still in the cache.
+    return new Algorithms(device, shape, shape == Shape.NVIDIA ? 1 << 22 : Long.MAX_VALUE);
   }
 
   /** The sum: a {@code Long} for ints and longs, and else a {@code Float} or a {@code Double}. */

@@ -102,8 +102,7 @@ final class Histograms {
   private <B extends Binding> long[] count(Class<B> type, Operand x, int bins, Call<B> call) {
     long[] result = new long[bins];
     if (x.length() > 0) {
-      Shape.Grid grid =
-          programs.shape.grid(programs.device, x, Integer.getInteger("x.histPer", 4), 0);
+      Shape.Grid grid = programs.shape.grid(programs.device, x, 6, 0);
       try (var counts = programs.device.allocateUninitialized(long[].class, bins)) {
         programs.batch(
             type,

@@ -94,7 +94,8 @@ final class Programs implements AutoCloseable {
     for (int i = 0; i < key.defines().size(); i += 2) {
       program = program.define(key.defines().get(i), key.defines().get(i + 1));
     }
-    return program.option(System.getProperty("x.option", "-DX_NONE"));
+    // With more registers, only one group of a sort would fit on a compute unit.
+    return shape == Shape.NVIDIA ? program.option("-cl-nv-maxrregcount=128") : program;
   }
 
   private synchronized @Nullable Entry find(Key key) {

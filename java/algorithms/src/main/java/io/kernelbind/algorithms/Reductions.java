@@ -1,30 +1,64 @@
 package io.kernelbind.algorithms;
 
 import io.kernelbind.Binding;
-import io.kernelbind.Out;
-import io.kernelbind.Range;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Reduce;
 import io.kernelbind.Source;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.stream.LongStream;
+import java.util.function.Function;
 
-/** Sums and extremes. One kernel reduces each span, and Java combines the spans. */
+/** Sums and extremes, which are the core's own reductions. */
 final class Reductions {
-  @Source(resource = "reduce.cl")
-  interface Spans extends Binding {
-    void sum(Range range, Object x, long n, long span, @Out long[] parts);
+  /**
+   * Each method has a twin for Java arrays. With {@code flip} all ones, the least is the greatest.
+   */
+  @Source(resource = "key.h")
+  interface Typed<A> extends Binding {
+    // The core knows that "min(a, b)" commutes, and then loads in the fastest order.
+    String LESSER = "min(a, b)";
+    String SIGNED_KEY = "(x, flip) -> (S)(keyOf(x) ^ (U)flip ^ SIGN)";
+    String INDEX = "(x, key) -> keyOf(x) == (U)key ? index : LONG_MAX";
 
-    void least(Range range, Object x, long n, long span, long flip, @Out long[] parts);
+    @Reduce(value = SIGNED_KEY, by = LESSER)
+    long least(DeviceArray<A> x, long flip);
 
-    void firstLeast(Range range, Object x, long n, long span, long flip, @Out long[] parts);
+    @Reduce(value = SIGNED_KEY, by = LESSER)
+    long leastInJava(A x, long flip);
 
-    /** A default method's result is right inside the caller's batch too. */
-    default long[] collect(int length, Consumer<long[]> call) {
-      long[] parts = new long[length];
-      call.accept(parts);
-      return parts;
-    }
+    @Reduce(value = INDEX, by = LESSER)
+    long indexOf(DeviceArray<A> x, long key);
+
+    @Reduce(value = INDEX, by = LESSER)
+    long indexInJava(A x, long key);
+  }
+
+  interface Integers<A> extends Typed<A> {
+
+    @Reduce("x -> x")
+    long sum(DeviceArray<A> x);
+
+    @Reduce("x -> x")
+    long sumInJava(A x);
+  }
+
+  interface Ints extends Integers<int[]> {}
+
+  interface Longs extends Integers<long[]> {}
+
+  interface Floats extends Typed<float[]> {
+    @Reduce("x -> x")
+    float sum(DeviceArray<float[]> x);
+
+    @Reduce("x -> x")
+    float sumInJava(float[] x);
+  }
+
+  interface Doubles extends Typed<double[]> {
+    @Reduce("x -> x")
+    double sum(DeviceArray<double[]> x);
+
+    @Reduce("x -> x")
+    double sumInJava(double[] x);
   }
 
   private final Programs programs;
@@ -34,72 +68,58 @@ final class Reductions {
   }
 
   Number sum(Operand x) {
-    long[] parts = new long[0];
-    if (x.length() > 0) {
-      Shape.Grid grid = programs.shape.grid(programs.device, x);
-      parts =
-          collect(
-              x,
-              grid.groups(),
-              (spans, into) -> spans.sum(grid.range(), x.array(), x.length(), grid.span(), into));
-    }
-    if (!x.element().isFloating()) {
-      return LongStream.of(parts).sum();
-    }
-    boolean wide = sumType(programs, x.element()) == Element.DOUBLE;
-    double sum = 0;
-    for (long part : parts) {
-      sum += wide ? Double.longBitsToDouble(part) : Float.intBitsToFloat((int) part);
-    }
-    return x.element() == Element.FLOAT ? (Number) (float) sum : (Number) sum;
+    return switch (x.element()) {
+      case FLOAT ->
+          programs.with(
+              Floats.class, x, List.of(), floats -> either(x, floats::sum, floats::sumInJava));
+      case DOUBLE ->
+          programs.with(
+              Doubles.class, x, List.of(), doubles -> either(x, doubles::sum, doubles::sumInJava));
+      default -> with(x, typed -> sum((Integers<?>) typed, x));
+    };
   }
 
   Number extreme(Operand x, boolean greatest) {
-    Shape.Grid grid = programs.shape.grid(programs.device, x.requireElements());
-    long flip = greatest ? -1 : 0;
-    long[] keys =
-        collect(
-            x,
-            grid.groups(),
-            (spans, into) ->
-                spans.least(grid.range(), x.array(), x.length(), grid.span(), flip, into));
-    return x.element().fromKey(keys[firstLeast(keys, 1)] ^ flip);
+    return x.element().fromKey(with(x.requireElements(), typed -> extremeKey(typed, x, greatest)));
   }
 
   long indexOfExtreme(Operand x, boolean greatest) {
-    Shape.Grid grid = programs.shape.grid(programs.device, x.requireElements());
+    return with(x.requireElements(), typed -> indexOf(typed, x, extremeKey(typed, x, greatest)));
+  }
+
+  private <R> R with(Operand x, Function<Typed<?>, R> work) {
+    Class<? extends Typed<?>> type =
+        switch (x.element()) {
+          case FLOAT -> Floats.class;
+          case DOUBLE -> Doubles.class;
+          case LONG -> Longs.class;
+          default -> Ints.class;
+        };
+    return programs.with(type, x, List.of(), work::apply);
+  }
+
+  private static <A> Number sum(Integers<A> integers, Operand x) {
+    return either(x, integers::sum, integers::sumInJava);
+  }
+
+  private static <A> long extremeKey(Typed<A> typed, Operand x, boolean greatest) {
     long flip = greatest ? -1 : 0;
-    long[] pairs =
-        collect(
-            x,
-            2 * grid.groups(),
-            (spans, into) ->
-                spans.firstLeast(grid.range(), x.array(), x.length(), grid.span(), flip, into));
-    return pairs[firstLeast(pairs, 2) + 1];
+    long least =
+        Reductions.<A, Long>either(
+            x, on -> typed.least(on, flip), in -> typed.leastInJava(in, flip));
+    return least ^ flip ^ (1L << (8 * x.element().bytes - 1));
   }
 
-  /** A CPU adds long runs of floats one by one, which is accurate only in doubles. */
-  static Element sumType(Programs programs, Element element) {
-    boolean widen =
-        element == Element.FLOAT
-            && programs.shape == Shape.CPU
-            && programs.device.extensions().contains("cl_khr_fp64");
-    return widen ? Element.DOUBLE : element;
+  private static <A> long indexOf(Typed<A> typed, Operand x, long key) {
+    return Reductions.<A, Long>either(
+        x, on -> typed.indexOf(on, key), in -> typed.indexInJava(in, key));
   }
 
-  private long[] collect(Operand x, int length, BiConsumer<Spans, long[]> call) {
-    Element sum = x.element().isFloating() ? sumType(programs, x.element()) : Element.LONG;
-    List<String> defines =
-        List.of("SUM", sum.isFloating() ? sum.inC : "ulong", "SUM_BITS", sum.bitsInC());
-    return programs.with(
-        Spans.class, x, defines, spans -> spans.collect(length, into -> call.accept(spans, into)));
-  }
-
-  private static int firstLeast(long[] keys, int step) {
-    int best = 0;
-    for (int i = step; i < keys.length; i += step) {
-      best = Long.compareUnsigned(keys[i], keys[best]) < 0 ? i : best;
-    }
-    return best;
+  @SuppressWarnings("unchecked") // The interface was chosen by the operand's elements.
+  private static <A, R> R either(
+      Operand x, Function<DeviceArray<A>, R> onDevice, Function<A, R> inJava) {
+    return x.array() instanceof DeviceArray<?> on
+        ? onDevice.apply((DeviceArray<A>) on)
+        : inJava.apply((A) x.array());
   }
 }

@@ -17,15 +17,15 @@ final class Scans {
 
   @Source(resource = "scan.cl")
   interface OnePass extends Binding {
-    void scanOnce(Range range, Object x, long n, DeviceArray<long[]> states, int exclusive);
+    void scanOnce(Range range, Object x, long n, DeviceArray<long[]> sums, int exclusive);
   }
 
   private final Programs programs;
-  private final boolean onePass;
+  private final long onePassFrom;
 
-  Scans(Programs programs, boolean onePass) {
+  Scans(Programs programs, long onePassFrom) {
     this.programs = programs;
-    this.onePass = onePass;
+    this.onePassFrom = onePassFrom;
   }
 
   void scan(Operand x, boolean exclusive) {
@@ -33,26 +33,29 @@ final class Scans {
       return;
     }
     Element element = x.element();
-    Element sum = Reductions.sumType(programs, element);
-    int tile =
-        (programs.shape == Shape.NVIDIA ? Integer.getInteger("x.scanTile", 32 << 10) : 16 << 10)
-            / element.bytes;
+    // A CPU adds long runs of floats one by one, which is accurate only in doubles.
+    boolean widen =
+        element == Element.FLOAT
+            && programs.shape == Shape.CPU
+            && programs.device.extensions().contains("cl_khr_fp64");
+    Element sum = widen ? Element.DOUBLE : element;
+    int tile = (programs.shape == Shape.NVIDIA ? 32 << 10 : 16 << 10) / element.bytes;
     List<String> defines =
         element.isFloating()
             ? List.of("TILE", "" + tile, "SUM", sum.inC)
             : List.of("TILE", "" + tile, "SUM", element.bitsInC(), "T", element.bitsInC());
     int flag = exclusive ? 1 : 0;
-    if (onePass) {
+    if (x.length() >= onePassFrom) {
       long tiles = Shape.ceilDiv(x.length(), tile);
-      try (var states =
+      try (var sums =
           programs.device.allocateUninitialized(long[].class, 1 + tiles * element.bytes / 4)) {
         programs.batch(
             OnePass.class,
             x,
             defines,
             pass -> {
-              states.fill(0L);
-              pass.scanOnce(programs.shape.range(tiles), x.array(), x.length(), states, flag);
+              sums.fill(0L);
+              pass.scanOnce(programs.shape.range(tiles), x.array(), x.length(), sums, flag);
             });
       }
     } else {

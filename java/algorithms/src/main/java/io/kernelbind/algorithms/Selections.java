@@ -3,7 +3,6 @@ package io.kernelbind.algorithms;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
-import io.kernelbind.Out;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * Picks elements out: those that pass a test, or the greatest. A result lies where its input does.
@@ -19,28 +19,22 @@ import java.util.regex.Pattern;
 final class Selections {
   @Source(resource = "filter.cl")
   interface Filter extends Binding {
-    void count(Range range, Object x, long n, long span, long bound, @Out long[] counts);
+    void count(Range range, Object x, long n, long span, long bound, DeviceArray<long[]> counts);
 
-    void compact(Range range, Object x, long n, long span, long bound, long[] starts, Object kept);
+    void compact(
+        Range range,
+        Object x,
+        long n,
+        long span,
+        long bound,
+        DeviceArray<long[]> counts,
+        Object kept);
 
     void reverse(Range range, Object sorted, long n, Object filler, long k, Object top);
 
     /** A Java array of the caller's batch comes down before a default method runs. */
     default DeviceArray<?> upload(Device device, Object array) {
       return device.upload(array);
-    }
-
-    /** Where each span's elements go, and then their number. It is right inside a batch too. */
-    default long[] starts(Shape.Grid grid, Operand x, long bound) {
-      long[] starts = new long[grid.groups() + 1];
-      count(grid.range(), x.array(), x.length(), grid.span(), bound, starts);
-      long sum = 0;
-      for (int i = 0; i < starts.length; i++) {
-        long count = starts[i];
-        starts[i] = sum;
-        sum += count;
-      }
-      return starts;
     }
   }
 
@@ -143,15 +137,21 @@ final class Selections {
           if (x.length() == 0) {
             return programs.scratch(x.element(), 0);
           }
-          Shape.Grid grid =
-              programs.shape.grid(programs.device, x, Integer.getInteger("x.filterPer", 8), 0);
-          long[] starts = filter.starts(grid, x, bound);
-          return filled(
-              x,
-              starts[grid.groups()],
-              kept ->
-                  filter.compact(
-                      grid.range(), x.array(), x.length(), grid.span(), bound, starts, kept));
+          Shape.Grid grid = programs.shape.grid(programs.device, x, 4, 0);
+          try (var counts = programs.device.allocateUninitialized(long[].class, grid.groups())) {
+            long[] each = new long[grid.groups()];
+            programs.device.batch(
+                () -> {
+                  filter.count(grid.range(), x.array(), x.length(), grid.span(), bound, counts);
+                  counts.read(each);
+                });
+            return filled(
+                x,
+                LongStream.of(each).sum(),
+                kept ->
+                    filter.compact(
+                        grid.range(), x.array(), x.length(), grid.span(), bound, counts, kept));
+          }
         });
   }
 

@@ -49,10 +49,6 @@ enum Shape {
     return new Grid(groups, span, range(groups));
   }
 
-  Grid grid(Device device, Operand x) {
-    return grid(device, x, Integer.getInteger("x.per", 8), 0);
-  }
-
   Range range(long groups) {
     return Range.of(groups * group).local(group);
   }

@@ -1,9 +1,9 @@
-// What all the algorithms share. Java defines:
-//   T, BYTES, FLOATING  the elements' type, its size, and whether it is float or double
-//   GROUP               the items of a work-group: 256 on a GPU, and 1 on a CPU
-//   NVIDIA              whether inline PTX may be used, and groups may wait for earlier ones
+// What the algorithms' kernels share. Java defines:
+//   GROUP   the items of a work-group: 256 on a GPU, and 1 on a CPU
+//   NVIDIA  whether inline PTX may be used
 // Each group takes one span of the array, whose length is a multiple of any tile's.
 #include <kernelbind/group.h>
+#include "key.h"
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ME ((uint)get_local_id(0))
@@ -11,39 +11,11 @@
 #define END min(n, BEGIN + span)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define UNROLL _Pragma("unroll")
-#define JOIN(a, b) JOIN_(a, b)
-#define JOIN_(a, b) a##b
-
-#if BYTES == 8
-#define U ulong
-#define S long
-#define INFINITE_BITS 0x7FF0000000000000UL
-#else
-#define U uint
-#define S int
-#define INFINITE_BITS 0x7F800000u
-#endif
-
-#define SIGN ((U)1 << (8 * sizeof(U) - 1))
-#define BITS(x) JOIN(as_, U)(x)
-#define FROM_BITS(bits) JOIN(as_, T)(bits)
 
 #if GROUP == 1
 #define COUNT(at) ((*(at))++)
 #else
 #define COUNT(at) atomic_inc(at)
-#endif
-
-#if BYTES > 1
-// An unsigned number that orders elements as java.util.Arrays does. All NaNs are equal, and last.
-KB_INLINE U keyOf(T x) {
-  U bits = BITS(x);
-#if FLOATING
-  return (bits & ~SIGN) > INFINITE_BITS ? ~(U)0 : bits ^ ((U)((S)bits >> (8 * BYTES - 1)) | SIGN);
-#else
-  return bits ^ SIGN;
-#endif
-}
 #endif
 
 // FOR_EACH(x, statements) runs the statements, in no fixed order, on each `value` and its `index`

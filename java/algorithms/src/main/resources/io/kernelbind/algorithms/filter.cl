@@ -11,10 +11,14 @@ KERNEL count(global const T* x, ulong n, ulong span, ulong bound, global ulong* 
   if (ME == 0) counts[get_group_id(0)] = count;
 }
 
-// A group writes from its own start up to the next one's, and no further even if x has changed.
-KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const ulong* starts,
+// A group writes no more than it counted, even if another thread has changed x since.
+KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const ulong* counts,
                global T* kept) {
-  ulong next = starts[get_group_id(0)], limit = starts[get_group_id(0) + 1];
+  local ulong scratch[GROUP];
+  ulong next = 0;
+  for (uint i = ME; i < get_group_id(0); i += GROUP) next += counts[i];
+  next = kb_group_reduce_add_ulong(next, scratch);
+  ulong limit = next + counts[get_group_id(0)];
 #if GROUP == 1
   for (ulong i = BEGIN, end = END; i < end && next < limit; i++) {
     // Writing every element spares a branch that cannot be predicted.
@@ -23,7 +27,6 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
   }
 #else
   local T tile[4 * STRIDE];
-  local ulong scratch[GROUP];
   for (ulong at = BEGIN, end = END; at < end; at += 4 * STRIDE) {
     Pack packs[4];
     uint left = min(end - at, (ulong)(4 * STRIDE)), chosen = 0;
@@ -35,7 +38,7 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
       }
     }
     // One scan serves the tile's four rows of packs, with 16 bits for each.
-    ulong counts = 0, totals;
+    ulong starts = 0, totals;
     UNROLL for (int p = 0; p < 4; p++) {
       uint row = 0;
       UNROLL for (int lane = 0; lane < LANES; lane++) {
@@ -43,12 +46,12 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
         row |= (uint)(i < left && keeps(packs[p].at[lane], at + i, bound)) << lane;
       }
       chosen |= row << p * LANES;
-      counts |= (ulong)popcount(row) << 16 * p;
+      starts |= (ulong)popcount(row) << 16 * p;
     }
-    counts = kb_group_scan_add_ulong(counts, scratch, &totals);
+    starts = kb_group_scan_add_ulong(starts, scratch, &totals);
     uint total = 0;
     UNROLL for (int p = 0; p < 4; p++) {
-      uint to = total + (ushort)(counts >> 16 * p);
+      uint to = total + (ushort)(starts >> 16 * p);
       UNROLL for (int lane = 0; lane < LANES; lane++) {
         if (chosen >> (p * LANES + lane) & 1) tile[to++] = packs[p].at[lane];
       }

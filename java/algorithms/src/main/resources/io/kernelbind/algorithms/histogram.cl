@@ -3,10 +3,15 @@
 
 #define LOCAL_BINS 4096
 
-// A 64-bit addition out of 32-bit atomics, which every device has.
-KB_INLINE void add(global ulong* count, uint more) {
+// A 64-bit addition out of 32-bit atomics, which every device has. Waiting to see a carry is slow.
+KB_INLINE void add(global ulong* count, uint more, ulong n) {
   volatile global uint* halves = (volatile global uint*)count;
-  if (more != 0 && atomic_add(halves, more) > UINT_MAX - more) atomic_inc(halves + 1);
+  if (more == 0) return;
+  if (n <= UINT_MAX) {
+    atomic_add(halves, more);
+  } else if (atomic_add(halves, more) > UINT_MAX - more) {
+    atomic_inc(halves + 1);
+  }
 }
 
 // `bin` is an expression of `value`. What is in no bin gives `bins`.
@@ -21,11 +26,11 @@ KB_INLINE void add(global ulong* count, uint more) {
     for (ulong index = BEGIN + ME; index < END; index += GROUP) {        \
       T value = x[index];                                                \
       uint at = bin;                                                     \
-      if (at < bins) add(counts + at, 1);                                \
+      if (at < bins) add(counts + at, 1, n);                             \
     }                                                                    \
   }                                                                      \
   SYNC;                                                                  \
-  for (uint i = ME; i < near; i += GROUP) add(counts + i, ours[i]);
+  for (uint i = ME; i < near; i += GROUP) add(counts + i, ours[i], n);
 
 #if FLOATING
 

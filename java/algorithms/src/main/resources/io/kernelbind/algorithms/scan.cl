@@ -1,11 +1,30 @@
 // Prefix sums in place. The order of the additions is fixed, so the same input gives the same bits.
-#include "sum.h"
+// Sums are taken in the type SUM, which is unsigned for integers, so that they may wrap.
+#include "common.h"
+
+// Only -0.0 leaves every number as it is.
+#define NOTHING ((SUM)(FLOATING ? -0.0f : 0))
+KB_DEFINE_GROUP(sum, SUM, NOTHING, a + b)
 
 #define START (exclusive ? (SUM)0 : NOTHING)
 
 KERNEL sumSpans(global const T* x, ulong n, ulong span, global SUM* sums) {
+  SUM sum = NOTHING;
+#if GROUP == 1
+  ulong index = BEGIN, end = END;
+  // Sums of blocks keep the rounding errors small, and the compiler will not reorder floats.
+  for (; index + 1024 <= end; index += 1024) {
+    JOIN(SUM, 16) lanes = NOTHING;
+    for (int i = 0; i < 64; i++) lanes += JOIN(JOIN(convert_, SUM), 16)(vload16(i, x + index));
+    JOIN(SUM, 4) four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
+    sum += (four.x + four.y) + (four.z + four.w);
+  }
+  for (; index < end; index++) sum += (SUM)x[index];
+#else
+  FOR_EACH(x, sum += (SUM)value;)
   local SUM scratch[GROUP];
-  SUM sum = sumOfSpan(x, n, span, scratch);
+  sum = kb_group_reduce_sum(sum, scratch);
+#endif
   if (ME == 0) sums[get_group_id(0)] = sum;
 }
 
@@ -90,60 +109,44 @@ KERNEL scanSpans(global T* x, ulong n, ulong span, global const T* sums, int exc
   }
 }
 
-// The rest is a scan in one pass, after Merrill and Garland's "decoupled look-back". Each tile
-// publishes its OWN sum, and later that of ALL up to its end. A word holds a state and 32 bits of
-// a sum, so it needs no fence.
-enum { UNKNOWN, OWN, ALL };
+// The rest is a scan in one pass. Tiles form rows of GROUP. Each tile publishes its own sum, but the
+// last of a row publishes the sum of all up to its end. So one word for each item gives a tile all
+// that precedes it. A word holds 32 bits of a sum and a mark, and so needs no fence.
 #define WORDS (BYTES / 4)
-#define WINDOW 128
 
-KB_INLINE void publish(volatile global ulong* words, uint state, T sum) {
-  for (int i = 0; i < WORDS; i++) words[i] = upsample(state, (uint)(BITS(sum) >> 32 * i));
+KB_INLINE void publish(volatile global ulong* words, T sum) {
+  for (int i = 0; i < WORDS; i++) words[i] = upsample(1u, (uint)(BITS(sum) >> 32 * i));
 }
 
-KB_INLINE uint awaitSum(volatile global ulong* words, T* sum) {
-  ulong low, high;
-  do {
-    low = words[0];
-    high = WORDS == 1 ? low : words[WORDS - 1];
-  } while (low >> 32 == UNKNOWN || low >> 32 != high >> 32);
-  *sum = FROM_BITS((U)upsample((uint)high, (uint)low));
-  return low >> 32;
+KB_INLINE T awaitSum(volatile global ulong* words) {
+  U bits = 0;
+  for (int i = 0; i < WORDS; i++) {
+    ulong word;
+    do word = words[i];
+    while (word == 0);
+    bits |= (U)(uint)word << 32 * i;
+  }
+  return FROM_BITS(bits);
 }
 
-// `states` starts as zeros. Its first word numbers the tiles in the order that their groups start,
-// so a group waits only for groups that are running.
-KERNEL scanOnce(global T* x, ulong n, volatile global ulong* states, int exclusive) {
+// `sums` starts as zeros. Its first word numbers the tiles in the order that their groups start, so
+// a group waits only for groups that are running.
+KERNEL scanOnce(global T* x, ulong n, volatile global ulong* sums, int exclusive) {
   local uint4 tile[SLOT(PACKS * GROUP)];
   local T scratch[GROUP];
-  local uint ticket, nearest;
-  if (ME == 0) {
-    ticket = atomic_inc((volatile global uint*)states);
-    nearest = WINDOW;
-  }
+  local uint ticket;
+  if (ME == 0) ticket = atomic_inc((volatile global uint*)sums);
   SYNC;
   ulong number = ticket, at = number * TILE;
-  volatile global ulong* mine = states + 1 + number * WORDS;
+  uint column = number % GROUP;
+  volatile global ulong* mine = sums + 1 + number * WORDS;
   T total, before = kb_group_scan_sum(loadTile(x + at, n - at, tile), scratch, &total);
-  if (ME == 0) publish(mine, OWN, total);
+  if (ME == 0 && column < GROUP - 1) publish(mine, total);
   SYNC;
 
-  uint found;
-  do {
-    if (ME < WINDOW) {
-      T sum = START;
-      if (ME >= number || awaitSum(mine - (ME + 1) * WORDS, &sum) == ALL) atomic_min(&nearest, ME);
-      scratch[ME] = sum;
-    }
-    SYNC;
-    found = nearest;
-    SYNC;
-  } while (found == WINDOW);
-
-  // From left to right, which gives the same bits whichever tile was found.
-  T carry = scratch[found];
-  for (uint i = found; i > 0; i--) carry += scratch[i - 1];
-  if (ME == 0) publish(mine, ALL, carry + total);
+  T part = ME > column ? NOTHING : ME == number ? START : awaitSum(mine - (ME + 1) * WORDS);
+  T carry = kb_group_reduce_sum(part, scratch);
+  if (ME == 0 && column == GROUP - 1) publish(mine, carry + total);
   storeTile(x + at, n - at, tile, carry + before, exclusive);
 }
 

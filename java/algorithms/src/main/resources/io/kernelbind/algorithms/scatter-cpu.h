@@ -2,7 +2,7 @@
 // streams of them would evict each other from the cache.
 #define LINE 16
 
-SCATTER {
+KERNEL SCATTER {
   uint groups = get_num_groups(0);
   ulong next[256], start = 0;
   uint filled[256];

@@ -6,6 +6,10 @@
 #define WARP (ME / 32)
 #define MINE(i) (WARP * 32 * ITEMS + (i) * 32 + LANE)
 
+// Two places share a register, so that more groups fit on a compute unit. These take place i.
+#define ADD_TO_PLACE(more) places[i / 2] += (more) << i % 2 * 16
+#define PLACE (ushort)(places[i / 2] >> i % 2 * 16)
+
 #if BYTES == 8 || VALUE_BYTES == 8
 #define CELL ulong
 #else
@@ -15,14 +19,16 @@
 #if NVIDIA
 #define SYNC_WARP asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 #define EACH_ITEM UNROLL for (int i = 0; i < ITEMS; i++)
+#define SOME_ITEMS _Pragma("unroll 8") for (int i = 0; i < ITEMS; i++)
 #else
 #define SYNC_WARP SYNC
 #define EACH_ITEM for (int i = 0; i < ITEMS; i++)
+#define SOME_ITEMS EACH_ITEM
 #endif
 
 // How many keys with this digit come before this one in its warp's stretch. `masks` is all zeros.
 KB_INLINE uint rankOf(uint digit, local uint* counts, local uint* masks) {
-#if NVIDIA && !defined(ATOMIC_MATCH)
+#if NVIDIA
   uint peers = ~0u;
   UNROLL for (int bit = 0; bit < 8; bit++) {
     uint alike;
@@ -39,7 +45,7 @@ KB_INLINE uint rankOf(uint digit, local uint* counts, local uint* masks) {
   SYNC_WARP;
   if (peers >> LANE == 1) {
     counts[digit] = rank + 1;
-#if !NVIDIA || defined(ATOMIC_MATCH)
+#if !NVIDIA
     masks[digit] = 0;
 #endif
   }
@@ -47,7 +53,21 @@ KB_INLINE uint rankOf(uint digit, local uint* counts, local uint* masks) {
   return rank;
 }
 
-SCATTER {
+// Starts to bring a tile into the cache.
+KB_INLINE void fetch(global const void* tile, ulong bytes) {
+#if NVIDIA
+  for (uint at = 128 * ME; at < bytes; at += 128 * GROUP) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"((global const char*)tile + at));
+  }
+#endif
+}
+
+// NVIDIA's compiler ignores a limit on registers if the size of the group is required.
+#if NVIDIA
+kernel void SCATTER {
+#else
+KERNEL SCATTER {
+#endif
   local CELL tile[TILE];
   local uint counts[WARPS][256];
   local ulong shifts[256];  // From a digit's place in the tile to its place in the output.
@@ -58,18 +78,21 @@ SCATTER {
                kb_group_exclusive_scan_add_ulong(table[AT(256, ME)], shifts);
 
   for (ulong at = BEGIN, end = END; at < end; at += TILE) {
-    uint left = min(end - at, (ulong)TILE), places[ITEMS];
+    uint left = min(end - at, (ulong)TILE);
+    uint places[ITEMS / 2] = {0};
     T mine[ITEMS];
     // What pads the last tile is greatest in every digit, and so stays at its end.
     EACH_ITEM mine[i] = MINE(i) < left ? keys[at + MINE(i)] : FROM_BITS(~SIGN);
+    WITH_VALUES(fetch(values + at, left * VALUE_BYTES);)
+    fetch(keys + at + left, min(end - at - left, (ulong)TILE) * BYTES);
     UNROLL for (int i = 0; i < 256; i += 32) {
       counts[WARP][i + LANE] = 0;
-#if !NVIDIA || defined(ATOMIC_MATCH)
+#if !NVIDIA
       masks[WARP * 256 + i + LANE] = 0;
 #endif
     }
     SYNC_WARP;
-    EACH_ITEM places[i] = rankOf(DIGIT(mine[i]), counts[WARP], masks + WARP * 256);
+    EACH_ITEM ADD_TO_PLACE( rankOf(DIGIT(mine[i]), counts[WARP], masks + WARP * 256));
     SYNC;
 
     uint total = 0;
@@ -85,26 +108,29 @@ SCATTER {
     SYNC;
 
     EACH_ITEM {
-      places[i] += counts[WARP][DIGIT(mine[i])];
-      tile[places[i]] = BITS(mine[i]);
+      ADD_TO_PLACE( counts[WARP][DIGIT(mine[i])]);
+      tile[PLACE] = BITS(mine[i]);
     }
-    WITH_VALUES(V others[ITEMS]; uint digits[ITEMS];)
-    WITH_VALUES(EACH_ITEM others[i] = MINE(i) < left ? values[at + MINE(i)] : 0;)
-    SYNC;
-    EACH_ITEM {
+SYNC;
+
+    // The counts have served, and their room keeps each place's digit for the values.
+    local uchar* digits = (local uchar*)counts;
+    SOME_ITEMS {
       uint place = i * GROUP + ME;
       T key = FROM_BITS((U)tile[place]);
       ulong to = shifts[DIGIT(key)] + place;
       if (place < left && to < n) sortedKeys[to] = key;
-      WITH_VALUES(digits[i] = DIGIT(key);)
+      WITH_VALUES(digits[place] = DIGIT(key);)
     }
     SYNC;
 #if VALUE_BYTES > 0
-    EACH_ITEM ((local V*)tile)[places[i]] = others[i];
+    V others[ITEMS];
+    EACH_ITEM others[i] = values[at + min(MINE(i), left - 1)];
+    EACH_ITEM ((local V*)tile)[PLACE] = others[i];
     SYNC;
-    EACH_ITEM {
+    SOME_ITEMS {
       uint place = i * GROUP + ME;
-      ulong to = shifts[digits[i]] + place;
+      ulong to = shifts[digits[place]] + place;
       if (place < left && to < n) sortedValues[to] = ((local V*)tile)[place];
     }
     SYNC;

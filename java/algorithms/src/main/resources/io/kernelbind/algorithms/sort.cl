@@ -41,10 +41,9 @@ KERNEL scanRows(uint groups, global ulong* table) {
 }
 
 // Every write of `scatter` checks its place, in case another thread has changed the keys.
-#define SCATTER                                                                               \
-  KERNEL scatter(global const T* restrict keys, ulong n, ulong span, uint shift,               \
-                 global const ulong* restrict table, global T* restrict sortedKeys,           \
-                 global const V* restrict values, global V* restrict sortedValues)
+#define SCATTER                                                                         \
+  scatter(global const T* keys, ulong n, ulong span, uint shift, global const ulong* table, \
+          global T* sortedKeys, global const V* values, global V* sortedValues)
 
 #if GROUP == 1
 #include "scatter-cpu.h"

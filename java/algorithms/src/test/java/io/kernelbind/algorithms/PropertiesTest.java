@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -42,11 +43,12 @@ class PropertiesTest {
     Device device = Device.best();
     assumeTrue(element != Element.DOUBLE || device.extensions().contains("cl_khr_fp64"));
     var random = new Random(7);
+    System.setProperty("kernelbind.shape", shape == Shape.CPU ? "cpu" : "gpu");
     // PoCL runs each group to its end on a thread of its own, so groups may wait there too.
     boolean mayWait =
         shape == Shape.NVIDIA || (shape == Shape.GPU && device.platform().startsWith("Portable"));
-    try (var plain = new Algorithms(device, shape, false);
-        var waiting = new Algorithms(device, shape, mayWait)) {
+    try (var plain = new Algorithms(device, shape, Long.MAX_VALUE);
+        var waiting = new Algorithms(device, shape, mayWait ? 0 : Long.MAX_VALUE)) {
       Inputs.Pattern[] patterns = Inputs.Pattern.values();
       for (int i = 0; i < Scale.of(18, 120); i++) {
         int length =
@@ -63,6 +65,20 @@ class PropertiesTest {
             .checkAll();
       }
     }
+  }
+
+  @Test
+  void aOnePassScanCrossesRowsOfTiles() {
+    Device device = Device.best();
+    assumeTrue(Shape.of(device) == Shape.NVIDIA || device.platform().startsWith("Portable"));
+    long[] x = new Random(2).longs(2_200_001).toArray();
+    long[] expected = x.clone();
+    Arrays.parallelPrefix(expected, Long::sum);
+    try (var algorithms =
+        new Algorithms(device, Shape.of(device) == Shape.NVIDIA ? Shape.NVIDIA : Shape.GPU, 0)) {
+      algorithms.inclusiveScan(x);
+    }
+    assertThat(Arrays.mismatch(x, expected)).isNegative();
   }
 
   @Test
@@ -84,7 +100,8 @@ class PropertiesTest {
     public static void main(String[] arguments) {
       boolean full = Boolean.parseBoolean(arguments[0]);
       for (Shape shape : full ? List.of(Shape.GPU, Shape.CPU) : List.of(Shape.GPU)) {
-        try (var algorithms = new Algorithms(Device.best(), shape, false)) {
+        System.setProperty("kernelbind.shape", shape == Shape.CPU ? "cpu" : "gpu");
+        try (var algorithms = new Algorithms(Device.best(), shape, Long.MAX_VALUE)) {
           for (Element element :
               full ? List.of(Element.FLOAT, Element.LONG) : List.of(Element.FLOAT)) {
             new Properties(

@@ -24,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -43,6 +44,11 @@ class BorrowTest {
 
   private final Device device = Device.best();
   private final Scope scope = device.scope();
+
+  @BeforeAll
+  static void nameTheLoader() {
+    System.setProperty("org.lwjgl.opencl.libname", "libOpenCL.so.1");
+  }
 
   @AfterEach
   void close() {

@@ -126,7 +126,7 @@ class DeviceArrayTest extends WithSums {
   }
 
   @Test
-  void aSliceIsAnArgumentOnlyAtTheDevicesAlignment() {
+  void aSliceIsAnArgumentWhereverItStarts() {
     int step = step();
     for (DeviceArray<int[]> array : bothKinds(count(0, 3 * step))) {
       sums.add(array.slice(step, 2), Arg.out(array.slice(step, 2L * step).slice(step, 3)), 2, 1);
@@ -134,11 +134,9 @@ class DeviceArrayTest extends WithSums {
       System.arraycopy(new int[] {step + 1, step + 2, 0}, 0, expected, 2 * step, 3);
       assertThat(array.read()).isEqualTo(expected);
 
-      assertRefused(
-          () -> sums.bump(array.slice(1, 1), 1, 1),
-          "'data'",
-          "byte 4",
-          "alignment of " + device.alignment());
+      sums.bump(array.slice(1, 1), 1, 1);
+      expected[1]++;
+      assertThat(array.read()).isEqualTo(expected);
       sums.bump(Everyday.over(1), array.slice(1, 0), 0, 1);
     }
   }

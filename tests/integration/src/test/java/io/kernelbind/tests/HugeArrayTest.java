@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
 import io.kernelbind.Kernels;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
@@ -54,6 +55,24 @@ class HugeArrayTest {
   @FullOnly
   void aDeviceThatCannotHoldItSaysSo() {
     assertThat(jvm(Jdk.current()).witness("allocation=" + (1 << 30)).succeed()).contains("refused");
+  }
+
+  /** NVIDIA's driver counts what it fills in 32 bits. */
+  @Test
+  @FullOnly
+  void aFillReachesTheLastElement() {
+    Device device = Device.best();
+    long length = (device.kind() == Device.Kind.GPU ? 1L << 32 : 1L << 31) + 5;
+    assumeTrue(device.maxAllocation() >= length);
+    for (int round = 0; round < 2; round++) {
+      try (DeviceArray<byte[]> x = device.allocate(byte[].class, length)) {
+        assertThat(x.slice(length - 9, 9).read()).as("used again").containsOnly(0);
+        x.fill(1);
+        x.slice(length - 2, 1).fill(2);
+        assertThat(x.slice(length - 7, 7).read()).containsExactly(1, 1, 1, 1, 1, 2, 1);
+        assertThat(x.slice(0, 9).read()).containsOnly(1);
+      }
+    }
   }
 
   static class Huge {

@@ -198,7 +198,8 @@ class KernelsTest {
     Object[] values = {out, true, true, 'a', 'a', Arg.unchecked(1f), 0, 0L, 0L, 0f};
     kernels.kernel("widen").call(ONE, values);
     assertThat(out[4]).isEqualTo(Float.floatToIntBits(1));
-    for (Object wrong : List.of(1L, 1f, Arg.unchecked(1L), Arg.unchecked(new byte[3]), Arg.in(1))) {
+    for (Object wrong :
+        List.of(1L << 40, 1.5f, Arg.unchecked(1L), Arg.unchecked(new byte[3]), Arg.in(1))) {
       values[5] = wrong;
       assertThatIllegalArgumentException()
           .isThrownBy(() -> kernels.kernel("widen").call(ONE, values))
@@ -215,7 +216,7 @@ class KernelsTest {
       "1",
       new float[1],
       new Integer[] {1},
-      new int[1][1],
+      new int[][] {{1}, {1, 2}},
       List.of(1),
       ONE,
       FloatBuffer.allocate(1),

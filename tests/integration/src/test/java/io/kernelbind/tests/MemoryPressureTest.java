@@ -206,7 +206,7 @@ class MemoryPressureTest {
   @MethodSource("io.kernelbind.testing.Jdk#all")
   void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing(Jdk jdk) {
     Jvm jvm = Jvm.of(RunningOut.class).on(jdk).witness("");
-    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx8m");
+    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx10m");
     jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
 

@@ -115,8 +115,8 @@ class MismatchTest {
             "remove @In",
             "(Range range, @Out float[] in, float[] out, @In float factor)");
     assertThat(about("noRange")).contains("first parameter must be a Range");
-    assertThat(about("returns")).contains("void, Wrong or CompletableFuture<Void>");
-    assertThat(about("promises")).contains("void, Wrong or CompletableFuture<Void>");
+    assertThat(about("returns")).contains("void, the interface or CompletableFuture<Void>");
+    assertThat(about("promises")).contains("void, the interface or CompletableFuture<Void>");
   }
 
   @Test

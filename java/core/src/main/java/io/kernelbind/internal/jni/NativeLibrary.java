@@ -161,7 +161,10 @@ another. %s\
           unix ? "/var/tmp" : null,
           os().equals("linux") ? "/dev/shm" : null,
           System.getProperty("user.home"),
-          System.getProperty("user.dir")
+          System.getProperty("user.dir"),
+          // Some JDKs cannot load from a path outside the ANSI code page, as a user's name may be.
+          unix ? null : System.getenv("ProgramData"),
+          unix ? null : System.getenv("PUBLIC")
         }) {
       if (folder != null && !folder.isEmpty()) {
         folders.add(folder);
