@@ -13,7 +13,6 @@ use_windows() {
   export WINEPREFIX=$home/prefix WINEDEBUG=-all WINEPATH=Z:$driver LC_ALL=C.UTF-8
   # Intel's loader takes the place of wine's, and a crash opens no debugger.
   export WINEDLLOVERRIDES='opencl=n;mscoree,mshtml,winedbg.exe='
-  export OCL_ICD_FILENAMES=Z:${driver//\//\\}\\intelocl64.dll
   [[ -e $home/.installed ]] || set_up_wine "$home" "$driver"
 }
 
@@ -26,6 +25,9 @@ set_up_wine() {
   find "$1/wheels" -type f -path '*/bin/*' -exec mv -f {} "$2" ';'
   rm -rf "$1/wheels"
   wineboot --init &>/dev/null
+  cp "$2/OpenCL.dll" "$WINEPREFIX/drive_c/windows/system32/opencl.dll"
+  wine reg add 'HKLM\Software\Khronos\OpenCL\Vendors' /f /t REG_DWORD /d 0 \
+    /v "Z:${2//\//\\}\\intelocl64.dll" &>/dev/null
   # Rust's standard library imports this one function, which wine 8 lacks.
   cat >"$1/random.c" <<'C'
 unsigned char SystemFunction036(void *bytes, unsigned long count);

@@ -12,13 +12,13 @@ pub unsafe fn command(action: Action) -> Result<Command> {
     // SAFETY: promised by the caller.
     let region = |it: RegionRef| unsafe { Region::new(it.place, it.bytes) };
 
-    let operand = |OperandRef { memory, access, argument, stride }| {
+    let operand = |OperandRef { memory, access, argument, stride, constant }| {
         let memory = match memory {
             MemoryRef::Host { slot, region: it } => Memory::Region { slot, region: region(it) },
             MemoryRef::Device { slice: it } => Memory::Allocation(slice(it)?),
             MemoryRef::Scratch { bytes } => Memory::Scratch(bytes),
         };
-        Ok(Operand { memory, access, argument, stride })
+        Ok(Operand { memory, access, argument, stride, constant })
     };
     let target = |TargetRef { binding, kernel, items }| {
         Ok(Target { binding: tables::binding(binding)?, kernel, items })

@@ -363,6 +363,8 @@ messages! {
         pub argument: usize,
         /// The size of an element, for reports.
         pub stride: usize,
+        /// Whether the kernel takes it as `constant`, which a driver need say only of a source.
+        pub constant: bool,
     }
 
     pub enum MemoryRef {

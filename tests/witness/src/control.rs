@@ -20,6 +20,9 @@
 //! | `version=1.1`, `name=TEXT`, `gpu`, `no_fp64`, `no_images` | Misreports devices. `gpu` also denies unified memory. |
 //! | `work_group=N`, `kernel_work_group=N`, `local_memory=N`, `global_memory=N`, `allocation=N` | Lowers a limit. Work-group and allocation limits are enforced too. |
 //! | `nv_buffers` | Offers `cl_nv_create_buffer` on any driver. |
+//! | `stated_work_group=N` | Lowers the device's limit, but not its kernels'. |
+//! | `tick=N` | Gives events' times in ticks of so many nanoseconds. |
+//! | `no_argument_info` | Describes no kernel's parameters. |
 //! | `platform=TEXT` | Renames the platform, by which Kernelbind knows a driver. |
 //! | `caching` | Keeps a copy of the host memory under each buffer, as OpenCL allows. |
 //! | `il_extension` | Offers `cl_khr_il_program`, and takes SPIR-V only through that, if the driver takes it at all. |
@@ -77,6 +80,9 @@ impl State {
             ("name", _) => disguise.name = Some(value.into()),
             ("platform", _) => disguise.platform = Some(value.into()),
             ("caching", "") => disguise.caching = true,
+            ("no_argument_info", "") => disguise.no_argument_info = true,
+            ("tick", _) => disguise.tick = Some(number(value)?),
+            ("stated_work_group", _) => disguise.stated_work_group = Some(number(value)?),
             ("il_extension", "") => disguise.il_extension = true,
             ("gpu", "") => disguise.gpu = true,
             ("no_fp64", "") => disguise.no_fp64 = true,

@@ -29,6 +29,9 @@ pub struct Disguise {
     pub nv_buffers: bool,
     pub work_group: Option<u64>,
     pub kernel_work_group: Option<u64>,
+    pub stated_work_group: Option<u64>,
+    pub tick: Option<u64>,
+    pub no_argument_info: bool,
     pub local_memory: Option<u64>,
     pub global_memory: Option<u64>,
     pub allocation: Option<u64>,
@@ -76,6 +79,9 @@ impl Disguise {
             | cl::DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => zero_if(self.no_fp64),
             cl::DEVICE_EXTENSIONS if self.no_fp64 || self.nv_buffers || self.il_extension => {
                 Some(self.extensions(&real))
+            }
+            cl::DEVICE_MAX_WORK_GROUP_SIZE if self.stated_work_group.is_some() => {
+                capped(&real, self.stated_work_group)
             }
             cl::DEVICE_MAX_WORK_GROUP_SIZE | cl::DEVICE_MAX_WORK_ITEM_SIZES => {
                 capped(&real, self.work_group)

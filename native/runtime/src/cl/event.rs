@@ -37,7 +37,7 @@ impl Event {
         }
     }
 
-    /// Queued, submitted, started and ended, in nanoseconds on the device's clock.
+    /// Queued, submitted, started and ended, in ticks of the device's clock.
     pub fn times(&self) -> Result<[u64; 4]> {
         let at = |name| value!(u64, clGetEventProfilingInfo(self.raw.0, name));
         Ok([

@@ -43,6 +43,15 @@ impl Properties {
         self.platform == "Portable Computing Language"
     }
 
+    pub(crate) fn is_amd(&self) -> bool {
+        self.platform == "AMD Accelerated Parallel Processing"
+    }
+
+    /// Apple silicon gives events' times in the ticks of `mach_absolute_time`.
+    pub(crate) fn nanos_per_tick(&self) -> f64 {
+        if self.platform == "Apple" && self.name.starts_with("Apple M") { 125.0 / 3.0 } else { 1.0 }
+    }
+
     pub(crate) fn is_oclgrind(&self) -> bool {
         self.platform == "Oclgrind"
     }

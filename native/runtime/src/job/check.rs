@@ -33,16 +33,16 @@ fn pattern(operand: &Operand) -> [u8; 4] {
 }
 
 /// A kernel cannot write constant memory, and guards would not fit in it.
-fn needs_guards(launch: &Launch, operand: &Operand) -> bool {
+fn needs_guards(operand: &Operand) -> bool {
     let is_image = matches!(&operand.memory,
         Memory::Allocation(slice) if matches!(slice.allocation.storage, Storage::Image { .. }));
-    !is_image && !launch.is_constant(operand)
+    !(is_image || operand.constant && operand.access == Access::In)
 }
 
 impl Guarded {
     /// Refuses an array that leaves no room for its guards.
     pub fn check_sizes(context: &Context, launch: &Launch) -> Result<()> {
-        let mut guarded = launch.operands.iter().filter(|operand| needs_guards(launch, operand));
+        let mut guarded = launch.operands.iter().filter(|operand| needs_guards(operand));
         guarded.try_for_each(|operand| context.check_size(operand.bytes() + 2 * GUARD))
     }
 
@@ -57,7 +57,7 @@ impl Guarded {
         let reach =
             (0..3).fold(1usize, |items, d| items.saturating_mul(grid.global[d] + grid.offset[d]));
         for (index, operand) in launch.operands.iter().enumerate() {
-            if !needs_guards(launch, operand) {
+            if !needs_guards(operand) {
                 continue;
             }
             let data = operand.bytes();

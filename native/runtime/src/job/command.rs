@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::gate::Permit;
 use crate::memory::region::Region;
 use crate::protocol::{Access, Argument, Epilogue, Layout, Range, Rect};
-use opencl_sys::CL_KERNEL_ARG_ADDRESS_CONSTANT;
+
 use std::sync::Arc;
 
 pub enum Command {
@@ -117,10 +117,6 @@ impl Launch {
     pub(crate) fn alignment(&self, operand: &Operand) -> usize {
         self.binding.program.alignment.max(if operand.stride.is_multiple_of(8) { 8 } else { 1 })
     }
-    pub(crate) fn is_constant(&self, operand: &Operand) -> bool {
-        let parameter = &self.binding.program.kernels[self.kernel].arguments[operand.argument];
-        parameter.address == CL_KERNEL_ARG_ADDRESS_CONSTANT && operand.access == Access::In
-    }
 
     pub(crate) fn is_slice(&self, index: usize) -> bool {
         matches!(&self.operands[index].memory, Memory::Allocation(slice) if slice.bytes < slice.allocation.bytes)
@@ -135,6 +131,8 @@ pub struct Operand {
     pub argument: usize,
     /// The size of an element, for reports.
     pub stride: usize,
+    /// Whether the kernel takes it as `constant`.
+    pub constant: bool,
 }
 
 impl Operand {

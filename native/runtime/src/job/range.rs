@@ -62,6 +62,10 @@ impl Range {
             Some(local) if device.is_nvidia() => {
                 self.check(global, local, device.max_work_group_size, device)?
             }
+            // AMD's gives the size that it prefers as the device's limit.
+            Some(local) if device.is_amd() => {
+                self.check(global, local, kernel.max_work_group_size, device)?
+            }
             Some(local) => self.check(global, local, limit, device)?,
             None => {}
         }

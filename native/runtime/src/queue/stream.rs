@@ -37,8 +37,9 @@ pub(crate) struct Stream {
     fills_bytes_faster: bool,
     submitted: u64,
     completed: u64,
-    /// The host's clock less the device's.
-    clock_offset: Option<i64>,
+    /// One moment on the host's clock and on the device's.
+    clocks: Option<(i64, u64)>,
+    nanos_per_tick: f64,
     pub spans: Vec<Span>,
 }
 
@@ -52,9 +53,10 @@ impl Stream {
             watches_all: !context.properties.is_nvidia(),
             uncleared: Vec::new(),
             fills_bytes_faster: context.properties.is_pocl(),
+            nanos_per_tick: context.properties.nanos_per_tick(),
             submitted: 0,
             completed: 0,
-            clock_offset: None,
+            clocks: None,
             spans: Vec::new(),
         })
     }
@@ -194,9 +196,11 @@ impl Stream {
                 if done.ticket != ticket {
                     done.event.wait()?;
                 }
-                let times = done.event.times()?.map(|time| time as i64);
-                let offset = *self.clock_offset.get_or_insert(queued.wrapping_sub(times[0]));
-                let times = times.map(|time| time.wrapping_add(offset));
+                let ticks = done.event.times()?;
+                let (host, device) = *self.clocks.get_or_insert((queued, ticks[0]));
+                let since =
+                    |tick: u64| tick.wrapping_sub(device) as i64 as f64 * self.nanos_per_tick;
+                let times = ticks.map(|tick| host.wrapping_add(since(tick) as i64));
                 self.spans.push(Span { label, queue: self.lease.queue.id, times });
             } else {
                 self.record_span(Some(label), queued);

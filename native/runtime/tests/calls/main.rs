@@ -47,7 +47,13 @@ impl Rig {
     }
 
     fn add(&self, input: Memory, sum: Memory) -> Command {
-        let operand = |memory, access, argument| Operand { memory, access, argument, stride: 4 };
+        let operand = |memory, access, argument| Operand {
+            memory,
+            access,
+            argument,
+            stride: 4,
+            constant: false,
+        };
         Command::Launch(Launch {
             epilogue: None,
             split: None,

@@ -81,8 +81,14 @@ hooks! {
         event: Handle, name: u32, size: usize, to: Opaque, out: Opaque,
     ) -> Status {
         call(NAME, &[(Event, event)], || {
-            let failed = state().any_failed(&[event]);
-            if failed { cl::PROFILING_INFO_NOT_AVAILABLE } else { next(event, name, size, to, out) }
+            if state().any_failed(&[event]) {
+                return cl::PROFILING_INFO_NOT_AVAILABLE;
+            }
+            let (status, time) = (next(event, name, size, to, out), to.cast::<u64>());
+            if let Some(tick) = state().disguise.tick.filter(|_| status == cl::SUCCESS && !to.is_null()) {
+                cl::put(time, time.read_unaligned() / tick);
+            }
+            status
         })
     }
 

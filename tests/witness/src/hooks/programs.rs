@@ -135,6 +135,9 @@ hooks! {
     101 fn clGetKernelArgInfo(
         it: Handle, index: u32, name: u32, size: usize, to: Opaque, out: Opaque,
     ) -> Status {
-        call(NAME, &[(Kernel, it)], || next(it, index, name, size, to, out))
+        call(NAME, &[(Kernel, it)], || {
+            let hidden = state().disguise.no_argument_info;
+            if hidden { cl::KERNEL_ARG_INFO_NOT_AVAILABLE } else { next(it, index, name, size, to, out) }
+        })
     }
 }

@@ -51,7 +51,8 @@ impl Mapping {
     fn of(section: &OwnedHandle, at: usize, bytes: usize) -> Result<Self> {
         let (section, access) = (section.as_raw_handle(), memory::FILE_MAP_WRITE);
         // SAFETY: the handle is open.
-        let view = unsafe { memory::MapViewOfFile(section, access, (at >> 32) as u32, at as u32, bytes) };
+        let view =
+            unsafe { memory::MapViewOfFile(section, access, (at >> 32) as u32, at as u32, bytes) };
         if view.Value.is_null() {
             return Err(Error::last_os_error());
         }
@@ -65,7 +66,9 @@ impl Mapping {
     fn commit(&self, range: Range<usize>) -> Result<()> {
         let start = self.start().wrapping_add(range.start).cast();
         // SAFETY: committing changes no byte, and fails outside a reserved range.
-        let done = unsafe { memory::VirtualAlloc(start, range.len(), memory::MEM_COMMIT, memory::PAGE_READWRITE) };
+        let done = unsafe {
+            memory::VirtualAlloc(start, range.len(), memory::MEM_COMMIT, memory::PAGE_READWRITE)
+        };
         if done.is_null() && !range.is_empty() { Err(Error::last_os_error()) } else { Ok(()) }
     }
 }
@@ -151,7 +154,11 @@ pub fn helper_command(_: &[u8], words: &str) -> Result<(Command, ())> {
     // SAFETY: the address is only compared with the modules' ranges, and the buffer is that long.
     let length = unsafe {
         let here = kernelbind_helper as *const u16;
-        loader::GetModuleHandleExW(loader::GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, here, &mut module);
+        loader::GetModuleHandleExW(
+            loader::GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+            here,
+            &mut module,
+        );
         loader::GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32)
     };
     let mut entry = OsString::from("\"");

@@ -2,6 +2,7 @@ package io.kernelbind.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -62,6 +63,10 @@ public final class Jvm {
         .forEach(name -> jvm.property(name, System.getProperty(name)));
     // The JVM announces these on its error stream.
     jvm.environment.keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    if (File.separatorChar == '\\') {
+      // Under wine, the JVM warns of calls that are not implemented.
+      jvm.flags("-XX:-PrintWarnings");
+    }
     return jvm.flags(
         "-Xmx256m",
         "--enable-native-access=ALL-UNNAMED",

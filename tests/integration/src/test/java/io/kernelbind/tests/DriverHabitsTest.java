@@ -10,6 +10,8 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
 import io.kernelbind.HostArray;
+import io.kernelbind.Kernels;
+import io.kernelbind.Profile;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Usage;
@@ -17,8 +19,12 @@ import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Drivers that use the freedom which OpenCL gives them. The witness poses as each. */
 @Witnessed
@@ -98,6 +104,86 @@ class DriverHabitsTest {
     assumeTrue(Device.best().maxWorkGroupSize() >= 128);
     Jvm.of(Nvidia.class).witness("gpu;platform=NVIDIA CUDA;kernel_work_group=64").succeed();
     Everyday.bind().dispose(); // The witness must see a call.
+  }
+
+  @Test
+  void amdRunsGroupsUpToTheKernelsLimitAndNotOnlyToTheDevices() {
+    assumeTrue(Device.best().maxWorkGroupSize() >= 512);
+    String habit = "gpu;stated_work_group=256;kernel_work_group=512;platform=";
+    assertThat(
+            Jvm.of(LargeGroup.class)
+                .witness(habit + "AMD Accelerated Parallel Processing")
+                .succeed())
+        .contains("stated 256, ran 512");
+    assertThat(Jvm.of(LargeGroup.class).witness(habit + "Another").run().output())
+        .contains("256 at most");
+    Everyday.bind().dispose();
+  }
+
+  static class LargeGroup {
+    public static void main(String[] args) {
+      String source =
+          "kernel __attribute__((reqd_work_group_size(512, 1, 1))) void size(global int* x) { if"
+              + " (get_local_id(0) == 0) *x = get_local_size(0); }";
+      try (Kernels kernels = Device.best().load(Program.of(source))) {
+        int[] size = {0};
+        kernels.kernel("size").call(Range.of(512), size);
+        System.out.println("stated " + Device.best().maxWorkGroupSize() + ", ran " + size[0]);
+      }
+    }
+  }
+
+  @Test
+  void appleSiliconsTicksBecomeNanoseconds() {
+    Jvm.of(Ticking.class).witness("platform=Apple;name=Apple M2;tick=42").succeed();
+    assertThat(Jvm.of(Ticking.class).witness("platform=Another;tick=42").run().status())
+        .isNotZero();
+    Everyday.bind().dispose();
+  }
+
+  static class Ticking {
+    public static void main(String[] args) {
+      String source =
+          "kernel void slow(global float* x) { for (int i = 0; i < 60000; i++) *x = sin(*x); }";
+      try (Kernels kernels = Device.best().load(Program.of(source).profiled())) {
+        double share = 0;
+        for (int i = 0; i < 30; i++) {
+          Profile.Call call = kernels.kernel("slow").measure(Range.of(1), new float[] {1});
+          long inKernel =
+              call.events().stream()
+                  .filter(event -> event.kind() == Profile.Event.Kind.KERNEL)
+                  .mapToLong(event -> event.end() - event.start())
+                  .sum();
+          share = Math.max(share, (double) inKernel / (double) (call.end() - call.start()));
+        }
+        assertThat(share).isBetween(0.05, 1.01);
+      }
+    }
+  }
+
+  @Test
+  void aModulesConstantParameterNeedsNoWordFromTheDriver(@TempDir Path place) throws IOException {
+    Device device = Device.best();
+    Path file = place.resolve("last.kbm");
+    Program.of("kernel void last(constant char* x, int at, global int* out) { *out = x[at]; }")
+        .writeModule(file, List.of(device), false);
+    device.trim();
+    // Checked mode must put no guards around it, since they would not fit in constant memory.
+    byte[] all = new byte[(int) Math.min(1 << 16, device.constantMemory())];
+    all[all.length - 1] = 7;
+    System.setProperty("kernelbind.check", "true");
+    List<Long> fills = new ArrayList<>();
+    for (String habit : List.of("reset", "reset;no_argument_info")) {
+      Witness.set(habit);
+      try (Kernels kernels = device.load(Program.module(file))) {
+        int[] out = {0};
+        kernels.kernel("last").call(Range.of(1), all, all.length - 1, out);
+        assertThat(out).containsExactly(7);
+      }
+      device.trim();
+      fills.add(Witness.count("calls.clEnqueueFillBuffer"));
+    }
+    assertThat(fills.get(1)).isPositive().isEqualTo(fills.get(0));
   }
 
   static class Nvidia {

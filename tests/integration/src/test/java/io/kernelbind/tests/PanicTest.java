@@ -76,7 +76,7 @@ class PanicTest {
               0,
               new Protocol.Range(1, new long[] {1, 1, 1}, null, new long[3], false),
               List.of(new Protocol.Argument.Memory(operand)),
-              List.of(new Protocol.OperandRef(memory, Protocol.Access.IN_OUT, 0, 4)),
+              List.of(new Protocol.OperandRef(memory, Protocol.Access.IN_OUT, 0, 4, false)),
               null,
               null);
       return new CommandOptions(way, false).encode(launch, false);

@@ -2,6 +2,7 @@ package io.kernelbind.internal.call;
 
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.Parameter;
 import io.kernelbind.internal.VirtualThreads;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Native;
@@ -133,7 +134,9 @@ public final class Launch {
             epilogueKernel,
             List.of(
                 partials, new Argument.Scalar(tiles, Long.BYTES), arguments.set(last, partials)));
-    scratch = new OperandRef(new MemoryRef.Scratch(tiles * stride), Access.OVERWRITE, last, stride);
+    scratch =
+        new OperandRef(
+            new MemoryRef.Scratch(tiles * stride), Access.OVERWRITE, last, stride, false);
     splitting().markPartials(operands.size(), stride);
   }
 
@@ -253,7 +256,12 @@ public final class Launch {
             operand.region().isOnDevice()
                 ? onDevice(operand)
                 : inJava(operand, itemOf.apply(operand));
-        encoded.add(new OperandRef(memory, operand.access(), operand.argument(), operand.stride()));
+        boolean constant =
+            callee.signature().parameters().get(operand.argument()).space()
+                == Parameter.Space.CONSTANT;
+        encoded.add(
+            new OperandRef(
+                memory, operand.access(), operand.argument(), operand.stride(), constant));
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(
             callee.about(operand.argument(), e.getMessage()), e.getCause());

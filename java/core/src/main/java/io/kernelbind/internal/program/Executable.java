@@ -84,7 +84,8 @@ public final class Executable implements AutoCloseable {
     int index = kernels().stream().map(KernelInfo::name).toList().indexOf(kernel);
     var one = new Protocol.Range(1, new long[] {1, 1, 1}, null, new long[3], false);
     var array = new Place.Managed(0, Protocol.Element.BYTE, 0, true, 0, false);
-    var out = new OperandRef(new MemoryRef.Host(0, new RegionRef(array, bytes)), Access.OUT, 0, 1);
+    var out =
+        new OperandRef(new MemoryRef.Host(0, new RegionRef(array, bytes)), Access.OUT, 0, 1, false);
     var launch =
         new Action.Launch(
             key, index, 0, one, List.of(new Argument.Memory(0)), List.of(out), null, null);
