@@ -20,12 +20,12 @@
     <dependency>
       <groupId>io.kernelbind</groupId>
       <artifactId>kernelbind</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>io.kernelbind</groupId>
       <artifactId>kernelbind-cli</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /** A binding for a program whose kernels are known only at run time. See {@link Device#load}. */
 public final class Kernels implements Binding {
   private final Device device;
-  private final Session session;
+  final Session session;
   private final List<String> names;
   private final List<Kernel> kernels;
 

@@ -5,9 +5,9 @@ import io.kernelbind.internal.binding.BindingProxy;
 import io.kernelbind.internal.lifetime.Disposables;
 
 /**
- * Makes bindings and arrays on one device, and disposes of them all when it is closed. A device
- * array that a method returns joins the scope of the first argument that has one. Any thread may
- * use a scope.
+ * Makes bindings, arrays and images on one device, and disposes of them all when it is closed. A
+ * device array that a method returns joins the scope of the first argument that has one. Any thread
+ * may use a scope.
  */
 public final class Scope implements AutoCloseable {
   private final Device device;
@@ -27,6 +27,13 @@ public final class Scope implements AutoCloseable {
     return own(device.bind(type, program));
   }
 
+  /** As {@link Device#load}. */
+  public Kernels load(Program program) {
+    Kernels kernels = device.load(program);
+    members.add(kernels, kernels::dispose, kernels.session::isDisposed);
+    return kernels;
+  }
+
   /** As {@link Device#allocate(Class, long)}. */
   public <A> DeviceArray<A> allocate(Class<A> type, long length) {
     return own(device.allocate(type, length));
@@ -42,14 +49,26 @@ public final class Scope implements AutoCloseable {
     return own(device.allocateHost(type, length));
   }
 
+  /** The same, for languages that do not widen an {@code int}. */
+  public <A> HostArray<A> allocateHost(Class<A> type, int length) {
+    return allocateHost(type, (long) length);
+  }
+
+  /** As {@link Device#allocateImage}. */
+  public DeviceImage allocateImage(
+      DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
+    DeviceImage image = device.allocateImage(shape, order, channel);
+    members.add(image, image::dispose, image.image.allocation()::isDisposed);
+    return image;
+  }
+
   /** As {@link Device#upload}. */
   public <A> DeviceArray<A> upload(A values) {
     return own(device.upload(values));
   }
 
   /**
-   * Takes a binding or an array out of this scope, and returns it. The caller must then dispose of
-   * it.
+   * Takes a member out of this scope, and returns it. The caller must then dispose of it.
    *
    * @throws IllegalArgumentException if it is not in this scope
    */
@@ -64,9 +83,14 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Disposes of its members, the latest first. Any thread may call it, any number of times. */
+  public void dispose() {
+    members.close();
+  }
+
+  /** The same as {@link #dispose}. */
   @Override
   public void close() {
-    members.close();
+    dispose();
   }
 
   private <T extends Binding> T own(T binding) {

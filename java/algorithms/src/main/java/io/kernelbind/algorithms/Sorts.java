@@ -43,16 +43,8 @@ final class Sorts {
     Shape shape = programs.shape;
     int valueBytes = values == null ? 0 : values.element().bytes;
     int tile =
-        shape == Shape.NVIDIA
-            ? Integer.getInteger("x.sortTile", 32 << 10)
-                / Math.max(keys.element().bytes, valueBytes)
-            : 2048;
-    Shape.Grid grid =
-        shape.grid(
-            programs.device,
-            keys,
-            shape == Shape.CPU ? 2 : Integer.getInteger("x.sortPer", 32),
-            tile);
+        shape == Shape.NVIDIA ? (32 << 10) / Math.max(keys.element().bytes, valueBytes) : 2048;
+    Shape.Grid grid = shape.grid(programs.device, keys, shape == Shape.CPU ? 2 : 32, tile);
     List<String> defines =
         List.of(
             "TILE",

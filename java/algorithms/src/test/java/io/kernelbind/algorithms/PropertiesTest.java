@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -82,6 +84,7 @@ class PropertiesTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
   void oclgrindFindsNoRaceAndNoBadAccess(@TempDir Path folder) throws IOException {
     assumeTrue(Files.exists(OCLGRIND) && !Scale.isIsolated(), "Oclgrind is not installed.");
     Files.writeString(folder.resolve("oclgrind.icd"), OCLGRIND + "\n");

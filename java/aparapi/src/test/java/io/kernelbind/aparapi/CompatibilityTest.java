@@ -2,6 +2,7 @@ package io.kernelbind.aparapi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
@@ -60,6 +61,7 @@ class CompatibilityTest extends Fixture {
 
   @Test
   void allButTheAdditionsHaveAparapisDescriptors() throws Exception {
+    assumeTrue(System.getProperty("test.aparapi") != null, "only Gradle's own runner has Aparapi");
     URL[] aparapi = {Path.of(System.getProperty("test.aparapi")).toUri().toURL()};
     Path ours = Path.of(Range.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     Set<String> added = new TreeSet<>();

@@ -176,6 +176,9 @@ public final class Jvm {
   /** Runs the JVM, fails unless its status is zero, and returns its output. */
   public String succeed() {
     Result result = run();
+    if (!Witness.isPresent() && result.output().contains(Witness.Absent.class.getName())) {
+      throw new Witness.Absent();
+    }
     if (result.status() != 0) {
       throw failure("ended with status " + result.status(), result.output());
     }

@@ -3,6 +3,7 @@ package io.kernelbind.testing;
 import io.kernelbind.Device;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.opentest4j.TestAbortedException;
 
 /**
  * The OpenCL layer that stands between Kernelbind and the driver, and keeps its own account.
@@ -33,8 +34,8 @@ public final class Witness {
     }
   }
 
-  /** Thrown where there is no witness. {@link Witnessed} skips the test that meets it. */
-  public static final class Absent extends IllegalStateException {
+  /** Thrown where there is no witness. It skips the test that meets it. */
+  public static final class Absent extends TestAbortedException {
     Absent() {
       super("There is no witness: it needs Linux, OPENCL_LAYERS and -Dtest.witness.");
     }

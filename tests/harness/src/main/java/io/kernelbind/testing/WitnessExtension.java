@@ -2,15 +2,12 @@ package io.kernelbind.testing;
 
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /** Carries out {@link Witnessed}. */
-final class WitnessExtension
-    implements BeforeEachCallback, AfterEachCallback, TestExecutionExceptionHandler {
+final class WitnessExtension implements BeforeEachCallback, AfterEachCallback {
   private Map<String, String> settingsBefore = Map.of();
 
   @Override
@@ -29,13 +26,6 @@ final class WitnessExtension
       Witness.set("clear;honest");
       Witness.assertClean();
     }
-  }
-
-  @Override
-  public void handleTestExecutionException(ExtensionContext context, Throwable thrown)
-      throws Throwable {
-    Assumptions.assumeFalse(thrown instanceof Witness.Absent, thrown::getMessage);
-    throw thrown;
   }
 
   private static Map<String, String> settings() {

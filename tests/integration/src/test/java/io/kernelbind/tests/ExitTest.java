@@ -1,6 +1,7 @@
 package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.Program;
@@ -15,6 +16,7 @@ import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -62,6 +64,8 @@ class ExitTest {
   @MethodSource("exits")
   void keepsItsStatusAndLeavesNothing(
       Way way, Moment moment, int delay, Jdk jdk, @TempDir Path temporary) {
+    boolean windows = OS.WINDOWS.isCurrentOs();
+    assumeTrue(!windows || way != Way.TERMINATION, "Windows has no such signal");
     Jvm.Result result =
         Jvm.of(Leaving.class, way, moment, delay)
             .on(jdk)
@@ -74,7 +78,10 @@ class ExitTest {
             .run();
 
     assertThat(result).isEqualTo(new Jvm.Result(way.status, way == Way.HALT ? "" : "hook ran"));
-    assertThat(temporary).isDirectoryNotContaining(file -> !file.endsWith("pocl"));
+    assertThat(temporary)
+        .isDirectoryNotContaining(
+            file ->
+                !file.endsWith("pocl") && !(windows && file.toString().endsWith("kernelbind.dll")));
   }
 
   static class Leaving {

@@ -16,7 +16,9 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Reduce;
 import io.kernelbind.Sampler;
+import io.kernelbind.Scope;
 import io.kernelbind.Usage;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -32,11 +34,14 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whichever driver call fails, the result is right or an exception, and nothing is lost. */
 @Witnessed
+@EnabledOnOs(OS.LINUX)
 class FaultSweepTest {
   private static final String AS_GPU = "gpu;nv_buffers";
   private static final int SMALL = 1000;
@@ -67,6 +72,9 @@ class FaultSweepTest {
 
     @Reduce("x -> x")
     int first(@InOut IntBuffer x);
+
+    @Each("x -> x + 1")
+    DeviceArray<int[]> next(DeviceArray<int[]> x);
   }
 
   static class Sweeping {
@@ -91,6 +99,8 @@ class FaultSweepTest {
       SWEEP.of("split", () -> withBudget(gpu), Sweeping::split);
       System.clearProperty("kernelbind.memory");
       System.clearProperty("kernelbind.transfer");
+      SWEEP.of(
+          "scope and loan", () -> Device.best().bind(SplitMixer.class), Sweeping::scopeAndLoan);
       SWEEP.of("arrays", Mixer::bind, Sweeping::arrays);
       SWEEP.of("images", Mixer::bind, Sweeping::images);
       SWEEP.of("disposal", Mixer::bind, keeper -> disposal());
@@ -104,6 +114,7 @@ class FaultSweepTest {
         with("check", "true", mixer -> new Mixture(SMALL).mix(mixer).check());
         Program profiled = Program.of(Mixer.class).profiled();
         SWEEP.of("profiled", () -> Device.best().bind(Mixer.class, profiled), Sweeping::batch);
+        SWEEP.fromNothing("algorithms", 97, Sweeping::algorithms);
         SWEEP.fromNothing("binding", 4, () -> binding("int"));
         SWEEP.fromNothing("binding with a probe", 29, () -> binding("word"));
         assertThat(SWEEP.struck).contains("clGetKernelArgInfo", "clGetEventProfilingInfo");
@@ -144,6 +155,23 @@ class FaultSweepTest {
       splitting.number(x).cancel(false);
       // This waits for the cancelled call, whose array it is given.
       assertThat(splitting.first(IntBuffer.wrap(x, 0, 1))).isZero();
+    }
+
+    static void scopeAndLoan(Mixer mixer) {
+      try (Scope scope = Device.best().scope()) {
+        DeviceArray<int[]> next =
+            ((SplitMixer) mixer).next(scope.upload(new int[] {1, 2, 3}).slice(1, 2));
+        Device.best().borrow(next).close();
+        assertThat(next.read()).containsExactly(3, 4);
+      }
+    }
+
+    static void algorithms() {
+      try (var algorithms = Algorithms.on(Device.best())) {
+        assertThat(algorithms.topK(new int[] {1, 3, 2}, 2)).containsExactly(3, 2);
+      } finally {
+        Device.best().trim();
+      }
     }
 
     static void directBuffers(Mixer mixer) {

@@ -39,6 +39,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.ObjectName;
@@ -126,6 +127,22 @@ class IsolationTest {
   }
 
   @Test
+  void theManualsExample() {
+    Device safe = Device.best().isolated(Duration.ofSeconds(30)); // or isolated(), with no limit
+    try (Risky risky = safe.bind(Risky.class)) {
+      int[] x = {21};
+      try {
+        risky.wild(Range.of(1), x, 1L << 45);
+      } catch (DeviceException lost) {
+        risky.twice(x); // in a new helper, on the array as it was
+      }
+      assertThat(x).containsExactly(42);
+    } finally {
+      safe.trim();
+    }
+  }
+
+  @Test
   void aWildWriteCostsOneCallAndTheArraysOnTheDevice(@TempDir Path folder) throws Exception {
     Device other = Device.best().isolated();
     var bean =
@@ -178,10 +195,15 @@ class IsolationTest {
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
     assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
-    // The lanes lie just before a new helper's first array in the shared memory.
-    HostArray<int[]> first = scope.allocateHost(int[].class, 1);
     risky.check();
-    assertLost(() -> risky.scribble(ONE, first, -96L << 20, -95L << 20), "overwritten");
+    // The first lane starts the shared memory, 384 MiB and a few blocks before the first array.
+    HostArray<int[]> first = scope.allocateHost(int[].class, 1);
+    assertLost(
+        () ->
+            LongStream.range(0, 256)
+                .map(block -> (-96L << 20) - (block << 14))
+                .forEach(at -> risky.scribble(ONE, first, at, at + 16)),
+        "overwritten");
     risky.check();
   }
 
@@ -330,7 +352,10 @@ class IsolationTest {
         Jvm.of(Stuck.class).withoutWitness().property("kernelbind.isolate", true).builder().start();
     try {
       assertThat(jvm.inputReader(UTF_8).readLine()).isEqualTo("ready");
-      List<ProcessHandle> helpers = jvm.children().toList();
+      List<ProcessHandle> helpers =
+          jvm.children()
+              .filter(child -> !child.info().command().orElse("").endsWith("conhost.exe"))
+              .toList();
       assertThat(helpers).hasSize(1);
       if (OS.LINUX.isCurrentOs()) {
         assertThat(Files.readString(Path.of("/proc/" + jvm.pid() + "/maps")))

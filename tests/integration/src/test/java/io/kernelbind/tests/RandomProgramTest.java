@@ -2,8 +2,14 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.Each;
+import io.kernelbind.HostArray;
+import io.kernelbind.InOut;
+import io.kernelbind.Scope;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -92,12 +98,30 @@ class RandomProgramTest {
     }
   }
 
+  interface Maths extends Binding {
+    @Each("(x, k) -> { x ^= k + index; }")
+    void scramble(@InOut int[] x, int k);
+
+    @Each("(x, k) -> { x ^= k + index; }")
+    void scramble(@InOut DeviceArray<int[]> x, int k);
+
+    @Each("x -> x")
+    DeviceArray<int[]> copy(DeviceArray<int[]> x);
+  }
+
   /** What the threads share. */
   static final class World {
     final Device device = Device.best();
     final int length;
     final AtomicReferenceArray<Shared> bindings = new AtomicReferenceArray<>(3);
     final AtomicReferenceArray<Thread> threads = new AtomicReferenceArray<>(THREADS);
+    final Device isolated = device.isolated();
+    final Algorithms algorithms = Algorithms.on(device);
+
+    /** A plain one, one in a helper process, and one that splits every call. */
+    final List<Maths> maths =
+        new ArrayList<>(List.of(device.bind(Maths.class), isolated.bind(Maths.class)));
+
     final LongAdder made = new LongAdder();
     final LongAdder refused = new LongAdder();
 
@@ -106,6 +130,9 @@ class RandomProgramTest {
 
     World(int seed) {
       length = seed % 3 == 2 ? 40_003 : 3001;
+      System.setProperty("kernelbind.check", "true");
+      maths.add(device.bind(Maths.class));
+      System.clearProperty("kernelbind.check");
       baton = new Variable(device.allocate(int[].class, length), length);
       for (int i = 0; i < bindings.length(); i++) {
         bindings.set(i, new Shared());
@@ -122,6 +149,9 @@ class RandomProgramTest {
       assertThat(world.refused.sum()).isPositive();
       world.baton.check();
       world.baton.dispose();
+      world.maths.forEach(Binding::dispose);
+      world.algorithms.dispose();
+      world.isolated.trim();
       for (int i = 0; i < world.bindings.length(); i++) {
         world.bindings.get(i).dispose();
       }
@@ -157,7 +187,7 @@ class RandomProgramTest {
     private void step() {
       Collections.shuffle(variables, random);
       Shared binding = anyBinding();
-      switch (random.nextInt(20)) {
+      switch (random.nextInt(23)) {
         case 0, 1, 2, 3 -> mix(binding, variables.get(2), false);
         case 4, 5, 6 -> mix(binding, variables.get(2), true);
         case 7, 8 -> {
@@ -184,11 +214,51 @@ class RandomProgramTest {
           assertThat(Thread.interrupted()).as("the interrupt is kept").isTrue();
         }
         case 18 -> world.device.trim();
+        case 19, 20, 21 -> useAnotherFeature(variables.get(0));
         default -> {
           rebind(forgotten -> {});
           if (random.nextInt(10) == 0) {
             System.gc();
           }
+        }
+      }
+    }
+
+    /** Background calls on the variable may still be under way. */
+    @SuppressWarnings("unchecked")
+    private void useAnotherFeature(Variable x) {
+      DeviceArray<int[]> onDevice =
+          x.memory instanceof int[] ? null : (DeviceArray<int[]>) x.memory;
+      switch (random.nextInt(6)) {
+        case 0 -> {
+          world.algorithms.sort(x.memory);
+          Arrays.sort(x.model);
+        }
+        case 1 -> {
+          world.algorithms.inclusiveScan(x.memory);
+          Arrays.parallelPrefix(x.model, Integer::sum);
+        }
+        case 2 -> {
+          try (Scope scope = world.device.scope()) {
+            DeviceArray<int[]> copy = world.maths.get(0).copy(scope.upload(x.model));
+            if (!world.device.isIsolated()) {
+              world
+                  .device
+                  .borrow(copy, onDevice == null || onDevice instanceof HostArray ? copy : onDevice)
+                  .close();
+            }
+            assertThat(world.algorithms.sum(copy))
+                .isEqualTo(IntStream.of(x.model).asLongStream().sum());
+          }
+        }
+        default -> {
+          int k = random.nextInt();
+          if (onDevice == null) {
+            world.maths.get(random.nextInt(3)).scramble((int[]) x.memory, k);
+          } else {
+            world.maths.get(2 * random.nextInt(2)).scramble(onDevice, k);
+          }
+          Arrays.setAll(x.model, i -> x.model[i] ^ (k + i));
         }
       }
     }

@@ -2,11 +2,14 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Arg;
 import io.kernelbind.Binding;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceImage;
+import io.kernelbind.Kernels;
 import io.kernelbind.Name;
 import io.kernelbind.Over;
 import io.kernelbind.Program;
@@ -249,6 +252,20 @@ class ResultsTest extends WithSums {
     String bounds(@Over int[] x);
 
     int maybe(@Over int[] x);
+  }
+
+  @Test
+  void aScopeTakesLoadedProgramsAndImagesToo() {
+    assumeTrue(device.hasImages());
+    long before = device.usage().objects();
+    Scope scope = device.scope();
+    Kernels loaded = scope.load(Program.of("kernel void nothing() {}"));
+    scope.allocateHost(int[].class, 1);
+    scope.allocateImage(
+        DeviceImage.Shape.of2D(2, 2), DeviceImage.Order.RGBA, DeviceImage.Channel.FLOAT);
+    scope.dispose();
+    assertThatThrownBy(() -> loaded.kernel("nothing")).hasMessageContaining("disposed");
+    assertThat(device.usage().objects()).isEqualTo(before);
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Range;
 import io.kernelbind.testing.Jdk;
@@ -18,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -83,6 +85,7 @@ class SharedBindingTest {
   @ParameterizedTest(name = "{0}, {1}")
   @MethodSource("collectors")
   void sixteenThreadsAndABusyCollectorGiveOnlyRightResults(Jdk jdk, String collector) {
+    assumeTrue(!OS.WINDOWS.isCurrentOs() || !collector.equals("Z"), "ZGC cannot start under wine");
     Jvm crowd = Jvm.of(Crowd.class).on(jdk).uncheckedJni();
     System.out.print(crowd.flags("-XX:+Use" + collector + "GC", "-Xmx512m").succeed());
   }

@@ -42,6 +42,7 @@ class WaitingTest {
 
   @Test
   void everyOpenBatchHasAQueueOfItsOwn() throws InterruptedException {
+    assumeTrue(Witness.isPresent());
     var allOpen = new Phaser(20);
     try (Everyday kernels = Everyday.bind()) {
       Threads.run(

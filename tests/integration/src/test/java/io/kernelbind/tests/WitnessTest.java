@@ -12,9 +12,12 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** The leak tests can fail. */
 @Witnessed
+@EnabledOnOs(OS.LINUX)
 class WitnessTest {
   @Test
   void catchesABindingThatIsNotDisposed() {

@@ -52,6 +52,7 @@ final class MixedLoad implements AutoCloseable {
   private final Device device;
   private final Adder shared;
   private final Adder profiled;
+  private final ServiceLoad service;
 
   /** Open throughout, so that trimming does not have the driver build its program again. */
   private final List<Unroller> unrollers = new ArrayList<>();
@@ -60,6 +61,7 @@ final class MixedLoad implements AutoCloseable {
     this.device = device;
     shared = device.bind(Adder.class);
     profiled = device.bind(Adder.class, PROFILED);
+    service = new ServiceLoad(device);
     if (device.hasImages()) {
       unrollers.add(device.bind(Unroller.class));
     }
@@ -67,7 +69,7 @@ final class MixedLoad implements AutoCloseable {
 
   /** The kinds of task. Any thread may run any of them. */
   List<Consumer<Random>> tasks() {
-    List<Consumer<Random>> tasks = new ArrayList<>();
+    List<Consumer<Random>> tasks = new ArrayList<>(service.tasks());
     tasks.add(random -> call(shared, random));
     tasks.add(random -> call(profiled, random));
     tasks.add(this::bindCallDispose);
@@ -174,7 +176,7 @@ final class MixedLoad implements AutoCloseable {
   }
 
   /** From 4 bytes to 4 MiB, with every order of magnitude as likely as the next. */
-  private static int[] numbers(Random random) {
+  static int[] numbers(Random random) {
     int[] numbers = new int[1 + random.nextInt(1 << random.nextInt(21))];
     int salt = random.nextInt();
     Arrays.setAll(numbers, i -> i ^ salt);
@@ -186,7 +188,7 @@ final class MixedLoad implements AutoCloseable {
     return Range.of(array.length).local(64).roundedUp();
   }
 
-  private static void check(int[] in, int amount, int[] out) {
+  static void check(int[] in, int amount, int[] out) {
     for (int i = 0; i < in.length; i++) {
       if (out[i] != in[i] + amount) {
         throw new AssertionError(
@@ -197,6 +199,7 @@ final class MixedLoad implements AutoCloseable {
 
   @Override
   public void close() {
+    service.close();
     shared.dispose();
     profiled.dispose();
     unrollers.forEach(Binding::dispose);

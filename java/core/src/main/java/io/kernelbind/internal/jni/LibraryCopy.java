@@ -18,10 +18,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Loads a native library from bytes, through a private copy that does not outlast the load. */
 final class LibraryCopy {
   private static final String PREFIX = "kernelbind-copy-";
+  private static final Pattern OWNER = Pattern.compile(PREFIX + "(\\d{1,10})-\\d");
   private static final Path THIS_THREAD = Path.of("/proc/thread-self");
 
   private LibraryCopy() {}
@@ -121,7 +124,12 @@ final class LibraryCopy {
   /** Windows cannot delete a loaded library, so there each load clears away the earlier ones. */
   private static void loadNamed(byte[] bytes, Path folder, String name) throws IOException {
     deleteAbandoned(folder, name);
-    Path file = Files.createTempFile(folder, PREFIX, "-" + name);
+    // Files.createTempFile would start a SecureRandom, which on Windows lists the network's
+    // adapters.
+    long unique = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+    Path file =
+        Files.createFile(
+            folder.resolve(PREFIX + ProcessHandle.current().pid() + "-" + unique + "-" + name));
     try {
       Files.write(file, bytes);
       System.load(file.toString());
@@ -131,17 +139,24 @@ final class LibraryCopy {
   }
 
   private static void deleteAbandoned(Path folder, String name) {
-    // A young file may belong to a JVM that is about to load it.
-    long old = Instant.now().minus(Duration.ofMinutes(10)).toEpochMilli();
+
     try (DirectoryStream<Path> copies = Files.newDirectoryStream(folder, PREFIX + "*-" + name)) {
       for (Path copy : copies) {
-        if (copy.toFile().lastModified() < old) {
+        if (!mayBeInUse(copy)) {
           tryToDelete(copy);
         }
       }
     } catch (IOException | DirectoryIteratorException e) {
       // A folder that cannot be listed may still take a copy.
     }
+  }
+
+  /** Its JVM may be about to load it. One that is loaded cannot be deleted, or does not mind. */
+  private static boolean mayBeInUse(Path copy) {
+    Matcher owner = OWNER.matcher(copy.getFileName().toString());
+    long old = Instant.now().minus(Duration.ofMinutes(10)).toEpochMilli();
+    return copy.toFile().lastModified() >= old
+        && (!owner.lookingAt() || ProcessHandle.of(Long.parseLong(owner.group(1))).isPresent());
   }
 
   private static void tryToDelete(Path file) {

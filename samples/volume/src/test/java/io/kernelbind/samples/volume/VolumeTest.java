@@ -13,12 +13,24 @@ import java.nio.file.Path;
 import java.util.Random;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @Witnessed
 class VolumeTest {
   @TempDir Path folder;
+
+  /** Windows cannot delete a file until its mappings have been collected. */
+  @AfterEach
+  void unmap() throws InterruptedException {
+    if (OS.WINDOWS.isCurrentOs()) {
+      System.gc();
+      Thread.sleep(500);
+    }
+  }
 
   private String[] arguments(String... more) {
     return Stream.concat(
@@ -62,6 +74,7 @@ class VolumeTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
   void aSignalStopsItAndLeavesNoFile() throws Exception {
     Process process =
         Jvm.of(
