@@ -280,7 +280,7 @@ impl Isolated {
         request.after = request.after.iter().filter_map(job_key).collect();
         let mut slice = |slice: &mut SliceRef| {
             let allocation = self.allocations.get(slice.allocation)?;
-            allocation.helper.check_alive()?;
+            allocation.helper.check_arrays()?;
             slice.allocation = allocation.key;
             arrays.push(allocation);
             helper.check_alive()

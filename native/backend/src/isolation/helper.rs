@@ -44,16 +44,26 @@ pub struct Helper {
 }
 
 pub fn lost(cause: &str) -> Error {
-    Error::Reported {
-        kind: FailureKind::Lost,
-        message: format!(
-            "the device is lost, since its helper process has ended: {cause}. Its device arrays are lost too. Bindings still work, and the next call starts a new helper"
-        ),
-        status: "CL_DEVICE_NOT_AVAILABLE".into(),
-    }
+    loss(format!(
+        "the device is lost, since its helper process has ended: {cause}. Its device arrays are \
+         lost too. Bindings still work, and the next call starts a new helper"
+    ))
+}
+
+fn loss(message: String) -> Error {
+    Error::Reported { kind: FailureKind::Lost, message, status: "CL_DEVICE_NOT_AVAILABLE".into() }
 }
 
 impl Helper {
+    /// For the use of an array that was made in this helper.
+    pub fn check_arrays(&self) -> Result<()> {
+        self.process.cause().map_or(Ok(()), |cause| {
+            Err(loss(format!(
+                "it is given an array or image of an earlier helper, whose device arrays are lost; \
+                 dispose of it, and make it again. That helper process has ended: {cause}"
+            )))
+        })
+    }
     /// An error says why it could not start.
     pub fn start(
         library: &[u8],

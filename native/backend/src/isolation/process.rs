@@ -10,6 +10,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 const OUTPUT_KEPT: usize = 2000;
+/// What it printed longer before its end than this has nothing to do with that.
+const OUTPUT_MATTERS: Duration = Duration::from_secs(1);
 pub const DAMAGED: &str = "the memory that it shares with the JVM was overwritten";
 
 pub struct Process {
@@ -51,11 +53,12 @@ impl Process {
 
     /// Passes on what the helper prints, as a driver in this process would print it.
     fn watch(&self, mut errors: impl Read) {
-        let (mut output, mut buffer) = (Vec::new(), [0; 4096]);
+        let (mut output, mut buffer, mut latest) = (Vec::new(), [0; 4096], Instant::now());
         loop {
             match errors.read(&mut buffer) {
                 Ok(count @ 1..) => {
                     _ = io::stderr().write_all(&buffer[..count]);
+                    latest = Instant::now();
                     output.extend(&buffer[..count]);
                     output.drain(..output.len().saturating_sub(OUTPUT_KEPT));
                 }
@@ -76,7 +79,7 @@ impl Process {
             None => "it died".to_owned(),
         };
         let output = String::from_utf8_lossy(&output);
-        let output = if output.trim().is_empty() {
+        let output = if output.trim().is_empty() || latest.elapsed() > OUTPUT_MATTERS {
             String::new()
         } else {
             format!(". Its last output: {}", output.trim())

@@ -54,6 +54,8 @@ impl Guarded {
     ) -> Result<Self> {
         let mut guarded = Self { copies: Vec::new(), placements: placements.to_vec() };
         let most = job.context.properties().max_allocation as usize;
+        // Under a small budget, long guards would leave no room for the data.
+        let longest = LONGEST_GUARD.min(job.context.budget() / 16 / launch.operands.len().max(1));
         let reach =
             (0..3).fold(1usize, |items, d| items.saturating_mul(grid.global[d] + grid.offset[d]));
         for (index, operand) in launch.operands.iter().enumerate() {
@@ -61,7 +63,7 @@ impl Guarded {
                 continue;
             }
             let data = operand.bytes();
-            let after = reach.saturating_mul(operand.stride.max(16)).clamp(GUARD, LONGEST_GUARD);
+            let after = reach.saturating_mul(operand.stride.max(16)).min(longest).max(GUARD);
             let bytes = (GUARD + data + after).min(most) & !3;
             let start = job.scratch(bytes)?;
             job.stream.submit(Op::Fill { to: &start, bytes, pattern: &pattern(operand) }, None)?;

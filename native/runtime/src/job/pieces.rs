@@ -218,9 +218,14 @@ impl<'a> Planner<'a> {
                 "{piece}, and {name} allocates {most} at once; make the shares smaller"
             ))
         } else if bytes + whole > context.budget() {
+            let remedy = if whole > bytes {
+                "mark those @Split too, and take a returned array as a @Split @Out parameter"
+            } else {
+                "make the shares, the halo or the work-groups smaller"
+            };
             Error::Invalid(format!(
                 "{piece} beside {whole} for its whole arguments, and the budget is {} \
-                 (kernelbind.memory); make the shares, the halo or the work-groups smaller",
+                 (kernelbind.memory); {remedy}",
                 context.budget()
             ))
         } else {

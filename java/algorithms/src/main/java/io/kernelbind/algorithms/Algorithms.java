@@ -136,17 +136,17 @@ public final class Algorithms implements AutoCloseable {
 
   /** Replaces each element of an array by the sum of those up to it. Integers wrap. */
   public void inclusiveScan(Object x) {
-    scans.scan(operand("inclusiveScan", x), false);
+    scans.scan(whole(operand("inclusiveScan", x), 1), false);
   }
 
   /** Replaces each element of an array by the sum of those before it. Integers wrap. */
   public void exclusiveScan(Object x) {
-    scans.scan(operand("exclusiveScan", x), true);
+    scans.scan(whole(operand("exclusiveScan", x), 1), true);
   }
 
   /** Sorts an array in place. That takes as much device memory again. */
   public void sort(Object keys) {
-    sorts.sort(operand("sort", "keys", keys), null);
+    sorts.sort(whole(operand("sort", "keys", keys), 2), null);
   }
 
   /**
@@ -162,7 +162,7 @@ public final class Algorithms implements AutoCloseable {
     if (first.length() != second.length()) {
       throw second.invalid("has " + second.length() + " elements, and keys has " + first.length());
     }
-    sorts.sort(first, second);
+    sorts.sort(whole(first, 2 + 2.0 * second.element().bytes / first.element().bytes), second);
   }
 
   /**
@@ -170,34 +170,34 @@ public final class Algorithms implements AutoCloseable {
    *
    * @param predicate a name for the element, {@code ->}, and an expression of OpenCL C, in which
    *     the {@code long} {@code index} is its position. Each new text is a new program to build.
-   * @throws io.kernelbind.BuildException if the expression does not build
+   * @throws IllegalArgumentException if the expression does not build
    */
   public <A> DeviceArray<A> filter(DeviceArray<A> x, String predicate) {
-    return like(x, selections.filter(operand("filter", x), predicate));
+    return like(x, selections.filter(whole(operand("filter", x), 1), predicate));
   }
 
   /** As {@link #filter(DeviceArray, String)}, for a Java array. */
   public <A> A filter(A x, String predicate) {
-    return like(x, selections.filter(operand("filter", x), predicate));
+    return like(x, selections.filter(whole(operand("filter", x), 1), predicate));
   }
 
   /**
    * The {@code k} greatest elements, greatest first, in a new array that the caller disposes of.
    */
   public <A> DeviceArray<A> topK(DeviceArray<A> x, int k) {
-    return like(x, selections.topK(operand("topK", x), k));
+    return like(x, selections.topK(whole(operand("topK", x), 1), k));
   }
 
   /** As {@link #topK(DeviceArray, int)}, for a Java array. */
   public <A> A topK(A x, int k) {
-    return like(x, selections.topK(operand("topK", x), k));
+    return like(x, selections.topK(whole(operand("topK", x), 1), k));
   }
 
   /** How often each value, from 0 to 255, is in a {@code byte[]} or a device array of bytes. */
   public long[] histogram(Object bytes) {
     programs.checkOpen();
     return histograms.even(
-        Operand.of("histogram", "bytes", bytes, Set.of(Element.BYTE)), 256, 0, 256);
+        whole(Operand.of("histogram", "bytes", bytes, Set.of(Element.BYTE)), 1), 256, 0, 256);
   }
 
   /**
@@ -218,7 +218,7 @@ public final class Algorithms implements AutoCloseable {
    * to just below 1, and integers of any value.
    */
   public void fillUniform(Object x, long seed) {
-    RandomFills.fill(programs, operand("fillUniform", x), seed, false);
+    RandomFills.fill(programs, whole(operand("fillUniform", x), 1), seed, false);
   }
 
   /** Fills an array of floats or doubles with normal numbers of mean 0 and deviation 1. */
@@ -226,7 +226,7 @@ public final class Algorithms implements AutoCloseable {
     programs.checkOpen();
     RandomFills.fill(
         programs,
-        Operand.of("fillNormal", "x", x, EnumSet.of(Element.FLOAT, Element.DOUBLE)),
+        whole(Operand.of("fillNormal", "x", x, EnumSet.of(Element.FLOAT, Element.DOUBLE)), 1),
         seed,
         true);
   }
@@ -254,9 +254,21 @@ public final class Algorithms implements AutoCloseable {
     return Operand.of(method, parameter, array);
   }
 
+  /** Refuses an array if so many times its size could never be on the device at once. */
+  private Operand whole(Operand x, double times) {
+    long bytes = (long) (times * (double) (x.length() * x.element().bytes));
+    if ((times > 1 || !(x.array() instanceof DeviceArray))
+        && bytes > programs.device.memoryBudget()) {
+      throw x.invalid(
+          "needs %s bytes of the device's memory, and the budget is %s; only sum, min, max, argMin and argMax take more than fits"
+              .formatted(bytes, programs.device.memoryBudget()));
+    }
+    return x;
+  }
+
   private Operand countable(Object x) {
     programs.checkOpen();
-    return Operand.of("histogram", "x", x, EnumSet.allOf(Element.class));
+    return whole(Operand.of("histogram", "x", x, EnumSet.allOf(Element.class)), 1);
   }
 
   @SuppressWarnings(

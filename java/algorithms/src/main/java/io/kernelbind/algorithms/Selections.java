@@ -1,8 +1,10 @@
 package io.kernelbind.algorithms;
 
 import io.kernelbind.Binding;
+import io.kernelbind.BuildException;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.Diagnostic;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
@@ -68,7 +70,13 @@ final class Selections {
     // A define is one line, which a comment would cut short.
     String test = lambda.group(3).replaceAll("//.*", "").replaceAll("\\R", " ");
     List<String> defines = List.of("NAME", name, "PREDICATE", test);
-    return onDevice(x, defines, on -> filter(on, defines, 0));
+    try {
+      return onDevice(x, defines, on -> filter(on, defines, 0));
+    } catch (BuildException e) {
+      String why = e.diagnostics().stream().map(Diagnostic::message).findFirst().orElse(e.log());
+      throw new IllegalArgumentException(
+          x.label() + " cannot be tested by \"" + predicate + "\": " + why, e);
+    }
   }
 
   Object topK(Operand x, int k) {

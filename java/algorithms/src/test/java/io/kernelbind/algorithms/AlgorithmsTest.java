@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.kernelbind.BuildException;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
-import io.kernelbind.DeviceException;
 import io.kernelbind.Scope;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Threads;
@@ -124,9 +122,11 @@ class AlgorithmsTest {
     System.setProperty("kernelbind.memory", "6m");
     DeviceArray<int[]> x = scope.allocate(int[].class, 1 << 20);
     long before = device.memoryAvailable();
-    assertThatThrownBy(() -> algorithms.sort(x))
-        .isInstanceOf(DeviceException.class)
-        .hasMessageContaining("memory");
+    refused(() -> algorithms.sort(x), "Algorithms.sort: keys needs 8388608 bytes", "6291456");
+    int[] large = new int[2 << 20];
+    large[2_000_000] = 3;
+    refused(() -> algorithms.inclusiveScan(large), "Algorithms.inclusiveScan", "budget");
+    assertThat(algorithms.argMax(large)).isEqualTo(2_000_000);
     algorithms.sort(x.slice(0, 1 << 17));
     assertThat(device.memoryAvailable()).isEqualTo(before);
   }
@@ -159,9 +159,7 @@ class AlgorithmsTest {
     refused(() -> algorithms.histogram(x, 2, 0.5, 1), "whole bounds");
     refused(() -> algorithms.histogram(new float[1], 2, 0, Double.NaN), "must rise");
     refused(() -> algorithms.fillNormal(x, 1), "float[]");
-    assertThatThrownBy(() -> algorithms.filter(x, "x -> x < limti"))
-        .isInstanceOf(BuildException.class)
-        .hasMessageContaining("limti");
+    refused(() -> algorithms.filter(x, "x -> x < limti"), "\"x -> x < limti\": ", "undeclared");
     assertThat(algorithms.sum(x)).isEqualTo(3);
     algorithms.close();
     assertThatThrownBy(() -> algorithms.sum(x)).isInstanceOf(IllegalStateException.class);

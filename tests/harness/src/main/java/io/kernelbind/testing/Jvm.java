@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -130,6 +132,11 @@ public final class Jvm {
     List<String> command = new ArrayList<>(List.of(jdk.home().resolve("bin/java").toString()));
     command.addAll(flags);
     command.addAll(List.of("-cp", classPath));
+    if (environment.containsKey("KERNELBIND_ISOLATE")
+        && environment.containsKey("OPENCL_LAYERS")
+        && !program.get(0).endsWith(".java")) {
+      command.add(WitnessFirst.class.getName());
+    }
     command.addAll(program);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
@@ -183,6 +190,18 @@ public final class Jvm {
       throw failure("ended with status " + result.status(), result.output());
     }
     return result.output();
+  }
+
+  /** Loads the witness before a program can start a helper process that it would miss. */
+  static final class WitnessFirst {
+    public static void main(String[] arguments) throws Throwable {
+      boolean unused = Witness.isPresent();
+      Method main = Class.forName(arguments[0]).getMethod("main", String[].class);
+      main.setAccessible(true);
+      MethodHandles.lookup()
+          .unreflect(main)
+          .invokeExact(Arrays.copyOfRange(arguments, 1, arguments.length));
+    }
   }
 
   private AssertionError failure(String what, String output) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -158,6 +159,7 @@ class ClassLoaderTest {
   }
 
   @Test
+  @InProcess("a helper registers no Java array")
   void eachLoadersArraysAreRegisteredApart() {
     assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
     Jvm jvm = Jvm.of(Registering.class).uncheckedJni().flags("-XX:+UseG1GC", "-Xms256m");

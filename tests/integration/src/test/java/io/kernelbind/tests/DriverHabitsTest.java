@@ -15,6 +15,7 @@ import io.kernelbind.Profile;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Usage;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -55,6 +56,7 @@ class DriverHabitsTest {
   }
 
   @Test
+  @InProcess("a helper registers no Java array")
   void onlyNvidiasDriverIsGivenJavaArraysToRegister() {
     for (String platform : new String[] {"Intel(R) OpenCL Graphics", "NVIDIA CUDA"}) {
       Jvm jvm = Jvm.of(Reusing.class).uncheckedJni().flags("-XX:+UseG1GC");
@@ -81,6 +83,7 @@ class DriverHabitsTest {
   }
 
   @Test
+  @InProcess("the witness counts that call only in its own process")
   void aDriverWithOnlyTheExtensionIsGivenSpirvThroughIt() {
     Jvm.of(Extension.class).witness("il_extension").succeed();
   }
@@ -100,6 +103,7 @@ class DriverHabitsTest {
   }
 
   @Test
+  @InProcess("a helper recovers")
   void nvidiaRefusesAWorkGroupOnlyAtTheLaunchAndNeverRecoversFromALoss() {
     assumeTrue(Device.best().maxWorkGroupSize() >= 128);
     Jvm.of(Nvidia.class).witness("gpu;platform=NVIDIA CUDA;kernel_work_group=64").succeed();

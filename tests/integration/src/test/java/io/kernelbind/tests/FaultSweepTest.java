@@ -20,6 +20,7 @@ import io.kernelbind.Scope;
 import io.kernelbind.Usage;
 import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whichever driver call fails, the result is right or an exception, and nothing is lost. */
 @Witnessed
 @EnabledOnOs(OS.LINUX)
+@InProcess("it isolates a device itself")
 class FaultSweepTest {
   private static final String AS_GPU = "gpu;nv_buffers";
   private static final int SMALL = 1000;
@@ -61,6 +63,20 @@ class FaultSweepTest {
   void onAGpu() {
     Jvm jvm = Jvm.of(Sweeping.class, AS_GPU).on(Jdk.all().get(0)).witness(AS_GPU).uncheckedJni();
     System.out.print(jvm.flags("-XX:+UseG1GC").succeed());
+  }
+
+  @Test
+  void inAHelperProcess() {
+    System.out.print(
+        Jvm.of(InAHelper.class).witness("").environment("KERNELBIND_ISOLATE", true).succeed());
+  }
+
+  static class InAHelper {
+    public static void main(String[] args) {
+      System.setProperty("kernelbind.linger", "3600");
+      Sweeping.SWEEP.of("isolated batch", Mixer::bind, Sweeping::batch);
+      System.out.println(Sweeping.SWEEP.runs + " runs");
+    }
   }
 
   interface SplitMixer extends Mixer {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
@@ -23,6 +24,7 @@ class LingerTest {
   }
 
   @Test
+  @InProcess("a helper that only lists devices counts too")
   void requestsAtASteadyPaceKeepTheSecondContext() throws InterruptedException {
     Device.best().trim();
     request();

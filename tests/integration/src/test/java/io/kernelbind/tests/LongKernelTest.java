@@ -10,6 +10,7 @@ import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -41,6 +42,7 @@ class LongKernelTest {
 
   /** Only G1 registers arrays, and only before JDK 22 does a pin stall it. */
   @Test
+  @InProcess("a helper pins no Java array")
   void noPinnedTransferIsQueuedBehindAKernel() {
     assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
     Jvm jvm =

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Program;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
 import java.io.File;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Kernelbind shares its process with other libraries and tools, and leaves them their due. */
 @EnabledOnOs(OS.LINUX)
+@InProcess("it is about sharing a process with a driver")
 class NeighboursTest {
   @Test
   void aCallIntoAModuleDoesNotWaitForAThreadThatReadsStandardInput(@TempDir Path folder)

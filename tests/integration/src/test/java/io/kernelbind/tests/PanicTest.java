@@ -12,6 +12,7 @@ import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Way;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
  * no hook for this, so the test sends it commands that make no sense.
  */
 @Witnessed
+@InProcess("it speaks the protocol itself")
 class PanicTest {
   /** On the newest JDK and a CPU, one of the panics comes while the array is pinned. */
   @Test

@@ -14,6 +14,7 @@ import io.kernelbind.KernelbindException;
 import io.kernelbind.Name;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
@@ -50,6 +51,7 @@ class SeveralDevicesTest {
   }
 
   @Test
+  @InProcess("it counts the calls of one process")
   void twoDevicesShareTheWork() {
     assumeTrue(Witness.isPresent() && Device.best().platform().contains("Portable"), "needs PoCL");
     String driver = Device.best().name().startsWith("pthread") ? "pthread" : "cpu";

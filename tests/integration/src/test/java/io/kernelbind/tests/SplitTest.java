@@ -20,6 +20,7 @@ import io.kernelbind.Source;
 import io.kernelbind.Split;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -146,6 +147,14 @@ class SplitTest {
   }
 
   @Test
+  void checkedModeFitsItsGuardsIntoTheBudget() {
+    System.setProperty("kernelbind.check", "true");
+    int[] y = new int[1 << 20];
+    bind("2m", "").ids(Range.of(y.length), y);
+    assertThat(y).isEqualTo(WithSums.count(0, y.length));
+  }
+
+  @Test
   void groupsLocalMemoryAndAWholeOutputAreAsInTheWholeCall() {
     var random = new Random(2);
     int[][] x = Stream.generate(() -> random.ints(64).toArray()).limit(500).toArray(int[][]::new);
@@ -242,7 +251,8 @@ class SplitTest {
     assertThat(other).isEqualTo(WithSums.count(0, 64));
     assertThat(call.cancel(false)).isTrue();
     pieces.dispose();
-    assertThat(y[0]).isNotZero();
+    // A helper process holds a call's outputs back until it has ended well.
+    assertThat(y[0] != 0).isNotEqualTo(device.isIsolated());
     assertThat(y[y.length - 1]).isZero();
     assertThat(device.memoryAvailable()).isEqualTo(64 << 10);
   }
@@ -276,6 +286,7 @@ class SplitTest {
   }
 
   @Test
+  @InProcess("a helper registers no Java array")
   void registeredArraysMoveInPiecesToo() {
     assumeTrue(device.platform().matches("NVIDIA CUDA|Portable Computing Language"));
     for (Jdk jdk : List.of(Jdk.oldest(), Jdk.newest())) {
@@ -324,6 +335,7 @@ class SplitTest {
   }
 
   @Test
+  @InProcess("isolated devices do not share a call")
   void twoDevicesShareACall() {
     assumeTrue(device.platform().equals("Portable Computing Language"));
     String kind = device.name().startsWith("pthread") ? "pthread" : "cpu";

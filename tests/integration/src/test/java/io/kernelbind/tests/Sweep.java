@@ -63,6 +63,9 @@ final class Sweep {
     Mixer keeper = bind.get();
     try {
       for (Fault fault : Fault.values()) {
+        if (fault == Fault.DEVICE_LOST && device.isIsolated()) {
+          continue; // The helper is ended, and its witness with it. IsolationTest has that case.
+        }
         int stride = strides.applyAsInt(fault);
         // Every loss costs a new context and a build.
         int step = fault == Fault.DEVICE_LOST ? Math.max(Scale.of(23, 1), stride) : stride;

@@ -3,6 +3,7 @@ package io.kernelbind.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Each way of transfer gives right results while the collector moves arrays and shrinks the heap.
  */
+@InProcess("a helper pins no Java array")
 class TransferStressTest {
   static Stream<Arguments> collectors() {
     List<String> names = Scale.isFull() ? List.of("G1", "Parallel", "Serial", "Z") : List.of("G1");

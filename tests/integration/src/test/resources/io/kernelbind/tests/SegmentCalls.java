@@ -20,6 +20,9 @@ import java.util.concurrent.CompletableFuture;
 /** The calls of SegmentTest. */
 public class SegmentCalls {
   static final Range ONE = Range.of(1);
+  /** First, so that it sees any helper process from its start. */
+  static final boolean WITNESSED = Witness.isPresent();
+
   static final Device DEVICE = Device.best();
 
   @Source("kernel void add(global const int* in, global int* out) { out[0] += in[0]; }")

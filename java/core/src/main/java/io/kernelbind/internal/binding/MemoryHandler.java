@@ -68,8 +68,10 @@ final class MemoryHandler implements ParameterHandler {
   static void checkDevice(Allocation allocation, Launch launch) {
     if (allocation.device != launch.device) {
       throw invalid(
-          "it is on the device %s, and the call runs on %s; allocate it there",
-          allocation.device, launch.device);
+          "it is on the device %s, and the call runs on %s; allocate it there%s",
+          allocation.device,
+          launch.device,
+          allocation.device.isIsolated() ? " (each isolated() is a device of its own)" : "");
     }
   }
 }

@@ -93,15 +93,18 @@ public final class DeviceContext {
 
   /** The same device in a helper process of its own. A limit of zero is none. */
   public DeviceContext isolated(long limitMillis) {
-    return adopt(index, NativeLibrary.isolate(index, limitMillis), info, toUsage);
+    int number = NativeLibrary.isolate(index, limitMillis);
+    DeviceContext device = adopt(index, number, info, toUsage);
+    Resource unused = Resource.open(device, null, 0, () -> Native.forget(number));
+    return device;
   }
 
-  /** For a new isolated device, which ends when the result is unreachable. */
+  /**
+   * For an isolated device that is never forgotten. A cleaner for it would keep our class loader.
+   */
   public static DeviceContext adopt(
       int index, int id, Properties info, Function<Protocol.Usage, Usage> toUsage) {
-    var device = new DeviceContext(index, id, info, toUsage);
-    Resource unused = Resource.open(device, null, 0, () -> Native.forget(id));
-    return device;
+    return new DeviceContext(index, id, info, toUsage);
   }
 
   public boolean isIsolated() {
@@ -175,7 +178,13 @@ public final class DeviceContext {
           continue;
         }
         if (collected) {
-          String text = failure.text + ". " + name() + " has " + usage();
+          String text =
+              failure.text
+                  + ". "
+                  + name()
+                  + " has "
+                  + usage()
+                  + ". A call needs less if its large arrays are marked @Split";
           throw Bridge.exception(where, new Native.Failure(failure.kind, text, failure.status));
         }
         Resource.collect();

@@ -158,6 +158,11 @@ public final class PieceKernels {
     return false;
   }
 
+  private static String alignedAs(DataType type) {
+    long alignment = Math.min(128, type.alignment());
+    return alignment > 4 ? "long" + (alignment > 8 ? alignment / 8 : "") : "int";
+  }
+
   private static String wrapper(Signature signature, KernelInfo info) {
     var parameters = new StringJoiner(", ");
     var shifts = new StringBuilder();
@@ -170,7 +175,9 @@ public final class PieceKernels {
       String shift = Appendix.PREFIX + "shift" + index;
       String space = "__" + parameter.space().name().toLowerCase(Locale.ROOT);
       if (parameter.isPointer()) {
-        parameters.add(space + " char *" + name);
+        // NVIDIA aligns local memory only as its type needs.
+        String element = isShifted(parameter) ? "char" : alignedAs(parameter.type());
+        parameters.add(space + " " + element + " *" + name);
         shifts.append(isShifted(parameter) ? ", long " + shift : "");
         arguments.add(
             "(%s void *)(%s)".formatted(space, isShifted(parameter) ? name + " - " + shift : name));

@@ -27,7 +27,7 @@ final class AlgorithmTrials {
     source = scope.allocate(float[].class, length);
     algorithms.fillUniform(source, 1);
     input = source.read();
-    java = input.clone();
+    java = length > 1 << 24 ? input : input.clone(); // Only the shorter tasks write it.
     x = scope.upload(input);
   }
 
@@ -111,12 +111,20 @@ final class AlgorithmTrials {
   }
 
   private void checkSorted(float[] sorted) {
-    float[] expected = input.clone();
-    Arrays.parallelSort(expected);
-    int at = Arrays.mismatch(sorted, expected);
-    if (at >= 0) {
-      throw new WrongResult("element " + at, sorted[at], expected[at]);
+    for (int i = 1; i < sorted.length; i++) {
+      if (sorted[i] < sorted[i - 1]) {
+        throw new WrongResult("element " + i, sorted[i], sorted[i - 1]);
+      }
     }
+    if (checksum(sorted) != checksum(input)) {
+      throw new WrongResult("the checksum", checksum(sorted), checksum(input));
+    }
+  }
+
+  private static int checksum(float[] values) {
+    return IntStream.range(0, values.length)
+        .map(i -> Float.floatToIntBits(values[i] * values[i]))
+        .sum();
   }
 
   private static void check(double found, double expected) {

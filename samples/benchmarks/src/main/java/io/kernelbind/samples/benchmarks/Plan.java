@@ -9,7 +9,7 @@ import io.kernelbind.samples.benchmarks.Workload.Comparison;
 import io.kernelbind.samples.benchmarks.Workload.Jvms;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Locale;
 
 /** Every workload. */
 final class Plan {
@@ -50,18 +50,22 @@ final class Plan {
   private static List<Workload> algorithms() {
     List<Workload> workloads = new ArrayList<>();
     for (int power : new int[] {20, 26}) {
-      Comparison[] all =
-          Stream.of(
-                  Task.SUM,
-                  Task.MIN,
-                  Task.SCAN,
-                  Task.HISTOGRAM,
-                  Task.FILTER,
-                  Task.SORT,
-                  Task.SORT_PAIRS)
-              .map(task -> ours(task, Task.RESIDENT_COPY, 1 << power))
-              .toArray(Comparison[]::new);
-      workloads.add(new Workload("algorithms-" + power, Jvms.KEPT, all));
+      for (Task task :
+          List.of(
+              Task.SUM,
+              Task.MIN,
+              Task.SCAN,
+              Task.HISTOGRAM,
+              Task.FILTER,
+              Task.SORT,
+              Task.SORT_PAIRS)) {
+        String name = task.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        workloads.add(
+            new Workload(
+                "algorithms-" + power + "-" + name,
+                Jvms.KEPT,
+                ours(task, Task.RESIDENT_COPY, 1 << power)));
+      }
     }
     for (int power = 12; power <= 24; power += 2) {
       workloads.add(
