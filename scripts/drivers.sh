@@ -113,7 +113,7 @@ use_driver() {
     rusticl)
       enter_rusticl
       library=$(find "$cache/rusticl/usr/lib" -name libRusticlOpenCL.so.1 -print -quit)
-      export RUSTICL_ENABLE=llvmpipe
+      export RUSTICL_ENABLE=llvmpipe RUSTICL_FEATURES=fp64
       ;;
     *) die "unknown driver '$1'. Choose pocl7, intel, rusticl or oclgrind." ;;
   esac

@@ -81,6 +81,11 @@ impl Stream {
         event.iter().filter(|_| is_timed).for_each(watchdog::watch_kernel);
         self.submitted += 1;
         self.watched.extend(event.map(|event| Watched { event, ticket: self.submitted, label }));
+        if is_timed {
+            // Its clock may run from now on, so it must not lie in the queue of an idle batch. A
+            // failure shows in the wait.
+            _ = self.lease.queue.flush();
+        }
         Ok(self.submitted)
     }
 

@@ -6,7 +6,7 @@
 use crate::cl::Event;
 use crate::rank;
 use crate::sync::Mutex;
-use opencl_sys::{CL_RUNNING, CL_SUBMITTED};
+use opencl_sys::{CL_QUEUED, CL_RUNNING, CL_SUBMITTED};
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::Thread;
@@ -68,10 +68,11 @@ impl Watched {
             statuses.extend(status);
             status.is_some()
         });
-        // Not every driver reports a kernel as running.
+        // Not every driver reports a kernel as running, and Mesa's not even as submitted.
         let oldest = |status| statuses.iter().position(|&it| it == status);
         oldest(CL_RUNNING)
             .or_else(|| oldest(CL_SUBMITTED))
+            .or_else(|| oldest(CL_QUEUED))
             .map_or(Duration::ZERO, |index| self.kernels[index].charge(elapsed))
     }
 

@@ -33,17 +33,10 @@ final class Scans {
       return;
     }
     Element element = x.element();
-    // A CPU adds long runs of floats one by one, which is accurate only in doubles.
-    boolean widen =
-        element == Element.FLOAT
-            && programs.shape == Shape.CPU
-            && programs.device.extensions().contains("cl_khr_fp64");
-    Element sum = widen ? Element.DOUBLE : element;
+
     int tile = (programs.shape == Shape.NVIDIA ? 32 << 10 : 16 << 10) / element.bytes;
     List<String> defines =
-        element.isFloating()
-            ? List.of("TILE", "" + tile, "SUM", sum.inC)
-            : List.of("TILE", "" + tile, "SUM", element.bitsInC(), "T", element.bitsInC());
+        List.of("TILE", "" + tile, "T", element.isFloating() ? element.inC : element.bitsInC());
     int flag = exclusive ? 1 : 0;
     if (x.length() >= onePassFrom) {
       long tiles = Shape.ceilDiv(x.length(), tile);
@@ -60,7 +53,7 @@ final class Scans {
       }
     } else {
       Shape.Grid grid = programs.shape.grid(programs.device, x, 8, tile);
-      try (var sums = programs.scratch(sum, grid.groups())) {
+      try (var sums = programs.scratch(element, grid.groups())) {
         programs.batch(
             TwoPasses.class,
             x,

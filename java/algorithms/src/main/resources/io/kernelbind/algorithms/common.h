@@ -51,6 +51,15 @@ KB_INLINE Pack unpack(uint4 bits) {
 
 KB_INLINE uint4 bitsOf(Pack pack) { return as_uint4(JOIN(vload, LANES)(0, pack.at)); }
 
+// A pack that may reach past the end.
+KB_INLINE uint4 lastPack(global const T* x, uint at, uint length, T padding) {
+  Pack pack;
+  UNROLL for (int lane = 0; lane < LANES; lane++) {
+    pack.at[lane] = at + lane < length ? x[at + lane] : padding;
+  }
+  return bitsOf(pack);
+}
+
 #define PACK_AT(x, index) (*(global uint4*)((x) + (index)))
 #define STRIDE (GROUP * LANES)
 

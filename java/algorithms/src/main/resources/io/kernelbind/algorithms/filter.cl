@@ -28,15 +28,15 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
 #else
   local T tile[4 * STRIDE];
   for (ulong at = BEGIN, end = END; at < end; at += 4 * STRIDE) {
-    Pack packs[4];
     uint left = min(end - at, (ulong)(4 * STRIDE)), chosen = 0;
+    uint4 bits[4];
     if (left == 4 * STRIDE) {
-      UNROLL for (int p = 0; p < 4; p++) packs[p] = unpack(PACK_AT(x + at, p * STRIDE + ME * LANES));
+      UNROLL for (int p = 0; p < 4; p++) bits[p] = PACK_AT(x + at, p * STRIDE + ME * LANES);
     } else {
-      UNROLL for (int j = 0; j < 4 * LANES; j++) {
-        packs[j / LANES].at[j % LANES] = x[at + min(j / LANES * STRIDE + ME * LANES + j % LANES, left - 1)];
-      }
+      UNROLL for (int p = 0; p < 4; p++) bits[p] = lastPack(x + at, p * STRIDE + ME * LANES, left, x[at]);
     }
+    Pack packs[4];
+    UNROLL for (int p = 0; p < 4; p++) packs[p] = unpack(bits[p]);
     // One scan serves the tile's four rows of packs, with 16 bits for each.
     ulong starts = 0, totals;
     UNROLL for (int p = 0; p < 4; p++) {

@@ -1,28 +1,28 @@
 // Prefix sums in place. The order of the additions is fixed, so the same input gives the same bits.
-// Sums are taken in the type SUM, which is unsigned for integers, so that they may wrap.
+// For integers T is unsigned, so that the sums may wrap.
 #include "common.h"
 
 // Only -0.0 leaves every number as it is.
-#define NOTHING ((SUM)(FLOATING ? -0.0f : 0))
-KB_DEFINE_GROUP(sum, SUM, NOTHING, a + b)
+#define NOTHING ((T)(FLOATING ? -0.0f : 0))
+KB_DEFINE_GROUP(sum, T, NOTHING, a + b)
 
-#define START (exclusive ? (SUM)0 : NOTHING)
+#define START (exclusive ? (T)0 : NOTHING)
 
-KERNEL sumSpans(global const T* x, ulong n, ulong span, global SUM* sums) {
-  SUM sum = NOTHING;
+KERNEL sumSpans(global const T* x, ulong n, ulong span, global T* sums) {
+  T sum = NOTHING;
 #if GROUP == 1
   ulong index = BEGIN, end = END;
   // Sums of blocks keep the rounding errors small, and the compiler will not reorder floats.
   for (; index + 1024 <= end; index += 1024) {
-    JOIN(SUM, 16) lanes = NOTHING;
-    for (int i = 0; i < 64; i++) lanes += JOIN(JOIN(convert_, SUM), 16)(vload16(i, x + index));
-    JOIN(SUM, 4) four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
+    JOIN(T, 16) lanes = NOTHING;
+    for (int i = 0; i < 64; i++) lanes += vload16(i, x + index);
+    JOIN(T, 4) four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
     sum += (four.x + four.y) + (four.z + four.w);
   }
-  for (; index < end; index++) sum += (SUM)x[index];
+  for (; index < end; index++) sum += x[index];
 #else
-  FOR_EACH(x, sum += (SUM)value;)
-  local SUM scratch[GROUP];
+  FOR_EACH(x, sum += value;)
+  local T scratch[GROUP];
   sum = kb_group_reduce_sum(sum, scratch);
 #endif
   if (ME == 0) sums[get_group_id(0)] = sum;
@@ -30,13 +30,17 @@ KERNEL sumSpans(global const T* x, ulong n, ulong span, global SUM* sums) {
 
 #if GROUP == 1
 
-KERNEL scanSpans(global T* x, ulong n, ulong span, global const SUM* sums, int exclusive) {
-  SUM sum = START;
-  for (uint i = 0; i < get_group_id(0); i++) sum += sums[i];
-  for (ulong i = BEGIN, end = END; i < end; i++) {
-    SUM before = sum;
-    sum += x[i];
-    x[i] = exclusive ? before : sum;
+KERNEL scanSpans(global T* x, ulong n, ulong span, global const T* sums, int exclusive) {
+  T carry = START;
+  for (uint i = 0; i < get_group_id(0); i++) carry += sums[i];
+  for (ulong at = BEGIN, end = END; at < end; at += 1024) {
+    T sum = NOTHING;
+    for (ulong i = at, last = min(end, at + 1024); i < last; i++) {
+      T before = sum;
+      sum += x[i];
+      x[i] = carry + (exclusive ? before : sum);
+    }
+    carry += sum;
   }
 }
 
@@ -49,18 +53,15 @@ KERNEL scanSpans(global T* x, ulong n, ulong span, global const SUM* sums, int e
 
 // Returns the sum of this item's packs.
 KB_INLINE T loadTile(global const T* x, ulong left, local uint4* tile) {
-  Pack packs[PACKS];
   if (left >= TILE) {
-    UNROLL for (int p = 0; p < PACKS; p++) packs[p] = unpack(PACK_AT(x, (p * GROUP + ME) * LANES));
+    uint4 packs[PACKS];
+    UNROLL for (int p = 0; p < PACKS; p++) packs[p] = PACK_AT(x, (p * GROUP + ME) * LANES);
+    UNROLL for (int p = 0; p < PACKS; p++) tile[SLOT(p * GROUP + ME)] = packs[p];
   } else {
-    UNROLL for (int p = 0; p < PACKS; p++) {
-      UNROLL for (int lane = 0; lane < LANES; lane++) {
-        uint i = (p * GROUP + ME) * LANES + lane;
-        packs[p].at[lane] = i < left ? x[i] : NOTHING;
-      }
+    for (int p = 0; p < PACKS; p++) {
+      tile[SLOT(p * GROUP + ME)] = lastPack(x, (p * GROUP + ME) * LANES, left, NOTHING);
     }
   }
-  UNROLL for (int p = 0; p < PACKS; p++) tile[SLOT(p * GROUP + ME)] = bitsOf(packs[p]);
   SYNC;
   T sum = NOTHING;
   UNROLL for (int p = 0; p < PACKS; p++) {

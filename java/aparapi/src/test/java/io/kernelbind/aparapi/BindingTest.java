@@ -2,13 +2,16 @@ package io.kernelbind.aparapi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.aparapi.ProfileInfo;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.opencl.OpenCL;
+import io.kernelbind.Kernel;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -200,7 +203,9 @@ class BindingTest extends Fixture {
   }
 
   @Test
+  @InProcess("a helper registers no Java array")
   void disposingAnArrayFreesWhatIsHeldForIt() {
+    assumeTrue(io.kernelbind.Device.best().platform().startsWith("Portable"), "it needs PoCL");
     assertThat(
             Jvm.of(Release.class)
                 .witness("gpu")

@@ -37,7 +37,7 @@ class JvmLimitsTest {
         kernel void widest(global Widest *a, Widest b) {}
         """
             .formatted(
-                repeat(130, "double p%d;", " "),
+                repeat(130, "long p%d;", " "),
                 repeat(126, "long p%d;", " "),
                 repeat(254, "char p%d;", " "),
                 repeat(100, "int " + "n".repeat(700) + "%d;", " "),

@@ -41,7 +41,9 @@ class TunerTest {
       #elif FAULT == 4
         while (((volatile global float*)x)[i] >= 0) {}
       #endif
-        for (volatile int turn = 0; turn < DELAY; turn++) {}
+        float idle = x[i];
+        for (int turn = 0; turn < DELAY; turn++) idle = sin(idle);
+        if (idle > 1e30f) return;
         x[i] *= 2;
       }
       """;
@@ -64,7 +66,7 @@ class TunerTest {
   void theManualsExample() {
     Tuning tuning =
         Tuner.of(device, Doubler.class)
-            .define("DELAY", 200_000, 0)
+            .define("DELAY", 5_000, 0)
             .localX(8, 16, 32)
             .where(choice -> choice.get("local.x") != 16)
             .arrays(x)

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
 
 /**
  * Runs a main class of the test class path in a fresh JVM.
@@ -110,6 +111,9 @@ public final class Jvm {
     if (!Witness.isPresent()) {
       throw new Witness.Absent();
     }
+    Assumptions.assumeFalse(
+        settings.contains("nv_buffers") && Scale.isOnRusticl(),
+        "its mapped buffers are not coherent, as NVIDIA's are");
     return environment("WITNESS", settings);
   }
 

@@ -16,6 +16,11 @@ public final class Scale {
     return System.getenv("KERNELBIND_ISOLATE") != null;
   }
 
+  /** Whether this is the run on Mesa's driver. */
+  public static boolean isOnRusticl() {
+    return System.getenv("RUSTICL_ENABLE") != null;
+  }
+
   public static int of(int everyday, int full) {
     return isFull() ? full : everyday;
   }

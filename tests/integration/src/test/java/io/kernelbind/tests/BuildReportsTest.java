@@ -2,9 +2,11 @@ package io.kernelbind.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.Program;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.io.ByteArrayOutputStream;
@@ -42,6 +44,7 @@ class BuildReportsTest {
 
   @Test
   void warningsAreLoggedOnRequest() {
+    assumeTrue(!Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
     // A driver that finds a program in its cache has no warnings to give.
     Program program =
         Program.of(

@@ -94,6 +94,7 @@ class ClassLoaderTest {
   }
 
   @Test
+  @InProcess("each loader's helper would linger for some seconds")
   void loadersComeAndGoWithNoGrowth() {
     System.out.print(Growth.quietJvm(Procession.class).flags(NO_SOFT_REFERENCES).succeed());
   }

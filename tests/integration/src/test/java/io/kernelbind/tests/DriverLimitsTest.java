@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DriverLimitsTest {
   @Test
   void largePrivateArraysAndDeepSourceOverflowNoStack() {
+    assumeTrue(!Scale.isOnRusticl(), "Mesa's own threads have small stacks");
     Jvm.of(Stacks.class).succeed();
   }
 

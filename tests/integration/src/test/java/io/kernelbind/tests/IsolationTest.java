@@ -39,7 +39,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.ObjectName;
@@ -64,12 +63,14 @@ class IsolationTest {
       kernel void wild(global int* x, long far) { x[0] = 1; x[far] = 1; }
       kernel void endless(global volatile int* x) { x[1] = 1; while (x[0]) {} }
       kernel void deep(global int* x, int n) {
+        #ifdef POCL_DEVICE_ADDRESS_BITS
         volatile int huge[400 << 20];
         for (int i = (400 << 20) - 1; i >= 0; i -= 1024) huge[i] = n;
         x[0] = huge[n];
+      #endif
       }
-      kernel void count(global long* x) { volatile long sum = 0; for (long i = 0; i < x[0]; i++) sum += 1; }
-      kernel void scribble(global int* x, long from, long to) { for (long i = from; i < to; i++) x[i] = 0x55555555; }
+      kernel void count(global long* x) { ulong a = 1; for (long i = 0; i < x[0]; i++) a = a * a + 3; if (a == 2) x[0] = 0; }
+      kernel void scribble(global volatile int* x, long from, long to) { while (!x[0]) for (long i = from; i < to; i++) x[i] = 0x55555555; }
       """)
   interface Risky extends Binding {
     void twice(@Over Object x);
@@ -195,15 +196,10 @@ class IsolationTest {
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
     assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
-    risky.check();
-    // The first lane starts the shared memory, 384 MiB and a few blocks before the first array.
+    // The lanes lie just before a new helper's first array in the shared memory.
     HostArray<int[]> first = scope.allocateHost(int[].class, 1);
-    assertLost(
-        () ->
-            LongStream.range(0, 256)
-                .map(block -> (-96L << 20) - (block << 14))
-                .forEach(at -> risky.scribble(ONE, first, at, at + 16)),
-        "overwritten");
+    risky.check();
+    assertLost(() -> risky.scribble(ONE, first, -96L << 20, -95L << 20), "overwritten");
     risky.check();
   }
 

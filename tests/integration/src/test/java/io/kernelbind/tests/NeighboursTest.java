@@ -12,11 +12,14 @@ import io.kernelbind.testing.Witness;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,17 +33,26 @@ import org.junit.jupiter.api.io.TempDir;
 class NeighboursTest {
   @Test
   void aCallIntoAModuleDoesNotWaitForAThreadThatReadsStandardInput(@TempDir Path folder)
-      throws IOException {
+      throws IOException, InterruptedException {
     Path module = folder.resolve("seven.kbm");
     Program.of(Programs.answering("7")).writeModule(module, List.of(Device.best()), false);
-    Jvm jvm = Jvm.of(BesideGetchar.class, module).witness("").timeLimit(Duration.ofSeconds(60));
-    assertThat(jvm.succeed()).isEqualTo("7");
+    // It is killed, since a recent glibc's own exit waits for such a thread.
+    Process jvm = Jvm.of(BesideGetchar.class, module).witness("").builder().start();
+    try {
+      assertThat(
+              CompletableFuture.supplyAsync(
+                  () -> jvm.inputReader(StandardCharsets.UTF_8).lines().findFirst()))
+          .succeedsWithin(Duration.ofSeconds(60))
+          .isEqualTo(Optional.of("7"));
+    } finally {
+      jvm.destroyForcibly().waitFor();
+    }
   }
 
   static class BesideGetchar {
     public static void main(String[] args) {
       Witness.set("hold_stdin");
-      System.out.print(Programs.answer(Program.module(Path.of(args[0]))));
+      System.out.println(Programs.answer(Program.module(Path.of(args[0]))));
     }
   }
 

@@ -106,8 +106,20 @@ class ProfilingTest {
     }
   }
 
+  /** In a JVM of its own, since JDK 17 loses a string that an earlier recording has had too. */
   @Test
-  void flightRecorderSeesBuildsCallsTransfersAndLeaks(@TempDir Path folder) throws IOException {
+  void flightRecorderSeesBuildsCallsTransfersAndLeaks(@TempDir Path folder) {
+    Jvm.of(Recorded.class, folder).succeed();
+    device.bind(Lookup.class).dispose(); // The witness must see a call.
+  }
+
+  static class Recorded {
+    public static void main(String[] args) throws IOException {
+      new ProfilingTest().checkRecording(Path.of(args[0]));
+    }
+  }
+
+  private void checkRecording(Path folder) throws IOException {
     Path file = folder.resolve("run.jfr");
     KernelbindMXBean bean;
     try (var recording = new Recording();

@@ -315,8 +315,7 @@ final class LwjglLibrary implements Library {
       for (int d = 0; status == CL10.CL_SUCCESS && d < count.get(0); d++) {
         ByteBuffer text = BufferUtils.createByteBuffer(1024);
         check(CL10.clGetDeviceInfo(devices.get(d), CL10.CL_DEVICE_NAME, text, null));
-        // The text ends in zeros, which trim() drops.
-        if (MemoryUtil.memUTF8(text).trim().equals(name)) {
+        if (MemoryUtil.memUTF8(MemoryUtil.memAddress(text)).trim().equals(name)) {
           return devices.get(d);
         }
       }
