@@ -9,6 +9,8 @@ use std::sync::{Arc, LazyLock};
 const PIECE: usize = 128 << 10;
 /// Less than this is copied before a sleeping thread has woken.
 const LEAST_SHARE: usize = 256 << 10;
+/// While the data fits a cache, one helper loses more by moving it between cores than it gains.
+const LEAST_FOR_TWO: usize = 16 << 20;
 const MOST_THREADS: usize = 12;
 
 static THREADS: Mutex<Option<Arc<ThreadPool>>, rank::CopyThreads> = Mutex::new(None);
@@ -75,7 +77,7 @@ impl<F: Fn(usize, usize)> Work<F> {
 /// Runs `piece` over `0..bytes`. It waits only for pieces that have been begun, never for a helper
 /// to arrive; one that comes late finds nothing left.
 fn share(bytes: usize, piece: impl Fn(usize, usize) + Send + Sync + 'static) {
-    if bytes < 2 * LEAST_SHARE || size() == 1 {
+    if size() == 1 || bytes < if size() == 2 { LEAST_FOR_TWO } else { 2 * LEAST_SHARE } {
         return piece(0, bytes);
     }
     let work = Arc::new(Work { piece, bytes, claimed: 0.into(), done: 0.into() });
@@ -106,7 +108,7 @@ fn thread_pool() -> Option<Arc<ThreadPool>> {
 mod tests {
     #[test]
     fn a_shared_copy_moves_every_byte_and_no_more() {
-        let from: Vec<u8> = (0..3_000_001u32).map(|index| (index % 251) as u8 + 1).collect();
+        let from: Vec<u8> = (0..17_000_001u32).map(|index| (index % 251) as u8 + 1).collect();
         let mut to = vec![0; from.len() + 1];
         // SAFETY: both vectors hold this many bytes.
         unsafe { super::copy(from.as_ptr(), to.as_mut_ptr(), from.len()) };

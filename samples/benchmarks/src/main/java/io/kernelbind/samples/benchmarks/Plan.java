@@ -38,7 +38,7 @@ final class Plan {
     return all;
   }
 
-  /** These need 8 GiB of memory, or two devices of one name. */
+  /** These need 8 GiB of memory, or two devices of one kind. */
   private static List<Workload> onRequest() {
     return List.of(
         new Workload(

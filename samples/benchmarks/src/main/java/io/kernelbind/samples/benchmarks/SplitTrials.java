@@ -57,8 +57,7 @@ final class SplitTrials {
       }
       case ONE_DEVICE -> heavy(List.of(device), length);
       case ALL_DEVICES ->
-          heavy(
-              Device.all().stream().filter(it -> it.name().equals(device.name())).toList(), length);
+          heavy(Device.all().stream().filter(it -> it.kind() == device.kind()).toList(), length);
       default -> segments(length, task == Task.BUDGETED_SEGMENTS ? "256m" : "");
     };
   }

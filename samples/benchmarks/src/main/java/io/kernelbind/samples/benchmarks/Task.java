@@ -60,7 +60,7 @@ enum Task {
   BUDGETED_SEGMENTS(", split within 256 MiB"),
   /** A long kernel on that many floats. */
   ONE_DEVICE(", one device"),
-  /** The same, shared by all the devices of the same name. */
+  /** The same, shared by all the devices of the same kind. */
   ALL_DEVICES(", all such devices"),
   /** Each runs an algorithm on that many random floats that stay on the device. */
   SUM(", sum"),
