@@ -8,6 +8,7 @@ use crate::rank;
 use crate::sync::Mutex;
 use opencl_sys::{CL_QUEUED, CL_RUNNING, CL_SUBMITTED};
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
@@ -32,17 +33,27 @@ struct Watched {
 static WATCHED: Mutex<Watched, rank::Watchdog> =
     Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new(), asleep: false });
 static THREAD: OnceLock<Thread> = OnceLock::new();
+/// Whether the driver is being asked about kernels, and how often it has answered.
+static ASKING: AtomicBool = AtomicBool::new(false);
+static ANSWERS: AtomicUsize = AtomicUsize::new(0);
 
 /// `overran` must end the process.
 pub fn start(limit: Duration, overran: fn(Work) -> !) {
     let tick = (limit / 10).clamp(Duration::from_millis(1), Duration::from_millis(50));
+
+    let backstop = spawn(move || watch_questions(limit, tick, overran));
     let watch = move || loop {
         let start = Instant::now();
         std::thread::sleep(tick);
         // A process that was stopped has run nothing meanwhile.
         let elapsed = start.elapsed().min(4 * tick);
+        ASKING.store(true, Relaxed);
+        backstop.unpark();
         let mut watched = WATCHED.lock();
-        if watched.charge_kernel(elapsed) > limit {
+        let charged = watched.charge_kernel(elapsed);
+        ASKING.store(false, Relaxed);
+        ANSWERS.fetch_add(1, Relaxed);
+        if charged > limit {
             overran(Work::Kernel);
         }
         if watched.charge_build(elapsed) > limit {
@@ -54,8 +65,27 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
             std::thread::park();
         }
     };
-    let thread = std::thread::Builder::new().name("kernelbind-watchdog".into()).spawn(watch);
-    THREAD.get_or_init(|| thread.expect("the watchdog cannot start").thread().clone());
+    THREAD.get_or_init(|| spawn(watch));
+}
+
+/// Mesa's driver gives no status of a kernel while that runs, so an answer may take as long.
+fn watch_questions(limit: Duration, tick: Duration, overran: fn(Work) -> !) {
+    loop {
+        std::thread::park();
+        let (answers, mut waited) = (ANSWERS.load(Relaxed), Duration::ZERO);
+        while ASKING.load(Relaxed) && ANSWERS.load(Relaxed) == answers {
+            if waited > limit {
+                overran(Work::Kernel);
+            }
+            std::thread::sleep(tick);
+            waited += tick;
+        }
+    }
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> Thread {
+    let thread = std::thread::Builder::new().name("kernelbind-watchdog".into()).spawn(work);
+    thread.expect("the watchdog cannot start").thread().clone()
 }
 
 impl Watched {

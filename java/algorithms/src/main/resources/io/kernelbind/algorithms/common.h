@@ -39,6 +39,15 @@
 #define LANES 2
 #endif
 
+#if defined(__SPIR__) || defined(__SPIRV__)
+// Mesa miscompiles the structs below. Like every compiler to SPIR, it lets a vector be indexed.
+typedef JOIN(T, LANES) Pack;
+#define LANE_OF(pack, lane) pack[lane]
+#define unpack(bits) JOIN(as_, JOIN(T, LANES))(bits)
+#define bitsOf(pack) as_uint4(pack)
+#else
+#define LANE_OF(pack, lane) pack.at[lane]
+
 typedef struct {
   T at[LANES];
 } Pack;
@@ -50,12 +59,13 @@ KB_INLINE Pack unpack(uint4 bits) {
 }
 
 KB_INLINE uint4 bitsOf(Pack pack) { return as_uint4(JOIN(vload, LANES)(0, pack.at)); }
+#endif
 
 // A pack that may reach past the end.
 KB_INLINE uint4 lastPack(global const T* x, uint at, uint length, T padding) {
   Pack pack;
   UNROLL for (int lane = 0; lane < LANES; lane++) {
-    pack.at[lane] = at + lane < length ? x[at + lane] : padding;
+    LANE_OF(pack, lane) = at + lane < length ? x[at + lane] : padding;
   }
   return bitsOf(pack);
 }
@@ -78,7 +88,7 @@ KB_INLINE uint4 lastPack(global const T* x, uint at, uint length, T padding) {
       UNROLL for (int p = 0; p < 4; p++) {                                      \
         UNROLL for (int lane = 0; lane < LANES; lane++) {                       \
           ulong index = first + p * STRIDE + lane;                              \
-          T value = packs[p].at[lane];                                          \
+          T value = LANE_OF(packs[p], lane);                                          \
           __VA_ARGS__                                                           \
         }                                                                       \
       }                                                                         \

@@ -43,7 +43,7 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
       uint row = 0;
       UNROLL for (int lane = 0; lane < LANES; lane++) {
         uint i = p * STRIDE + ME * LANES + lane;
-        row |= (uint)(i < left && keeps(packs[p].at[lane], at + i, bound)) << lane;
+        row |= (uint)(i < left && keeps(LANE_OF(packs[p], lane), at + i, bound)) << lane;
       }
       chosen |= row << p * LANES;
       starts |= (ulong)popcount(row) << 16 * p;
@@ -53,7 +53,7 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
     UNROLL for (int p = 0; p < 4; p++) {
       uint to = total + (ushort)(starts >> 16 * p);
       UNROLL for (int lane = 0; lane < LANES; lane++) {
-        if (chosen >> (p * LANES + lane) & 1) tile[to++] = packs[p].at[lane];
+        if (chosen >> (p * LANES + lane) & 1) tile[to++] = LANE_OF(packs[p], lane);
       }
       total += (ushort)(totals >> 16 * p);
     }

@@ -66,7 +66,7 @@ KB_INLINE T loadTile(global const T* x, ulong left, local uint4* tile) {
   T sum = NOTHING;
   UNROLL for (int p = 0; p < PACKS; p++) {
     Pack pack = unpack(tile[SLOT(ME * PACKS + p)]);
-    UNROLL for (int lane = 0; lane < LANES; lane++) sum += pack.at[lane];
+    UNROLL for (int lane = 0; lane < LANES; lane++) sum += LANE_OF(pack, lane);
   }
   return sum;
 }
@@ -77,8 +77,8 @@ KB_INLINE void storeTile(global T* x, ulong left, local uint4* tile, T before, i
   UNROLL for (int p = 0; p < PACKS; p++) {
     Pack pack = unpack(tile[SLOT(ME * PACKS + p)]);
     UNROLL for (int lane = 0; lane < LANES; lane++) {
-      T next = sum + pack.at[lane];
-      pack.at[lane] = before + (exclusive ? sum : next);
+      T next = sum + LANE_OF(pack, lane);
+      LANE_OF(pack, lane) = before + (exclusive ? sum : next);
       sum = next;
     }
     tile[SLOT(ME * PACKS + p)] = bitsOf(pack);
@@ -91,7 +91,7 @@ KB_INLINE void storeTile(global T* x, ulong left, local uint4* tile, T before, i
       PACK_AT(x, i) = bitsOf(pack);
     } else {
       UNROLL for (int lane = 0; lane < LANES; lane++) {
-        if (i + lane < left) x[i + lane] = pack.at[lane];
+        if (i + lane < left) x[i + lane] = LANE_OF(pack, lane);
       }
     }
   }

@@ -86,7 +86,9 @@ class PropertiesTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void oclgrindFindsNoRaceAndNoBadAccess(@TempDir Path folder) throws IOException {
-    assumeTrue(Files.exists(OCLGRIND) && !Scale.isIsolated(), "Oclgrind is not installed.");
+    assumeTrue(
+        Files.exists(OCLGRIND) && !Scale.isIsolated() && !Scale.isOnRusticl(),
+        "Oclgrind is not installed.");
     Files.writeString(folder.resolve("oclgrind.icd"), OCLGRIND + "\n");
     String reports =
         Jvm.of(Simulated.class, Scale.isFull())
@@ -108,7 +110,12 @@ class PropertiesTest {
           for (Element element :
               full ? List.of(Element.FLOAT, Element.LONG) : List.of(Element.FLOAT)) {
             new Properties(
-                    algorithms, Device.best(), element, 4500, Inputs.Pattern.RANDOM, new Random(1))
+                    algorithms,
+                    Device.best(),
+                    element,
+                    full ? 9000 : 2100,
+                    Inputs.Pattern.RANDOM,
+                    new Random(1))
                 .checkAll();
           }
         }

@@ -41,6 +41,7 @@ class CompatibilityTest extends Fixture {
   /** A Kernel hands devices and profiles to the rest of a program, which must still compile. */
   @Test
   void kernelHasEveryMemberThatReturnsOneOfOurTypes() throws Exception {
+    assumeTrue(System.getProperty("test.aparapi") != null, "only Gradle's own runner has Aparapi");
     URL[] aparapi = {Path.of(System.getProperty("test.aparapi")).toUri().toURL()};
     try (var theirs = new URLClassLoader(aparapi, ClassLoader.getPlatformClassLoader())) {
       List<String> wanted =

@@ -155,7 +155,10 @@ public final class Jvm {
       try {
         return run(log);
       } finally {
-        Files.delete(log);
+        // On Windows, a JVM that was started meanwhile may have inherited the file.
+        if (!log.toFile().delete()) {
+          log.toFile().deleteOnExit();
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

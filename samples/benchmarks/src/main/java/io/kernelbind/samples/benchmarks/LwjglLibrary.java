@@ -311,7 +311,9 @@ final class LwjglLibrary implements Library {
     for (int p = 0; p < platformCount.get(0); p++) {
       IntBuffer count = BufferUtils.createIntBuffer(1);
       PointerBuffer devices = BufferUtils.createPointerBuffer(64);
-      int status = CL10.clGetDeviceIDs(platforms.get(p), CL10.CL_DEVICE_TYPE_ALL, devices, count);
+      int status =
+          CL10.clGetDeviceIDs(
+              platforms.get(p), Integer.toUnsignedLong(CL10.CL_DEVICE_TYPE_ALL), devices, count);
       for (int d = 0; status == CL10.CL_SUCCESS && d < count.get(0); d++) {
         ByteBuffer text = BufferUtils.createByteBuffer(1024);
         check(CL10.clGetDeviceInfo(devices.get(d), CL10.CL_DEVICE_NAME, text, null));
