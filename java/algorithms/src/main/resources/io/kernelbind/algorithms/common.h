@@ -40,13 +40,15 @@
 #endif
 
 #if defined(__SPIR__) || defined(__SPIRV__)
-// Mesa miscompiles the structs below. Like every compiler to SPIR, it lets a vector be indexed.
-typedef JOIN(T, LANES) Pack;
+// Mesa miscompiles arrays of packs that change their type. Every compiler to SPIR lets a vector be
+// indexed, so there they need not.
+typedef JOIN(T, LANES) Pack, Bits;
 #define LANE_OF(pack, lane) pack[lane]
-#define unpack(bits) JOIN(as_, JOIN(T, LANES))(bits)
-#define bitsOf(pack) as_uint4(pack)
+#define unpack(bits) (bits)
+#define bitsOf(pack) (pack)
 #else
 #define LANE_OF(pack, lane) pack.at[lane]
+typedef uint4 Bits;
 
 typedef struct {
   T at[LANES];
@@ -62,15 +64,15 @@ KB_INLINE uint4 bitsOf(Pack pack) { return as_uint4(JOIN(vload, LANES)(0, pack.a
 #endif
 
 // A pack that may reach past the end.
-KB_INLINE uint4 lastPack(global const T* x, uint at, uint length, T padding) {
-  Pack pack;
+KB_INLINE Bits lastPack(global const T* x, uint at, uint length, T padding) {
+  Pack pack = unpack((Bits)0);
   UNROLL for (int lane = 0; lane < LANES; lane++) {
     LANE_OF(pack, lane) = at + lane < length ? x[at + lane] : padding;
   }
   return bitsOf(pack);
 }
 
-#define PACK_AT(x, index) (*(global uint4*)((x) + (index)))
+#define PACK_AT(x, index) (*(global Bits*)((x) + (index)))
 #define STRIDE (GROUP * LANES)
 
 // It goes from the end, so that a second pass finds the span's start still in the cache.

@@ -29,7 +29,7 @@ KERNEL compact(global const T* x, ulong n, ulong span, ulong bound, global const
   local T tile[4 * STRIDE];
   for (ulong at = BEGIN, end = END; at < end; at += 4 * STRIDE) {
     uint left = min(end - at, (ulong)(4 * STRIDE)), chosen = 0;
-    uint4 bits[4];
+    Bits bits[4];
     if (left == 4 * STRIDE) {
       UNROLL for (int p = 0; p < 4; p++) bits[p] = PACK_AT(x + at, p * STRIDE + ME * LANES);
     } else {

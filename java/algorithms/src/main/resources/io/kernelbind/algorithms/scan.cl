@@ -52,9 +52,9 @@ KERNEL scanSpans(global T* x, ulong n, ulong span, global const T* sums, int exc
 #define SLOT(pack) ((pack) + (pack) / 8)
 
 // Returns the sum of this item's packs.
-KB_INLINE T loadTile(global const T* x, ulong left, local uint4* tile) {
+KB_INLINE T loadTile(global const T* x, ulong left, local Bits* tile) {
   if (left >= TILE) {
-    uint4 packs[PACKS];
+    Bits packs[PACKS];
     UNROLL for (int p = 0; p < PACKS; p++) packs[p] = PACK_AT(x, (p * GROUP + ME) * LANES);
     UNROLL for (int p = 0; p < PACKS; p++) tile[SLOT(p * GROUP + ME)] = packs[p];
   } else {
@@ -72,7 +72,7 @@ KB_INLINE T loadTile(global const T* x, ulong left, local uint4* tile) {
 }
 
 // `before` is the sum of all that precedes this item's packs.
-KB_INLINE void storeTile(global T* x, ulong left, local uint4* tile, T before, int exclusive) {
+KB_INLINE void storeTile(global T* x, ulong left, local Bits* tile, T before, int exclusive) {
   T sum = NOTHING;
   UNROLL for (int p = 0; p < PACKS; p++) {
     Pack pack = unpack(tile[SLOT(ME * PACKS + p)]);
@@ -98,7 +98,7 @@ KB_INLINE void storeTile(global T* x, ulong left, local uint4* tile, T before, i
 }
 
 KERNEL scanSpans(global T* x, ulong n, ulong span, global const T* sums, int exclusive) {
-  local uint4 tile[SLOT(PACKS * GROUP)];
+  local Bits tile[SLOT(PACKS * GROUP)];
   local T scratch[GROUP];
   T carry = START, total;
   for (uint i = ME; i < get_group_id(0); i += GROUP) carry += sums[i];
@@ -133,7 +133,7 @@ KB_INLINE T awaitSum(volatile global ulong* words) {
 // `sums` starts as zeros. Its first word numbers the tiles in the order that their groups start, so
 // a group waits only for groups that are running.
 KERNEL scanOnce(global T* x, ulong n, volatile global ulong* sums, int exclusive) {
-  local uint4 tile[SLOT(PACKS * GROUP)];
+  local Bits tile[SLOT(PACKS * GROUP)];
   local T scratch[GROUP];
   local uint ticket;
   if (ME == 0) ticket = atomic_inc((volatile global uint*)sums);
