@@ -39,9 +39,9 @@
 #define LANES 2
 #endif
 
-#if defined(__SPIR__) || defined(__SPIRV__)
-// Mesa miscompiles arrays of packs that change their type. Every compiler to SPIR lets a vector be
-// indexed, so there they need not.
+#if !NVIDIA
+// Mesa miscompiles arrays of the struct below, which is what was tuned on NVIDIA. Indexing a vector is
+// an extension of Clang, on which drivers are built.
 typedef JOIN(T, LANES) Pack, Bits;
 #define LANE_OF(pack, lane) pack[lane]
 #define unpack(bits) (bits)
