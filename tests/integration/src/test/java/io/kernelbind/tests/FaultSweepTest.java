@@ -121,7 +121,8 @@ class FaultSweepTest {
       SWEEP.of("images", Mixer::bind, Sweeping::images);
       SWEEP.of("disposal", Mixer::bind, keeper -> disposal());
       if (gpu) {
-        assertThat(mostRegistered).as("registered arrays").isPositive();
+        boolean registers = Device.best().platform().matches("Portable.*|NVIDIA.*");
+        assertThat(mostRegistered > 0).as("arrays were registered").isEqualTo(registers);
         assertThat(SWEEP.struck).contains("clEnqueueMapBuffer", "clEnqueueUnmapMemObject");
         // It fails with no status, and a buffer made without it would not be coherent.
         assertThat(SWEEP.struck).doesNotContain("clGetExtensionFunctionAddressForPlatform");

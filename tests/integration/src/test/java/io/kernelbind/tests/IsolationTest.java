@@ -196,7 +196,8 @@ class IsolationTest {
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
     assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
-    // The lanes lie just before a new helper's first array in the shared memory.
+    // With this driver, the lanes lie just before a new helper's first array in the shared memory.
+    assumeTrue(device.driverVersion().startsWith("3."));
     HostArray<int[]> first = scope.allocateHost(int[].class, 1);
     risky.check();
     assertLost(() -> risky.scribble(ONE, first, -96L << 20, -95L << 20), "overwritten");

@@ -84,6 +84,7 @@ class NeighboursTest {
   void onlyAKernelThatOutlastsTheExitCostsThemAndNotEvenThatWithoutTheGuard() {
     assumeTrue(Device.best().kind() == Device.Kind.CPU, "a GPU must not be given such a kernel");
     assertThat(Jvm.of(Endless.class).witness("").run()).isEqualTo(new Jvm.Result(3, ""));
+    assumeTrue(Device.best().platform().startsWith("Portable"), "Intel's driver then never exits");
     Jvm unguarded = Jvm.of(Endless.class).witness("").property("kernelbind.exitguard", false);
     assertThat(unguarded.run().output()).contains("goodbye");
   }
