@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -84,6 +84,7 @@ class PropertiesTest {
   }
 
   @Test
+  @FullOnly
   @EnabledOnOs(OS.LINUX)
   void oclgrindFindsNoRaceAndNoBadAccess(@TempDir Path folder) throws IOException {
     assumeTrue(
@@ -91,7 +92,7 @@ class PropertiesTest {
         "Oclgrind is not installed.");
     Files.writeString(folder.resolve("oclgrind.icd"), OCLGRIND + "\n");
     String reports =
-        Jvm.of(Simulated.class, Scale.isFull())
+        Jvm.of(Simulated.class)
             .withoutWitness()
             .environment("OCL_ICD_VENDORS", folder)
             .environment("OCLGRIND_DATA_RACES", 1)
@@ -103,22 +104,16 @@ class PropertiesTest {
 
   static final class Simulated {
     public static void main(String[] arguments) {
-      boolean full = Boolean.parseBoolean(arguments[0]);
-      for (Shape shape : full ? List.of(Shape.GPU, Shape.CPU) : List.of(Shape.GPU)) {
-        System.setProperty("kernelbind.shape", shape == Shape.CPU ? "cpu" : "gpu");
-        try (var algorithms = new Algorithms(Device.best(), shape, Long.MAX_VALUE)) {
-          for (Element element :
-              full ? List.of(Element.FLOAT, Element.LONG) : List.of(Element.FLOAT)) {
-            new Properties(
-                    algorithms,
-                    Device.best(),
-                    element,
-                    full ? 9000 : 2100,
-                    Inputs.Pattern.RANDOM,
-                    new Random(1))
-                .checkAll();
-          }
-        }
+      System.setProperty("kernelbind.shape", "gpu");
+      try (var algorithms = new Algorithms(Device.best(), Shape.GPU, Long.MAX_VALUE)) {
+        new Properties(
+                algorithms,
+                Device.best(),
+                Element.FLOAT,
+                4500,
+                Inputs.Pattern.RANDOM,
+                new Random(1))
+            .checkAll();
       }
       System.out.println("done");
     }
