@@ -166,17 +166,18 @@ public final class Device {
    * That saves a pass over the memory and a wait.
    */
   public <A> DeviceArray<A> allocateUninitialized(Class<A> type, long length) {
-    return new DeviceArray<>(
-        this, new ArraySlice<>(context, ArrayType.of(type, null), length, false, false));
+    return allocateUninitialized(ArrayType.of(type, null), length);
+  }
+
+  private <A> DeviceArray<A> allocateUninitialized(ArrayType<A> type, long length) {
+    return new DeviceArray<>(this, new ArraySlice<>(context, type, length, false, false));
   }
 
   /** A device array with the elements of a Java array of primitives or records. */
   public <A> DeviceArray<A> upload(A values) {
     @SuppressWarnings("unchecked") // An array of records or primitives has no subtypes.
     var type = ArrayType.of((Class<A>) Checks.given(values, "the Java array").getClass(), null);
-    var array =
-        new DeviceArray<>(
-            this, new ArraySlice<>(context, type, type.lengthOf(values), false, false));
+    var array = allocateUninitialized(type, type.lengthOf(values));
     try {
       array.write(values);
       return array;

@@ -21,6 +21,8 @@ import java.util.Set;
  * bits.
  */
 public final class Algorithms implements AutoCloseable {
+  private static final Set<Element> NUMBERS = EnumSet.range(Element.INT, Element.DOUBLE);
+
   private final Programs programs;
   private final Reductions reductions;
   private final Scans scans;
@@ -136,17 +138,19 @@ public final class Algorithms implements AutoCloseable {
 
   /** Replaces each element of an array by the sum of those up to it. Integers wrap. */
   public void inclusiveScan(Object x) {
-    scans.scan(whole(operand("inclusiveScan", x), 1), false);
+    scans.scan(whole(operand("inclusiveScan", x)), false);
   }
 
   /** Replaces each element of an array by the sum of those before it. Integers wrap. */
   public void exclusiveScan(Object x) {
-    scans.scan(whole(operand("exclusiveScan", x), 1), true);
+    scans.scan(whole(operand("exclusiveScan", x)), true);
   }
 
   /** Sorts an array in place. That takes as much device memory again. */
   public void sort(Object keys) {
-    sorts.sort(whole(operand("sort", "keys", keys), 2), null);
+    Operand only = operand("sort", "keys", keys, NUMBERS);
+    requireRoom(only, 2 * only.bytes());
+    sorts.sort(only, null);
   }
 
   /**
@@ -154,15 +158,16 @@ public final class Algorithms implements AutoCloseable {
    * arrays may differ in type, and must not overlap.
    */
   public void sort(Object keys, Object values) {
-    Operand first = operand("sort", "keys", keys);
-    Operand second = operand("sort", "values", values);
+    Operand first = operand("sort", "keys", keys, NUMBERS);
+    Operand second = operand("sort", "values", values, NUMBERS);
     if (keys == values) {
       throw second.invalid("is the array of the keys; sort(keys) sorts that alone");
     }
     if (first.length() != second.length()) {
       throw second.invalid("has " + second.length() + " elements, and keys has " + first.length());
     }
-    sorts.sort(whole(first, 2 + 2.0 * second.element().bytes / first.element().bytes), second);
+    requireRoom(first, 2 * (first.bytes() + second.bytes()));
+    sorts.sort(first, second);
   }
 
   /**
@@ -173,31 +178,30 @@ public final class Algorithms implements AutoCloseable {
    * @throws IllegalArgumentException if the expression does not build
    */
   public <A> DeviceArray<A> filter(DeviceArray<A> x, String predicate) {
-    return like(x, selections.filter(whole(operand("filter", x), 1), predicate));
+    return like(x, selections.filter(whole(operand("filter", x)), predicate));
   }
 
   /** As {@link #filter(DeviceArray, String)}, for a Java array. */
   public <A> A filter(A x, String predicate) {
-    return like(x, selections.filter(whole(operand("filter", x), 1), predicate));
+    return like(x, selections.filter(whole(operand("filter", x)), predicate));
   }
 
   /**
    * The {@code k} greatest elements, greatest first, in a new array that the caller disposes of.
    */
   public <A> DeviceArray<A> topK(DeviceArray<A> x, int k) {
-    return like(x, selections.topK(whole(operand("topK", x), 1), k));
+    return like(x, selections.topK(whole(operand("topK", x)), k));
   }
 
   /** As {@link #topK(DeviceArray, int)}, for a Java array. */
   public <A> A topK(A x, int k) {
-    return like(x, selections.topK(whole(operand("topK", x), 1), k));
+    return like(x, selections.topK(whole(operand("topK", x)), k));
   }
 
   /** How often each value, from 0 to 255, is in a {@code byte[]} or a device array of bytes. */
   public long[] histogram(Object bytes) {
-    programs.checkOpen();
     return histograms.even(
-        whole(Operand.of("histogram", "bytes", bytes, Set.of(Element.BYTE)), 1), 256, 0, 256);
+        whole(operand("histogram", "bytes", bytes, Set.of(Element.BYTE))), 256, 0, 256);
   }
 
   /**
@@ -218,15 +222,14 @@ public final class Algorithms implements AutoCloseable {
    * to just below 1, and integers of any value.
    */
   public void fillUniform(Object x, long seed) {
-    RandomFills.fill(programs, whole(operand("fillUniform", x), 1), seed, false);
+    RandomFills.fill(programs, whole(operand("fillUniform", x)), seed, false);
   }
 
   /** Fills an array of floats or doubles with normal numbers of mean 0 and deviation 1. */
   public void fillNormal(Object x, long seed) {
-    programs.checkOpen();
     RandomFills.fill(
         programs,
-        whole(Operand.of("fillNormal", "x", x, EnumSet.of(Element.FLOAT, Element.DOUBLE)), 1),
+        whole(operand("fillNormal", "x", x, EnumSet.of(Element.FLOAT, Element.DOUBLE))),
         seed,
         true);
   }
@@ -246,29 +249,33 @@ public final class Algorithms implements AutoCloseable {
   }
 
   private Operand operand(String method, Object x) {
-    return operand(method, "x", x);
+    return operand(method, "x", x, NUMBERS);
   }
 
-  private Operand operand(String method, String parameter, Object array) {
+  private Operand operand(String method, String parameter, Object array, Set<Element> allowed) {
     programs.checkOpen();
-    return Operand.of(method, parameter, array);
+    return Operand.of(method, parameter, array, allowed);
   }
 
-  /** Refuses an array if so many times its size could never be on the device at once. */
-  private Operand whole(Operand x, double times) {
-    long bytes = (long) (times * (double) (x.length() * x.element().bytes));
-    if ((times > 1 || !(x.array() instanceof DeviceArray))
-        && bytes > programs.device.memoryBudget()) {
-      throw x.invalid(
-          "needs %s bytes of the device's memory, and the budget is %s; only sum, min, max, argMin and argMax take more than fits"
-              .formatted(bytes, programs.device.memoryBudget()));
+  /** Refuses a Java array that could never be on the device all at once. */
+  private Operand whole(Operand x) {
+    if (!(x.array() instanceof DeviceArray)) {
+      requireRoom(x, x.bytes());
     }
     return x;
   }
 
+  private void requireRoom(Operand x, long bytes) {
+    long budget = programs.device.memoryBudget();
+    if (bytes > budget) {
+      throw x.invalid(
+          "needs %s bytes of the device's memory, and the budget is %s; only sum, min, max, argMin and argMax take more than fits"
+              .formatted(bytes, budget));
+    }
+  }
+
   private Operand countable(Object x) {
-    programs.checkOpen();
-    return whole(Operand.of("histogram", "x", x, EnumSet.allOf(Element.class)), 1);
+    return whole(operand("histogram", "x", x, EnumSet.allOf(Element.class)));
   }
 
   @SuppressWarnings(

@@ -2,7 +2,6 @@ package io.kernelbind.algorithms;
 
 import io.kernelbind.DeviceArray;
 import java.lang.reflect.Array;
-import java.util.EnumSet;
 import java.util.Set;
 
 /**
@@ -11,11 +10,7 @@ import java.util.Set;
  * @param label how a message names it, such as {@code Algorithms.sort: keys}
  */
 record Operand(String label, Object array, Element element, long length) {
-  /** Refuses all but arrays of int, long, float and double. */
-  static Operand of(String method, String parameter, Object array) {
-    return of(method, parameter, array, EnumSet.range(Element.INT, Element.DOUBLE));
-  }
-
+  /** Refuses all but arrays of the allowed elements. */
   static Operand of(String method, String parameter, Object array, Set<Element> allowed) {
     String label = "Algorithms." + method + ": " + parameter;
     Class<?> type =
@@ -32,6 +27,10 @@ record Operand(String label, Object array, Element element, long length) {
                 label,
                 allowed.stream().map(element -> element.arrayType.getSimpleName()).toList(),
                 type == null ? null : "of the type " + type.getSimpleName()));
+  }
+
+  long bytes() {
+    return length * element.bytes;
   }
 
   /** The same kind of elements in an array of ours. */
