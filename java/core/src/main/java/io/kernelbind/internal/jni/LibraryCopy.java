@@ -11,6 +11,7 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +27,8 @@ final class LibraryCopy {
   private static final String PREFIX = "kernelbind-copy-";
   private static final Pattern OWNER = Pattern.compile(PREFIX + "(\\d{1,10})-\\d");
   private static final Path THIS_THREAD = Path.of("/proc/thread-self");
+  private static final FileAttribute<?> OWNER_ONLY =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
   private LibraryCopy() {}
 
@@ -59,9 +62,7 @@ final class LibraryCopy {
       }
       try (SeekableByteChannel channel =
           Files.newByteChannel(
-              folder.resolve(unique),
-              Set.of(CREATE_NEW, WRITE, DELETE_ON_CLOSE),
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))) {
+              folder.resolve(unique), Set.of(CREATE_NEW, WRITE, DELETE_ON_CLOSE), OWNER_ONLY)) {
         Optional<Path> descriptor = find(descriptors.get(), unique);
         if (descriptor.isEmpty()) {
           return false;
@@ -124,12 +125,7 @@ final class LibraryCopy {
   /** Windows cannot delete a loaded library, so there each load clears away the earlier ones. */
   private static void loadNamed(byte[] bytes, Path folder, String name) throws IOException {
     deleteAbandoned(folder, name);
-    // Files.createTempFile would start a SecureRandom, which on Windows lists the network's
-    // adapters.
-    long unique = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
-    Path file =
-        Files.createFile(
-            folder.resolve(PREFIX + ProcessHandle.current().pid() + "-" + unique + "-" + name));
+    Path file = createNamed(folder, name);
     try {
       Files.write(file, bytes);
       System.load(file.toString());
@@ -138,8 +134,16 @@ final class LibraryCopy {
     }
   }
 
-  private static void deleteAbandoned(Path folder, String name) {
+  /** Files.createTempFile would start a SecureRandom, which on Windows lists network adapters. */
+  static Path createNamed(Path folder, String name) throws IOException {
+    long unique = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+    Path file = folder.resolve(PREFIX + ProcessHandle.current().pid() + "-" + unique + "-" + name);
+    return folder.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? Files.createFile(file, OWNER_ONLY)
+        : Files.createFile(file);
+  }
 
+  private static void deleteAbandoned(Path folder, String name) {
     try (DirectoryStream<Path> copies = Files.newDirectoryStream(folder, PREFIX + "*-" + name)) {
       for (Path copy : copies) {
         if (!mayBeInUse(copy)) {
