@@ -426,6 +426,14 @@ messages! {
 
 pub(crate) const KINDS: usize = Kind::Event as usize + 1;
 
+impl KernelInfo {
+    /// None for a generated kernel. PoCL puts a prefix on a name that a built-in function has.
+    pub fn name_in_source(&self) -> Option<&str> {
+        let name = self.name.strip_prefix("_cl_").unwrap_or(&self.name);
+        (!name.starts_with("kernelbind_")).then_some(name)
+    }
+}
+
 impl Access {
     pub fn reads(self) -> bool {
         matches!(self, Self::In | Self::InOut)

@@ -18,6 +18,9 @@ use std::time::Duration;
 const TRANSFERRED: usize = usize::MAX;
 const STOP_FLAG: usize = usize::MAX - 1;
 
+const NO_LOANS: &str =
+    "an isolated device's handles are in another process; borrow from one that is not isolated";
+
 struct Binding {
     code: Code,
     timed: bool,
@@ -157,17 +160,22 @@ impl Isolated {
         let if_running = |call| self.supervisor.running().and_then(|it| it.call(call, None).ok());
         match call {
             Call::Devices => return self.supervisor.helper()?.call(call, None),
-            Call::Usage => return Ok(if_running(call).unwrap_or_else(|| Reply::of(&Usage::default()))),
+            Call::Usage => {
+                return Ok(if_running(call).unwrap_or_else(|| Reply::of(&Usage::default())));
+            }
             Call::Trim | Call::DropIdleMemory => {
                 if_running(call);
                 self.supervisor.running().map(|it| it.tell(Question::Shrink));
             }
             Call::Bind { code, timed } => return self.bind(code, timed),
             Call::Kernels { binding } => return Ok(self.bindings.enter(binding)?.kernels.clone()),
-            Call::BuildLog { binding } => return Ok(self.bindings.enter(binding)?.build_log.clone()),
+            Call::BuildLog { binding } => {
+                return Ok(self.bindings.enter(binding)?.build_log.clone());
+            }
             Call::Binary { binding } => {
                 let (binding, helper) = (self.bindings.enter(binding)?, self.supervisor.helper()?);
-                return helper.call(Call::Binary { binding: binding.key_in(&helper.helper)? }, None);
+                return helper
+                    .call(Call::Binary { binding: binding.key_in(&helper.helper)? }, None);
             }
             // A helper registers no array, and nothing promises that a call to it is brief.
             Call::Release { .. } | Call::TryRun { .. } => {}
@@ -181,16 +189,24 @@ impl Isolated {
             Call::Run { request } => {
                 let mut work = work_on(&self.supervisor.helper()?);
                 // SAFETY: passed on to the caller.
-                return unsafe { self.submit(&mut work, request, heap, |request| Call::Run { request }) };
+                return unsafe {
+                    self.submit(&mut work, request, heap, |request| Call::Run { request })
+                };
             }
-            // SAFETY: as above.
-            Call::Begin { request } => return unsafe { self.begin(request, heap, |request| Call::Begin { request }) },
-            // SAFETY: as above.
-            Call::Queue { job: 0, request } => return unsafe { self.begin(request, heap, |request| Call::Queue { job: 0, request }) },
+            Call::Begin { request } => {
+                // SAFETY: as above.
+                return unsafe { self.begin(request, heap, |request| Call::Begin { request }) };
+            }
+            Call::Queue { job: 0, request } => {
+                let first = |request| Call::Queue { job: 0, request };
+                // SAFETY: as above.
+                return unsafe { self.begin(request, heap, first) };
+            }
             Call::Queue { job: key, request } => {
                 let job = self.jobs.get(key)?;
+                let next = |request| Call::Queue { job: job.key, request };
                 // SAFETY: as above.
-                unsafe { self.submit(&mut job.work.lock(), request, heap, |request| Call::Queue { job: job.key, request }) }?;
+                unsafe { self.submit(&mut job.work.lock(), request, heap, next) }?;
                 return Ok(Reply::Key { key });
             }
             Call::DeliverEarly { job, slot } => {
@@ -204,10 +220,13 @@ impl Isolated {
                 return reply;
             }
             Call::Abandon { job: key } => {
-                _ = self.jobs.get(key).and_then(|job| job.helper.call(Call::Abandon { job: job.key }, None));
+                _ = self
+                    .jobs
+                    .get(key)
+                    .and_then(|job| job.helper.call(Call::Abandon { job: job.key }, None));
                 self.jobs.remove(key);
             }
-            Call::Borrow { .. } => return Err(Error::Invalid("an isolated device's handles are in another process; borrow from one that is not isolated".into())),
+            Call::Borrow { .. } => return Err(Error::Invalid(NO_LOANS.into())),
         }
         Ok(Reply::Nothing)
     }
@@ -224,7 +243,7 @@ impl Isolated {
             binding.names = ProgramInfo::read(&mut bytes.as_slice())
                 .kernels
                 .into_iter()
-                .map(|it| it.name.into())
+                .map(|it| it.name_in_source().unwrap_or("an expression").into())
                 .collect();
         }
         helper.builds.fetch_add(usize::from(!matches!(binding.build_log, Reply::Nothing)), Relaxed);

@@ -95,8 +95,10 @@ impl Job {
         self.use_allocation(to)?;
 
         match (to.on_device(), to.on_host()) {
-            (Some(target), _) if Stream::can_fill(&target, to.bytes, pattern) => {
-                self.stream.submit(Op::Fill { to: &target, bytes: to.bytes, pattern }, None)
+            (Some(target), host)
+                if host.is_none() || Stream::driver_can_fill(&target, to.bytes, pattern) =>
+            {
+                self.fill_buffer(&target, to.bytes, pattern)
             }
             (_, Some(start)) => {
                 self.wait_idle()?;
@@ -108,14 +110,19 @@ impl Job {
                 }
                 Ok(())
             }
-            (Some(target), None) => {
-                let first = self.keep(pattern.to_vec(), size);
-                // SAFETY: this job keeps the first element.
-                self.stream.submit(unsafe { target.write(first.as_ptr(), size) }, None)?;
-                self.stream.repeat(&target, size, to.bytes)
-            }
-            (None, None) => Err(Error::Invalid("an image cannot be filled".into())),
+            _ => Err(Error::Invalid("an image cannot be filled".into())),
         }
+    }
+
+    pub(super) fn fill_buffer(
+        &mut self,
+        to: &BufferOffset,
+        bytes: usize,
+        pattern: &[u8],
+    ) -> Result<()> {
+        let pattern = self.keep(pattern.to_vec(), pattern.len());
+        // SAFETY: this job keeps the pattern.
+        unsafe { self.stream.fill(to, bytes, &pattern) }
     }
 
     /// The slices may overlap.

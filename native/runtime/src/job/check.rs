@@ -4,7 +4,7 @@ use super::allocation::Storage;
 use super::command::{Launch, Memory, Operand};
 use super::placement::Placement;
 use super::state::Job;
-use crate::cl::{BufferOffset, Grid, Op};
+use crate::cl::{BufferOffset, Grid};
 use crate::context::state::Context;
 use crate::error::{Error, Result};
 use crate::protocol::Access;
@@ -66,7 +66,7 @@ impl Guarded {
             let after = reach.saturating_mul(operand.stride.max(16)).min(longest).max(GUARD);
             let bytes = (GUARD + data + after).min(most) & !3;
             let start = job.scratch(bytes)?;
-            job.stream.submit(Op::Fill { to: &start, bytes, pattern: &pattern(operand) }, None)?;
+            job.fill_buffer(&start, bytes, &pattern(operand))?;
             let array = start.plus(GUARD);
             if let Placement::Buffer(original) = &placements[index] {
                 job.stream.submit(original.copy_to(&array, data), None)?;
@@ -130,13 +130,9 @@ fn report(launch: &Launch, operand: &Operand, at: usize, place: &str) -> Error {
     let length = operand.bytes() / stride;
     let element = (at as isize - GUARD as isize).div_euclid(stride as isize);
     Error::Check(format!(
-        "the kernel{} wrote {place} {name}: first at element {element} (byte offset {}), in an array of {length} element{}",
-        // The name of a generated kernel would mean nothing to the user.
-        if kernel.name.starts_with("kernelbind_") {
-            String::new()
-        } else {
-            format!(" {}", kernel.name)
-        },
+        "the kernel{} wrote {place} {name}: first at element {element} (byte offset {}), \
+         in an array of {length} element{}",
+        kernel.name_in_source().map_or(String::new(), |name| format!(" {name}")),
         element * stride as isize,
         if length == 1 { "" } else { "s" }
     ))

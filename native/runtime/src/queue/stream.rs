@@ -92,24 +92,26 @@ impl Stream {
     pub fn zero(&mut self, to: &BufferOffset, bytes: usize) -> Result<()> {
         let words = !self.fills_bytes_faster && (to.at | bytes).is_multiple_of(4);
         let pattern: &[u8] = if words { &[0; 4] } else { &[0] };
-        if Self::can_fill(to, bytes, pattern) {
+        // SAFETY: the pattern is static.
+        unsafe { self.fill(to, bytes, pattern) }
+    }
+
+    /// # Safety
+    /// The pattern must last until the next wait.
+    pub unsafe fn fill(&mut self, to: &BufferOffset, bytes: usize, pattern: &[u8]) -> Result<()> {
+        if Self::driver_can_fill(to, bytes, pattern) {
             return self.submit(Op::Fill { to, bytes, pattern }, None);
         }
-        // SAFETY: the pattern is static.
+        // SAFETY: passed on to the caller.
         self.submit(unsafe { to.write(pattern.as_ptr(), pattern.len().min(bytes)) }, None)?;
-        self.repeat(to, pattern.len(), bytes)
+        doublings(pattern.len(), bytes)
+            .try_for_each(|(done, more)| self.submit(to.copy_to(&to.plus(done), more), None))
     }
 
-    /// Whether the driver's own fill will do. NVIDIA's counts the patterns in 32 bits.
-    pub fn can_fill(to: &BufferOffset, bytes: usize, pattern: &[u8]) -> bool {
+    /// NVIDIA's counts the patterns in 32 bits.
+    pub fn driver_can_fill(to: &BufferOffset, bytes: usize, pattern: &[u8]) -> bool {
         let size = pattern.len();
         size.is_power_of_two() && size <= 128 && (to.at + bytes) / size <= i32::MAX as usize
-    }
-
-    /// Repeats the first `size` bytes until there are `bytes`.
-    pub fn repeat(&mut self, to: &BufferOffset, size: usize, bytes: usize) -> Result<()> {
-        doublings(size, bytes)
-            .try_for_each(|(done, more)| self.submit(to.copy_to(&to.plus(done), more), None))
     }
 
     /// Best called while the thread waits for an upload, when it costs nothing.

@@ -10,6 +10,7 @@ import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
+import io.kernelbind.Each;
 import io.kernelbind.HostArray;
 import io.kernelbind.KernelbindMXBean;
 import io.kernelbind.Name;
@@ -18,6 +19,7 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Scope;
 import io.kernelbind.Source;
+import io.kernelbind.Whole;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
@@ -187,6 +189,24 @@ class IsolationTest {
     } finally {
       other.trim();
     }
+  }
+
+  @Source("kernel void mix(global int* x, long far) { x[far] = 1; }")
+  interface Named extends Binding {
+    void mix(Range range, int[] x, long far);
+
+    @Each("(far, table) -> table[far]")
+    int[] lookUp(long[] far, @Whole int[] table);
+  }
+
+  @Test
+  void aFaultNamesWhatRanAsTheUserWroteIt() {
+    Named named = scope.bind(Named.class);
+
+    assertThatThrownBy(() -> named.mix(ONE, new int[1], 1L << 44))
+        .hasMessageContaining("while it ran mix");
+    assertThatThrownBy(() -> named.lookUp(new long[] {1L << 44}, new int[1]))
+        .hasMessageContaining("while it ran an expression");
   }
 
   @Test
