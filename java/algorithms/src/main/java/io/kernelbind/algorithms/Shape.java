@@ -24,9 +24,14 @@ enum Shape {
   static Shape of(Device device) {
     String chosen = System.getProperty("kernelbind.shape", System.getenv("KERNELBIND_SHAPE"));
     boolean serial =
-        (chosen == null || chosen.isBlank())
-            ? device.kind() == Device.Kind.CPU
-            : chosen.strip().equals("cpu");
+        switch (chosen == null ? "" : chosen.strip()) {
+          case "" -> device.kind() == Device.Kind.CPU;
+          case "cpu" -> true;
+          case "gpu" -> false;
+          default ->
+              throw new IllegalArgumentException(
+                  "The setting kernelbind.shape is \"" + chosen + "\", and must be cpu or gpu");
+        };
     if (serial
         || Math.min(device.maxWorkGroupSize(), device.maxWorkItemSize(0)) < GPU.group
         || device.localMemory() < 32 << 10) {

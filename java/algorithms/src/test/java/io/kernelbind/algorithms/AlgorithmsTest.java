@@ -165,6 +165,16 @@ class AlgorithmsTest {
     assertThatThrownBy(() -> algorithms.sum(x)).isInstanceOf(IllegalStateException.class);
   }
 
+  @Test
+  void aShapeThatIsNoneIsRefused() {
+    System.setProperty("kernelbind.shape", "fpga");
+    try {
+      refused(() -> Algorithms.on(device), "kernelbind.shape", "fpga", "cpu or gpu");
+    } finally {
+      System.clearProperty("kernelbind.shape");
+    }
+  }
+
   /** Lengths and counts beyond 32 bits, on a device with the room. */
   @Test
   @FullOnly
