@@ -112,6 +112,18 @@ class BindingTest extends Fixture {
   }
 
   @Test
+  void withDeviceTimesTurnedOffCallsAreRightAndHaveNoSteps() {
+    System.setProperty("kernelbind.profile", "false");
+    try {
+      Basics basics = bind(Basics.class);
+      assertThat(basics.filled(2, 7)).containsExactly(7, 7);
+      assertThat(basics.getProfileInfo()).isEmpty();
+    } finally {
+      System.clearProperty("kernelbind.profile");
+    }
+  }
+
+  @Test
   void eightThreadsShareABindingAndEachHasItsOwnProfile() throws InterruptedException {
     Basics basics = bind(Basics.class);
     Threads.run(

@@ -32,16 +32,17 @@ import org.junit.jupiter.api.io.TempDir;
 class DriverLimitsTest {
   @Test
   void largePrivateArraysAndDeepSourceOverflowNoStack() {
-    assumeTrue(!Scale.isOnRusticl(), "Mesa's own threads have small stacks");
-    Jvm.of(Stacks.class).succeed();
+    // llvmpipe crashes past 80 levels, whatever its stack.
+    Jvm.of(Stacks.class, Scale.isOnRusticl() ? 70 : 800).succeed();
   }
 
   static class Stacks {
     public static void main(String[] args) throws Exception {
       largePrivateArrays();
-      var deep = new FutureTask<>(() -> Programs.answer(Program.of(elseIfs(800))));
+      int arms = Integer.parseInt(args[0]);
+      var deep = new FutureTask<>(() -> Programs.answer(Program.of(elseIfs(arms))));
       new Thread(null, deep, "small stack", 256 << 10).start();
-      assertThat(deep.get()).isEqualTo(799);
+      assertThat(deep.get()).isEqualTo(arms - 1);
     }
 
     static void largePrivateArrays() {
