@@ -21,7 +21,8 @@ impl Job {
         for slice in slices {
             context.check_same(&slice.allocation.context)?;
             if matches!(slice.allocation.storage, Storage::Host(_)) {
-                return Err(Error::Invalid("on this device a host array has no buffer that kernels use; borrow a DeviceArray".into()));
+                let fault = "on this device a host array has no buffer that kernels use";
+                return Err(Error::Invalid(format!("{fault}; borrow a DeviceArray")));
             }
         }
         context.unless_lost(|| {

@@ -8,7 +8,7 @@ use crate::rank;
 use crate::sync::Mutex;
 use opencl_sys::{CL_QUEUED, CL_RUNNING, CL_SUBMITTED};
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
@@ -33,9 +33,8 @@ struct Watched {
 static WATCHED: Mutex<Watched, rank::Watchdog> =
     Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new(), asleep: false });
 static THREAD: OnceLock<Thread> = OnceLock::new();
-/// Whether the driver is being asked about kernels, and how often it has answered.
-static ASKING: AtomicBool = AtomicBool::new(false);
-static ANSWERS: AtomicUsize = AtomicUsize::new(0);
+/// Counts the questions about kernels and the driver's answers, so it is odd while one is open.
+static EXCHANGES: AtomicUsize = AtomicUsize::new(0);
 
 /// `overran` must end the process.
 pub fn start(limit: Duration, overran: fn(Work) -> !) {
@@ -47,12 +46,11 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
         std::thread::sleep(tick);
         // A process that was stopped has run nothing meanwhile.
         let elapsed = start.elapsed().min(4 * tick);
-        ASKING.store(true, Relaxed);
+        EXCHANGES.fetch_add(1, Relaxed);
         backstop.unpark();
         let mut watched = WATCHED.lock();
         let charged = watched.charge_kernel(elapsed);
-        ASKING.store(false, Relaxed);
-        ANSWERS.fetch_add(1, Relaxed);
+        EXCHANGES.fetch_add(1, Relaxed);
         if charged > limit {
             overran(Work::Kernel);
         }
@@ -72,8 +70,8 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
 fn watch_questions(limit: Duration, tick: Duration, overran: fn(Work) -> !) {
     loop {
         std::thread::park();
-        let (answers, mut waited) = (ANSWERS.load(Relaxed), Duration::ZERO);
-        while ASKING.load(Relaxed) && ANSWERS.load(Relaxed) == answers {
+        let (question, mut waited) = (EXCHANGES.load(Relaxed), Duration::ZERO);
+        while question % 2 == 1 && EXCHANGES.load(Relaxed) == question {
             if waited > limit {
                 overran(Work::Kernel);
             }

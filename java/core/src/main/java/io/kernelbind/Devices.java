@@ -84,11 +84,9 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
     var all = new ArrayList<DeviceContext>();
     for (Protocol.Properties info : found.devices()) {
       int index = all.size();
-      all.add(
-          isolate
-              ? DeviceContext.adopt(
-                  index, index == 0 ? first : NativeLibrary.isolate(index, limit), info, Usage::new)
-              : new DeviceContext(index, index, info, Usage::new));
+      // These are never forgotten, since a cleaner for one would keep our class loader.
+      int id = !isolate ? index : index == 0 ? first : NativeLibrary.isolate(index, limit);
+      all.add(new DeviceContext(index, id, info, Usage::new));
     }
     return new Devices(List.copyOf(all), found.skipped());
   }

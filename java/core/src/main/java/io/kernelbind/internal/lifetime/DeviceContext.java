@@ -34,6 +34,10 @@ public final class DeviceContext {
   /** Memory that has been forgotten is never given back, so the first wait for some is short. */
   private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  private static final String TO_NEED_LESS =
+      "Data that does not fit can stay in Java arrays, which a call takes in pieces if they are"
+          + " marked @Split";
+
   /** An isolated device is here for as long as it is reachable. */
   private static final Map<DeviceContext, Boolean> ALL = new WeakHashMap<>();
 
@@ -94,17 +98,9 @@ public final class DeviceContext {
   /** The same device in a helper process of its own. A limit of zero is none. */
   public DeviceContext isolated(long limitMillis) {
     int number = NativeLibrary.isolate(index, limitMillis);
-    DeviceContext device = adopt(index, number, info, toUsage);
+    var device = new DeviceContext(index, number, info, toUsage);
     Resource unused = Resource.open(device, null, 0, () -> Native.forget(number));
     return device;
-  }
-
-  /**
-   * For an isolated device that is never forgotten. A cleaner for it would keep our class loader.
-   */
-  public static DeviceContext adopt(
-      int index, int id, Properties info, Function<Protocol.Usage, Usage> toUsage) {
-    return new DeviceContext(index, id, info, toUsage);
   }
 
   public boolean isIsolated() {
@@ -178,13 +174,7 @@ public final class DeviceContext {
           continue;
         }
         if (collected) {
-          String text =
-              failure.text
-                  + ". "
-                  + name()
-                  + " has "
-                  + usage()
-                  + ". A call needs less if its large arrays are marked @Split";
+          String text = "%s. %s has %s. %s".formatted(failure.text, name(), usage(), TO_NEED_LESS);
           throw Bridge.exception(where, new Native.Failure(failure.kind, text, failure.status));
         }
         Resource.collect();
