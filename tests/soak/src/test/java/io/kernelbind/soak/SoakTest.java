@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -24,6 +25,7 @@ import java.util.function.Consumer;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.opentest4j.TestAbortedException;
 import org.w3c.dom.Document;
 
 @Witnessed
@@ -47,7 +49,13 @@ class SoakTest {
   @FullOnly
   void itNeedsNoWitnessAndNoModuleButJavaBase() throws URISyntaxException {
     List<String> jars = new ArrayList<>();
-    for (Class<?> type : List.of(Soak.class, Witness.class, Device.class)) {
+    for (Class<?> type :
+        List.of(
+            Soak.class,
+            Witness.class,
+            Device.class,
+            Algorithms.class,
+            TestAbortedException.class)) {
       jars.add(
           Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
     }
