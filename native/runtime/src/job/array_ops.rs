@@ -22,7 +22,7 @@ impl Job {
         to.check_length(from.bytes())?;
         self.use_allocation(to)?;
         if let Storage::Image { mem, shape, .. } = &to.allocation.storage {
-            let staging = Staging::new(&self.context, to.bytes)?;
+            let staging = Staging::lasting(&self.context, to.bytes)?;
             let start = self.keep(staging, to.bytes).start();
             // SAFETY: the staging memory holds the image's bytes, and this job keeps it.
             return unsafe {

@@ -22,7 +22,7 @@ impl Job {
             return Ok(());
         }
         self.use_allocation(to)?;
-        let staging = Staging::new(&self.context, from.bytes())?;
+        let staging = Staging::lasting(&self.context, from.bytes())?;
         let packed = self.keep(staging, from.bytes());
         // SAFETY: the staging memory holds the rectangle's bytes, and this job keeps it. The rows lie
         // within the slice, and are written only once no queued command uses it.

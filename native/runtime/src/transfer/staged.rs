@@ -43,6 +43,6 @@ impl Strategy for Staged {
 fn staging(cx: &TransferContext, transfer: &mut Transfer) -> Result<*mut u8> {
     Ok(match &mut transfer.staging {
         Some(staging) => staging.start(),
-        none => none.insert(Staging::new(cx.context, transfer.region.bytes())?).start(),
+        none => none.insert(Staging::lasting(cx.context, transfer.region.bytes())?).start(),
     })
 }

@@ -26,6 +26,12 @@ impl Staging {
         }
     }
 
+    /// For memory that an open batch may keep. Threads that take turns on the budget count only
+    /// their arrays, so no more than a little of it may go to staging.
+    pub fn lasting(context: &Context, bytes: usize) -> Result<Self> {
+        if bytes > context.budget() / 64 { Self::plain(bytes) } else { Self::new(context, bytes) }
+    }
+
     fn plain(bytes: usize) -> Result<Self> {
         HostMemory::new(bytes).map(Self::Plain)
     }

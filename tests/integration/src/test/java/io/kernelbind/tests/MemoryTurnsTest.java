@@ -31,6 +31,18 @@ class MemoryTurnsTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 4})
   void batchesThatTakeTheirMemoryInSteps(int steps) throws InterruptedException {
+    takeInSteps(steps);
+  }
+
+  @Test
+  void theirStagingMemoryIsInNobodysWay() throws InterruptedException {
+    System.setProperty("kernelbind.transfer", "staged");
+    for (int round = 0; round < 8; round++) {
+      takeInSteps(4);
+    }
+  }
+
+  private void takeInSteps(int steps) throws InterruptedException {
     try (Everyday kernels = Everyday.bind()) {
       kernels.squareOf(1);
       Threads.run(
