@@ -46,12 +46,15 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
         std::thread::sleep(tick);
         // A process that was stopped has run nothing meanwhile.
         let elapsed = start.elapsed().min(4 * tick);
-        EXCHANGES.fetch_add(1, Relaxed);
-        backstop.unpark();
         let mut watched = WATCHED.lock();
-        let charged = watched.charge_kernel(elapsed);
-        EXCHANGES.fetch_add(1, Relaxed);
-        if charged > limit {
+        let ask = |event: &Event| {
+            EXCHANGES.fetch_add(1, Relaxed);
+            backstop.unpark();
+            let status = event.status();
+            EXCHANGES.fetch_add(1, Relaxed);
+            status.ok()
+        };
+        if watched.charge_kernel(elapsed, ask) > limit {
             overran(Work::Kernel);
         }
         if watched.charge_build(elapsed) > limit {
@@ -88,11 +91,14 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> Thread {
 
 impl Watched {
     /// Returns all that it has been charged.
-    fn charge_kernel(&mut self, elapsed: Duration) -> Duration {
+    fn charge_kernel(
+        &mut self,
+        elapsed: Duration,
+        ask: impl Fn(&Event) -> Option<i32>,
+    ) -> Duration {
         let mut statuses = Vec::new();
         self.kernels.retain(|timed| {
-            let status =
-                timed.work.upgrade().and_then(|event| event.status().ok()).filter(|&it| it > 0);
+            let status = timed.work.upgrade().and_then(|event| ask(&event)).filter(|&it| it > 0);
             statuses.extend(status);
             status.is_some()
         });
