@@ -22,7 +22,8 @@ rust_steps() {
   step rustfmt cargo fmt --all --check
   step clippy cargo clippy --workspace --all-targets --locked -- -D warnings
   step "Rust tests" cargo test --workspace --locked --no-fail-fast
-  if [[ $OSTYPE == linux* ]]; then step "Rust calls under valgrind" grind_runtime; fi
+  # Valgrind cannot start on the C library that rusticl brings.
+  if [[ $OSTYPE == linux* && ! ${KERNELBIND_IN_RUSTICL-} ]]; then step "Rust calls under valgrind" grind_runtime; fi
 }
 
 # Tests spend much of their time waiting, so there is one worker more than there are cores.

@@ -3,10 +3,12 @@ package io.kernelbind.aparapi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.aparapi.Range;
 import com.aparapi.opencl.OpenCL;
 import io.kernelbind.BuildException;
+import io.kernelbind.testing.Scale;
 import java.io.InputStream;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +41,7 @@ class SourcesTest extends Fixture {
 
   @Test
   void aStructWithAFlexibleArrayMemberIsPassedAsAnArray() {
+    assumeFalse(Scale.isOnRusticl(), "Mesa cannot build one");
     String source =
         """
         typedef struct { int count; int items[]; } Blob;

@@ -45,6 +45,7 @@ class BuildReportsTest {
   @Test
   void warningsAreLoggedOnRequest() {
     assumeTrue(!Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
+    assumeTrue(!Device.best().platform().equals("NVIDIA CUDA"), "NVIDIA's gives no such warning");
     // A driver that finds a program in its cache has no warnings to give.
     Program program =
         Program.of(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
@@ -15,6 +16,7 @@ import io.kernelbind.Profile;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Usage;
+import io.kernelbind.testing.Await;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -112,7 +114,8 @@ class DriverHabitsTest {
 
   @Test
   void amdRunsGroupsUpToTheKernelsLimitAndNotOnlyToTheDevices() {
-    assumeTrue(Device.best().maxWorkGroupSize() >= 512);
+    // A GPU's kernel has a limit of its own, which the witness cannot raise.
+    assumeTrue(Device.best().kind() == Device.Kind.CPU && Device.best().maxWorkGroupSize() >= 512);
     String habit = "gpu;stated_work_group=256;kernel_work_group=512;platform=";
     assertThat(
             Jvm.of(LargeGroup.class)
@@ -134,6 +137,29 @@ class DriverHabitsTest {
         kernels.kernel("size").call(Range.of(512), size);
         System.out.println("stated " + Device.best().maxWorkGroupSize() + ", ran " + size[0]);
       }
+    }
+  }
+
+  @Test
+  @InProcess("an isolated device needs no trial")
+  void sourceThatMayEndMesasCompilerIsTriedInAHelperFirst() {
+    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    Jvm.of(OnMesa.class).witness("platform=rusticl").succeed();
+    Everyday.bind().dispose();
+  }
+
+  static class OnMesa {
+    public static void main(String[] args) {
+      for (String member : List.of("int items[];", "int *items [ 0 ];", "int items[][2];")) {
+        String source = "struct Blob { int count; " + member + " };\n";
+        assertThatThrownBy(
+                () -> Programs.answer(Program.of(source + "#pragma clang __debug crash\n")))
+            .isInstanceOf(BuildException.class)
+            .hasMessageContainingAll("trial build", "flexible array member");
+      }
+      String harmless = "typedef int Unused[]; kernel void answer(global int* x) { *x = 5; }";
+      assertThat(Programs.answer(Program.of(harmless))).isEqualTo(5);
+      Await.until("no helper is left", () -> ProcessHandle.current().children().count() == 0);
     }
   }
 

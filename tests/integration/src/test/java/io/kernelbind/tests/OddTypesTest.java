@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Arg;
@@ -12,6 +13,7 @@ import io.kernelbind.Kernels;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Sampler;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,6 +48,11 @@ class OddTypesTest {
         kernel void inner(global Tagged *t) { t->id = t->blob.items[1]; }
         kernel void second(global Numbers *n) { (*n)[0] = (*n)[1]; }
         """;
+    if (Scale.isOnRusticl()) {
+      assertThatThrownBy(() -> device.load(Program.of(source)))
+          .hasMessageContaining("flexible array member");
+      return;
+    }
     try (Kernels kernels = device.load(Program.of(source + POINTS))) {
       assertThat(after(kernels.kernel("last"), 2, 5, 7)).startsWith(7);
       assertThat(after(kernels.kernel("inner"), 0, 0, 2, 5, 8)).startsWith(8);

@@ -205,13 +205,20 @@ public final class Compiler {
   private static Executable build(
       DeviceContext device, String origin, Code code, String text, boolean timed) {
     try {
+      TrialBuild.ifRisky(device, code);
       return Executable.build(device, code, timed);
     } catch (BuildException e) {
+      List<Diagnostic> diagnostics = BuildLog.parse(e.log(), text);
+      // Mesa does not say which option it refuses, nor that it is an option.
+      String options =
+          diagnostics.isEmpty() && !e.log().contains(code.options())
+              ? ", with the options " + code.options()
+              : "";
       String headline =
           Doubles.explain(device, e.log())
               ? Doubles.refusal(device, origin)
-              : "Cannot build " + origin + " for " + device.name() + ":";
-      throw BuildLog.failure(headline, BuildLog.parse(e.log(), text), e.log());
+              : "Cannot build " + origin + " for " + device.name() + options + ":";
+      throw BuildLog.failure(headline, diagnostics, e.log());
     }
   }
 }

@@ -55,6 +55,7 @@ final class Probes {
             source.toString().getBytes(UTF_8),
             BuildOptions.quiet(options.replaceAll("-Werror\\S*", "")),
             PointerAlignment.SCALAR);
+    TrialBuild.ifRisky(device, code);
     try (Executable executable = Executable.build(device, code, false)) {
       return ByteBuffer.wrap(executable.probe(KERNEL, bytes)).order(ByteOrder.nativeOrder());
     }

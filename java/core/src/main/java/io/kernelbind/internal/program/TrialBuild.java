@@ -1,0 +1,50 @@
+package io.kernelbind.internal.program;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kernelbind.BuildException;
+import io.kernelbind.DeviceException;
+import io.kernelbind.internal.Values;
+import io.kernelbind.internal.jni.Protocol.Code;
+import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import java.util.regex.Pattern;
+
+/**
+ * Mesa's compiler ends the process if a kernel uses an array with no elements, such as a flexible
+ * array member. So source that may declare one is built in a helper process first.
+ */
+final class TrialBuild {
+  private static final Pattern EMPTY_ARRAY =
+      Pattern.compile(
+          "\\[\\s*+]\\s*+[;\\[]|\\w(?<!\\breturn)[\\s*]++\\w++\\s*+\\[\\s*+0\\s*+]\\s*+;");
+
+  private TrialBuild() {}
+
+  /**
+   * @throws BuildException if the code does not build, or the compiler does not survive it
+   */
+  static void ifRisky(DeviceContext device, Code code) {
+    if (device.isIsolated()
+        || !device.info.platform().equals("rusticl")
+        || code.form() != Form.SOURCE
+        || !EMPTY_ARRAY.matcher(new String(code.bytes(), UTF_8)).find()) {
+      return;
+    }
+    DeviceContext apart = device.isolated(0);
+    try {
+      Executable.build(apart, code, false).close();
+    } catch (DeviceException e) {
+      if (!e.isDeviceLost()) {
+        throw e;
+      }
+      String log =
+          "The compiler ended its process in a trial build. Mesa's cannot take an array of no"
+              + " elements, such as a flexible array member; give it a length of 1.\n"
+              + e.getMessage();
+      throw Values.get().buildException(log, log);
+    } finally {
+      apart.trim();
+    }
+  }
+}
