@@ -84,6 +84,8 @@ enter_rusticl() {
   [[ ${KERNELBIND_IN_RUSTICL-} ]] && return
   unpack_rusticl
   export KERNELBIND_IN_RUSTICL=true GRADLE_OPTS="${GRADLE_OPTS-} -Dorg.gradle.daemon=false"
+  # What is linked in there does not start outside.
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR-$root/target}/rusticl
   local as_root=--map-root-user
   [[ $EUID != 0 ]] || as_root=''
   # shellcheck disable=SC2016 # The inner shell expands them.
