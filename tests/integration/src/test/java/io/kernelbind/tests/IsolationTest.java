@@ -262,7 +262,8 @@ class IsolationTest {
       assertThat(held.read()).containsExactly(3);
     }
     risky.check();
-    assertThat(helpers()).hasSize(1).doesNotContainAnyElementsOf(first);
+    Await.until("the old helper has ended", () -> first.stream().noneMatch(helpers()::contains));
+    assertThat(helpers()).hasSize(1);
   }
 
   @Test
