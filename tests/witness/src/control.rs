@@ -23,6 +23,7 @@
 //! | `stated_work_group=N` | Lowers the device's limit, but not its kernels'. |
 //! | `tick=N` | Gives events' times in ticks of so many nanoseconds. |
 //! | `no_argument_info` | Describes no kernel's parameters. |
+//! | `lasting_options` | Applies a build's `-w` or `-Werror` to every later build. |
 //! | `platform=TEXT` | Renames the platform, by which Kernelbind knows a driver. |
 //! | `caching` | Keeps a copy of the host memory under each buffer, as OpenCL allows. |
 //! | `il_extension` | Offers `cl_khr_il_program`, and takes SPIR-V only through that, if the driver takes it at all. |
@@ -81,6 +82,7 @@ impl State {
             ("platform", _) => disguise.platform = Some(value.into()),
             ("caching", "") => disguise.caching = true,
             ("no_argument_info", "") => disguise.no_argument_info = true,
+            ("lasting_options", "") => disguise.lasting_options = Some(Default::default()),
             ("tick", _) => disguise.tick = Some(number(value)?),
             ("stated_work_group", _) => disguise.stated_work_group = Some(number(value)?),
             ("il_extension", "") => disguise.il_extension = true,

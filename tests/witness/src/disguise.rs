@@ -32,6 +32,8 @@ pub struct Disguise {
     pub stated_work_group: Option<u64>,
     pub tick: Option<u64>,
     pub no_argument_info: bool,
+    /// The options that builds have left behind, if they do.
+    pub lasting_options: Option<std::collections::BTreeSet<&'static str>>,
     pub local_memory: Option<u64>,
     pub global_memory: Option<u64>,
     pub allocation: Option<u64>,

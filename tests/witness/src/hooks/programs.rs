@@ -1,6 +1,6 @@
 //! Programs and kernels.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, CString, c_char};
 
 use super::{call, create};
 use crate::cl::{self, Handle, Opaque, Status};
@@ -8,6 +8,18 @@ use crate::ledger::Kind::{Context, Kernel, Program};
 use crate::state::state;
 
 pub const CREATE_WITH_IL_KHR: &str = "clCreateProgramWithILKHR";
+
+/// These options and those that earlier builds have left behind, if the disguise keeps any.
+unsafe fn with_lasting(options: *const c_char) -> Option<CString> {
+    let mut state = state();
+    let kept = state.disguise.lasting_options.as_mut().filter(|_| !options.is_null())?;
+    // SAFETY: OpenCL asks for a C string.
+    let given = unsafe { CStr::from_ptr(options) }.to_string_lossy();
+    kept.extend(
+        ["-w", "-Werror"].into_iter().filter(|it| given.split(' ').any(|word| word == *it)),
+    );
+    CString::new(kept.iter().fold(given.into_owned(), |all, it| all + " " + it)).ok()
+}
 
 /// The extension's function, which does what OpenCL 2.1's does.
 pub unsafe extern "C" fn create_with_il_khr(
@@ -66,8 +78,11 @@ hooks! {
     }
 
     30 fn clBuildProgram(
-        program: Handle, count: u32, devices: Opaque, options: Opaque, notify: Opaque, data: Opaque,
+        program: Handle, count: u32, devices: Opaque, options: *const c_char, notify: Opaque,
+        data: Opaque,
     ) -> Status {
+        let changed = with_lasting(options);
+        let options = changed.as_deref().map_or(options, CStr::as_ptr);
         call(NAME, &[(Program, program)], || next(program, count, devices, options, notify, data))
     }
 

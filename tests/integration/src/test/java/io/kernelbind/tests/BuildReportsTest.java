@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.Program;
+import io.kernelbind.testing.InProcess;
+import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
@@ -19,6 +21,8 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a user can learn of builds that succeed. */
 @Witnessed
@@ -42,18 +46,52 @@ class BuildReportsTest {
         .hasSize(3);
   }
 
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+  void warningsAreLoggedOrErrorsOnRequestWhateverWasBuiltBefore(boolean logged, boolean posing) {
+    assumeTrue(!logged || !Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
+    assumeTrue(!posing || Device.best().platform().equals("Portable Computing Language"));
+    Jvm jvm = Jvm.of(Sloppy.class).property("kernelbind.warnings", String.valueOf(logged));
+    (posing ? jvm.witness("platform=NVIDIA CUDA;lasting_options") : jvm).succeed();
+    Everyday.bind().dispose();
+  }
+
+  static class Sloppy {
+    public static void main(String[] args) {
+      assertThat(Programs.answer(Program.of(Programs.answering("1")).option("-Werror"))).isOne();
+      for (int round = 0; round < 2; round++) {
+        // The typedef takes a further build, which measures it.
+        Program program =
+            Program.of(
+                "typedef int T; kernel void answer(global T *out) {\n  out[0] == %d;\n}"
+                    .formatted(round));
+        if (Boolean.getBoolean("kernelbind.warnings")) {
+          assertThat(logOf(program)).contains("<source>:2:", "warning", "out[0] ==");
+        } else {
+          assertThat(logOf(program)).isEmpty();
+        }
+        assertThat(Programs.failure(program.option("-Werror")))
+            .hasMessageContainingAll("<source>:2:", "error", "out[0] ==");
+      }
+    }
+  }
+
   @Test
-  void warningsAreLoggedOnRequest() {
-    assumeTrue(!Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
-    assumeTrue(!Device.best().platform().equals("NVIDIA CUDA"), "NVIDIA's gives no such warning");
-    // A driver that finds a program in its cache has no warnings to give.
-    Program program =
-        Program.of(
-            "kernel void answer(global int *out) {\n  out[0] == %dL;\n}"
-                .formatted(System.nanoTime()));
-    assertThat(logOf(program)).isEmpty();
-    System.setProperty("kernelbind.warnings", "true");
-    assertThat(logOf(program)).contains("<source>:2:", "warning", "out[0] ==");
+  @InProcess("the device itself needs a helper")
+  void aProgramStillRunsWhereNoHelperCanTryItsWarnings() {
+    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    Jvm.of(Alone.class).witness("platform=NVIDIA CUDA;fail=1,-2,onward,clCreateContext").succeed();
+    Everyday.bind().dispose();
+  }
+
+  static class Alone {
+    public static void main(String[] args) {
+      Device.all();
+      // Only helpers keep the fault.
+      Witness.set("clear");
+      assertThat(logOf(Program.of(Programs.answering("1")).option("-Werror")))
+          .contains("-Werror is not applied to");
+    }
   }
 
   private static String logOf(Program program) {

@@ -7,14 +7,12 @@ import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.internal.BoundedCache;
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.Settings;
 import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
-import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Includes;
 import io.kernelbind.internal.source.LineMap;
 import io.kernelbind.internal.source.Quotes;
@@ -55,7 +53,7 @@ public final class Compiler {
   /** Builds a program. While its files stay the same, so does the list of signatures. */
   public static Built compile(DeviceContext device, Recipe recipe, boolean timed) {
     long start = System.nanoTime();
-    Key key = new Key(device, recipe, Settings.flag("warnings", false), KernelShape.of(device));
+    Key key = new Key(device, recipe, Warnings.areLogged(), KernelShape.of(device));
     Known known = KNOWN.get(key);
     Built built =
         known != null && known.files().isCurrent()
@@ -66,7 +64,7 @@ public final class Compiler {
     if (log != null) {
       Telemetry.built(device, recipe.root().name(), start, System.nanoTime());
       if (key.warnings()) {
-        warn(recipe.root().name(), built.code(), log);
+        Warnings.log(recipe.root().name(), built.code(), log);
       }
     }
     return built;
@@ -91,16 +89,6 @@ public final class Compiler {
   private static SourceReader readerOf(Recipe recipe) {
     return new SourceReader(
         recipe.form() == Form.SOURCE ? SourceText.MAX_SIZE : ModuleFile.MAX_SIZE);
-  }
-
-  private static void warn(String origin, Code code, String log) {
-    String text = code.form() == Form.SOURCE ? new String(code.bytes(), UTF_8) : "";
-    List<Diagnostic> warnings = BuildLog.parse(log, text);
-    if (!warnings.isEmpty()) {
-      String report =
-          BuildLog.failure("The compiler warns of " + origin + ":", warnings, "").getMessage();
-      System.getLogger("io.kernelbind").log(System.Logger.Level.WARNING, report);
-    }
   }
 
   private static Built compileAnew(Key key, boolean timed) {
@@ -145,9 +133,13 @@ public final class Compiler {
     String text = KernelShape.of(device).define(device, joined);
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    String flags = Settings.flag("warnings", false) ? options : BuildOptions.quiet(options);
     String given = device.info.platform().equals("Oclgrind") ? Quotes.before(text) : text;
-    Code code = new Code(Form.SOURCE, given.getBytes(UTF_8), flags, alignment);
+    byte[] bytes = given.getBytes(UTF_8);
+    if (Warnings.needTrial(device, options)) {
+      Code strict = new Code(Form.SOURCE, bytes, options, alignment);
+      Warnings.trial(device, origin, helper -> build(helper, origin, strict, text, false));
+    }
+    Code code = new Code(Form.SOURCE, bytes, Warnings.asAsked(device, options), alignment);
     Executable executable = build(device, origin, code, text, timed);
     return Built.of(
         code,

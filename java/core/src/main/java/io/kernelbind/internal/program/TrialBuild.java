@@ -8,12 +8,10 @@ import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/**
- * Mesa's compiler ends the process if a kernel uses an array with no elements, such as a flexible
- * array member. So source that may declare one is built in a helper process first.
- */
+/** A build in a helper process of its own, which can do no harm to this one. */
 final class TrialBuild {
   private static final Pattern EMPTY_ARRAY =
       Pattern.compile(
@@ -21,7 +19,19 @@ final class TrialBuild {
 
   private TrialBuild() {}
 
+  static void inHelper(DeviceContext device, Function<DeviceContext, Executable> build) {
+    DeviceContext helper = device.isolated(0);
+    try {
+      build.apply(helper).close();
+    } finally {
+      helper.trim();
+    }
+  }
+
   /**
+   * Mesa's compiler ends the process if a kernel uses an array with no elements, such as a flexible
+   * array member. So source that may declare one is tried first.
+   *
    * @throws BuildException if the code does not build, or the compiler does not survive it
    */
   static void ifRisky(DeviceContext device, Code code) {
@@ -31,9 +41,8 @@ final class TrialBuild {
         || !EMPTY_ARRAY.matcher(new String(code.bytes(), UTF_8)).find()) {
       return;
     }
-    DeviceContext apart = device.isolated(0);
     try {
-      Executable.build(apart, code, false).close();
+      inHelper(device, helper -> Executable.build(helper, code, false));
     } catch (DeviceException e) {
       if (!e.isDeviceLost()) {
         throw e;
@@ -43,8 +52,6 @@ final class TrialBuild {
               + " elements, such as a flexible array member; give it a length of 1.\n"
               + e.getMessage();
       throw Values.get().buildException(log, log);
-    } finally {
-      apart.trim();
     }
   }
 }

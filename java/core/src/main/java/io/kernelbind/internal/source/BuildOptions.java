@@ -119,11 +119,6 @@ public final class BuildOptions {
     return String.join(" ", all().flags());
   }
 
-  /** Turns warnings off unless they are errors, because drivers count them on standard error. */
-  public static String quiet(String driverLine) {
-    return driverLine.contains("-Werror") ? driverLine : (driverLine + " -w").strip();
-  }
-
   private BuildOptions add(String option) {
     if (!option.startsWith("-D") && !option.startsWith("-I")) {
       return plus(new Flag(option));
