@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
+import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,6 +41,26 @@ class MemoryTurnsTest {
     System.setProperty("kernelbind.transfer", "staged");
     for (int round = 0; round < 8; round++) {
       takeInSteps(4);
+    }
+  }
+
+  @Test
+  void batchesThatPauseBetweenTheirSteps() throws InterruptedException {
+    try (Everyday kernels = Everyday.bind()) {
+      kernels.squareOf(1);
+      Threads.run(
+          6,
+          number -> {
+            int[][] arrays = new int[2][2 * MIB];
+            arrays[1][0] = number;
+            device.batch(
+                () -> {
+                  kernels.square(Everyday.ONE, arrays[0]);
+                  Await.within(Duration.ofMillis(900), () -> false);
+                  kernels.square(Everyday.ONE, arrays[1]);
+                });
+            assertThat(arrays[1][0]).isEqualTo(number * number);
+          });
     }
   }
 

@@ -143,6 +143,7 @@ public final class Batch implements Footprint.Owner {
           holding,
           () -> job = Native.queue(device.id, job, command, memory.arrays()));
       commands++;
+      holding.expectMore(true);
     } catch (KernelbindException e) {
       failure = e;
       throw e;
@@ -198,6 +199,7 @@ public final class Batch implements Footprint.Owner {
 
   /** Does all that can fail before it writes any Java memory. */
   void finish() {
+    holding.expectMore(false);
     checkSound();
     if (memory.items.stream().anyMatch(item -> item.written && !item.region.isOpen())) {
       throw new IllegalStateException(
@@ -247,6 +249,7 @@ public final class Batch implements Footprint.Owner {
       Native.abandon(device.id, job);
     } finally {
       footprint.clear();
+      holding.expectMore(false);
       holding.release();
       disposals.forEach(Runnable::run);
     }

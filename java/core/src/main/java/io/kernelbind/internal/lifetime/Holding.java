@@ -12,6 +12,13 @@ public final class Holding {
     this.bytes += bytes;
   }
 
+  /** Says whether more may be added, so that threads which began later leave room for it. */
+  public synchronized void expectMore(boolean more) {
+    if (holder != null) {
+      holder.hasOpenBatch = more;
+    }
+  }
+
   /** To be called once the memory is free, by any thread and any number of times. */
   public synchronized void release() {
     MemoryHolders.Holder from = holder;

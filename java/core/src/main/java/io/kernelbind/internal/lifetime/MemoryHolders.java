@@ -19,6 +19,9 @@ final class MemoryHolders {
   /** A thread that has taken nothing for this long is done gathering. */
   private static final long GATHERING_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+  /** The same for a thread whose batch is still open. */
+  private static final long OPEN_BATCH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   /** A wait ends once nothing has been given back for this long. */
   static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -43,6 +46,12 @@ final class MemoryHolders {
 
     /** What it is about to take. */
     private long wanted;
+
+    /** Whether its turn to take that has come. */
+    private boolean admitted;
+
+    /** Whether it has a batch that may take more. */
+    volatile boolean hasOpenBatch;
 
     /** The part of {@link #held} that it has taken since it began gathering. */
     private long gathered;
@@ -73,7 +82,8 @@ final class MemoryHolders {
     }
 
     private boolean isGathering() {
-      return wanted > 0 || (gathered > 0 && System.nanoTime() - lastTaken < GATHERING_NANOS);
+      long pause = hasOpenBatch ? OPEN_BATCH_NANOS : GATHERING_NANOS;
+      return wanted > 0 || (gathered > 0 && System.nanoTime() - lastTaken < pause);
     }
 
     private Thread.State threadState() {
@@ -115,10 +125,17 @@ final class MemoryHolders {
       total += bytes;
       // A little memory is in nobody's way.
       yields = total > budget.getAsLong() / 2 && bytes > budget.getAsLong() / 64;
+      self.admitted = !yields;
     }
     try {
       if (yields) {
-        await(self, State.YIELDING, quiet -> quiet < PATIENCE_NANOS && mustYield(self));
+        await(
+            self,
+            State.YIELDING,
+            quiet -> {
+              self.admitted = quiet >= PATIENCE_NANOS || !mustYield(self);
+              return !self.admitted;
+            });
       }
       return self;
     } catch (RuntimeException | Error e) {
@@ -163,7 +180,7 @@ final class MemoryHolders {
     for (Holder other : holders.values()) {
       boolean gathers = other.isGathering();
       long taken = gathers ? other.gathered : 0;
-      gathering += taken + (gathers && other.seniority <= self.seniority ? other.wanted : 0);
+      gathering += taken + (other.admitted || other.seniority <= self.seniority ? other.wanted : 0);
       settled += other.held - taken;
       if (gathers && other.seniority < self.seniority) {
         if (other.state == State.SHORT && self.held > 0) {
