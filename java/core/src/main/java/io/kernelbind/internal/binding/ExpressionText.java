@@ -160,11 +160,14 @@ final class ExpressionText {
   public String toString() {
     String text = element();
     if (expression.by != null) {
+      // Sums and products wrap as Java's do, which C promises only for unsigned types.
+      boolean wraps = String.join("", expression.by.words()).matches("a[+*]b|b[+*]a");
+      String operand = wraps && type.matches("int|long") ? "u" + type : type;
       text +=
           function(
               expression.file + " by",
               expression.by,
-              "@KERNEL_by(const " + type + " a, const " + type + " b)",
+              "@KERNEL_by(const " + operand + " a, const " + operand + " b)",
               "",
               "");
     }
