@@ -19,13 +19,13 @@
 #endif
 
 // FOR_EACH(x, statements) runs the statements, in no fixed order, on each `value` and its `index`
-// in this group's span.
+// in this group's span. OpenCL C 1.2 has no variadic macros, so any comma must be in parentheses.
 #if GROUP == 1
 
-#define FOR_EACH(x, ...)                                     \
+#define FOR_EACH(x, statements)                              \
   for (ulong index = BEGIN, end = END; index < end; index++) { \
     T value = x[index];                                      \
-    __VA_ARGS__                                              \
+    statements                                               \
   }
 
 #else
@@ -76,12 +76,12 @@ KB_INLINE Bits lastPack(global const T* x, uint at, uint length, T padding) {
 #define STRIDE (GROUP * LANES)
 
 // It goes from the end, so that a second pass finds the span's start still in the cache.
-#define FOR_EACH(x, ...)                                                        \
+#define FOR_EACH(x, statements)                                                 \
   {                                                                             \
     ulong begin = BEGIN, end = END, top = end - (end - begin) % (4 * STRIDE);   \
     for (ulong index = top + ME; index < end; index += GROUP) {                 \
       T value = x[index];                                                       \
-      __VA_ARGS__                                                               \
+      statements                                                                \
     }                                                                           \
     for (; top > begin; top -= 4 * STRIDE) {                                    \
       ulong first = top - 4 * STRIDE + ME * LANES;                              \
@@ -91,7 +91,7 @@ KB_INLINE Bits lastPack(global const T* x, uint at, uint length, T padding) {
         UNROLL for (int lane = 0; lane < LANES; lane++) {                       \
           ulong index = first + p * STRIDE + lane;                              \
           T value = LANE_OF(packs[p], lane);                                          \
-          __VA_ARGS__                                                           \
+          statements                                                            \
         }                                                                       \
       }                                                                         \
     }                                                                           \

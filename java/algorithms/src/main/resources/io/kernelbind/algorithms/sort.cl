@@ -6,9 +6,9 @@
 #define AT(digit, group) ((digit) * (ulong)groups + (group))
 
 #if VALUE_BYTES == 0
-#define WITH_VALUES(...)
+#define WITH_VALUES(statement)
 #else
-#define WITH_VALUES(...) __VA_ARGS__
+#define WITH_VALUES(statement) statement
 #endif
 
 // `table` has a row for each digit with a column for each group, and then the rows' totals.

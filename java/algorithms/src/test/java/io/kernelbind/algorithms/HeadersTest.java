@@ -11,10 +11,18 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.testing.Witnessed;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -69,6 +77,8 @@ class HeadersTest {
         long c = kb_group_reduce_min_int(x[me], ints);
         out[me] = (long4)(a, b, c, kb_group_inclusive_scan_latest(x[me] % 5 == 0 ? x[me] : 0, ints));
       }
+
+      kernel void overflow(global int* x) { x[1] = kb_group_op_add_int(x[0], 1) > x[0]; }
 
       kernel void atomics(global const float* x, global float* out) {
         local float ours[3];
@@ -192,6 +202,46 @@ class HeadersTest {
     double[] wide = new double[2];
     call("doubles", Range.of(2048).local(64), wide);
     assertThat(wide).containsExactly(1024, 2047);
+  }
+
+  @Test
+  void aGroupsSumWrapsWhereTheCompilerCouldAssumeThatItDoesNot() {
+    int[] out = {Integer.MAX_VALUE, -1};
+    call("overflow", Range.of(1), out);
+    assertThat(out).containsExactly(Integer.MAX_VALUE, 0);
+  }
+
+  @Test
+  void theRandomHeaderBeginsWithItsFullList() throws IOException {
+    String[] parts = text(Device.class, "include/kernelbind/random.h").split("#ifndef", 2);
+    assertThat(functions(parts[0])).hasSize(13).isEqualTo(functions(parts[1]));
+  }
+
+  /** OpenCL C 1.2 forbids them, though the drivers that are built on Clang let them pass. */
+  @Test
+  void nothingThatIsShippedHasAVariadicMacro() throws IOException {
+    for (String name : List.of("atomic.h", "group.h", "random.h")) {
+      assertThat(text(Device.class, "include/kernelbind/" + name)).doesNotContain("...)");
+    }
+    try (Stream<Path> files = Files.list(Path.of("src/main/resources/io/kernelbind/algorithms"))) {
+      assertThat(files)
+          .isNotEmpty()
+          .allSatisfy(file -> assertThat(file).content().doesNotContain("...)"));
+    }
+  }
+
+  private static String text(Class<?> beside, String name) throws IOException {
+    try (InputStream in = beside.getResourceAsStream(name)) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    }
+  }
+
+  private static Set<String> functions(String text) {
+    return Pattern.compile("kb_\\w+")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
   }
 
   private void call(String kernel, Range range, Object... arguments) {

@@ -7,7 +7,8 @@
 //
 // OP is add, min or max, and T is int, uint, long, ulong, float or double. Every item of the group
 // must make the call. `scratch` has an element for each item, and is free again on return.
-// KB_DEFINE_GROUP makes the same four for another associative operation on a scalar type.
+// Sums of integers wrap. KB_DEFINE_GROUP(name, T, identity, result) makes the same four for another
+// associative operation on a scalar type, where `result` combines an earlier `a` with a later `b`.
 #ifndef KERNELBIND_GROUP_H
 #define KERNELBIND_GROUP_H
 
@@ -98,20 +99,21 @@ KB_INLINE ulong kb_shuffle_up(ulong x, uint bytes, uint by, uint lanes) {
     return kb_group_op_##name(kb_group_exclusive_scan_##name(x, scratch), x); \
   }
 
-#define KB_DEFINE_GROUPS(T, least, most, lesser, greater) \
-  KB_DEFINE_GROUP(add_##T, T, 0, a + b)                   \
-  KB_DEFINE_GROUP(min_##T, T, most, lesser(a, b))         \
+// Sums are taken in `Sum`, since C leaves the overflow of a signed type undefined.
+#define KB_DEFINE_GROUPS(T, Sum, least, most, lesser, greater)     \
+  KB_DEFINE_GROUP(add_##T, T, 0, as_##T(as_##Sum(a) + as_##Sum(b))) \
+  KB_DEFINE_GROUP(min_##T, T, most, lesser(a, b))                  \
   KB_DEFINE_GROUP(max_##T, T, least, greater(a, b))
 
-KB_DEFINE_GROUPS(int, INT_MIN, INT_MAX, min, max)
-KB_DEFINE_GROUPS(uint, 0, UINT_MAX, min, max)
-KB_DEFINE_GROUPS(long, LONG_MIN, LONG_MAX, min, max)
-KB_DEFINE_GROUPS(ulong, 0, ULONG_MAX, min, max)
-KB_DEFINE_GROUPS(float, -INFINITY, INFINITY, fmin, fmax)
+KB_DEFINE_GROUPS(int, uint, INT_MIN, INT_MAX, min, max)
+KB_DEFINE_GROUPS(uint, uint, 0, UINT_MAX, min, max)
+KB_DEFINE_GROUPS(long, ulong, LONG_MIN, LONG_MAX, min, max)
+KB_DEFINE_GROUPS(ulong, ulong, 0, ULONG_MAX, min, max)
+KB_DEFINE_GROUPS(float, float, -INFINITY, INFINITY, fmin, fmax)
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-KB_DEFINE_GROUPS(double, -INFINITY, INFINITY, fmin, fmax)
+KB_DEFINE_GROUPS(double, double, -INFINITY, INFINITY, fmin, fmax)
 #endif
 
 #undef KB_DEFINE_GROUPS

@@ -1,4 +1,26 @@
-// Random numbers with no state to keep: element `index` of the stream that `seed` names.
+// Random numbers with no state to keep. Each gives element `index` of the stream that `seed` names:
+//
+//   uint   kb_random_int(ulong seed, ulong index)       any value
+//   ulong  kb_random_long(ulong seed, ulong index)
+//   float  kb_uniform_float(ulong seed, ulong index)    from 0 to just below 1
+//   double kb_uniform_double(ulong seed, ulong index)
+//   float  kb_normal_float(ulong seed, ulong index)     with a mean of 0 and a deviation of 1
+//   double kb_normal_double(ulong seed, ulong index)
+//
+// These give a block of the same streams, from element 4 * block or 2 * block, for the price of one:
+//
+//   uint4   kb_random_int4(ulong seed, ulong block)
+//   ulong2  kb_random_long2(ulong seed, ulong block)
+//   float4  kb_uniform_float4(ulong seed, ulong block)
+//   double2 kb_uniform_double2(ulong seed, ulong block)
+//   float4  kb_normal_float4(ulong seed, ulong block)
+//   double2 kb_normal_double2(ulong seed, ulong block)
+//
+// This is the generator:
+//
+//   uint4 kb_philox(uint4 counter, uint2 key)
+//
+// Those of double are there where the device has that type.
 // io.kernelbind.algorithms.Philox gives the same in Java. They are not fit for cryptography.
 #ifndef KERNELBIND_RANDOM_H
 #define KERNELBIND_RANDOM_H
