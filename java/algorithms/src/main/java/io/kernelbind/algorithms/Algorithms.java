@@ -136,12 +136,16 @@ public final class Algorithms implements AutoCloseable {
     return reductions.indexOfExtreme(operand("argMax", x), true);
   }
 
-  /** Replaces each element of an array by the sum of those up to it. Integers wrap. */
+  /**
+   * Replaces each element of an array by the sum of those up to it. Integers wrap. Each sum of
+   * floats or doubles is rounded on its own, so sums of positive numbers may fall back by a
+   * rounding error.
+   */
   public void inclusiveScan(Object x) {
     scans.scan(whole(operand("inclusiveScan", x)), false);
   }
 
-  /** Replaces each element of an array by the sum of those before it. Integers wrap. */
+  /** Replaces each element of an array by the sum of those before it, as {@link #inclusiveScan}. */
   public void exclusiveScan(Object x) {
     scans.scan(whole(operand("exclusiveScan", x)), true);
   }
@@ -212,7 +216,10 @@ public final class Algorithms implements AutoCloseable {
     return histograms.even(countable(x), bins, from, to);
   }
 
-  /** The same. A float or double within rounding of an inner edge may count on either side. */
+  /**
+   * The same. The edges are not rounded, and an element on one counts in the bin above. Bounds for
+   * integers must be whole.
+   */
   public long[] histogram(Object x, int bins, double from, double to) {
     return histograms.even(countable(x), bins, from, to);
   }

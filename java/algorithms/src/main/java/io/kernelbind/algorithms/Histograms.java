@@ -5,21 +5,36 @@ import io.kernelbind.DeviceArray;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Counts elements in bins. */
 final class Histograms {
   @Source(resource = "histogram.cl")
-  interface Even extends Binding {
-    /** For integers, {@code to} is the width of the whole range. */
+  interface EvenIntegers extends Binding {
     void even(
         Range range,
         Object x,
         long n,
         long span,
         int bins,
-        Object from,
-        Object to,
+        long from,
+        long width,
+        float scale,
+        DeviceArray<long[]> counts);
+  }
+
+  @Source(resource = "histogram.cl")
+  interface EvenFloating extends Binding {
+    void even(
+        Range range,
+        Object x,
+        long n,
+        long span,
+        int bins,
         Object scale,
+        Object lead,
+        Object doubt,
+        Object edges,
         DeviceArray<long[]> counts);
   }
 
@@ -40,39 +55,45 @@ final class Histograms {
 
   private final Programs programs;
 
+  /** Most callers count in the same bins again and again. */
+  private volatile @Nullable Edges latest;
+
   Histograms(Programs programs) {
     this.programs = programs;
   }
 
   long[] even(Operand x, int bins, long from, long to) {
     if (x.element().isFloating()) {
-      return even(x, bins, (double) from, (double) to);
+      return floating(x, bins, from, to);
     }
     check(x, bins, from < to, from, to);
-    return even(
+    long width = to - from;
+    float scale = (float) (bins / (width > 0 ? (double) width : (double) to - (double) from));
+    return count(
+        EvenIntegers.class,
         x,
         bins,
-        from,
-        to - from,
-        (float) (bins / ((to - from > 0) ? (double) (to - from) : (double) to - (double) from)));
+        (kernel, grid, counts) ->
+            kernel.even(
+                grid.range(),
+                x.array(),
+                x.length(),
+                grid.span(),
+                bins,
+                from,
+                width,
+                scale,
+                counts));
   }
 
   long[] even(Operand x, int bins, double from, double to) {
-    if (!x.element().isFloating()) {
-      if (from != Math.rint(from) || to != Math.rint(to) || from < -0x1p63 || to >= 0x1p63) {
-        throw x.invalid(
-            "holds integers, so its bins need whole bounds, not " + from + " and " + to);
-      }
-      return even(x, bins, (long) from, (long) to);
+    if (x.element().isFloating()) {
+      return floating(x, bins, from, to);
     }
-    double scale = bins / (to - from);
-    if (x.element() == Element.DOUBLE) {
-      check(x, bins, scale > 0 && Double.isFinite(scale), from, to);
-      return even(x, bins, from, to, scale);
+    if (from != Math.rint(from) || to != Math.rint(to) || from < -0x1p63 || to >= 0x1p63) {
+      throw x.invalid("holds integers, so its bins need whole bounds, not " + from + " and " + to);
     }
-    float width = roundUp(to) - roundUp(from);
-    check(x, bins, scale > 0 && Float.isFinite((float) scale) && Float.isFinite(width), from, to);
-    return even(x, bins, roundUp(from), roundUp(to), (float) scale);
+    return even(x, bins, (long) from, (long) to);
   }
 
   /** Counts by the byte at {@code shift} the keys whose higher bytes are those of a prefix. */
@@ -85,14 +106,35 @@ final class Histograms {
             kernel.digits(grid.range(), x.array(), x.length(), grid.span(), prefix, shift, counts));
   }
 
-  private long[] even(Operand x, int bins, Object from, Object to, Object scale) {
+  private long[] floating(Operand x, int bins, Number from, Number to) {
+    double scale = bins / (to.doubleValue() - from.doubleValue());
+    boolean finite =
+        x.element() == Element.DOUBLE
+            ? Double.isFinite(scale)
+            : Float.isFinite((float) scale)
+                && Float.isFinite(
+                    Edges.roundUp(to.doubleValue()) - Edges.roundUp(from.doubleValue()));
+    check(x, bins, scale > 0 && finite, from, to);
+    var wanted = new Edges.Bins(x.element(), bins, from, to);
+    Edges known = latest;
+    Edges edges = known != null && known.bins.equals(wanted) ? known : new Edges(wanted);
+    latest = edges;
     return count(
-        Even.class,
+        EvenFloating.class,
         x,
         bins,
         (kernel, grid, counts) ->
             kernel.even(
-                grid.range(), x.array(), x.length(), grid.span(), bins, from, to, scale, counts));
+                grid.range(),
+                x.array(),
+                x.length(),
+                grid.span(),
+                bins,
+                edges.scale,
+                edges.lead,
+                edges.doubt,
+                edges.table,
+                counts));
   }
 
   private interface Call<B> {
@@ -116,11 +158,6 @@ final class Histograms {
       }
     }
     return result;
-  }
-
-  private static float roundUp(double bound) {
-    float near = (float) bound;
-    return near < bound ? Math.nextUp(near) : near;
   }
 
   private static void check(Operand x, int bins, boolean bounded, Object from, Object to) {

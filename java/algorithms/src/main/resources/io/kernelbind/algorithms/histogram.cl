@@ -34,13 +34,23 @@ KB_INLINE void add(global ulong* count, uint more, ulong n) {
 
 #if FLOATING
 
-KB_INLINE uint binOf(T x, uint bins, T from, T to, T scale) {
-  return x >= from && x < to ? min((uint)((x - from) * scale), bins - 1) : bins;
+// A bin begins at its element of `edges`. Reading those is slow, so an estimate decides unless it is
+// within `doubt` of an edge. `lead` is the place of the first edge, in bins.
+KB_INLINE uint binOf(T x, uint bins, T from, T to, T scale, T lead, T doubt, global const T* edges) {
+  if (!(x >= from && x < to)) return bins;
+  T place = (x - from) * scale + lead;
+  uint bin = min((uint)place, bins - 1);
+  T part = place - bin;
+  if (part > doubt && part < 1 - doubt) return bin;
+  while (x < edges[bin]) bin--;
+  while (x >= edges[bin + 1]) bin++;
+  return bin;
 }
 
-KERNEL even(global const T* x, ulong n, ulong span, uint bins, T from, T to, T scale,
-            global ulong* counts) {
-  HISTOGRAM(binOf(value, bins, from, to, scale))
+KERNEL even(global const T* x, ulong n, ulong span, uint bins, T scale, T lead, T doubt,
+            global const T* edges, global ulong* counts) {
+  T from = edges[0], to = edges[bins];
+  HISTOGRAM(binOf(value, bins, from, to, scale, lead, doubt, edges))
 }
 
 #else
