@@ -10,9 +10,14 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs trials on fresh inputs, checks their results, and times them. */
@@ -32,19 +37,20 @@ final class Bench<T extends Binding> implements AutoCloseable {
   private final BiFunction<T, Choice, ?> trial;
   private final Object[] arrays;
   private final Object inputs;
-  private final double tolerance;
+  private final Tolerance tolerance;
 
   /** The arrays after the reference has run, and what it returned. */
   private @Nullable Object outputs;
 
   private @Nullable Object returned;
+  private final Map<Choice, Set<String>> kernels = new HashMap<>();
 
   Bench(
       Device device,
       Class<T> type,
       BiFunction<T, Choice, ?> trial,
       Object[] arrays,
-      double tolerance) {
+      Tolerance tolerance) {
     this.device = device;
     this.type = type;
     this.trial = trial;
@@ -63,6 +69,25 @@ final class Bench<T extends Binding> implements AutoCloseable {
   Tuning.Trial measure(Choice choice, double fastest) {
     List<Double> times = new ArrayList<>();
     return time(choice, times, () -> times.size() < RUNS && Collections.min(times) < 2 * fastest);
+  }
+
+  /**
+   * Runs a choice once, and says whether it gave the right result. If there is no reference yet,
+   * the first of {@code all} that runs becomes it.
+   */
+  boolean confirm(Choice choice, List<Choice> all) {
+    for (Choice safe : all) {
+      if (outputs != null || safe.equals(choice)) {
+        break;
+      }
+      attempt(safe, binding -> run(binding, safe));
+    }
+    return attempt(choice, binding -> run(binding, choice)).isEmpty();
+  }
+
+  /** The names of the kernels that the trial called with a choice that has run. */
+  Set<String> kernelsOf(Choice choice) {
+    return kernels.getOrDefault(choice, Set.of());
   }
 
   /** Times the leaders again, in turns, so that a busy moment falls on them all alike. */
@@ -90,20 +115,38 @@ final class Bench<T extends Binding> implements AutoCloseable {
 
   /** Warms up, and then adds to {@code times} at least once. */
   private Tuning.Trial time(Choice choice, List<Double> times, BooleanSupplier again) {
+    Optional<String> failure =
+        attempt(
+            choice,
+            binding -> {
+              run(binding, choice);
+              do {
+                times.add(run(binding, choice));
+              } while (again.getAsBoolean());
+            });
+    if (failure.isPresent()) {
+      return new Tuning.Trial(choice, Double.POSITIVE_INFINITY, failure.get());
+    }
+    Collections.sort(times);
+    return new Tuning.Trial(choice, times.get(times.size() / 2), null);
+  }
+
+  /** Gives {@code runs} a binding for the choice, and returns why that is left out, if it is. */
+  private Optional<String> attempt(Choice choice, Consumer<T> runs) {
+    boolean hadReference = outputs != null;
     try (T binding = device.bind(type, choice.program().profiled())) {
-      run(binding, choice);
-      do {
-        times.add(run(binding, choice));
-      } while (again.getAsBoolean());
+      runs.accept(binding);
+      return Optional.empty();
     } catch (KernelbindException | IllegalArgumentException | WrongResult e) {
       if (e instanceof DeviceException fault && fault.isDeviceLost() && !device.isIsolated()) {
         throw new KernelbindException(
             "Tuner: " + choice + " lost the device. An isolated device survives that.", e);
       }
-      return new Tuning.Trial(choice, Double.POSITIVE_INFINITY, String.valueOf(e.getMessage()));
+      if (!hadReference) {
+        outputs = null; // A choice that disagrees with itself is no reference.
+      }
+      return Optional.of(String.valueOf(e.getMessage()));
     }
-    Collections.sort(times);
-    return new Tuning.Trial(choice, times.get(times.size() / 2), null);
   }
 
   /** Returns the nanoseconds that the binding's kernels took. */
@@ -124,6 +167,12 @@ final class Bench<T extends Binding> implements AutoCloseable {
     if (outputs == null) {
       expect(result);
     }
+    kernels.put(
+        choice,
+        profile.kernels().stream()
+            .filter(kernel -> kernel.calls() > 0)
+            .map(Profile.Summary::name)
+            .collect(Collectors.toCollection(TreeSet::new)));
     requireSame("arrays", arrays, outputs);
     requireSame("result", result, returned);
     return profile.kernels().stream()

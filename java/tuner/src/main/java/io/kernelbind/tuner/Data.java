@@ -5,7 +5,6 @@ import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies and compares what a trial works on: numbers, records, and arrays of them to any depth. */
@@ -55,7 +54,7 @@ final class Data {
 
   /** Where and how the two differ, or null. */
   static @Nullable String difference(
-      @Nullable Object actual, @Nullable Object expected, double tolerance) {
+      @Nullable Object actual, @Nullable Object expected, Tolerance tolerance) {
     if (Objects.deepEquals(actual, expected)) {
       return null;
     }
@@ -67,8 +66,8 @@ final class Data {
         return difference(components(actual), components(expected), tolerance);
       }
       if ((actual instanceof Float || actual instanceof Double)
-          && isClose(
-              ((Number) actual).doubleValue(), ((Number) expected).doubleValue(), 0, tolerance)) {
+          && tolerance.allows(
+              ((Number) actual).doubleValue(), ((Number) expected).doubleValue(), 0)) {
         return null;
       }
     }
@@ -76,28 +75,18 @@ final class Data {
   }
 
   private static @Nullable String differenceOfArrays(
-      Object actual, Object expected, double tolerance) {
+      Object actual, Object expected, Tolerance tolerance) {
     int length = Array.getLength(expected);
     if (Array.getLength(actual) != length) {
       return " has " + Array.getLength(actual) + " elements, not " + length;
     }
     IntToDoubleFunction ours = numbers(actual);
     IntToDoubleFunction theirs = numbers(expected);
-    // An element that is nearly zero has the rounding errors of the usual ones that cancelled in
-    // it.
-    double usual =
-        theirs == null
-            ? 0
-            : IntStream.range(0, length)
-                .mapToDouble(theirs)
-                .filter(Double::isFinite)
-                .map(Math::abs)
-                .average()
-                .orElse(0);
+    double usual = theirs == null ? 0 : Tolerance.usualSize(length, theirs);
     for (int i = 0; i < length; i++) {
       if (ours == null
           || theirs == null
-          || !isClose(ours.applyAsDouble(i), theirs.applyAsDouble(i), usual, tolerance)) {
+          || !tolerance.allows(ours.applyAsDouble(i), theirs.applyAsDouble(i), usual)) {
         String inside = difference(Array.get(actual, i), Array.get(expected, i), tolerance);
         if (inside != null) {
           return "[" + i + "]" + inside;
@@ -105,12 +94,6 @@ final class Data {
       }
     }
     return null;
-  }
-
-  private static boolean isClose(double actual, double expected, double usual, double tolerance) {
-    return Double.compare(actual, expected) == 0
-        || (Double.isFinite(expected)
-            && Math.abs(actual - expected) <= tolerance * Math.max(usual, Math.abs(expected)));
   }
 
   private static @Nullable IntToDoubleFunction numbers(Object array) {

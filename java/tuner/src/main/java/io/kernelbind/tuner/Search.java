@@ -27,10 +27,10 @@ final class Search {
     this.random = random;
   }
 
-  /** The very first is the first of all choices, which the user can make the reference. */
+  /** They come in their order until one runs, since that one may be the reference. */
   Choice next(List<Tuning.Trial> tried) {
     return untried.remove(
-        tried.isEmpty()
+        tried.stream().allMatch(trial -> trial.failure().isPresent())
             ? 0
             : tried.size() < AT_RANDOM ? random.nextInt(untried.size()) : mostPromising(tried));
   }

@@ -9,8 +9,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -53,7 +54,7 @@ public final class Tuner<T extends Binding> {
   private Object[] arrays = {};
   private List<Long> size = List.of();
   private @Nullable Supplier<?> reference;
-  private double tolerance = 1e-4;
+  private Tolerance tolerance = new Tolerance(1e-4, 0);
   private int mostTrials = Integer.MAX_VALUE;
   private long mostNanos = Long.MAX_VALUE;
   private @Nullable Path file;
@@ -149,12 +150,19 @@ public final class Tuner<T extends Binding> {
   }
 
   /**
-   * How far a float or double may be from the reference's, as a share of that, or of the mean size
-   * of its array's elements if that is more. It is 0.0001 unless given.
+   * How far a float or double may be from the reference's, as a share of that, or of the usual size
+   * of its array's elements if that is more. It is 0.0001 unless given. The usual size is the lower
+   * quartile of the distinct sizes.
    */
   public Tuner<T> tolerance(double share) {
+    return tolerance(share, 0);
+  }
+
+  /** The same, and allows any difference up to {@code amount}, for results that are mostly zero. */
+  public Tuner<T> tolerance(double share, double amount) {
     require(share >= 0, "the tolerance is " + share + ", and must not be negative");
-    tolerance = share;
+    require(amount >= 0, "the tolerance's amount is " + amount + ", and must not be negative");
+    tolerance = new Tolerance(share, amount);
     return this;
   }
 
@@ -176,7 +184,9 @@ public final class Tuner<T extends Binding> {
 
   /**
    * Keeps the result in a text file, and takes it from there while the source, the choices, the
-   * problem's size, the device and its driver stay the same.
+   * kernels that the trial calls, the problem's size, the tolerance, the limits, the device and its
+   * driver stay the same. A choice from the file is first run once, and checked like any other.
+   * Tuning refuses a file that holds anything else.
    */
   public Tuner<T> keepIn(Path file) {
     this.file = given(file, "the file");
@@ -219,31 +229,62 @@ public final class Tuner<T extends Binding> {
             .filter(allowed)
             .toList();
     require(!choices.isEmpty(), "no choice meets the constraints");
-    if (file == null) {
-      return search(choices, trial);
+    try (var bench = new Bench<>(device, type, trial, arrays, tolerance)) {
+      return file == null ? search(choices, prepare(bench)) : recallOrSearch(choices, bench, file);
     }
+  }
+
+  private Bench<T> prepare(Bench<T> bench) {
+    if (reference != null) {
+      bench.expect(reference.get());
+    }
+    return bench;
+  }
+
+  /** Nothing but a run can tell what a trial calls, or whether it suits a stored choice. */
+  private Tuning recallOrSearch(List<Choice> choices, Bench<T> bench, Path file) {
     String problem =
         Stream.concat(Stream.of(arrays).map(Data::shape), size.stream().map(String::valueOf))
             .collect(Collectors.joining(" "));
     List<String> about = List.of(type.getName(), problem, device.name(), device.driverVersion());
     // A header may be named by a define, so the first choice stands for the source.
     Stream<String> source = Stream.of(choices.get(0).program().fingerprint(device));
-    String key =
+    String general =
         ResultFile.key(
             Stream.of(about.stream(), source, choices.stream().map(Choice::toString))
                 .flatMap(parts -> parts));
-    Optional<Choice> kept = ResultFile.find(file, key, choices);
-    if (kept.isPresent()) {
-      return new Tuning(kept.get(), List.of());
+    Map<Choice, Set<String>> stored = ResultFile.find(file, general, choices);
+    prepare(bench);
+    for (Map.Entry<Choice, Set<String>> entry : stored.entrySet()) {
+      Choice choice = entry.getKey();
+      Set<String> keys = entry.getValue();
+      if (bench.confirm(choice, choices)
+          && (keys.contains(general) || keys.contains(key(general, choice, bench)))) {
+        return new Tuning(choice, List.of());
+      }
     }
-    Tuning tuning = search(choices, trial);
+    Tuning tuning = search(choices, bench);
     if (!Thread.currentThread().isInterrupted()) {
-      ResultFile.add(file, key, tuning.trials().get(0), about);
+      ResultFile.add(file, key(general, tuning.best(), bench), tuning.trials().get(0), about);
     }
     return tuning;
   }
 
-  private Tuning search(List<Choice> choices, BiFunction<T, Choice, ?> trial) {
+  /** Narrows a key down to one search, once its choice has run. */
+  private String key(String general, Choice choice, Bench<T> bench) {
+    return ResultFile.narrow(
+        general,
+        Stream.of(
+                bench.kernelsOf(choice),
+                choice.program().fingerprint(device),
+                Double.toHexString(tolerance.share()),
+                Double.toHexString(tolerance.amount()),
+                mostTrials,
+                mostNanos)
+            .map(String::valueOf));
+  }
+
+  private Tuning search(List<Choice> choices, Bench<T> bench) {
     long start = System.nanoTime();
     BooleanSupplier goOn =
         () -> System.nanoTime() - start < mostNanos && !Thread.currentThread().isInterrupted();
@@ -251,36 +292,27 @@ public final class Tuner<T extends Binding> {
     int planned = Math.min(mostTrials, choices.size());
     var search = new Search(choices, new Random(1));
     List<Tuning.Trial> tried = new ArrayList<>();
-    try (var bench = new Bench<>(device, type, trial, arrays, tolerance)) {
-      if (reference != null) {
-        bench.expect(reference.get());
+    long reported = start;
+    do {
+      tried.add(
+          bench.measure(
+              search.next(tried), tried.isEmpty() ? Double.POSITIVE_INFINITY : tried.get(0).nanos));
+      tried.sort(byTime);
+      if (System.nanoTime() - reported > REPORT_NANOS) {
+        reported = System.nanoTime();
+        progress.accept(
+            "Tuning %s: %s of %s tried, best %s"
+                .formatted(
+                    type.getSimpleName(), tried.size(), planned, tried.get(0).toString().strip()));
       }
-      long reported = start;
-      do {
-        tried.add(
-            bench.measure(
-                search.next(tried),
-                tried.isEmpty() ? Double.POSITIVE_INFINITY : tried.get(0).nanos));
-        tried.sort(byTime);
-        if (System.nanoTime() - reported > REPORT_NANOS) {
-          reported = System.nanoTime();
-          progress.accept(
-              "Tuning %s: %s of %s tried, best %s"
-                  .formatted(
-                      type.getSimpleName(),
-                      tried.size(),
-                      planned,
-                      tried.get(0).toString().strip()));
-        }
-      } while (tried.size() < planned && goOn.getAsBoolean());
+    } while (tried.size() < planned && goOn.getAsBoolean());
 
-      List<Tuning.Trial> leaders = tried.subList(0, Math.min(LEADERS, tried.size()));
-      List<Tuning.Trial> raced = bench.race(leaders, goOn).stream().sorted(byTime).toList();
-      leaders.clear();
-      // The race's times are the surer ones, so its finishers stay in front.
-      tried.addAll(0, raced);
-      tried.sort(Comparator.comparing(each -> each.failure().isPresent()));
-    }
+    List<Tuning.Trial> leaders = tried.subList(0, Math.min(LEADERS, tried.size()));
+    List<Tuning.Trial> raced = bench.race(leaders, goOn).stream().sorted(byTime).toList();
+    leaders.clear();
+    // The race's times are the surer ones, so its finishers stay in front.
+    tried.addAll(0, raced);
+    tried.sort(Comparator.comparing(each -> each.failure().isPresent()));
     if (tried.get(0).failure().isPresent()) {
       throw new KernelbindException(
           "Tuner: every choice that was tried is left out:\n"

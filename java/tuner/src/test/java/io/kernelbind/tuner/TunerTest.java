@@ -98,6 +98,31 @@ class TunerTest {
   }
 
   @Test
+  void theReferenceIsTheFirstChoiceThatRunsAndAgreesWithItself() {
+    for (int more = 1; more < 5; more++) {
+      int[] sizes = IntStream.of(7, 8, 16, 32, 64, 4).limit(2 + more).toArray();
+      Tuning tuning =
+          tuner(device)
+              .localX(sizes)
+              .tuneReturning(
+                  (doubler, choice) -> {
+                    doubler.twice(choice.local(RANGE), x);
+                    return choice.get("local.x");
+                  });
+      assertThat(tuning.best()).hasToString("local.x=8");
+    }
+    Tuning tuning =
+        tuner(device)
+            .localX(8, 16)
+            .tuneReturning(
+                (doubler, choice) -> {
+                  doubler.twice(choice.local(RANGE), x);
+                  return choice.get("local.x") == 8 ? runs.incrementAndGet() : 0;
+                });
+    assertThat(tuning.best()).hasToString("local.x=16");
+  }
+
+  @Test
   void aReturnedResultIsChecked() {
     Tuning tuning =
         tuner(device)
@@ -149,7 +174,7 @@ class TunerTest {
   }
 
   @Test
-  void aKeptResultRunsNoTrialUntilSomethingChanges() throws IOException {
+  void aKeptResultIsOnlyCheckedUntilSomethingChanges() throws IOException {
     Path file = folder.resolve("new/tuning.txt");
     Path source = Files.writeString(folder.resolve("k.cl"), "#define DELAY 0\n#include \"k.h\"");
     Path header = Files.writeString(folder.resolve("k.h"), SOURCE);
@@ -161,7 +186,7 @@ class TunerTest {
                 .keepIn(file);
     Choice first = tune(tuner.get()).best();
     assertThat(tune(tuner.get()).best()).isEqualTo(first);
-    assertThat(runs).hasValue(0);
+    assertThat(runs).as("the reference and the choice").hasValueBetween(1, 2);
     assertThat(tune(tuner.get().problemSize(5)).trials()).isNotEmpty();
     assertThat(tune(tuner.get().where(choice -> !choice.equals(first))).trials()).isNotEmpty();
     Files.writeString(header, SOURCE.replace("x[i] *= 2", "x[i] += x[i]"));
