@@ -8,6 +8,9 @@ import io.kernelbind.internal.lifetime.Disposables;
  * Makes bindings, arrays and images on one device, and disposes of them all when it is closed. A
  * device array that a method returns joins the scope of the first argument that has one. Any thread
  * may use a scope.
+ *
+ * <p>To a {@link LeakWatch}, a member is as old as its scope. So an object that binds or allocates
+ * at first use should do so in a scope that it makes in its constructor.
  */
 public final class Scope implements AutoCloseable {
   private final Device device;
@@ -30,7 +33,7 @@ public final class Scope implements AutoCloseable {
   /** As {@link Device#load}. */
   public Kernels load(Program program) {
     Kernels kernels = device.load(program);
-    members.add(kernels, kernels::dispose, kernels.session::isDisposed);
+    members.add(kernels, kernels::dispose, kernels.session.resource);
     return kernels;
   }
 
@@ -58,7 +61,7 @@ public final class Scope implements AutoCloseable {
   public DeviceImage allocateImage(
       DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
     DeviceImage image = device.allocateImage(shape, order, channel);
-    members.add(image, image::dispose, image.image.allocation()::isDisposed);
+    members.add(image, image::dispose, image.image.allocation().resource);
     return image;
   }
 
@@ -94,7 +97,7 @@ public final class Scope implements AutoCloseable {
   }
 
   private <T extends Binding> T own(T binding) {
-    members.add(binding, binding::dispose, () -> BindingProxy.isDisposed(binding));
+    members.add(binding, binding::dispose, BindingProxy.session(binding).resource);
     return binding;
   }
 

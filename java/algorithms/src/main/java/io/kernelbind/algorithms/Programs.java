@@ -4,6 +4,7 @@ import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Program;
+import io.kernelbind.Scope;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,16 @@ final class Programs implements AutoCloseable {
   final Device device;
   final Shape shape;
   private final Map<Key, Entry> kept = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Makes each binding as old as this. It is never closed, since a call may outlast the cache. */
+  private final Scope scope;
+
   private volatile boolean closed;
 
   Programs(Device device, Shape shape) {
     this.device = device;
     this.shape = shape;
+    this.scope = device.scope();
   }
 
   /** Gives {@code work} a binding for the elements of {@code x}, with further defines. */
@@ -52,7 +58,7 @@ final class Programs implements AutoCloseable {
     var key = new Key(type, x.element(), defines);
     Entry entry = find(key);
     if (entry == null) {
-      entry = keep(key, new Entry(device.bind(type, program(key))));
+      entry = keep(key, new Entry(scope.bind(type, program(key))));
     }
     try {
       return work.apply(type.cast(entry.binding));

@@ -17,6 +17,9 @@ import org.junit.jupiter.api.parallel.Isolated;
  * {@code @BeforeAll}, must be by the end of {@code @AfterAll}, or the class fails. Fields marked
  * {@code @AutoClose} count as disposed of. Being collected as garbage does not.
  *
+ * <p>What a {@link io.kernelbind.Scope} makes counts as made when the scope was, and so do the
+ * kernels that an object such as {@code Algorithms} builds at first use.
+ *
  * <p>Where tests run in parallel, these are {@linkplain Isolated isolated}, so that none is blamed
  * for what another holds.
  */

@@ -3,8 +3,18 @@ package io.kernelbind.junit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
+import com.aparapi.device.OpenCLDevice;
+import com.aparapi.opencl.OpenCL;
+import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.Each;
+import io.kernelbind.LeakWatch;
+import io.kernelbind.Range;
+import io.kernelbind.Scope;
+import io.kernelbind.Source;
+import io.kernelbind.Split;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.junit.DoublerTest.Doubler;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Threads;
@@ -178,6 +188,107 @@ class NoLeaksTest {
 
     assertThat(failures).containsOnlyKeys("leaky()");
     assertThat(failures.get("leaky()")).hasStackTraceContaining("did not dispose of");
+  }
+
+  @Source("kernel void add(global int* x, global const int* y) { x[get_global_id(0)] += 1; }")
+  interface Late extends Binding {
+    void add(Range range, @Split int[] x, int[] y);
+
+    @Each("x -> x + 1")
+    DeviceArray<int[]> next(DeviceArray<int[]> x);
+  }
+
+  interface DropIn extends OpenCL<DropIn> {
+    @Kernel("{ x[get_global_id(0)] = 1; }")
+    DropIn set(com.aparapi.Range range, @GlobalReadWrite("x") int[] x);
+  }
+
+  @NoLeaks
+  static class LateCase {
+    @AutoClose static Algorithms algorithms;
+    @AutoClose static Scope scope;
+    @AutoClose static Late late;
+
+    @AutoClose("dispose")
+    static DropIn dropIn;
+
+    @BeforeAll
+    static void openClass() {
+      algorithms = Algorithms.on(Device.best());
+      scope = Device.best().scope();
+      late = Device.best().bind(Late.class);
+      dropIn = ((OpenCLDevice) com.aparapi.device.Device.best()).bind(DropIn.class);
+    }
+
+    @Test
+    void firstUse() {
+      assertThat(algorithms.sum(new int[] {1, 2})).isEqualTo(3);
+      dropIn.set(com.aparapi.Range.create(4), new int[4]);
+    }
+
+    @Test
+    void secondBuild() {
+      System.setProperty("kernelbind.memory", "1m");
+      int[] x = new int[1 << 19];
+      late.add(Range.of(x.length), x, new int[1]);
+      assertThat(x).containsOnly(1);
+    }
+
+    @Test
+    void members() {
+      scope.bind(Doubler.class);
+      assertThat(late.next(scope.upload(new int[] {1})).read()).containsExactly(2);
+    }
+
+    @Test
+    void exempt() {
+      Algorithms lasting = LeakWatch.exempt(() -> Algorithms.on(Device.best()));
+      LEFT_OPEN.addAll(List.of(lasting, LeakWatch.exempt(NoLeaksTest::array)));
+      assertThat(lasting.sum(new int[] {1, 2})).isEqualTo(3);
+    }
+
+    @Test
+    void takenOut() {
+      LEFT_OPEN.add(scope.keep(scope.allocate(int[].class, 4)));
+    }
+
+    @Test
+    void forgottenResult() {
+      LEFT_OPEN.add(algorithms.topK(scope.upload(new int[] {1}), 0));
+    }
+
+    @Test
+    void forgottenOwner() {
+      Algorithms own = Algorithms.on(Device.best());
+      LEFT_OPEN.add(own);
+      own.sum(new int[1]);
+    }
+  }
+
+  @Test
+  void whatAnObjectMakesLateBelongsToIt() {
+    Map<String, Throwable> failures = failures(LateCase.class, 7);
+
+    assertThat(failures).containsOnlyKeys("takenOut()", "forgottenResult()", "forgottenOwner()");
+    assertThat(failures.get("forgottenOwner()"))
+        .hasStackTraceContaining("\": io.kernelbind.junit.NoLeaksTest$LateCase.forgottenOwner(");
+  }
+
+  @NoLeaks
+  static class ForgottenOwnerCase {
+    final Algorithms field = Algorithms.on(Device.best());
+
+    @Test
+    void usesIt() {
+      LEFT_OPEN.add(field);
+      field.sum(new int[1]);
+    }
+  }
+
+  @Test
+  void failsTheClassForWhatItsForgottenObjectMadeLate() {
+    assertThat(failures(ForgottenOwnerCase.class, 1))
+        .containsOnlyKeys("NoLeaksTest$ForgottenOwnerCase");
   }
 
   static class OneMethodCase {

@@ -1,6 +1,7 @@
 package io.kernelbind.spark;
 
 import io.kernelbind.Binding;
+import io.kernelbind.LeakWatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -93,7 +94,8 @@ final class KeptPrograms {
       }
       Binding fresh;
       try {
-        fresh = bind.get();
+        // It outlives the task on purpose, and is no user's to dispose of.
+        fresh = LeakWatch.exempt(bind);
       } catch (RuntimeException e) {
         drop();
         throw e;

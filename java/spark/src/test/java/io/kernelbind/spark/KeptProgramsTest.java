@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.LeakWatch;
+import io.kernelbind.Source;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Threads;
 import java.lang.reflect.Proxy;
@@ -29,6 +32,19 @@ class KeptProgramsTest {
     assertThat(open).hasValue(KeptPrograms.MOST);
     programs.clear();
     assertThat(open).hasValue(0);
+  }
+
+  @Source("kernel void idle() {}")
+  interface Idle extends Binding {}
+
+  @Test
+  void aHolderIsNoLeakOfTheTaskThatCausedIt() {
+    try (LeakWatch watch = LeakWatch.start()) {
+      programs.keep("a", () -> Device.best().bind(Idle.class), LONG);
+      assertThat(watch.undisposed()).isEmpty();
+    } finally {
+      programs.clear();
+    }
   }
 
   @Test

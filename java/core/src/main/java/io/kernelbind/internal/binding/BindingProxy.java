@@ -43,8 +43,8 @@ public final class BindingProxy implements InvocationHandler {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  public static boolean isDisposed(Object binding) {
-    return ((BindingProxy) Proxy.getInvocationHandler(binding)).members.get(0).session.isDisposed();
+  public static Session session(Object binding) {
+    return ((BindingProxy) Proxy.getInvocationHandler(binding)).members.get(0).session;
   }
 
   @Override

@@ -44,7 +44,7 @@ public final class Session {
   volatile List<Session> peers = List.of();
 
   private volatile @Nullable List<KernelInfo> kernels;
-  private final Resource resource;
+  public final Resource resource;
 
   /** {@code owner} is what profiles and reports of leaks call it. */
   public Session(DeviceContext device, Recipe recipe, boolean profiled, String owner) {

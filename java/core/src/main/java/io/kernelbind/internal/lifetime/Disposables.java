@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /** The members of a scope. Thread-safe. */
 public final class Disposables {
-  private record Member(long number, Runnable dispose, BooleanSupplier isDisposed) {}
+  private record Member(long number, Runnable dispose, Resource resource) {}
 
   private final IdentityHashMap<Object, Member> members = new IdentityHashMap<>();
+  private final long made = Leaks.date();
   private long added;
 
   /** At this size it forgets the members that have been disposed of one by one. */
@@ -19,14 +19,15 @@ public final class Disposables {
   private boolean closed;
 
   /** If the scope has been closed, this disposes of the member and throws. */
-  public void add(Object key, Runnable dispose, BooleanSupplier isDisposed) {
+  public void add(Object key, Runnable dispose, Resource resource) {
     synchronized (this) {
       if (!closed) {
         if (members.size() >= pruneAt) {
-          members.values().removeIf(member -> member.isDisposed.getAsBoolean());
+          members.values().removeIf(member -> member.resource.isDisposed());
           pruneAt = 64 + 2 * members.size();
         }
-        members.put(key, new Member(added++, dispose, isDisposed));
+        members.put(key, new Member(added++, dispose, resource));
+        resource.setScopeDate(made);
         return;
       }
     }
@@ -36,7 +37,11 @@ public final class Disposables {
 
   /** Returns whether it was a member. */
   public synchronized boolean remove(Object key) {
-    return members.remove(key) != null;
+    Member member = members.remove(key);
+    if (member != null) {
+      member.resource.setScopeDate(Long.MAX_VALUE);
+    }
+    return member != null;
   }
 
   public void close() {

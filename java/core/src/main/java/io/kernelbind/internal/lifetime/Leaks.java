@@ -1,23 +1,56 @@
 package io.kernelbind.internal.lifetime;
 
-import io.kernelbind.KernelbindException;
 import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
-/** Reports what was dropped without being disposed of, once for each place that made it. */
-final class Leaks {
+/**
+ * Reports what was dropped without being disposed of, once for each place that made it, and dates
+ * things so that a leak watch can tell which are its business.
+ */
+public final class Leaks {
   private static final int MOST_SITES = 1024;
-  private static final String API = KernelbindException.class.getPackageName();
+  private static final Pattern LIBRARY_CLASS =
+      Pattern.compile(
+          "io\\.kernelbind\\.((algorithms|spark|tuner)\\.)?[^.]+"
+              + "|(io\\.kernelbind\\.internal|com\\.aparapi)\\..+");
 
   /** The first frame outside the library may be in a factory, so two name a place. */
   private static final int SITE_FRAMES = 2;
 
   private static final Set<List<String>> REPORTED = ConcurrentHashMap.newKeySet();
 
+  private static final AtomicLong WATCHES = new AtomicLong();
+  private static final Set<Thread> EXEMPT = ConcurrentHashMap.newKeySet();
+
   private Leaks() {}
+
+  /** Starts a new date for a watch. What was made before has a lesser one. */
+  public static long nextDate() {
+    return WATCHES.incrementAndGet();
+  }
+
+  /** The date of what this thread makes now. */
+  static long date() {
+    return EXEMPT.contains(Thread.currentThread()) ? 0 : WATCHES.get();
+  }
+
+  /** Dates what {@code make} makes before every watch. */
+  public static <T> T exempt(Supplier<T> make) {
+    boolean outermost = EXEMPT.add(Thread.currentThread());
+    try {
+      return make.get();
+    } finally {
+      if (outermost) {
+        EXEMPT.remove(Thread.currentThread());
+      }
+    }
+  }
 
   static boolean anySeen() {
     return !REPORTED.isEmpty();
@@ -26,7 +59,7 @@ final class Leaks {
   static void report(String what, Throwable site) {
     List<String> place =
         Arrays.stream(site.getStackTrace())
-            .dropWhile(Leaks::isOwn)
+            .dropWhile(frame -> LIBRARY_CLASS.matcher(frame.getClassName()).matches())
             .limit(SITE_FRAMES)
             .map(StackTraceElement::toString)
             .toList();
@@ -37,13 +70,5 @@ final class Leaks {
               + " try-with-resources. More from the same place will not be reported.";
       System.getLogger("io.kernelbind").log(Level.WARNING, message, site);
     }
-  }
-
-  /** The drop-in's frames count as the library's. */
-  private static boolean isOwn(StackTraceElement frame) {
-    String name = frame.getClassName();
-    return name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(API)
-        || name.startsWith(API + ".internal.")
-        || name.startsWith("com.aparapi.");
   }
 }

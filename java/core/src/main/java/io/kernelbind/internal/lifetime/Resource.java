@@ -49,9 +49,16 @@ public final class Resource {
 
     public final String what;
     private final String thread = Thread.currentThread().getName();
+    private final long made = Leaks.date();
+    private volatile long scopeMade = Long.MAX_VALUE;
 
     Site(String what) {
       this.what = what;
+    }
+
+    /** When it was made, or its scope was if that is earlier. */
+    public long date() {
+      return Math.min(made, scopeMade);
     }
 
     @Override
@@ -117,6 +124,13 @@ public final class Resource {
       if (resource.owner.refersTo(null)) {
         resource.reclaimed();
       }
+    }
+  }
+
+  /** Takes the date of the scope that it joins, or {@code Long.MAX_VALUE} as it leaves. */
+  void setScopeDate(long date) {
+    if (site != null) {
+      site.scopeMade = date;
     }
   }
 

@@ -28,7 +28,7 @@ public final class Allocation {
   /** The scope that it is in, which results that are computed from it join. */
   public volatile @Nullable Disposables scope;
 
-  private final Resource resource;
+  public final Resource resource;
 
   private Allocation(
       DeviceContext device,

@@ -65,7 +65,7 @@ public final class ArraySlice<A> {
   }
 
   public void join(Disposables scope, Runnable dispose) {
-    scope.add(this, dispose, allocation::isDisposed);
+    scope.add(this, dispose, allocation.resource);
     allocation.scope = scope;
   }
 
