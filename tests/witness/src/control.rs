@@ -13,6 +13,7 @@
 //! | `fail=N,STATUS,once\|onward[,FUNCTION]` | The Nth call from now returns the status. A release happens all the same. A wait that fails `once` does not wait; one that fails `onward` does. |
 //! | `fail_command=N,STATUS,once\|onward[,FUNCTION]` | The Nth command is skipped and its event ends with the status, as do those that list that event. Maps, unmaps and barriers still happen. A command that blocks or has no event returns the status. |
 //! | `fail_releases=STATUS` | Every release happens, and reports the status. |
+//! | `hang=FUNCTION` | The function never returns, and after it no other does. |
 //! | `lose=STATUS`, `lose_at=N,STATUS,once[,FUNCTION]` | Now, or at the Nth call, every existing object starts to fail for good. |
 //! | `memory=BYTES`, `lazy_memory=BYTES` | Buffers and images beyond that total fail at creation, or at first use. |
 //! | `clear` | Ends all the faults above. What is lost stays lost. |
@@ -29,6 +30,7 @@
 //! | `il_extension` | Offers `cl_khr_il_program`, and takes SPIR-V only through that, if the driver takes it at all. |
 //! | `at_exit=TEXT` | Prints the text from an exit handler, as another library might. |
 //! | `hold_stdin` | Locks C's `stdin` for good, as a thread that sits in `getchar` does. |
+//! | `user=ID` | Gives up root, as a launcher of services does. |
 //! | `only=INDEX` | Misreports that device alone. |
 //! | `honest` | Ends all misreporting. |
 //! | `reset` | Zeroes the counts of calls, commands, bytes, creations, retains and releases. |
@@ -69,6 +71,7 @@ impl State {
             ("fail", _) => faults.calls.push(trigger(value)?),
             ("fail_command", _) => faults.commands.push(trigger(value)?),
             ("fail_releases", _) => faults.releases = Some(error(value)?),
+            ("hang", _) => faults.hangs = Some(hooks::named(value)?),
             ("lose", _) => self.lose_device(error(value)?),
             ("lose_at", _) => faults.losses.push(trigger(value)?),
             ("memory", _) => (faults.capacity, faults.lazy) = (Some(number(value)?), false),
@@ -97,6 +100,7 @@ impl State {
             ("allocation", _) => disguise.allocation = Some(number(value)?),
             ("at_exit", _) => neighbour::print_at_exit(value)?,
             ("hold_stdin", "") => neighbour::hold_stdin(),
+            ("user", _) => neighbour::become_user(number(value)?)?,
             ("only", _) => disguise.only = Some(number(value)?),
             ("honest", "") => {
                 *disguise = Disguise { devices: disguise.devices.clone(), ..Disguise::default() }

@@ -44,6 +44,8 @@ pub struct Faults {
     pub commands: Vec<Trigger>,
     /// Calls at which the device is lost.
     pub losses: Vec<Trigger>,
+    /// The function that never returns.
+    pub hangs: Option<&'static str>,
     /// What every release reports.
     pub releases: Option<Status>,
     /// The device's memory.

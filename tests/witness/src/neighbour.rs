@@ -15,6 +15,11 @@ pub fn print_at_exit(text: &str) -> Option<()> {
     (unsafe { __cxa_atexit(libc::puts as _, text.cast(), null_mut()) } == 0).then_some(())
 }
 
+pub fn become_user(user: u32) -> Option<()> {
+    // SAFETY: it takes only a number.
+    (unsafe { libc::setuid(user) } == 0).then_some(())
+}
+
 pub fn hold_stdin() {
     let (locked, wait) = std::sync::mpsc::channel();
     std::thread::spawn(move || {

@@ -57,6 +57,9 @@ impl State {
     ) -> Result<Option<Refusal>, Status> {
         *self.calls.entry(function).or_default() += 1;
         self.calls_ever += 1;
+        if self.faults.hangs == Some(function) {
+            std::thread::sleep(std::time::Duration::MAX);
+        }
         if let Some(loss) = faults::pull(&mut self.faults.losses, function) {
             self.lose_device(loss.status);
             self.note_fault(function);
