@@ -27,6 +27,11 @@ pub fn finish_queues_with(finish: fn()) {
     FINISH_QUEUES.get_or_init(|| finish);
 }
 
+/// Whether any thread is in a driver just now.
+pub fn is_busy() -> bool {
+    STATE.load(Ordering::Relaxed) != 0
+}
+
 /// Held for the length of a call into a driver.
 #[derive(Debug)]
 #[must_use]

@@ -16,7 +16,7 @@ const SLOT_KINDS: &[u32] = if cfg!(target_arch = "x86_64") {
 };
 
 const DT_PLTRELSZ: usize = 2;
-const DT_STRTAB: usize = 5;
+pub const DT_STRTAB: usize = 5;
 const DT_SYMTAB: usize = 6;
 const DT_RELA: usize = 7;
 const DT_RELASZ: usize = 8;
@@ -87,7 +87,7 @@ impl Pinned {
     }
 
     /// The value of an entry in the dynamic section.
-    fn dynamic(&self, tag: usize) -> Option<usize> {
+    pub fn dynamic(&self, tag: usize) -> Option<usize> {
         let span = &self.segments.iter().find(|it| it.kind == libc::PT_DYNAMIC)?.span;
         // SAFETY: the segment is mapped, holds pairs of words, and is constant once loaded.
         let entries = unsafe {
@@ -98,7 +98,7 @@ impl Pinned {
     }
 
     /// The address of a table. glibc has added the base to the entry already, and musl has not.
-    fn table(&self, tag: usize) -> Option<usize> {
+    pub fn table(&self, tag: usize) -> Option<usize> {
         self.dynamic(tag).map(|at| if self.contains(at) { at } else { self.base + at })
     }
 

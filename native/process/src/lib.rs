@@ -8,6 +8,7 @@
 //! | `pocl`, `stacks`, [`maps`] | aborting, where PoCL would |
 //!
 //! `library` and `imports` are the means: they find a loaded library, and redirect its calls.
+//! `loader` starts another process that finds the same drivers.
 
 #[cfg(target_os = "linux")]
 mod drivers;
@@ -16,6 +17,8 @@ pub mod exit;
 mod imports;
 #[cfg(target_os = "linux")]
 mod library;
+#[cfg(target_os = "linux")]
+pub mod loader;
 pub mod maps;
 #[cfg(target_os = "linux")]
 mod pocl;

@@ -51,7 +51,8 @@ pub fn listen() {
 }
 
 pub fn join_if_helper() {
-    let is_helper = std::env::args_os().next().is_some_and(|name| name == "kernelbind-helper");
+    let is_helper =
+        std::fs::read("/proc/self/cmdline").is_ok_and(|it| it.starts_with(b"kernelbind-helper\0"));
     let hub = address(std::os::unix::process::parent_id());
     let Some(stream) = is_helper.then(|| UnixStream::connect_addr(&hub).ok()).flatten() else {
         return;

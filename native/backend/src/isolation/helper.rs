@@ -1,18 +1,23 @@
 //! Our side of one helper: makes calls, and serves the helper's requests for the caller's memory.
 
-use super::lane::{Broken, End, LANES_END, Lane, MOST_LANES};
-use super::messages::{Answer, Part, Question};
-use super::os::{GRANULE, SHARED_BYTES, SharedMemory};
+use super::arena::Arena;
+use super::lane::{Broken, End, LANE_BYTES, Lane};
+use super::messages::{Answer, Part, Question, Spot};
+use super::os::{self, Segment};
 use super::process::{DAMAGED, Process};
+use super::vigil::{Stopwatch, Vigil};
 use crate::call::{Call, Reply};
 use kernelbind_runtime::{
     Error, FailureKind, HostMemory, ManagedHeap, NoHeap, Region, Result, copy, settings,
 };
 use parking_lot::{Condvar, Mutex};
-use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::collections::HashMap;
+use std::io::{self, ErrorKind};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
+
+const MOST_LANES: usize = 1024;
 
 /// The caller's memory that a helper may ask for, by number, with whether it may be written.
 pub type Regions = HashMap<usize, (Region, bool)>;
@@ -34,11 +39,15 @@ struct Lanes {
 /// The process ends when this is dropped.
 pub struct Helper {
     pub process: Arc<Process>,
-    memory: Arc<SharedMemory>,
+    vigil: Vigil,
+    /// The lanes' memory. All the rest is the helper's.
+    arena: Arena,
     lanes: Mutex<Lanes>,
     lane_freed: Condvar,
-    /// The ends of the host arrays that we have mapped, by their starts.
-    mapped: Mutex<BTreeMap<usize, usize>>,
+    /// The helper's segments that we have mapped, by their ids.
+    mapped: Mutex<HashMap<u64, Arc<Segment>>>,
+    /// How many it had given up when we last unmapped ours.
+    released: AtomicU32,
     pub calls: AtomicUsize,
     pub builds: AtomicUsize,
 }
@@ -54,6 +63,20 @@ fn loss(message: String) -> Error {
     Error::Reported { kind: FailureKind::Lost, message, status: "CL_DEVICE_NOT_AVAILABLE".into() }
 }
 
+fn no_memory(error: io::Error) -> Error {
+    Error::Exhausted(format!(
+        "no more memory can be shared with the helper process: {error}. The limits are `ulimit -v`, \
+         the system's commit limit, and on Linux kernel.shmmax, shmall and shmmni"
+    ))
+}
+
+fn open_lane(arena: &Arena, process: &Process) -> Result<Lane> {
+    let (segment, range) = arena.take(LANE_BYTES).map_err(no_memory)?;
+    let lane = Lane::new(segment, range.start, End::Ours).map_err(no_memory)?;
+    process.announce(&Spot { segment: lane.segment.id, at: range.start });
+    Ok(lane)
+}
+
 impl Helper {
     /// For the use of an array that was made in this helper.
     pub fn check_arrays(&self) -> Result<()> {
@@ -64,24 +87,24 @@ impl Helper {
             )))
         })
     }
+
     /// An error says why it could not start.
     pub fn start(
         library: &[u8],
         index: usize,
         limit: Duration,
     ) -> std::result::Result<Arc<Self>, String> {
-        let memory = Arc::new(
-            SharedMemory::create()
-                .map_err(|error| format!("there is no shared memory: {error}"))?,
-        );
-        let (process, _program) =
-            Process::start(library, index, limit, &memory).map_err(|error| error.to_string())?;
-        let (lanes, lane_freed, mapped, calls, builds) = Default::default();
-        let helper = Self { process, memory, lanes, lane_freed, mapped, calls, builds };
-        match helper.call(Call::Devices, None) {
-            Ok(_) => Ok(Arc::new(helper)),
-            Err(error) => Err(helper.process.cause().map_or(error.to_string(), str::to_owned)),
-        }
+        let process = Process::start(library, index, limit).map_err(|error| error.to_string())?;
+        let (vigil, arena, lanes, lane_freed, mapped, released, calls, builds) = Default::default();
+        let helper =
+            Self { process, vigil, arena, lanes, lane_freed, mapped, released, calls, builds };
+        let started = helper.call(Call::Devices, None).and_then(|_| {
+            (!limit.is_zero()).then(|| open_lane(&helper.arena, &helper.process)).transpose()
+        });
+        let lane = started
+            .map_err(|error| helper.process.cause().map_or(error.to_string(), str::to_owned))?;
+        helper.vigil.note_start(lane);
+        Ok(Arc::new(helper))
     }
 
     pub fn check_alive(&self) -> Result<()> {
@@ -112,20 +135,37 @@ impl Helper {
 
     /// Maps a host array. The mapping outlasts the helper, since Java's views of it may.
     pub fn map(self: &Arc<Self>, allocation: u64, bytes: usize) -> Result<HostMemory> {
-        let Answer::Held { held, at } = self.tell(Question::Hold { allocation })? else {
+        let Answer::Held { held, spot } = self.tell(Question::Hold { allocation })? else {
             return Err(self.end(DAMAGED));
         };
-        let hold = Hold { helper: Arc::downgrade(self), held, at };
-        if !(self.contains(at, bytes) && at >= LANES_END && at.is_multiple_of(GRANULE)) {
-            return Err(self.end(DAMAGED));
+        let hold = Hold { helper: Arc::downgrade(self), held };
+        let segment = self.segment(spot.segment)?;
+        let start = self.address(&segment, spot, bytes)?;
+        // SAFETY: the segment has these bytes, and the helper does not reuse them while they are held.
+        Ok(unsafe { HostMemory::over(start, bytes, (segment, hold)) })
+    }
+
+    /// One of the helper's segments, mapped now if need be.
+    fn segment(&self, id: u64) -> Result<Arc<Segment>> {
+        if let Some(segment) = self.mapped.lock().get(&id) {
+            return Ok(segment.clone());
         }
-        self.mapped.lock().insert(at, at + bytes.next_multiple_of(GRANULE));
-        let mapping = self
-            .memory
-            .map(at, bytes)
-            .map_err(|error| Error::Exhausted(format!("a host array cannot be mapped: {error}")))?;
-        // SAFETY: the mapping has these bytes, and the helper does not reuse them while they are held.
-        Ok(unsafe { HostMemory::over(mapping.start(), bytes, (mapping, hold)) })
+        let open = || Segment::open(id, Some(self.process.id));
+        let mut opened = open();
+        if opened.as_ref().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied) {
+            self.tell(Question::Admit { segment: id, user: os::user() })?;
+            opened = open();
+        }
+        let segment = opened.map_err(|error| match error.kind() {
+            ErrorKind::OutOfMemory => no_memory(error),
+            _ => self.end(&format!("the memory that it shares with the JVM is gone: {error}")),
+        })?;
+        Ok(self.mapped.lock().entry(id).or_insert(Arc::new(segment)).clone())
+    }
+
+    fn address(&self, segment: &Segment, spot: Spot, bytes: usize) -> Result<*mut u8> {
+        let fits = spot.at.checked_add(bytes).is_some_and(|end| end <= segment.bytes);
+        fits.then(|| segment.start().wrapping_add(spot.at)).ok_or_else(|| self.end(DAMAGED))
     }
 
     fn ask(
@@ -150,10 +190,8 @@ impl Helper {
         let lane = match lanes.idle.pop() {
             Some(lane) => lane,
             None => {
-                let lane = Lane::new(self.memory.clone(), lanes.made, End::Ours)
-                    .map_err(|error| Error::Exhausted(error.to_string()))?;
+                let lane = open_lane(&self.arena, &self.process)?;
                 lanes.made += 1;
-                self.process.announce_lane(lane.index);
                 lane
             }
         };
@@ -167,8 +205,9 @@ impl Helper {
         for &region in memory.inputs {
             let bytes = memory.regions[&region].0.bytes();
             if bytes > 0 && bytes <= free.len() {
-                parts.push(Part { region, offset: 0, bytes, at: free.start });
-                self.copy(&parts[parts.len() - 1..], memory, false)?;
+                let spot = Spot { segment: lane.segment.id, at: free.start };
+                parts.push(Part { region, offset: 0, bytes, spot });
+                self.copy(lane, &parts[parts.len() - 1..], memory, false)?;
                 free.start += bytes.next_multiple_of(64);
             }
         }
@@ -181,10 +220,11 @@ impl Helper {
         mut question: Question,
         memory: &CallMemory,
     ) -> Result<Answer> {
+        let mut failed = None;
         loop {
             let copied = match self.exchange(lane, &question)? {
-                Answer::Read { part } => self.copy(&[part], memory, false),
-                Answer::Write { parts } => self.copy(&parts, memory, true),
+                Answer::Read { part } => self.copy(lane, &[part], memory, false),
+                Answer::Write { parts } => self.copy(lane, &parts, memory, true),
                 Answer::Failure { kind: FailureKind::Lost, message, .. } => {
                     // The remedy after the semicolon is for a driver in the JVM's own process.
                     return Err(self.end(
@@ -196,11 +236,12 @@ impl Helper {
                     ));
                 }
                 Answer::Failure { kind, message, status } => {
-                    return Err(Error::Reported { kind, message, status });
+                    // The helper knows that a copy has failed, but not why.
+                    return Err(failed.unwrap_or(Error::Reported { kind, message, status }));
                 }
                 answer => {
                     let Answer::Reply { outputs, waits, .. } = &answer else { return Ok(answer) };
-                    let copied = self.copy(outputs, memory, true);
+                    let copied = self.copy(lane, outputs, memory, true);
                     if *waits {
                         // The call has ended well, whatever becomes of the helper now.
                         _ = self.exchange(lane, &Question::Done { well: true });
@@ -209,37 +250,47 @@ impl Helper {
                 }
             };
             question = Question::Done { well: copied.is_ok() };
+            failed = failed.or(copied.err());
         }
     }
 
     fn exchange(&self, lane: &mut Lane, question: &Question) -> Result<Answer> {
-        let alive = || self.process.cause().is_none();
-        lane.send(question, &alive).and_then(|()| lane.receive(&alive)).map_err(|broken| {
-            match broken {
-                Broken::Damaged => self.end(DAMAGED),
-                Broken::Abandoned => self.end("it died"),
-            }
+        let waited = Stopwatch::default();
+        let alive = || self.vigil.goes_on(&self.process, &waited);
+        let answer = lane.send(question, &alive).and_then(|()| lane.receive(&alive));
+        let released = lane.released().load(Relaxed);
+        if self.released.load(Relaxed) != released {
+            self.released.store(released, Relaxed);
+            // Those that the helper still has are mapped again when it next names them.
+            self.mapped.lock().retain(|_, segment| Arc::strong_count(segment) > 1);
+        }
+        answer.map_err(|broken| match broken {
+            Broken::Damaged => self.end(DAMAGED),
+            Broken::Abandoned => self.end("it died"),
         })
     }
 
-    /// Copies nothing unless every part lies within what the helper has been given.
-    fn copy(&self, parts: &[Part], memory: &CallMemory, inward: bool) -> Result<()> {
-        let is_allowed = |&Part { region, offset, bytes, at }: &Part| {
-            let fits = |&(region, writable): &(Region, bool)| {
-                (writable || !inward)
+    /// Copies nothing unless every part lies within what the helper has been given, and is mapped.
+    fn copy(&self, lane: &Lane, parts: &[Part], memory: &CallMemory, inward: bool) -> Result<()> {
+        let mut segments = Vec::new();
+        let mut locate = |&Part { region, offset, bytes, spot }: &Part| {
+            let fits = |(region, writable): &&(Region, bool)| {
+                (*writable || !inward)
                     && offset.checked_add(bytes).is_some_and(|end| end <= region.bytes())
             };
-            memory.regions.get(&region).is_some_and(fits) && self.contains(at, bytes)
+            let (region, _) =
+                memory.regions.get(&region).filter(fits).ok_or_else(|| self.end(DAMAGED))?;
+            let mut segment = &lane.segment;
+            if spot.segment != segment.id {
+                segments.push(self.segment(spot.segment)?);
+                segment = &segments[segments.len() - 1];
+            }
+            Ok((region.part(offset, bytes), self.address(segment, spot, bytes)?))
         };
-        if !parts.iter().all(is_allowed) {
-            return Err(self.end(DAMAGED));
-        }
-        parts.iter().try_for_each(|&Part { region, offset, bytes, at }| {
-            let (part, shared) = (
-                memory.regions[&region].0.part(offset, bytes),
-                self.memory.start().wrapping_add(at),
-            );
-            // SAFETY: the shared memory has these bytes, and cannot shrink.
+        parts.iter().try_for_each(|part| locate(part).map(drop))?;
+        parts.iter().try_for_each(|part| {
+            let (part, shared) = locate(part)?;
+            // SAFETY: the segment has these bytes, and stays mapped.
             unsafe {
                 if inward {
                     copy::to_region(memory.heap, &part, shared)
@@ -248,11 +299,6 @@ impl Helper {
                 }
             }
         })
-    }
-
-    fn contains(&self, at: usize, bytes: usize) -> bool {
-        at.checked_add(bytes).is_some_and(|end| end <= SHARED_BYTES)
-            && self.memory.commit(at..at + bytes).is_ok()
     }
 
     fn end(&self, why: &str) -> Error {
@@ -265,7 +311,6 @@ impl Drop for Helper {
     fn drop(&mut self) {
         self.process.kill("it was no longer needed");
         self.process.await_end();
-        self.memory.discard_all_but(self.mapped.lock().iter().map(|(&start, &end)| start..end));
     }
 }
 
@@ -273,13 +318,11 @@ impl Drop for Helper {
 struct Hold {
     helper: Weak<Helper>,
     held: u64,
-    at: usize,
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
         if let Some(helper) = self.helper.upgrade() {
-            helper.mapped.lock().remove(&self.at);
             _ = helper.tell(Question::LetGo { held: self.held });
         }
     }

@@ -3,7 +3,8 @@
 //! A wild kernel can write over any of it. So a message is copied out before it is looked at, and
 //! must have the right number and checksum.
 
-use super::os::{Bell, SharedMemory};
+use super::messages::Spot;
+use super::os::{Bell, Segment};
 use kernelbind_runtime::{Message, spin};
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,14 +12,11 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-pub const MOST_LANES: usize = 1024;
 const HEADER_BYTES: usize = 256;
 const BODY_BYTES: usize = (64 << 10) - HEADER_BYTES;
 /// A lane has one of these for small inputs, and one for small outputs.
 const WINDOW_BYTES: usize = 160 << 10;
-const LANE_BYTES: usize = HEADER_BYTES + BODY_BYTES + 2 * WINDOW_BYTES;
-/// The lanes come first in the shared memory.
-pub const LANES_END: usize = MOST_LANES * LANE_BYTES;
+pub const LANE_BYTES: usize = HEADER_BYTES + BODY_BYTES + 2 * WINDOW_BYTES;
 const SPIN_NANOS: i64 = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +35,8 @@ struct Header {
     checksum: AtomicU32,
     /// How many calls are under way, which tells whether there are cores to spin on.
     calls: AtomicU32,
+    /// How many segments the helper has given up.
+    released: AtomicU32,
 }
 
 pub enum Broken {
@@ -45,33 +45,38 @@ pub enum Broken {
 }
 
 pub struct Lane {
-    memory: Arc<SharedMemory>,
-    pub index: usize,
+    pub segment: Arc<Segment>,
+    at: usize,
     end: End,
     number: u32,
     bells: [Bell; 2],
 }
 
 impl Lane {
-    pub fn new(memory: Arc<SharedMemory>, index: usize, end: End) -> std::io::Result<Self> {
-        memory.commit(index * LANE_BYTES..(index + 1) * LANE_BYTES)?;
-        let bells = [Bell::new(&memory, 2 * index)?, Bell::new(&memory, 2 * index + 1)?];
-        Ok(Self { memory, index, end, number: 0, bells })
+    pub fn new(segment: Arc<Segment>, at: usize, end: End) -> std::io::Result<Self> {
+        assert!(at + LANE_BYTES <= segment.bytes, "a lane lies within its segment");
+        let bell = |end: End| Bell::new(Spot { segment: segment.id, at: at + end as usize });
+        let bells = [bell(End::Ours)?, bell(End::Helper)?];
+        Ok(Self { segment, at, end, number: 0, bells })
     }
 
     fn header(&self) -> &Header {
         // SAFETY: the lane's memory is mapped and aligned, and any bits are valid atomics.
-        unsafe { &*self.memory.start().add(self.index * LANE_BYTES).cast() }
+        unsafe { &*self.segment.start().add(self.at).cast() }
     }
 
     fn body(&self) -> *mut u8 {
-        self.memory.start().wrapping_add(self.index * LANE_BYTES + HEADER_BYTES)
+        self.segment.start().wrapping_add(self.at + HEADER_BYTES)
     }
 
-    /// Where this end may put the caller's bytes.
+    /// Where in the segment this end may put the caller's bytes.
     pub fn window(&self) -> Range<usize> {
-        let start = (self.index + 1) * LANE_BYTES - (1 + self.end as usize) * WINDOW_BYTES;
+        let start = self.at + LANE_BYTES - (1 + self.end as usize) * WINDOW_BYTES;
         start..start + WINDOW_BYTES
+    }
+
+    pub fn released(&self) -> &AtomicU32 {
+        &self.header().released
     }
 
     pub fn note_calls(&self, calls: usize) {
@@ -166,8 +171,8 @@ mod tests {
     use super::*;
 
     fn pair() -> (Lane, Lane) {
-        let memory = Arc::new(SharedMemory::create().unwrap());
-        let lane = |end| Lane::new(memory.clone(), 3, end).unwrap();
+        let segment = Arc::new(Segment::create(2 * LANE_BYTES, 0).unwrap());
+        let lane = |end| Lane::new(segment.clone(), LANE_BYTES, end).unwrap();
         (lane(End::Ours), lane(End::Helper))
     }
 

@@ -17,6 +17,10 @@ messages! {
         LetGo { held: u64 },
         /// Gives the shared memory that is free back to the system.
         Shrink,
+        /// Lets us open a segment, though we have become another user since the helper started.
+        Admit { segment: u64, user: u32 },
+        /// Has a lane to itself, and so is answered at once.
+        Pulse,
         /// Follows `Read`, `Write`, or a reply that `waits`.
         Done { well: bool },
     }
@@ -26,7 +30,9 @@ messages! {
         Write { parts: Vec<Part> },
         /// If it `waits`, the outputs take memory which `Done` frees.
         Reply { reply: Reply, outputs: Vec<Part>, waits: bool },
-        Held { held: u64, at: usize },
+        Held { held: u64, spot: Spot },
+        /// `is_stuck` if it is in a call to the driver, while no kernel or build is being timed.
+        Pulse { is_stuck: bool },
         Failure { kind: FailureKind, message: String, status: String },
     }
 
@@ -36,6 +42,23 @@ messages! {
         pub region: usize,
         pub offset: usize,
         pub bytes: usize,
+        pub spot: Spot,
+    }
+
+    /// A place in the shared memory. Each new lane's goes through the helper's input.
+    #[derive(Clone, Copy, Default)]
+    pub struct Spot {
+        pub segment: u64,
         pub at: usize,
+    }
+
+    /// What comes first through the helper's input.
+    #[derive(Default)]
+    pub struct Setup {
+        pub device: usize,
+        /// Zero for none.
+        pub limit_millis: u64,
+        /// For making segments.
+        pub key: u32,
     }
 }

@@ -5,8 +5,9 @@
 //! | Ours | `device` | Translates keys and regions, and keeps bindings from one helper to the next |
 //! | Ours | `supervisor` | Starts, replaces and ends helpers |
 //! | Ours | `helper`, `process` | One helper: its calls, and its process |
-//! | Both | `lane`, `messages` | Messages through shared memory |
-//! | Helper | `server`, `arena` | Runs the calls, with all its host memory in the shared memory |
+//! | Ours | `vigil` | Ends a helper that does not start, or has frozen |
+//! | Both | `lane`, `messages`, `arena` | Shared memory, and messages through it |
+//! | Helper | `server` | Runs the calls, with all its host memory in the shared memory |
 //! | Both | `os` | All that is particular to a system |
 //!
 //! The helper reaches the caller's memory only by asking for it, as a `ManagedHeap`. So the runtime
@@ -26,6 +27,7 @@ mod os;
 mod process;
 mod server;
 mod supervisor;
+mod vigil;
 
 use device::Isolated;
 use kernelbind_runtime::{Error, Result};

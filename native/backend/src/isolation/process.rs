@@ -1,11 +1,14 @@
 //! A helper's process, from its start to the reason for its end.
 
-use super::os::{self, SharedMemory};
+use super::messages::Setup;
+use super::os::{self, Child, Segment};
 use super::server::{BUILD_OVERRAN, KERNEL_OVERRAN, LANE_DAMAGED};
+use kernelbind_runtime::Message;
 use parking_lot::Mutex;
 use std::collections::BTreeSet;
-use std::io::{self, Read, Write};
-use std::process::{Child, ChildStdin, ExitStatus, Stdio};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, PipeWriter, Read, Write};
+use std::process::ExitStatus;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -16,8 +19,9 @@ pub const DAMAGED: &str = "the memory that it shares with the JVM was overwritte
 
 pub struct Process {
     child: Mutex<Child>,
-    input: Mutex<Option<ChildStdin>>,
-    limit: Duration,
+    pub id: u32,
+    input: Mutex<Option<PipeWriter>>,
+    pub limit: Duration,
     /// The kernels of the calls and jobs in flight, once for each.
     pub kernels: Mutex<Vec<Arc<str>>>,
     /// Why it has ended, or is being ended.
@@ -27,32 +31,25 @@ pub struct Process {
 }
 
 impl Process {
-    /// Also returns what must be kept until the helper has first answered.
-    pub fn start(
-        library: &[u8],
-        index: usize,
-        limit: Duration,
-        memory: &SharedMemory,
-    ) -> io::Result<(Arc<Self>, impl Sized + use<>)> {
-        let words = format!("{index} {} {}", limit.as_millis(), memory.name());
-        let (mut command, program) = os::helper_command(library, &words)?;
-        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (input, errors) =
-            (Mutex::new(child.stdin.take()), child.stderr.take().expect("it is piped"));
+    pub fn start(library: &[u8], device: usize, limit: Duration) -> io::Result<Arc<Self>> {
+        let ((their_input, mut input), (errors, their_errors)) = (io::pipe()?, io::pipe()?);
+        let key = RandomState::new().hash_one(0) as u32 | 1;
+        input.write_all(&Setup { device, limit_millis: limit.as_millis() as u64, key }.encode())?;
+        let child = os::spawn(library, their_input, their_errors)?;
+        let (id, child, input) = (child.id(), Mutex::new(child), Mutex::new(Some(input)));
         let (kernels, cause, gone) = Default::default();
-        let process =
-            Arc::new(Self { child: Mutex::new(child), input, limit, kernels, cause, gone });
+        let process = Arc::new(Self { child, id, input, limit, kernels, cause, gone });
         let watched = process.clone();
         let thread = std::thread::Builder::new().name("kernelbind-helper".into());
-        if let Err(error) = thread.spawn(move || watched.watch(errors)) {
+        if let Err(error) = thread.spawn(move || watched.watch(errors, key)) {
             process.reap();
             return Err(error);
         }
-        Ok((process, program))
+        Ok(process)
     }
 
     /// Passes on what the helper prints, as a driver in this process would print it.
-    fn watch(&self, mut errors: impl Read) {
+    fn watch(&self, mut errors: impl Read, key: u32) {
         let (mut output, mut buffer, mut latest) = (Vec::new(), [0; 4096], Instant::now());
         loop {
             match errors.read(&mut buffer) {
@@ -78,6 +75,7 @@ impl Process {
             Some(status) => format!("it died with {status}"),
             None => "it died".to_owned(),
         };
+        Segment::sweep(key);
         let output = String::from_utf8_lossy(&output);
         let output = if output.trim().is_empty() || latest.elapsed() > OUTPUT_MATTERS {
             String::new()
@@ -104,9 +102,9 @@ impl Process {
         }
     }
 
-    pub fn announce_lane(&self, index: usize) {
+    pub fn announce(&self, message: &impl Message) {
         // If this fails the helper is dead, which the wait for its answer finds.
-        _ = self.input.lock().as_mut().map(|input| input.write_all(&(index as u16).to_le_bytes()));
+        _ = self.input.lock().as_mut().map(|input| input.write_all(&message.encode()));
     }
 
     pub fn cause(&self) -> Option<&str> {
@@ -119,7 +117,10 @@ impl Process {
 
     pub fn kill(&self, why: &str) {
         self.cause.get_or_init(|| self.with_kernels(why));
-        _ = self.child.lock().kill();
+        // Whoever has the lock has killed it, and may wait for it for any time.
+        _ = self.child.try_lock().map(|mut child| child.kill());
+        // A JVM that has given up root can end a helper from before that only in this way.
+        self.input.lock().take();
     }
 
     /// Lets it end by itself, as it does when the JVM dies, and waits for a moment.

@@ -2,18 +2,19 @@
 
 use super::arena::Arena;
 use super::lane::{End, Lane};
-use super::messages::{Answer, Part, Question};
-use super::os::{self, SharedMemory};
+use super::messages::{Answer, Part, Question, Setup, Spot};
+use super::os::{self, Segment};
 use crate::call::Reply;
 use crate::{describe_panic, local, start_logging};
 use kernelbind_runtime::{
-    Error, FailureKind, Handles, HostMemory, ManagedHeap, Place, Region, Result, copy, settings,
-    watchdog,
+    Error, FailureKind, Handles, HostMemory, ManagedHeap, Message, Place, Region, Result, copy,
+    settings, watchdog,
 };
 use std::cell::RefCell;
 use std::io::Read;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -27,32 +28,30 @@ const MOST_HELD_BACK: usize = 512 << 20;
 
 static HELD: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("array"));
 
-/// The helper's `main`. `words` are the device's index, the time limit in milliseconds or 0, and the
-/// name of the shared memory. It ends with its standard input, on which it is told of each new lane.
-pub fn serve(words: &str) -> ! {
+/// The helper's `main`. It is told of each new lane through `input`, and ends with that.
+pub fn serve(mut input: impl Read) -> ! {
     start_logging();
-    let started = catch_unwind(|| {
-        let [index, millis, name] = words.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-            panic!("it was started with \"{words}\"")
-        };
-        let memory = SharedMemory::open(name).expect("the shared memory cannot be opened");
-        let arena: &Arena = Box::leak(Box::new(Arena::new(Arc::new(memory))));
+    let started = catch_unwind(AssertUnwindSafe(|| {
+        let Some(Setup { device, limit_millis, key }) = next(&mut input) else { return };
+        let arena: &Arena = Box::leak(Box::new(Arena::new(key)));
         HostMemory::take_from(Box::new(|bytes| arena.allocate(bytes)));
-        if let Ok(millis @ 1..) = millis.parse() {
-            watchdog::start(Duration::from_millis(millis), |work| {
+        if limit_millis > 0 {
+            watchdog::start(Duration::from_millis(limit_millis), |work| {
                 os::exit(if work == watchdog::Work::Build { BUILD_OVERRAN } else { KERNEL_OVERRAN })
             });
         }
-        let (index, mut number) = (index.parse().expect("a device's index"), [0; 2]);
-        while std::io::stdin().read_exact(&mut number).is_ok() {
-            let lane =
-                Lane::new(arena.memory.clone(), u16::from_le_bytes(number).into(), End::Helper)
-                    .expect("a lane cannot be opened");
+        let mut latest: Option<Arc<Segment>> = None;
+        while let Some(Spot { segment: id, at }) = next(&mut input) {
+            let segment = latest.take().filter(|it| it.id == id).unwrap_or_else(|| {
+                Arc::new(Segment::open(id, None).expect("the shared memory cannot be opened"))
+            });
+            let lane = Lane::new(latest.insert(segment).clone(), at, End::Helper)
+                .expect("a lane cannot be opened");
             let thread =
                 std::thread::Builder::new().name("kernelbind-lane".into()).stack_size(8 << 20);
-            thread.spawn(move || serve_lane(index, arena, lane)).expect("a thread cannot start");
+            thread.spawn(move || serve_lane(device, arena, lane)).expect("a thread cannot start");
         }
-    });
+    }));
     os::exit(started.map_or_else(
         |panic| {
             eprintln!("{}", describe_panic(&*panic));
@@ -60,6 +59,12 @@ pub fn serve(words: &str) -> ! {
         },
         |()| 0,
     ))
+}
+
+/// Reads a message of a fixed size.
+fn next<T: Message + Default>(input: &mut impl Read) -> Option<T> {
+    let mut bytes = T::default().encode();
+    input.read_exact(&mut bytes).ok().map(|()| T::read(&mut bytes.as_slice()))
 }
 
 fn serve_lane(device: usize, arena: &'static Arena, lane: Lane) {
@@ -107,6 +112,7 @@ impl Caller {
     }
 
     fn ask(&self, answer: &Answer) -> Question {
+        self.lane.borrow().released().store(self.arena.released.load(Relaxed), Relaxed);
         self.lane.borrow_mut().send(answer, &|| true).unwrap_or_else(|_| os::exit(LANE_DAMAGED));
         self.receive()
     }
@@ -131,11 +137,15 @@ impl Caller {
             }
             Question::Hold { allocation } => {
                 let memory = local::host_memory(allocation)?;
-                let at = self.arena.offset_of(memory.at(0, 0)).expect("all host memory is shared");
-                return Ok(Answer::Held { held: HELD.insert(memory), at });
+                return Ok(Answer::Held { spot: self.spot_of(&memory), held: HELD.insert(memory) });
             }
             Question::LetGo { held } => drop(HELD.remove(held)),
             Question::Shrink => self.arena.shrink(),
+            Question::Admit { segment, user } => Segment::admit(segment, user),
+            Question::Pulse => {
+                let is_stuck = kernelbind_process::exit::is_busy() && !watchdog::is_timing();
+                return Ok(Answer::Pulse { is_stuck });
+            }
             Question::Done { .. } => {}
         }
         let outputs = self.outputs.borrow();
@@ -147,51 +157,51 @@ impl Caller {
     }
 
     /// Shared memory for some bytes: in the window if they fit behind the outputs, or else new.
-    fn room(&self, bytes: usize) -> Result<(usize, Option<HostMemory>)> {
-        let Range { start, end } = self.lane.borrow().window();
+    fn room(&self, bytes: usize) -> Result<(Spot, *mut u8, Option<HostMemory>)> {
+        let lane = self.lane.borrow();
+        let Range { start, end } = lane.window();
         let at = start + self.outputs.borrow().in_window;
         if at + bytes <= end {
-            return Ok((at, None));
+            let spot = Spot { segment: lane.segment.id, at };
+            return Ok((spot, lane.segment.start().wrapping_add(at), None));
         }
         let memory = HostMemory::new(bytes)?;
-        Ok((
-            self.arena.offset_of(memory.at(0, 0)).expect("all host memory is shared"),
-            Some(memory),
-        ))
+        Ok((self.spot_of(&memory), memory.at(0, bytes), Some(memory)))
     }
 
-    fn address(&self, at: usize) -> *mut u8 {
-        self.arena.memory.start().wrapping_add(at)
+    fn spot_of(&self, memory: &HostMemory) -> Spot {
+        self.arena.spot_of(memory.at(0, 0)).expect("all host memory is shared")
     }
 }
 
-fn part_of(region: &Region, at: usize) -> Part {
+fn part_of(region: &Region, spot: Spot) -> Part {
     let Place::Managed { index, offset, .. } = region.place() else {
         unreachable!("native memory is not on the heap")
     };
-    Part { region: index, offset, bytes: region.bytes(), at }
+    Part { region: index, offset, bytes: region.bytes(), spot }
 }
 
 impl ManagedHeap for Caller {
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
-        let wanted = part_of(region, 0);
+        let wanted = part_of(region, Spot::default());
         let sent = self
             .inputs
             .borrow()
             .iter()
             .find(|it| it.region == wanted.region)
-            .map(|it| it.at + wanted.offset);
-        let (at, _memory) = match (sent, self.arena.offset_of(to)) {
-            (Some(at), _) => (at, None),
-            (None, Some(at)) => return self.request(&Answer::Read { part: Part { at, ..wanted } }),
-            (None, None) => {
-                let (at, memory) = self.room(wanted.bytes)?;
-                self.request(&Answer::Read { part: Part { at, ..wanted } })?;
-                (at, memory)
-            }
+            .map(|it| it.spot.at + wanted.offset);
+        let fetch = |spot| self.request(&Answer::Read { part: Part { spot, ..wanted } });
+        let (from, _memory) = if let Some(at) = sent {
+            (self.lane.borrow().segment.start().wrapping_add(at), None)
+        } else if let Some(spot) = self.arena.spot_of(to) {
+            return fetch(spot);
+        } else {
+            let (spot, from, memory) = self.room(wanted.bytes)?;
+            fetch(spot)?;
+            (from, memory)
         };
         // SAFETY: the shared memory holds the region's bytes there, and `to` has room for them.
-        unsafe { copy::bytes(self.address(at), to, wanted.bytes) };
+        unsafe { copy::bytes(from, to, wanted.bytes) };
         Ok(())
     }
 
@@ -200,11 +210,11 @@ impl ManagedHeap for Caller {
             let Outputs { parts, elsewhere: _memory, .. } = self.outputs.take();
             self.request(&Answer::Write { parts })?;
         }
-        let (at, memory) = self.room(region.bytes())?;
+        let (spot, to, memory) = self.room(region.bytes())?;
         // SAFETY: both hold the region's bytes.
-        unsafe { copy::bytes(from, self.address(at), region.bytes()) };
+        unsafe { copy::bytes(from, to, region.bytes()) };
         let outputs = &mut *self.outputs.borrow_mut();
-        outputs.parts.push(part_of(region, at));
+        outputs.parts.push(part_of(region, spot));
         outputs.bytes += region.bytes();
         outputs.in_window += if memory.is_none() { region.bytes().next_multiple_of(64) } else { 0 };
         outputs.elsewhere.extend(memory);

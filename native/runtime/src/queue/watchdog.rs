@@ -8,7 +8,7 @@ use crate::rank;
 use crate::sync::Mutex;
 use opencl_sys::{CL_QUEUED, CL_RUNNING, CL_SUBMITTED};
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
@@ -27,11 +27,12 @@ struct Timed<T> {
 struct Watched {
     kernels: VecDeque<Timed<Event>>,
     builds: VecDeque<Timed<()>>,
-    asleep: bool,
 }
 
 static WATCHED: Mutex<Watched, rank::Watchdog> =
-    Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new(), asleep: false });
+    Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new() });
+/// Changes only under the lock, which a question to the driver may hold for long.
+static TIMING: AtomicBool = AtomicBool::new(false);
 static THREAD: OnceLock<Thread> = OnceLock::new();
 /// Counts the questions about kernels and the driver's answers, so it is odd while one is open.
 static EXCHANGES: AtomicUsize = AtomicUsize::new(0);
@@ -60,8 +61,8 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
         if watched.charge_build(elapsed) > limit {
             overran(Work::Build);
         }
-        watched.asleep = watched.kernels.is_empty() && watched.builds.is_empty();
-        if watched.asleep {
+        if watched.kernels.is_empty() && watched.builds.is_empty() {
+            TIMING.store(false, Relaxed);
             drop(watched);
             std::thread::park();
         }
@@ -123,6 +124,11 @@ impl<T> Timed<T> {
     }
 }
 
+/// Whether a kernel or a build is under way, or was a moment ago.
+pub fn is_timing() -> bool {
+    TIMING.load(Relaxed)
+}
+
 pub(crate) fn is_on() -> bool {
     THREAD.get().is_some()
 }
@@ -142,7 +148,7 @@ fn watch<T>(work: &Arc<T>, list: fn(&mut Watched) -> &mut VecDeque<Timed<T>>) {
     let Some(thread) = THREAD.get() else { return };
     let mut watched = WATCHED.lock();
     list(&mut watched).push_back(Timed { work: Arc::downgrade(work), spent: Duration::ZERO });
-    if std::mem::take(&mut watched.asleep) {
+    if !TIMING.swap(true, Relaxed) {
         thread.unpark();
     }
 }

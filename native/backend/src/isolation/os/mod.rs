@@ -5,25 +5,18 @@
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "none.rs")]
 mod system;
 
-pub use system::{Bell, IS_SUPPORTED, SharedMemory, exit, helper_command};
+pub use system::{Bell, Child, IS_SUPPORTED, exit, spawn, user};
 
-use super::lane::LANES_END;
-use std::ops::Range;
+/// Memory that another process can map by its id. It goes with the last process that has it. The
+/// system sets all of it aside as it is made, so no later touch can fail.
+pub struct Segment {
+    pub id: u64,
+    pub bytes: usize,
+    mapping: system::Mapping,
+}
 
-/// The size of the shared memory. Only the pages that are used take any.
-pub const SHARED_BYTES: usize = if cfg!(windows) { 1 << 35 } else { 1 << 38 };
-/// A mapping can start at any multiple of this, on every system.
-pub const GRANULE: usize = 64 << 10;
-
-impl SharedMemory {
-    /// Gives back the pages beyond the lanes, but for some ranges, which are in order.
-    pub fn discard_all_but(&self, kept: impl Iterator<Item = Range<usize>>) {
-        let mut from = LANES_END;
-        for range in kept.chain(std::iter::once(SHARED_BYTES..SHARED_BYTES)) {
-            if from < range.start {
-                self.discard(from..range.start);
-            }
-            from = range.end;
-        }
+impl Segment {
+    pub fn start(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.mapping.address)
     }
 }

@@ -1,47 +1,43 @@
 //! A system on which there are no helpers.
 
-use std::io::{ErrorKind::Unsupported, Result};
+use super::Segment;
+use crate::isolation::messages::Spot;
+use std::io::{ErrorKind::Unsupported, PipeReader, PipeWriter, Result};
 use std::ops::Range;
-use std::process::Command;
+pub use std::process::{Child, exit};
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 pub const IS_SUPPORTED: bool = false;
 
-pub enum SharedMemory {}
+pub struct Mapping {
+    pub address: usize,
+}
 
-impl SharedMemory {
-    pub fn create() -> Result<Self> {
+impl Segment {
+    pub fn create(_: usize, _: u32) -> Result<Self> {
         Err(Unsupported.into())
     }
 
-    pub fn open(_: &str) -> Result<Self> {
-        Self::create()
+    pub fn open(_: u64, _: Option<u32>) -> Result<Self> {
+        Err(Unsupported.into())
     }
 
-    pub fn name(&self) -> String {
-        match *self {}
-    }
+    pub fn sweep(_: u32) {}
 
-    pub fn start(&self) -> *mut u8 {
-        match *self {}
-    }
+    pub fn admit(_: u64, _: u32) {}
 
-    pub fn map(&self, _: usize, _: usize) -> Result<Self> {
-        match *self {}
-    }
+    pub fn discard(&self, _: Range<usize>) {}
+}
 
-    pub fn commit(&self, _: Range<usize>) -> Result<()> {
-        match *self {}
-    }
-
-    pub(super) fn discard(&self, _: Range<usize>) {}
+pub fn user() -> u32 {
+    0
 }
 
 pub struct Bell;
 
 impl Bell {
-    pub fn new(_: &SharedMemory, _: usize) -> Result<Self> {
+    pub fn new(_: Spot) -> Result<Self> {
         Ok(Self)
     }
 
@@ -50,10 +46,6 @@ impl Bell {
     pub fn ring(&self, _: &AtomicU32) {}
 }
 
-pub fn helper_command(_: &[u8], _: &str) -> Result<(Command, ())> {
+pub fn spawn(_: &[u8], _: PipeReader, _: PipeWriter) -> Result<Child> {
     Err(Unsupported.into())
-}
-
-pub fn exit(status: i32) -> ! {
-    std::process::exit(status)
 }

@@ -2,30 +2,37 @@
 //!
 //! The helper is the system's `rundll32`, which loads the file that this process has loaded.
 
-use super::SHARED_BYTES;
+use super::Segment;
+use crate::isolation::messages::Spot;
 use crate::isolation::server;
-use std::ffi::{OsString, c_void};
+use std::ffi::{CStr, OsStr, OsString, c_char, c_void};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{Error, Result};
+use std::io::{Error, PipeReader, PipeWriter, Result};
+use std::mem::zeroed;
 use std::ops::Range;
-use std::os::windows::ffi::OsStringExt;
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
-use std::os::windows::process::CommandExt;
-use std::path::PathBuf;
-use std::process::Command;
+use std::os::windows::ffi::{OsStrExt, OsStringExt};
+use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
-use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{self as base, HANDLE};
 use windows_sys::Win32::System::Diagnostics::Debug as debug;
 use windows_sys::Win32::System::{LibraryLoader as loader, Memory as memory, Threading as threads};
+use windows_sys::Win32::UI::WindowsAndMessaging as window;
 
 pub const IS_SUPPORTED: bool = true;
 
-const WORDS: &str = "KERNELBIND_HELPER";
+/// The lowest level of an application. Windows ends the higher ones first.
+const ENDS_LAST: u32 = 0x100;
 
-fn wide(text: &str) -> Vec<u16> {
-    text.encode_utf16().chain([0]).collect()
+fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
+    text.as_ref().encode_wide().chain([0]).collect()
+}
+
+fn checked(succeeded: i32) -> Result<()> {
+    if succeeded == 0 { Err(Error::last_os_error()) } else { Ok(()) }
 }
 
 /// # Safety
@@ -38,99 +45,80 @@ unsafe fn own(handle: HANDLE) -> Result<OwnedHandle> {
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
-pub struct SharedMemory {
-    name: String,
-    section: OwnedHandle,
-    mapping: Mapping,
-}
-
-/// The address of a view.
-pub struct Mapping(usize);
-
-impl Mapping {
-    fn of(section: &OwnedHandle, at: usize, bytes: usize) -> Result<Self> {
-        let (section, access) = (section.as_raw_handle(), memory::FILE_MAP_WRITE);
-        // SAFETY: the handle is open.
-        let view =
-            unsafe { memory::MapViewOfFile(section, access, (at >> 32) as u32, at as u32, bytes) };
-        if view.Value.is_null() {
-            return Err(Error::last_os_error());
-        }
-        Ok(Self(view.Value.expose_provenance()))
-    }
-
-    pub fn start(&self) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.0)
-    }
-
-    fn commit(&self, range: Range<usize>) -> Result<()> {
-        let start = self.start().wrapping_add(range.start).cast();
-        // SAFETY: committing changes no byte, and fails outside a reserved range.
-        let done = unsafe {
-            memory::VirtualAlloc(start, range.len(), memory::MEM_COMMIT, memory::PAGE_READWRITE)
-        };
-        if done.is_null() && !range.is_empty() { Err(Error::last_os_error()) } else { Ok(()) }
-    }
+pub struct Mapping {
+    pub address: usize,
+    _section: OwnedHandle,
 }
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        let view = memory::MEMORY_MAPPED_VIEW_ADDRESS { Value: self.start().cast() };
+        let start = std::ptr::with_exposed_provenance_mut(self.address);
         // SAFETY: the view is this value's own.
-        unsafe { memory::UnmapViewOfFile(view) };
+        unsafe { memory::UnmapViewOfFile(memory::MEMORY_MAPPED_VIEW_ADDRESS { Value: start }) };
     }
 }
 
-impl SharedMemory {
-    pub fn create() -> Result<Self> {
-        let unique = RandomState::new().hash_one(0);
-        Self::open(&format!("Local\\kernelbind-{}-{unique:x}", std::process::id()))
-    }
+fn name_of(id: u64) -> String {
+    format!("Local\\kernelbind-{id:x}")
+}
 
-    pub fn open(name: &str) -> Result<Self> {
-        // SAFETY: the name ends in a NUL. The call opens the section if there is one.
-        let section = unsafe {
+impl Segment {
+    pub fn create(bytes: usize, _key: u32) -> Result<Self> {
+        let (id, high) = (RandomState::new().hash_one(0), (bytes >> 32) as u32);
+        // SAFETY: the name ends in a NUL.
+        Self::view(id, unsafe {
             own(memory::CreateFileMappingW(
-                INVALID_HANDLE_VALUE,
+                base::INVALID_HANDLE_VALUE,
                 null(),
-                memory::PAGE_READWRITE | memory::SEC_RESERVE,
-                (SHARED_BYTES >> 32) as u32,
-                0,
-                wide(name).as_ptr(),
+                memory::PAGE_READWRITE,
+                high,
+                bytes as u32,
+                wide(name_of(id)).as_ptr(),
             ))?
-        };
-        Ok(Self { name: name.into(), mapping: Mapping::of(&section, 0, SHARED_BYTES)?, section })
+        })
     }
 
-    pub fn name(&self) -> String {
-        self.name.clone()
+    /// Ids are random, so a damaged one names nothing.
+    pub fn open(id: u64, _maker: Option<u32>) -> Result<Self> {
+        // SAFETY: the name ends in a NUL.
+        Self::view(id, unsafe {
+            own(memory::OpenFileMappingW(memory::FILE_MAP_WRITE, 0, wide(name_of(id)).as_ptr()))?
+        })
     }
 
-    pub fn start(&self) -> *mut u8 {
-        self.mapping.start()
+    fn view(id: u64, section: OwnedHandle) -> Result<Self> {
+        // SAFETY: the handle is open, and the description is plain data of the size that is given.
+        unsafe {
+            let view =
+                memory::MapViewOfFile(section.as_raw_handle(), memory::FILE_MAP_WRITE, 0, 0, 0);
+            checked((!view.Value.is_null()).into())?;
+            let mut region: memory::MEMORY_BASIC_INFORMATION = zeroed();
+            memory::VirtualQuery(view.Value, &mut region, size_of_val(&region));
+            let mapping = Mapping { address: view.Value.expose_provenance(), _section: section };
+            Ok(Self { id, bytes: region.RegionSize, mapping })
+        }
     }
 
-    pub fn map(&self, at: usize, bytes: usize) -> Result<Mapping> {
-        let mapping = Mapping::of(&self.section, at, bytes)?;
-        mapping.commit(0..bytes)?;
-        Ok(mapping)
-    }
+    /// No section outlasts its handles.
+    pub fn sweep(_key: u32) {}
 
-    /// Makes a range safe to touch.
-    pub fn commit(&self, range: Range<usize>) -> Result<()> {
-        self.mapping.commit(range)
-    }
+    /// A process never changes its user.
+    pub fn admit(_id: u64, _user: u32) {}
 
-    /// A section's pages stay committed until it ends, with its helper.
-    pub(super) fn discard(&self, _: Range<usize>) {}
+    /// A section's pages stay committed until it ends.
+    pub fn discard(&self, _: Range<usize>) {}
+}
+
+pub fn user() -> u32 {
+    0
 }
 
 /// Wakes one end of a lane. Here that is an event, which stays set until it has woken somebody.
 pub struct Bell(OwnedHandle);
 
 impl Bell {
-    pub fn new(memory: &SharedMemory, number: usize) -> Result<Self> {
-        let name = wide(&format!("{}-{number}", memory.name));
+    pub fn new(spot: Spot) -> Result<Self> {
+        let name = wide(format!("{}-{}", name_of(spot.segment), spot.at));
         // SAFETY: the name ends in a NUL. The call opens the event if there is one.
         unsafe { own(threads::CreateEventW(null(), 0, 0, name.as_ptr())).map(Self) }
     }
@@ -148,8 +136,33 @@ impl Bell {
     }
 }
 
-/// Windows keeps a loaded library's file, so its bytes are not needed.
-pub fn helper_command(_: &[u8], words: &str) -> Result<(Command, ())> {
+/// The standard library's `Child` would inherit every handle that can be inherited.
+pub struct Child(OwnedHandle);
+
+impl Child {
+    pub fn id(&self) -> u32 {
+        // SAFETY: the handle is open.
+        unsafe { threads::GetProcessId(self.0.as_raw_handle()) }
+    }
+
+    pub fn kill(&mut self) -> Result<()> {
+        // SAFETY: the handle is open.
+        checked(unsafe { threads::TerminateProcess(self.0.as_raw_handle(), 1) })
+    }
+
+    pub fn wait(&mut self) -> Result<ExitStatus> {
+        let mut status = 0;
+        // SAFETY: the handle is open.
+        unsafe {
+            threads::WaitForSingleObject(self.0.as_raw_handle(), threads::INFINITE);
+            checked(threads::GetExitCodeProcess(self.0.as_raw_handle(), &mut status))?;
+        }
+        Ok(ExitStatus::from_raw(status))
+    }
+}
+
+/// The command line of a helper that reads from `input`.
+fn command_line(input: HANDLE) -> Vec<u16> {
     let (mut module, mut path) = (null_mut(), vec![0; 1 << 15]);
     // SAFETY: the address is only compared with the modules' ranges, and the buffer is that long.
     let length = unsafe {
@@ -161,22 +174,96 @@ pub fn helper_command(_: &[u8], words: &str) -> Result<(Command, ())> {
         );
         loader::GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32)
     };
-    let mut entry = OsString::from("\"");
-    entry.push(OsString::from_wide(&path[..length as usize]));
-    entry.push("\",kernelbind_helper");
-    let system = PathBuf::from(std::env::var_os("SystemRoot").unwrap_or("C:\\Windows".into()));
-    let mut command = Command::new(system.join("System32\\rundll32.exe"));
-    // In a group of its own, it does not get the console's Ctrl-C.
-    command.raw_arg(entry).env(WORDS, words).creation_flags(threads::CREATE_NEW_PROCESS_GROUP);
-    Ok((command, ()))
+    let mut line = OsString::from("\"");
+    line.push(std::env::var_os("SystemRoot").unwrap_or("C:\\Windows".into()));
+    line.push("\\System32\\rundll32.exe\" \"");
+    line.push(OsString::from_wide(&path[..length as usize]));
+    line.push(format!("\",kernelbind_helper {}", input.addr()));
+    wide(line)
 }
 
-/// What `rundll32` calls.
+/// Starts a helper. Windows keeps a loaded library's file, so its bytes are not needed.
+///
+/// `input` is not its standard input. A read blocks every other use of its handle, and a driver's C
+/// library looks at the standard ones as it loads.
+pub fn spawn(_: &[u8], input: PipeReader, errors: PipeWriter) -> Result<Child> {
+    // A JVM may have no standard output.
+    let output = std::io::stdout().as_handle().try_clone_to_owned().ok();
+    let output = output.as_ref().map(AsRawHandle::as_raw_handle).filter(|it| !it.is_null());
+    let handles: Vec<_> =
+        [input.as_raw_handle(), errors.as_raw_handle()].into_iter().chain(output).collect();
+    let mut list = [0usize; 32];
+    // SAFETY: the structures are plain data. All that they point to outlives the calls, and the list
+    // is as long as it is said to be.
+    unsafe {
+        for &handle in &handles {
+            checked(base::SetHandleInformation(handle, base::HANDLE_FLAG_INHERIT, !0))?;
+        }
+        let (mut start, mut started): (threads::STARTUPINFOEXW, _) = (zeroed(), zeroed());
+        start.StartupInfo.cb = size_of_val(&start) as u32;
+        start.StartupInfo.dwFlags =
+            threads::STARTF_USESTDHANDLES | threads::STARTF_FORCEOFFFEEDBACK;
+        start.StartupInfo.hStdOutput = output.unwrap_or_default();
+        start.StartupInfo.hStdError = errors.as_raw_handle();
+        let (mut bytes, list) = (size_of_val(&list), list.as_mut_ptr().cast());
+        checked(threads::InitializeProcThreadAttributeList(list, 1, 0, &mut bytes))?;
+        start.lpAttributeList = list;
+        let created = checked(threads::UpdateProcThreadAttribute(
+            list,
+            0,
+            threads::PROC_THREAD_ATTRIBUTE_HANDLE_LIST as usize,
+            handles.as_ptr().cast(),
+            size_of_val(&*handles),
+            null_mut(),
+            null(),
+        ))
+        .and_then(|()| {
+            checked(threads::CreateProcessW(
+                null(),
+                command_line(input.as_raw_handle()).as_mut_ptr(),
+                null(),
+                null(),
+                1,
+                // In a group of its own, it does not get the console's Ctrl-C.
+                threads::CREATE_NEW_PROCESS_GROUP | threads::EXTENDED_STARTUPINFO_PRESENT,
+                null(),
+                null(),
+                &start.StartupInfo,
+                &mut started,
+            ))
+        });
+        threads::DeleteProcThreadAttributeList(list);
+        created?;
+        drop(own(started.hThread));
+        own(started.hProcess).map(Child)
+    }
+}
+
+/// What `rundll32` calls, with the rest of its command line. It has made a window on this thread,
+/// and whoever sends a message to all windows waits until that is answered.
 #[unsafe(no_mangle)]
-extern "system" fn kernelbind_helper(_: *mut c_void, _: *mut c_void, _: *mut c_void, _: i32) {
-    // SAFETY: this only keeps a crash from opening a window.
-    unsafe { debug::SetErrorMode(debug::SEM_FAILCRITICALERRORS | debug::SEM_NOGPFAULTERRORBOX) };
-    server::serve(&std::env::var(WORDS).unwrap_or_default())
+unsafe extern "system" fn kernelbind_helper(
+    _: *mut c_void,
+    _: *mut c_void,
+    rest: *const c_char,
+    _: i32,
+) {
+    // SAFETY: `rest` is a C string, in which `spawn` has named a handle that is ours alone. A message
+    // is plain data.
+    unsafe {
+        // A crash opens no window, and starts no error report.
+        debug::SetErrorMode(debug::SEM_FAILCRITICALERRORS | debug::SEM_NOGPFAULTERRORBOX);
+        threads::SetProcessShutdownParameters(ENDS_LAST, 0);
+        let Ok(handle) = CStr::from_ptr(rest).to_string_lossy().trim().parse() else { exit(1) };
+        let input = PipeReader::from_raw_handle(std::ptr::without_provenance_mut(handle));
+        std::thread::spawn(|| server::serve(input));
+        let mut message = zeroed();
+        // Only the JVM ends a helper, so a request to quit is passed over.
+        loop {
+            window::GetMessageW(&mut message, null_mut(), 0, 0);
+            window::DispatchMessageW(&message);
+        }
+    }
 }
 
 /// Runs none of the driver's destructors, which may crash or hang under a kernel.

@@ -27,6 +27,7 @@ import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -72,7 +73,6 @@ class IsolationTest {
       #endif
       }
       kernel void count(global long* x) { ulong a = 1; for (long i = 0; i < x[0]; i++) a = a * a + 3; if (a == 2) x[0] = 0; }
-      kernel void scribble(global volatile int* x, long from, long to) { while (!x[0]) for (long i = from; i < to; i++) x[i] = 0x55555555; }
       """)
   interface Risky extends Binding {
     void twice(@Over Object x);
@@ -87,8 +87,6 @@ class IsolationTest {
     void deep(Range range, int[] x, int n);
 
     void count(Range range, long[] x);
-
-    void scribble(Range range, HostArray<int[]> x, long from, long to);
 
     default void check() {
       int[] x = {21};
@@ -114,12 +112,23 @@ class IsolationTest {
         .children()
         .filter(
             child ->
-                child.info().arguments().map(words -> words.length == 0).orElse(true)
-                    || child.info().command().orElse("").contains("rundll32"))
+                child.info().command().map(it -> it.matches(".*(/ld-|rundll32).*")).orElse(true))
         .toList();
   }
 
-  private static void assumeCpu() {
+  /** The start and end of each piece of memory that this process shares with helpers. */
+  static List<long[]> sharedRanges() {
+    try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"))) {
+      return maps.filter(line -> line.contains("/SYSV"))
+          .map(line -> Stream.of(line.split("[- ]", -1)).limit(2))
+          .map(ends -> ends.mapToLong(end -> Long.parseLong(end, 16)).toArray())
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static void assumeCpu() {
     assumeTrue(Device.best().kind() == Device.Kind.CPU);
   }
 
@@ -210,18 +219,41 @@ class IsolationTest {
   }
 
   @Test
-  void aStackOverflowAScribbleAndACompilersCrashAreSurvived() {
+  void aStackOverflowAndACompilersCrashAreSurvived() {
     assumeTrue(device.platform().equals("Portable Computing Language"));
     Risky risky = scope.bind(Risky.class);
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
     assertLost(() -> device.load(Program.of("#pragma clang __debug crash")), "Building a program");
-    // With this driver, the lanes lie just before a new helper's first array in the shared memory.
-    assumeTrue(device.driverVersion().startsWith("3."));
-    HostArray<int[]> first = scope.allocateHost(int[].class, 1);
     risky.check();
-    assertLost(() -> risky.scribble(ONE, first, -96L << 20, -95L << 20), "overwritten");
-    risky.check();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aScribbleOverTheLanesIsSurvived() {
+    assumeCpu();
+    Jvm.of(Scribbling.class).withoutWitness().succeed();
+  }
+
+  static class Scribbling {
+    public static void main(String[] args) throws IOException {
+      Device device = Device.best().isolated();
+      Risky risky = device.bind(Risky.class);
+      // Until there is an array, the lanes are all that is shared. The array then keeps them mapped.
+      long lanes = sharedRanges().get(0)[0];
+      try (DeviceArray<int[]> unused = device.allocate(int[].class, 1);
+          var memory = new RandomAccessFile("/proc/self/mem", "rw")) {
+        var call =
+            CompletableFuture.runAsync(
+                () -> assertLost(() -> risky.endless(ONE, new int[] {1, 0}), "overwritten"));
+        while (!Await.within(Duration.ofMillis(50), call::isDone)) {
+          memory.seek(lanes);
+          memory.writeInt(0x55555555);
+        }
+        call.join();
+      }
+      risky.check();
+    }
   }
 
   @Test
@@ -316,20 +348,14 @@ class IsolationTest {
       device.trim();
       Await.collectingUntil(
           "no process, descriptor or mapping is left",
-          () -> {
-            try {
-              return helpers().isEmpty()
-                  && descriptors() <= files
-                  && !Files.readString(Path.of("/proc/self/maps")).contains("kernelbind-shared");
-            } catch (IOException e) {
-              throw new UncheckedIOException(e);
-            }
-          });
+          () -> helpers().isEmpty() && descriptors() <= files && sharedRanges().isEmpty());
     }
 
-    static long descriptors() throws IOException {
+    static long descriptors() {
       try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"))) {
         return files.count();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
 
