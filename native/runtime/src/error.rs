@@ -5,7 +5,7 @@ use opencl_sys::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
 };
 
-use crate::protocol::FailureKind;
+use crate::protocol::{FailureKind, Properties, Quirk};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -57,10 +57,14 @@ impl Error {
         }
     }
 
-    /// NVIDIA's driver makes no further context once a kernel has made a bad access.
-    pub(crate) fn on_nvidia(self) -> Self {
+    /// Says so if a loss of this device is for good.
+    pub(crate) fn on(self, device: &Properties) -> Self {
         match self {
-            Self::Lost { call, status, .. } => Self::Lost { call, status, permanent: true },
+            Self::Lost { call, status, .. } => Self::Lost {
+                call,
+                status,
+                permanent: device.quirks.contains(&Quirk::LossIsPermanent),
+            },
             other => other,
         }
     }

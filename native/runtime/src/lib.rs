@@ -26,6 +26,7 @@ mod job;
 mod memory;
 pub mod protocol;
 mod queue;
+mod quirks;
 pub mod rank;
 pub mod settings;
 pub mod sync;

@@ -109,6 +109,8 @@ messages! {
         pub local_memory: u64,
         /// The kernel's `reqd_work_group_size`, or zeros.
         pub required_local: [u64; 3],
+        /// Whether its program may have global variables, which each build has its own of.
+        pub has_globals: bool,
     }
 
     /// The raw `CL_KERNEL_ARG_*` values. All are empty where the driver has none.
@@ -127,6 +129,48 @@ messages! {
         Gpu,
         Accelerator,
         Other,
+    }
+
+    /// A way in which some drivers differ from the rest. `quirks.rs` says which have it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Quirk {
+        /// A range's offset is kept in 32 signed bits, and the size that a kernel is told in 32.
+        NarrowRanges,
+        /// Work-groups are numbered in 32 bits, and the wrong ones run beyond that.
+        NarrowGroupIds,
+        /// Kernels run with larger work-groups than their stated limit.
+        UnderstatesKernelGroups,
+        /// The device's limit on work-groups is only the size that it prefers.
+        UnderstatesDeviceGroups,
+        /// A kernel is compiled again for each local size, and the result is never unmapped.
+        CompilesEachLocalSize,
+        /// A kernel that another one calls may declare local variables. OpenCL leaves that open.
+        CalledKernelsHaveLocals,
+        /// `clFinish` reports a failed command, which other drivers do only through its event.
+        FinishReportsFailures,
+        /// A fill with a pattern of one byte is five times faster than with one of four.
+        FillsBytesFaster,
+        /// A buffer over host memory is that memory, even while it is mapped.
+        NeverCachesHostMemory,
+        /// A buffer over host memory page-locks it, and takes no memory of the device.
+        LocksHostMemory,
+        /// After a kernel's bad access, no context can be made for the rest of the process.
+        LossIsPermanent,
+        /// Events' times are in the ticks of `mach_absolute_time`.
+        MachTicks,
+        /// A simulator, which finds an access past an array's end only if the buffer ends there.
+        ChecksBounds,
+        NotThreadSafe,
+        /// A program's binary is PTX, which alone tells whether it has global variables.
+        BinaryIsPtx,
+        /// Source is OpenCL C 3.0 unless an option says otherwise.
+        DefaultsToC3,
+        /// An image or a sampler is known only by the name that its type is declared with.
+        NeedsPlainImageNames,
+        /// The compiler ends the process if a kernel uses an array with no elements.
+        DiesOfEmptyArrays,
+        /// One build's `-w` or `-Werror` holds for every later build of the process.
+        KeepsWarningOptions,
     }
 
     #[derive(Clone, Debug)]
@@ -153,6 +197,7 @@ messages! {
         pub unified_memory: bool,
         /// Domain, bus, device and function, in twelve bits each; or all ones.
         pub pci_address: u64,
+        pub quirks: Vec<Quirk>,
     }
 
     /// A kind of driver object.
@@ -425,6 +470,17 @@ messages! {
 }
 
 pub(crate) const KINDS: usize = Kind::Event as usize + 1;
+
+impl Code {
+    /// False only if the program is certain to hold none of these, not even as part of a name.
+    pub(crate) fn may_name(&self, words: &[&str]) -> bool {
+        let text = [&String::from_utf8_lossy(&self.bytes), " ", &self.options].concat();
+        let spliced: String = text.split('\\').map(str::trim_start).collect();
+        // These let a name be put together, or bring in text that is not here.
+        let unseen = ["##", "%:", "??", "-include", "-imacros"];
+        self.form != Form::Source || words.iter().chain(&unseen).any(|it| spliced.contains(it))
+    }
+}
 
 impl KernelInfo {
     /// None for a generated kernel. PoCL puts a prefix on a name that a built-in function has.

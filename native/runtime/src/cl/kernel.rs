@@ -80,12 +80,18 @@ impl Kernel {
         call!(clSetKernelArg(self.handle.raw.0, index as u32, size, start))
     }
 
-    pub fn describe(&self, context: &Context, name: String) -> Result<KernelInfo> {
+    pub fn describe(
+        &self,
+        context: &Context,
+        name: String,
+        has_globals: bool,
+    ) -> Result<KernelInfo> {
         let (raw, device) = (self.handle.raw.0, context.device.id.0.0);
         let count = value!(u32, clGetKernelInfo(raw, CL_KERNEL_NUM_ARGS))?;
         let size = |name| value!(u64, clGetKernelWorkGroupInfo(raw, device, name));
         Ok(KernelInfo {
             name,
+            has_globals,
             arguments: (0..count).map(|index| self.argument(index)).collect::<Result<_>>()?,
             max_work_group_size: size(CL_KERNEL_WORK_GROUP_SIZE)?,
             local_memory: size(CL_KERNEL_LOCAL_MEM_SIZE)?,

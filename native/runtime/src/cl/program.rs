@@ -4,7 +4,7 @@ use super::context::Context;
 use super::ffi::{Raw, check, enter_driver};
 use super::ptx;
 use crate::error::{Error, Result};
-use crate::protocol::{Form, Kind};
+use crate::protocol::{Form, Kind, Quirk};
 use opencl_sys::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM_EXECUTABLE,
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
@@ -12,6 +12,8 @@ use opencl_sys::{
 };
 use std::ffi::CString;
 use std::ptr::null_mut;
+
+const GLOBAL_VARIABLE_TOTAL_SIZE: u32 = 0x1185;
 
 owned!(Program, clReleaseProgram);
 
@@ -103,6 +105,21 @@ impl Program {
             names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect();
         names.sort();
         Ok(names)
+    }
+
+    /// Whether it may have variables that outlast a launch. Where the driver cannot tell, that goes
+    /// for any program in a version of the language that allows them.
+    pub fn has_globals(&self, context: &Context, form: Form, options: &str) -> Result<bool> {
+        let (raw, device) = (self.raw.0, context.device.id.0.0);
+        if context.properties.has(Quirk::BinaryIsPtx) {
+            return Ok(ptx::has_globals(&self.binary()?));
+        }
+        let asked = form == Form::Spirv || options.replace("-cl-std=CL1", "").contains("-cl-std=");
+        if !context.device.counts_globals {
+            return Ok(asked);
+        }
+        Ok((asked || context.properties.has(Quirk::DefaultsToC3))
+            && value!(usize, clGetProgramBuildInfo(raw, device, GLOBAL_VARIABLE_TOTAL_SIZE))? > 0)
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {

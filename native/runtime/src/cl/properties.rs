@@ -1,14 +1,19 @@
-//! Asks the driver what a device is, and recognises the drivers that need special care.
+//! Asks the driver what a device is.
 
 use super::platform::{CreateBufferNv, CreateProgramWithIl, DeviceId, PlatformId};
 use crate::error::{Error, Result};
 use crate::protocol::{DeviceKind, Properties};
+use crate::quirks;
 use opencl_sys as cl;
+
+const MAX_GLOBAL_VARIABLE_SIZE: u32 = 0x104D;
 
 /// A device that can be used, with the extension functions that it offers.
 pub(crate) struct DeviceInfo {
     pub id: DeviceId,
     pub(super) platform: PlatformId,
+    /// Whether it gives the size of a program's global variables.
+    pub(super) counts_globals: bool,
     /// Makes buffers that are known to lie in host memory.
     pub(super) create_buffer_nv: Option<CreateBufferNv>,
     /// Loads SPIR-V where only the extension offers that.
@@ -19,7 +24,15 @@ impl DeviceInfo {
     /// An error says why the device cannot be used.
     pub fn query(platform: PlatformId, id: DeviceId) -> Result<(Self, Properties)> {
         let mut properties = properties(platform, id)?;
-        let mut info = Self { id, platform, create_buffer_nv: None, create_program_with_il: None };
+        properties.quirks = quirks::of(&properties);
+        let counts_globals = id.ulong(MAX_GLOBAL_VARIABLE_SIZE).is_ok_and(|bytes| bytes > 0);
+        let mut info = Self {
+            id,
+            platform,
+            counts_globals,
+            create_buffer_nv: None,
+            create_program_with_il: None,
+        };
         if properties.offers("cl_khr_il_program") {
             info.create_program_with_il = platform.create_program_with_il();
         }
@@ -31,41 +44,6 @@ impl DeviceInfo {
             properties.pci_address = id.pci_address().map_or(u64::MAX, pack);
         }
         Ok((info, properties))
-    }
-}
-
-impl Properties {
-    pub(crate) fn is_cpu(&self) -> bool {
-        self.kind == DeviceKind::Cpu
-    }
-
-    pub(crate) fn is_pocl(&self) -> bool {
-        self.platform == "Portable Computing Language"
-    }
-
-    pub(crate) fn is_amd(&self) -> bool {
-        self.platform == "AMD Accelerated Parallel Processing"
-    }
-
-    /// Apple silicon gives events' times in the ticks of `mach_absolute_time`.
-    pub(crate) fn nanos_per_tick(&self) -> f64 {
-        if self.platform == "Apple" && self.name.starts_with("Apple M") { 125.0 / 3.0 } else { 1.0 }
-    }
-
-    pub(crate) fn is_oclgrind(&self) -> bool {
-        self.platform == "Oclgrind"
-    }
-
-    pub(crate) fn is_nvidia(&self) -> bool {
-        self.platform == "NVIDIA CUDA"
-    }
-
-    pub(crate) fn explain(&self, error: Error) -> Error {
-        if self.is_nvidia() { error.on_nvidia() } else { error }
-    }
-
-    fn offers(&self, extension: &str) -> bool {
-        self.extensions.split_whitespace().any(|name| name == extension)
     }
 }
 
@@ -108,6 +86,7 @@ fn properties(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         images: id.uint(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
         unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
         pci_address: u64::MAX,
+        quirks: Vec::new(),
     })
 }
 

@@ -1,4 +1,4 @@
-//! Mends what NVIDIA's compiler writes for a kernel that has no parameters.
+//! Reads what NVIDIA's compiler writes, and mends it for a kernel that has no parameters.
 //!
 //! With `-cl-kernel-arg-info` it lists each property of a kernel's parameters, and its own
 //! assembler then refuses a list that is empty. The failed program still gives its text.
@@ -6,6 +6,19 @@
 const SECTION: &str = ".metadata_section {";
 const ENTRY: &str = "\n.metadata ";
 const END: &str = "\n} // end of .metadata_section";
+
+/// Whether it declares a variable in global memory. The compiler's own begin with `__` or `$`.
+pub(super) fn has_globals(ptx: &[u8]) -> bool {
+    String::from_utf8_lossy(ptx).lines().any(|line| {
+        let mut words = line.split_whitespace();
+        let declares = words.clone().take_while(|it| it.starts_with('.')).any(|it| it == ".global");
+        let name = words.find(|it| !it.starts_with(|c: char| c == '.' || c.is_ascii_digit()));
+        let is_parameter = line.trim_start().starts_with(".param");
+        declares
+            && !is_parameter
+            && name.is_some_and(|it| !it.starts_with("__") && !it.starts_with('$'))
+    })
+}
 
 /// Removes the metadata of kernels that have no parameters. Gives none if there was none to remove.
 pub(super) fn without_empty_lists(ptx: &[u8]) -> Option<Vec<u8>> {
@@ -46,6 +59,16 @@ mod tests {
     fn only_a_kernel_without_parameters_loses_its_entries() {
         assert_eq!(without_empty_lists(&ptx(&[1, 2])), None);
         assert_eq!(without_empty_lists(&ptx(&[1, 0, 2])), Some(ptx(&[1, 2])));
+    }
+
+    #[test]
+    fn only_a_users_variable_counts_as_a_global() {
+        let has = |text: &str| super::has_globals(text.as_bytes());
+        assert!(has(".global .align 4 .u32 bias;") && has(".visible .global .b8 table[8];"));
+        assert!(!has(
+            "\t.param .u64 .ptr .global .align 4 k_param_0\n\tld.global.u32 %r1, [%rd1];"
+        ));
+        assert!(!has(".global .align 1 .b8 $str[4];\n.const .align 4 .b8 table[8];"));
     }
 
     #[test]

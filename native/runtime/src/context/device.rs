@@ -6,7 +6,7 @@ use crate::accounting::Counters;
 use crate::cl::{self, DeviceInfo};
 use crate::error::Result;
 use crate::memory::coherence;
-use crate::protocol::{Kind, Properties, Usage};
+use crate::protocol::{Kind, Properties, Quirk, Usage};
 use crate::sync::Mutex;
 use crate::{rank, settings};
 use std::sync::{Arc, Weak};
@@ -75,12 +75,12 @@ impl Device {
                 }
                 let gap = slot.expired.map_or(Duration::ZERO, |used| used.elapsed());
                 *slot = Slot { learned: slot.learned.max(GAPS_KEPT * gap), ..Slot::default() };
-                if self.properties.is_oclgrind() {
+                if self.properties.has(Quirk::NotThreadSafe) {
                     cl::serialize_calls();
                 }
                 let create = || cl::Context::new(&self.info, &self.properties, &self.counters);
                 let cl = kernelbind_process::starting_driver(create)
-                    .map_err(|error| self.properties.explain(error))?;
+                    .map_err(|error| error.on(&self.properties))?;
                 let coherent = match self.coherent.get() {
                     Some(&known) => known,
                     None => self.properties.is_cpu() && coherence::probe(&cl)?,

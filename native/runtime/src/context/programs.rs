@@ -2,7 +2,7 @@
 
 use super::kernel_stats::KernelStats;
 use crate::error::Result;
-use crate::protocol::{Code, Form, KernelInfo, Kind, Usage};
+use crate::protocol::{Code, KernelInfo, Kind, Usage};
 use crate::queue::watchdog;
 use crate::sync::Mutex;
 use crate::{cl, rank};
@@ -22,6 +22,7 @@ pub(crate) struct Program {
     pub stats: Vec<KernelStats>,
     pub alignment: usize,
     pub may_print: bool,
+    pub has_globals: bool,
     /// Whether its kernels can change nothing but their arguments.
     pub is_pure: bool,
     /// The same for every build of the same code.
@@ -31,12 +32,12 @@ pub(crate) struct Program {
 impl Program {
     fn build(context: &cl::Context, code: &Code) -> Result<Self> {
         let cl = cl::Program::build(context, code.form, &code.bytes, &code.options)?;
-        let describe = |name: String| cl::Kernel::new(context, &cl, &name)?.describe(context, name);
+        let has_globals = cl.has_globals(context, code.form, &code.options)?;
+        let describe = |name: String| {
+            cl::Kernel::new(context, &cl, &name)?.describe(context, name, has_globals)
+        };
         let kernels = cl.kernel_names()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
-        let names_printf = |text: &[u8]| text.windows(6).any(|word| word == b"printf");
-        let may_print = code.form != Form::Source
-            || names_printf(&code.bytes)
-            || names_printf(code.options.as_bytes());
+        let may_print = code.may_name(&["printf"]);
         Ok(Self {
             idle_kernels: Mutex::new(kernels.iter().map(|_| Vec::new()).collect()),
             cl,
@@ -45,8 +46,8 @@ impl Program {
             alignment: code.alignment,
             fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
             may_print,
-            // From OpenCL C 2.0 on, a program may have global variables.
-            is_pure: !may_print && !code.options.replace("-cl-std=CL1", "").contains("-cl-std="),
+            has_globals,
+            is_pure: !may_print && !has_globals,
         })
     }
 
@@ -98,7 +99,8 @@ pub(crate) struct Programs {
 }
 
 impl Programs {
-    /// The program, with the compiler's log if it had to be built.
+    /// The program, with the compiler's log if it had to be built. One with global variables is
+    /// never shared.
     pub fn get(
         &self,
         context: &cl::Context,
@@ -112,7 +114,9 @@ impl Programs {
         let _timed = watchdog::watch_build();
         let program = cl::on_compiler_stack(|| Program::build(context, code))?;
         let log = program.cl.log(context)?;
-        Ok((built.insert(Arc::new(program)).clone(), Some(log)))
+        let program = Arc::new(program);
+        *built = (!program.has_globals).then(|| program.clone());
+        Ok((program, Some(log)))
     }
 
     fn slot(&self, code: &Code) -> Arc<Slot> {

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::memory::block::{Block, Location, MapQueue};
 use crate::memory::pool::{Pool, Pooled};
 use crate::memory::registrations::Registrations;
-use crate::protocol::{Kind, Properties, Usage};
+use crate::protocol::{Kind, Properties, Quirk, Usage};
 use crate::queue::launch_lock::LaunchLock;
 use crate::queue::pool::QueuePool;
 use crate::settings;
@@ -51,7 +51,7 @@ impl Context {
     }
 
     pub fn alive(&self) -> Result<()> {
-        self.lost.get().map_or(Ok(()), |error| Err(self.properties().explain(error.clone())))
+        self.lost.get().map_or(Ok(()), |error| Err(error.clone().on(self.properties())))
     }
 
     /// Do not call this inside [`Self::unless_lost`]: if `other` is lost, this context would be
@@ -74,7 +74,7 @@ impl Context {
         self.alive()?;
         work()
             .inspect_err(|error| self.note_if_lost(error))
-            .map_err(|error| self.properties().explain(error))
+            .map_err(|error| error.on(self.properties()))
     }
 
     pub fn note_if_lost(&self, error: &Error) {
@@ -108,8 +108,8 @@ impl Context {
     }
 
     fn class_of(&self, bytes: usize) -> usize {
-        // Oclgrind finds an access past an array's end only if the buffer ends there too.
-        let class = if self.properties().is_oclgrind() { 1 } else { Pool::class_of(bytes) };
+        let class =
+            if self.properties().has(Quirk::ChecksBounds) { 1 } else { Pool::class_of(bytes) };
         class.min(self.properties().max_allocation as usize).max(bytes)
     }
 

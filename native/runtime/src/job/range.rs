@@ -3,7 +3,7 @@
 use super::pocl;
 use crate::cl::Grid;
 use crate::error::{Error, Result};
-use crate::protocol::{KernelInfo, Properties, Range};
+use crate::protocol::{KernelInfo, Properties, Quirk, Range};
 use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 
 impl Grid {
@@ -58,24 +58,21 @@ impl Range {
             global = std::array::from_fn(|d| global[d].next_multiple_of(unit[d]));
         }
         match local {
-            // NVIDIA's driver gives 256 as the limit of kernels that run with more.
-            Some(local) if device.is_nvidia() => {
+            Some(local) if device.has(Quirk::UnderstatesKernelGroups) => {
                 self.check(global, local, device.max_work_group_size, device)?
             }
-            // AMD's gives the size that it prefers as the device's limit.
-            Some(local) if device.is_amd() => {
+            Some(local) if device.has(Quirk::UnderstatesDeviceGroups) => {
                 self.check(global, local, kernel.max_work_group_size, device)?
             }
             Some(local) => self.check(global, local, limit, device)?,
             None => {}
         }
-        if device.is_pocl() {
+        if device.has(Quirk::CompilesEachLocalSize) {
             local = pocl::local_size(id, global, local, limit, device)?;
         }
-        // PoCL numbers work-groups in 32 bits, and runs the wrong ones beyond that.
         let groups = (0..3).map(|d| global[d] / local.map_or(1, |local| local[d]));
         let groups = groups.fold(1, u64::saturating_mul);
-        if device.is_pocl() && groups > u32::MAX.into() {
+        if device.has(Quirk::NarrowGroupIds) && groups > u32::MAX.into() {
             return Err(Error::Invalid(format!(
                 "the range has {groups} work-groups, and {} runs {} at most; split it",
                 device.name,

@@ -5,7 +5,7 @@ use super::watchdog;
 use crate::cl::{self, BufferOffset, Event, Op};
 use crate::clock::now;
 use crate::error::{Error, Result};
-use crate::protocol::{Label, Span};
+use crate::protocol::{Label, Quirk, Span};
 use opencl_sys::CL_OUT_OF_RESOURCES;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -50,10 +50,14 @@ impl Stream {
             lease: queues.lease(context)?,
             followed: Vec::new(),
             timed: queues.timed,
-            watches_all: !context.properties.is_nvidia(),
+            watches_all: !context.properties.has(Quirk::FinishReportsFailures),
             uncleared: Vec::new(),
-            fills_bytes_faster: context.properties.is_pocl(),
-            nanos_per_tick: context.properties.nanos_per_tick(),
+            fills_bytes_faster: context.properties.has(Quirk::FillsBytesFaster),
+            nanos_per_tick: if context.properties.has(Quirk::MachTicks) {
+                125.0 / 3.0
+            } else {
+                1.0
+            },
             submitted: 0,
             completed: 0,
             clocks: None,

@@ -8,7 +8,7 @@ use super::{in_place, mapped, shared};
 use crate::context::state::Context;
 use crate::error::Result;
 use crate::memory::region::{ManagedHeap, Region};
-use crate::protocol::{Access, Way};
+use crate::protocol::{Access, Quirk, Way};
 
 /// Below this, wrapping an array in a buffer costs more than copying it.
 const LEAST_IN_PLACE: usize = 64 << 10;
@@ -54,8 +54,9 @@ pub(crate) fn choose(
 pub(crate) fn choose_for_buffer(context: &Context, forced: Option<Way>, region: &Region) -> Way {
     // Other drivers may cache the memory under a buffer, or give each buffer device memory. PoCL
     // does neither, which lets the tests force this way where there is no GPU.
-    let registers = context.properties().is_nvidia()
-        || forced == Some(Way::Registered) && context.properties().is_pocl();
+    let registers = context.properties().has(Quirk::LocksHostMemory)
+        || forced == Some(Way::Registered)
+            && context.properties().has(Quirk::NeverCachesHostMemory);
     match forced {
         Some(way @ (Way::Staged | Way::Chunked)) => way,
         _ if registers && registered::is_safe(region) => Way::Registered,

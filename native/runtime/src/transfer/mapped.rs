@@ -5,7 +5,7 @@ use super::shared::Shared;
 use super::strategy::LaunchInfo;
 use crate::context::state::Context;
 use crate::memory::block::Location;
-use crate::protocol::Access;
+use crate::protocol::{Access, Quirk};
 
 pub(super) const MAPPED: Shared = Shared(Location::Mapped);
 
@@ -14,7 +14,8 @@ pub(crate) const MOST_BYTES: usize = 64 << 10;
 /// OpenCL leaves a kernel's use of a mapped buffer undefined. It is coherent where the buffer is
 /// known to lie in host memory.
 pub(crate) fn is_coherent(context: &Context) -> bool {
-    context.cl.places_buffers_on_host() || context.properties().is_pocl() && context.coherent
+    context.cl.places_buffers_on_host()
+        || context.properties().has(Quirk::NeverCachesHostMemory) && context.coherent
 }
 
 pub(super) fn is_safe(launch: &LaunchInfo) -> bool {

@@ -127,6 +127,10 @@ public final class DeviceContext {
     return name().equals(other.name()) && info.driverVersion().equals(other.info.driverVersion());
   }
 
+  public boolean has(Protocol.Quirk quirk) {
+    return info.quirks().contains(quirk);
+  }
+
   public boolean hasUnifiedMemory() {
     return info.unifiedMemory() || info.kind() == Protocol.DeviceKind.CPU;
   }

@@ -11,6 +11,7 @@ import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Includes;
@@ -133,7 +134,7 @@ public final class Compiler {
     String text = KernelShape.of(device).define(device, joined);
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
-    String given = device.info.platform().equals("Oclgrind") ? Quotes.before(text) : text;
+    String given = device.has(Quirk.CHECKS_BOUNDS) ? Quotes.before(text) : text;
     byte[] bytes = given.getBytes(UTF_8);
     if (Warnings.needTrial(device, options)) {
       Code strict = new Code(Form.SOURCE, bytes, options, alignment);

@@ -8,6 +8,7 @@ import io.kernelbind.Parameter;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.CallGraph;
 import java.util.List;
@@ -118,7 +119,7 @@ public final class PieceKernels {
     Signature signature = built.signatures().get(kernel);
     KernelInfo info = built.executable().kernels().get(kernel);
     // OpenCL leaves open what becomes of the local variables of a kernel that another one calls.
-    if (info.localMemory() > 0 && !device.info.platform().equals("NVIDIA CUDA")) {
+    if (info.localMemory() > 0 && !device.has(Quirk.CALLED_KERNELS_HAVE_LOCALS)) {
       return new Obstacle("it declares local variables; take the memory as a Local argument");
     }
     String source = new String(code.bytes(), UTF_8);

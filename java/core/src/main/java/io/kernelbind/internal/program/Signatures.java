@@ -12,6 +12,7 @@ import io.kernelbind.internal.Types;
 import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.ArgumentInfo;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.program.TypeInquiry.Use;
 import io.kernelbind.internal.program.TypeInquiry.Wanted;
@@ -32,7 +33,6 @@ final class Signatures {
   private static final int ACCESS_WRITE_ONLY = 0x11A1;
   private static final int TYPE_CONST = 1;
   private static final int TYPE_PIPE = 8;
-  private static final String POCL = "Portable Computing Language";
 
   private Signatures() {}
 
@@ -73,7 +73,7 @@ final class Signatures {
    * name that it is declared with. Under another name it reads zeros, or crashes.
    */
   static Signature asTakenBy(DeviceContext device, Signature signature) {
-    if (!device.info.platform().equals(POCL)) {
+    if (!device.has(Quirk.NEEDS_PLAIN_IMAGE_NAMES)) {
       return signature;
     }
     return new Signature(

@@ -7,6 +7,7 @@ import io.kernelbind.DeviceException;
 import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -36,7 +37,7 @@ final class TrialBuild {
    */
   static void ifRisky(DeviceContext device, Code code) {
     if (device.isIsolated()
-        || !device.info.platform().equals("rusticl")
+        || !device.has(Quirk.DIES_OF_EMPTY_ARRAYS)
         || code.form() != Form.SOURCE
         || !EMPTY_ARRAY.matcher(new String(code.bytes(), UTF_8)).find()) {
       return;

@@ -7,6 +7,7 @@ import io.kernelbind.Diagnostic;
 import io.kernelbind.internal.Settings;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import java.util.List;
@@ -31,7 +32,7 @@ final class Warnings {
    * one build's {@code -w} or {@code -Werror} to every later build of the process.
    */
   static boolean needTrial(DeviceContext device, String options) {
-    return options.contains(AS_ERRORS) && device.info.platform().equals("NVIDIA CUDA");
+    return options.contains(AS_ERRORS) && device.has(Quirk.KEEPS_WARNING_OPTIONS);
   }
 
   /** A device that admits one process at a time allows no trial, and still runs the program. */

@@ -1,0 +1,47 @@
+//! Which driver has which [`Quirk`]. Nothing else tests for a vendor.
+
+use crate::protocol::Quirk::{self, *};
+use crate::protocol::{DeviceKind, Properties};
+
+pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
+    let known: &[Quirk] = match device.platform.as_str() {
+        "NVIDIA CUDA" => &[
+            UnderstatesKernelGroups,
+            CalledKernelsHaveLocals,
+            FinishReportsFailures,
+            LocksHostMemory,
+            LossIsPermanent,
+            BinaryIsPtx,
+            KeepsWarningOptions,
+        ],
+        "Portable Computing Language" => &[
+            NarrowGroupIds,
+            CompilesEachLocalSize,
+            FillsBytesFaster,
+            NeverCachesHostMemory,
+            DefaultsToC3,
+            NeedsPlainImageNames,
+        ],
+        "AMD Accelerated Parallel Processing" => &[UnderstatesDeviceGroups],
+        "Apple" if device.name.starts_with("Apple M") => &[MachTicks],
+        "Oclgrind" => &[ChecksBounds, NotThreadSafe],
+        "rusticl" => &[DiesOfEmptyArrays, NarrowRanges],
+        _ => &[],
+    };
+    // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.
+    known.iter().copied().chain((!device.is_cpu()).then_some(NarrowRanges)).collect()
+}
+
+impl Properties {
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
+    }
+
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.kind == DeviceKind::Cpu
+    }
+
+    pub(crate) fn offers(&self, extension: &str) -> bool {
+        self.extensions.split_whitespace().any(|name| name == extension)
+    }
+}
