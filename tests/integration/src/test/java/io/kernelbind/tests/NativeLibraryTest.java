@@ -26,7 +26,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The native library loads from the jar wherever it can, and says what to do where it cannot. */
+/** The native library loads from the jar, and says what to do where it cannot. */
 @Witnessed
 @EnabledOnOs(OS.LINUX)
 class NativeLibraryTest {
@@ -44,26 +44,23 @@ class NativeLibraryTest {
   }
 
   @Test
-  void anotherFolderStandsInForAMissingOrReadOnlyOne() {
+  void theSettingStandsInForAReadOnlyTemporaryFolder() {
     Jvm.of(Loading.class)
-        .property("java.io.tmpdir", folder.resolve("missing"))
-        .environment("XDG_RUNTIME_DIR", READ_ONLY)
+        .property("java.io.tmpdir", READ_ONLY)
+        .property("kernelbind.tmpdir", folder)
         .succeed();
 
     assertThat(folder).isEmptyDirectory();
   }
 
   @Test
-  void anotherFolderStandsInForANoexecOne() throws Exception {
+  void aNoexecFolderIsNamedWithTheRemedy() throws Exception {
     assumeTrue(withNoexecFolder(new ProcessBuilder("true")).status() == 0, "cannot mount here");
 
-    Jvm.Result fallback =
+    Jvm.Result result =
         withNoexecFolder(Jvm.of(Loading.class).property("java.io.tmpdir", folder).builder());
-    Jvm.Result chosen =
-        withNoexecFolder(Jvm.of(Loading.class).property("kernelbind.tmpdir", folder).builder());
 
-    assertThat(fallback).isEqualTo(new Jvm.Result(0, ""));
-    assertThat(chosen.output()).contains(folder.toString(), "kernelbind.tmpdir", "noexec");
+    assertThat(result.output()).contains(folder.toString(), "kernelbind.tmpdir", "noexec");
   }
 
   /** The mount is private to the process, and ends with it. */
@@ -89,7 +86,7 @@ class NativeLibraryTest {
       String howToBuild = "cargo build";
 
       refused("kernelbind.tmpdir", missing, missing, "kernelbind.tmpdir");
-      refused("kernelbind.tmpdir", READ_ONLY, READ_ONLY, "kernelbind.tmpdir");
+      refused("java.io.tmpdir", READ_ONLY, READ_ONLY, "kernelbind.tmpdir");
       refused("kernelbind.library", missing, missing, "kernelbind.library");
       refused("kernelbind.library", junk, junk, howToBuild);
       refused("kernelbind.library", ofAnotherVersion(folder), "not built from this version");

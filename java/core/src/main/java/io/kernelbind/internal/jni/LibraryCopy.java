@@ -13,8 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -124,7 +123,7 @@ final class LibraryCopy {
 
   /** Windows cannot delete a loaded library, so there each load clears away the earlier ones. */
   private static void loadNamed(byte[] bytes, Path folder, String name) throws IOException {
-    deleteAbandoned(folder, name);
+    deleteAbandoned(folder);
     Path file = createNamed(folder, name);
     try {
       Files.write(file, bytes);
@@ -143,24 +142,15 @@ final class LibraryCopy {
         : Files.createFile(file);
   }
 
-  private static void deleteAbandoned(Path folder, String name) {
-    try (DirectoryStream<Path> copies = Files.newDirectoryStream(folder, PREFIX + "*-" + name)) {
-      for (Path copy : copies) {
-        if (!mayBeInUse(copy)) {
-          tryToDelete(copy);
-        }
+  /** A JVM that still runs may be about to load its copy. */
+  private static void deleteAbandoned(Path folder) {
+    // A folder that cannot be listed may still take a copy.
+    for (String name : Objects.requireNonNullElse(folder.toFile().list(), new String[0])) {
+      Matcher owner = OWNER.matcher(name);
+      if (owner.lookingAt() && ProcessHandle.of(Long.parseLong(owner.group(1))).isEmpty()) {
+        tryToDelete(folder.resolve(name));
       }
-    } catch (IOException | DirectoryIteratorException e) {
-      // A folder that cannot be listed may still take a copy.
     }
-  }
-
-  /** Its JVM may be about to load it. One that is loaded cannot be deleted, or does not mind. */
-  private static boolean mayBeInUse(Path copy) {
-    Matcher owner = OWNER.matcher(copy.getFileName().toString());
-    long old = Instant.now().minus(Duration.ofMinutes(10)).toEpochMilli();
-    return copy.toFile().lastModified() >= old
-        && (!owner.lookingAt() || ProcessHandle.of(Long.parseLong(owner.group(1))).isPresent());
   }
 
   private static void tryToDelete(Path file) {

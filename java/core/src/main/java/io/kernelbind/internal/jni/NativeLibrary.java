@@ -5,15 +5,13 @@ import io.kernelbind.internal.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +84,7 @@ public final class NativeLibrary {
         System.load(file.toString());
       } catch (UnsatisfiedLinkError e) {
         // The JVM gives a file to one class loader only, and the folder may be noexec.
-        loadCopy(bytes, what, List.of(e));
+        loadCopy(bytes, what);
       }
     } catch (IOException | InvalidPathException e) {
       throw new KernelbindException("Cannot read " + what + ": " + e, e);
@@ -102,7 +100,7 @@ public final class NativeLibrary {
     String name = NativeLibrary.class.getResource(moved) != null ? moved : unmoved;
     reader = () -> read(name);
     try {
-      loadCopy(read(name), "Kernelbind's native library", List.of());
+      loadCopy(read(name), "Kernelbind's native library");
     } catch (IOException e) {
       throw new KernelbindException("Cannot read " + unmoved + " from Kernelbind's jar: " + e, e);
     }
@@ -119,58 +117,32 @@ public final class NativeLibrary {
     }
   }
 
-  private static void loadCopy(byte[] bytes, String what, List<Throwable> earlier) {
-    List<Throwable> failures = new ArrayList<>(earlier);
-    StringBuilder attempts = new StringBuilder();
-    earlier.forEach(failure -> attempts.append("\n  where it lies: ").append(failure));
-    for (String folder : folders()) {
-      try {
-        LibraryCopy.load(bytes, Path.of(folder).toAbsolutePath(), FILE);
-        return;
-      } catch (IOException | InvalidPathException | SecurityException | UnsatisfiedLinkError e) {
-        failures.add(e);
-        attempts.append("\n  from ").append(folder).append(": ").append(e);
-      }
-    }
-    KernelbindException failure =
-        new KernelbindException(
+  private static void loadCopy(byte[] bytes, String what) {
+    String folder = Objects.requireNonNullElse(Settings.get("tmpdir"), temporaryFolder());
+    try {
+      LibraryCopy.load(bytes, Path.of(folder).toAbsolutePath(), FILE);
+    } catch (IOException | InvalidPathException | SecurityException | UnsatisfiedLinkError e) {
+      throw new KernelbindException(
 """
-Cannot load %s on %s. Tried:%s
-If the folders are at fault, set -Dkernelbind.tmpdir (or KERNELBIND_TMPDIR) to one that is \
+Cannot load %s on %s through the folder %s: %s
+If the folder is at fault, set -Dkernelbind.tmpdir (or KERNELBIND_TMPDIR) to one that is \
 writable and not mounted noexec. If the library does not suit this system, it needs \
 another. %s\
 """
-                .formatted(what, describePlatform(), attempts, HOW_TO_BUILD));
-    failures.forEach(failure::addSuppressed);
-    throw failure;
+              .formatted(what, describePlatform(), folder, e, HOW_TO_BUILD),
+          e);
+    }
   }
 
-  /** Where a copy may go, best first. One who names a folder wants no other to be written to. */
-  private static Set<String> folders() {
-    String chosen = Settings.get("tmpdir");
-    if (chosen != null) {
-      return Set.of(chosen);
-    }
-    Set<String> folders = new LinkedHashSet<>();
-    boolean unix = !os().equals("windows");
-    for (String folder :
-        new @Nullable String[] {
-          System.getProperty("java.io.tmpdir"),
-          System.getenv(unix ? "XDG_RUNTIME_DIR" : "LOCALAPPDATA"),
-          unix ? "/tmp" : null,
-          unix ? "/var/tmp" : null,
-          os().equals("linux") ? "/dev/shm" : null,
-          System.getProperty("user.home"),
-          System.getProperty("user.dir"),
-          // Some JDKs cannot load from a path outside the ANSI code page, as a user's name may be.
-          unix ? null : System.getenv("ProgramData"),
-          unix ? null : System.getenv("PUBLIC")
-        }) {
-      if (folder != null && !folder.isEmpty()) {
-        folders.add(folder);
-      }
-    }
-    return folders;
+  /** Some JDKs cannot load from a path outside Windows' code page, as a user's name may be. */
+  private static String temporaryFolder() {
+    String folder = System.getProperty("java.io.tmpdir");
+    return os().equals("windows")
+            && !Charset.forName(System.getProperty("native.encoding"))
+                .newEncoder()
+                .canEncode(folder)
+        ? Objects.requireNonNullElse(System.getenv("ProgramData"), folder)
+        : folder;
   }
 
   /** The folder in the jar. A library that is linked against glibc must not be tried on musl. */
