@@ -234,7 +234,7 @@ public final class Program {
       throw new IllegalStateException(
           origin() + " is a precompiled module. Give defines and options when you write it.");
     }
-    if (recipe.form() == Form.SPIRV && options.hasDefines()) {
+    if (recipe.form() == Form.SPIRV && !options.defines().isEmpty()) {
       throw new IllegalStateException(
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BuildOptions {
   public static final BuildOptions NONE =
-      new BuildOptions(new Lists(List.of(), List.of(), List.of()), null, false);
+      new BuildOptions(new Lists(List.of(), List.of(), List.of()));
 
   private static final Pattern MACRO = Pattern.compile("([A-Za-z_]\\w*)(\\([\\w, .]*\\))?");
 
@@ -31,26 +31,19 @@ public final class BuildOptions {
 
   private record Flag(String text) implements Item {}
 
-  private record Lists(List<Define> defines, List<String> folders, List<String> flags) {
-    int size() {
-      return defines.size() + folders.size() + flags.size();
-    }
-  }
+  /** The items so far: a list, or one more after others, so that adding copies nothing. */
+  private sealed interface Items {}
 
-  /** The last of {@code count} items. It links to those before, so that adding copies nothing. */
-  private record Added(Item item, @Nullable Added before, int count) {}
+  private record Lists(List<Define> defines, List<String> folders, List<String> flags)
+      implements Items {}
 
-  private final Lists earlier;
-  private final @Nullable Added added;
-  private final boolean hasDefines;
+  private record Added(BuildOptions before, Item item) implements Items {}
 
-  /** Both of them together. Threads that race to set it make equal, immutable values. */
-  private @Nullable Lists all;
+  /** Becomes lists when it is first read. Threads that race make equal, immutable values. */
+  private Items items;
 
-  private BuildOptions(Lists earlier, @Nullable Added added, boolean hasDefines) {
-    this.earlier = earlier;
-    this.added = added;
-    this.hasDefines = hasDefines;
+  private BuildOptions(Items items) {
+    this.items = items;
   }
 
   public List<Define> defines() {
@@ -59,11 +52,6 @@ public final class BuildOptions {
 
   public List<String> folders() {
     return all().folders();
-  }
-
-  /** The same as asking {@link #defines}, but quick enough to ask after each addition. */
-  public boolean hasDefines() {
-    return hasDefines;
   }
 
   /** Adds {@code NAME} or {@code NAME=text}. */
@@ -130,32 +118,23 @@ public final class BuildOptions {
     return option.startsWith("-D") ? define(value) : plus(new Folder(value));
   }
 
-  /**
-   * Starts a new chain once this one is longer than the lists. That lets replaced defines go, and
-   * happens so seldom that any number of additions takes linear time.
-   */
   private BuildOptions plus(Item item) {
-    int count = added == null ? 0 : added.count();
-    boolean defines = hasDefines || item instanceof Define;
-    return count > earlier.size()
-        ? new BuildOptions(all(), new Added(item, null, 1), defines)
-        : new BuildOptions(earlier, new Added(item, added, count + 1), defines);
+    return new BuildOptions(new Added(this, item));
   }
 
   private Lists all() {
-    Lists known = all;
-    if (known == null) {
-      known = merge();
-      all = known;
+    Deque<Item> added = new ArrayDeque<>();
+    Items link = items;
+    while (link instanceof Added last) {
+      added.push(last.item());
+      link = last.before().items;
     }
-    return known;
+    Lists all = added.isEmpty() ? (Lists) link : merge((Lists) link, added);
+    items = all;
+    return all;
   }
 
-  private Lists merge() {
-    Deque<Item> items = new ArrayDeque<>();
-    for (Added link = added; link != null; link = link.before()) {
-      items.push(link.item());
-    }
+  private static Lists merge(Lists earlier, Deque<Item> items) {
     Map<String, Define> defines = new LinkedHashMap<>();
     earlier.defines().forEach(define -> defines.put(define.name(), define));
     List<String> folders = new ArrayList<>(earlier.folders());
