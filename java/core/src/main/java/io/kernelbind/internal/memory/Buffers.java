@@ -4,6 +4,7 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.memory.Region.Path;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -48,55 +49,52 @@ public final class Buffers {
         contents);
   }
 
-  /** In bytes, or -1. An empty array of the same type shows how long the header is. */
+  /** In bytes, or -1. A buffer over the whole array shows how long its header is. */
   private static long startIn(Object array, Buffer view) {
-    Buffer empty =
-        switch (Objects.requireNonNull(Element.ofArray(array.getClass()))) {
-          case BOOLEAN, BYTE -> ByteBuffer.allocate(0);
-          case CHAR -> CharBuffer.allocate(0);
-          case SHORT -> ShortBuffer.allocate(0);
-          case INT -> IntBuffer.allocate(0);
-          case LONG -> LongBuffer.allocate(0);
-          case FLOAT -> FloatBuffer.allocate(0);
-          case DOUBLE -> DoubleBuffer.allocate(0);
-        };
-    long header = Native.hiddenOffset(empty);
+    long header = Native.hiddenOffset(wrap(array));
     return header == 0 ? -1 : Native.hiddenOffset(view) - header;
   }
 
   /** Copies part of a primitive array to the window's position, or if {@code inward} from there. */
   static void move(Object array, int from, int length, ByteBuffer window, boolean inward) {
-    Buffer unused =
-        switch (Objects.requireNonNull(Element.ofArray(array.getClass()))) {
-          case BOOLEAN, BYTE ->
-              inward
-                  ? window.get(window.position(), (byte[]) array, from, length)
-                  : window.put(window.position(), (byte[]) array, from, length);
-          case CHAR ->
-              inward
-                  ? window.asCharBuffer().get((char[]) array, from, length)
-                  : window.asCharBuffer().put((char[]) array, from, length);
-          case SHORT ->
-              inward
-                  ? window.asShortBuffer().get((short[]) array, from, length)
-                  : window.asShortBuffer().put((short[]) array, from, length);
-          case INT ->
-              inward
-                  ? window.asIntBuffer().get((int[]) array, from, length)
-                  : window.asIntBuffer().put((int[]) array, from, length);
-          case LONG ->
-              inward
-                  ? window.asLongBuffer().get((long[]) array, from, length)
-                  : window.asLongBuffer().put((long[]) array, from, length);
-          case FLOAT ->
-              inward
-                  ? window.asFloatBuffer().get((float[]) array, from, length)
-                  : window.asFloatBuffer().put((float[]) array, from, length);
-          case DOUBLE ->
-              inward
-                  ? window.asDoubleBuffer().get((double[]) array, from, length)
-                  : window.asDoubleBuffer().put((double[]) array, from, length);
+    Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
+    Buffer typed =
+        switch (element) {
+          case BOOLEAN, BYTE -> window.slice();
+          case CHAR -> window.asCharBuffer();
+          case SHORT -> window.asShortBuffer();
+          case INT -> window.asIntBuffer();
+          case LONG -> window.asLongBuffer();
+          case FLOAT -> window.asFloatBuffer();
+          case DOUBLE -> window.asDoubleBuffer();
         };
+    Buffer part = wrap(array).slice(from, length);
+    copy(element, inward ? typed : part, inward ? part : typed, length);
+  }
+
+  private static Buffer wrap(Object array) {
+    return switch (Objects.requireNonNull(Element.ofArray(array.getClass()))) {
+      case BOOLEAN, BYTE -> ByteBuffer.wrap((byte[]) array);
+      case CHAR -> CharBuffer.wrap((char[]) array);
+      case SHORT -> ShortBuffer.wrap((short[]) array);
+      case INT -> IntBuffer.wrap((int[]) array);
+      case LONG -> LongBuffer.wrap((long[]) array);
+      case FLOAT -> FloatBuffer.wrap((float[]) array);
+      case DOUBLE -> DoubleBuffer.wrap((double[]) array);
+    };
+  }
+
+  /** Copies the first {@code length} elements, and moves no position. */
+  private static void copy(Element element, Buffer from, Buffer to, int length) {
+    switch (element) {
+      case BOOLEAN, BYTE -> ((ByteBuffer) to).put(0, (ByteBuffer) from, 0, length);
+      case CHAR -> ((CharBuffer) to).put(0, (CharBuffer) from, 0, length);
+      case SHORT -> ((ShortBuffer) to).put(0, (ShortBuffer) from, 0, length);
+      case INT -> ((IntBuffer) to).put(0, (IntBuffer) from, 0, length);
+      case LONG -> ((LongBuffer) to).put(0, (LongBuffer) from, 0, length);
+      case FLOAT -> ((FloatBuffer) to).put(0, (FloatBuffer) from, 0, length);
+      case DOUBLE -> ((DoubleBuffer) to).put(0, (DoubleBuffer) from, 0, length);
+    }
   }
 
   /** Has the JDK check that the buffer may be read. */
@@ -132,32 +130,12 @@ public final class Buffers {
 
     @Override
     public void copyTo(Object array) {
-      switch (element) {
-        case BOOLEAN, BYTE -> ((ByteBuffer) buffer).get(0, (byte[]) array);
-        case CHAR -> ((CharBuffer) buffer).get(0, (char[]) array);
-        case SHORT -> ((ShortBuffer) buffer).get(0, (short[]) array);
-        case INT -> ((IntBuffer) buffer).get(0, (int[]) array);
-        case LONG -> ((LongBuffer) buffer).get(0, (long[]) array);
-        case FLOAT -> ((FloatBuffer) buffer).get(0, (float[]) array);
-        case DOUBLE -> ((DoubleBuffer) buffer).get(0, (double[]) array);
-      }
+      copy(element, buffer, wrap(array), Array.getLength(array));
     }
 
     @Override
     public Runnable prepareCopyFrom(Object array) {
-      return () -> copyFrom(array);
-    }
-
-    private void copyFrom(Object array) {
-      switch (element) {
-        case BOOLEAN, BYTE -> ((ByteBuffer) buffer).put(0, (byte[]) array);
-        case CHAR -> ((CharBuffer) buffer).put(0, (char[]) array);
-        case SHORT -> ((ShortBuffer) buffer).put(0, (short[]) array);
-        case INT -> ((IntBuffer) buffer).put(0, (int[]) array);
-        case LONG -> ((LongBuffer) buffer).put(0, (long[]) array);
-        case FLOAT -> ((FloatBuffer) buffer).put(0, (float[]) array);
-        case DOUBLE -> ((DoubleBuffer) buffer).put(0, (double[]) array);
-      }
+      return () -> copy(element, wrap(array), buffer, Array.getLength(array));
     }
 
     @Override

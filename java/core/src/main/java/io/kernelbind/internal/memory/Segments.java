@@ -9,7 +9,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the arena meanwhile; other segments are copied by Java, which checks.
  */
 public final class Segments {
-  private static final @Nullable Api API = Runtime.version().feature() >= 22 ? Api.find() : null;
+  private static final boolean PRESENT = Runtime.version().feature() >= 22;
 
   /** A larger segment of a shared arena is copied a window at a time, and takes no heap. */
   private static final long MOST_COPIED_AT_ONCE = 16 << 20;
@@ -28,27 +27,21 @@ public final class Segments {
   private Segments() {}
 
   public static boolean isSegment(Class<?> type) {
-    return API != null && API.segment.isAssignableFrom(type);
+    return PRESENT && Api.SEGMENT.isAssignableFrom(type);
   }
 
   public static Region region(Object segment, CallMode mode, boolean written) {
-    Api api = Objects.requireNonNull(API);
-    var contents = new View(api, segment);
-    long start = (Long) invoke(api.address, segment);
-    long bytes = (Long) invoke(api.byteSize, segment);
-    boolean staysValid = api.staysValid(segment, mode, written);
-    if ((Boolean) invoke(api.isNative, segment)) {
+    var contents = new View(segment);
+    long start = (Long) invoke(Api.ADDRESS, segment);
+    long bytes = (Long) invoke(Api.BYTE_SIZE, segment);
+    boolean staysValid = contents.staysValid(mode, written);
+    if ((Boolean) invoke(Api.IS_NATIVE, segment)) {
       Path copied =
-          bytes > MOST_COPIED_AT_ONCE && !api.isConfined(segment) ? Path.INDIRECT : Path.COPY;
-      return new Region(
-          staysValid ? Path.ADDRESS : copied,
-          Region.OFF_HEAP,
-          start,
-          bytes,
-          Element.BYTE,
-          contents);
+          bytes > MOST_COPIED_AT_ONCE && !contents.isConfined() ? Path.INDIRECT : Path.COPY;
+      Path path = staysValid ? Path.ADDRESS : copied;
+      return new Region(path, Region.OFF_HEAP, start, bytes, Element.BYTE, contents);
     }
-    Object array = ((Optional<?>) invoke(api.heapBase, segment)).orElse(null);
+    Object array = ((Optional<?>) invoke(Api.HEAP_BASE, segment)).orElse(null);
     array = array != null ? array : Native.hiddenArray(segment, false);
     return array == null
         ? new Region(Path.COPY, segment, start, bytes, Element.BYTE, contents)
@@ -57,8 +50,8 @@ public final class Segments {
 
   /** A direct buffer may be a view of a segment. */
   static boolean staysValid(Buffer direct, CallMode mode, boolean written) {
-    if (API != null) {
-      return API.staysValid(invoke(API.ofBuffer, null, direct), mode, written);
+    if (PRESENT) {
+      return View.of(direct).staysValid(mode, written);
     }
     if (!isOpen(direct)) {
       throw new IllegalStateException("its arena has been closed");
@@ -84,8 +77,8 @@ public final class Segments {
   }
 
   static boolean isOpen(Buffer direct) {
-    if (API != null) {
-      return API.isOpen(invoke(API.ofBuffer, null, direct));
+    if (PRESENT) {
+      return View.of(direct).isOpen();
     }
     try {
       if (direct.hasRemaining() && isOfPreviewSegment(direct)) {
@@ -109,87 +102,89 @@ public final class Segments {
     }
   }
 
-  private record View(Api api, Object segment) implements Region.Contents {
+  private record View(Object segment) implements Region.Contents {
+    static View of(Buffer buffer) {
+      return new View(invoke(Api.OF_BUFFER, null, buffer));
+    }
+
     @Override
     public void copyTo(Object array) {
-      invoke(api.copyFrom, invoke(api.ofArray, null, array), segment);
+      move(0, ByteBuffer.wrap((byte[]) array), false);
     }
 
     @Override
     public Runnable prepareCopyFrom(Object array) {
-      return () -> invoke(api.copyFrom, segment, invoke(api.ofArray, null, array));
+      return () -> move(0, ByteBuffer.wrap((byte[]) array), true);
     }
 
     @Override
     public void move(long offset, ByteBuffer window, boolean inward) {
-      Object theirs = invoke(api.ofBuffer, null, window);
-      Object part = invoke(api.asSlice, segment, offset, (long) window.remaining());
-      invoke(api.copyFrom, inward ? part : theirs, inward ? theirs : part);
+      Object theirs = of(window).segment;
+      Object part = invoke(Api.AS_SLICE, segment, offset, (long) window.remaining());
+      invoke(Api.COPY_FROM, inward ? part : theirs, inward ? theirs : part);
     }
 
     @Override
     public boolean isReadOnly() {
-      return (Boolean) invoke(api.isReadOnly, segment);
+      return (Boolean) invoke(Api.IS_READ_ONLY, segment);
     }
 
     @Override
     public boolean isOpen() {
-      return api.isOpen(segment);
-    }
-  }
-
-  private static final class Api {
-    final Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
-    final Method address = segment.getMethod("address");
-    final Method byteSize = segment.getMethod("byteSize");
-    final Method isNative = segment.getMethod("isNative");
-    final Method isReadOnly = segment.getMethod("isReadOnly");
-    final Method heapBase = segment.getMethod("heapBase");
-    final Method scope = segment.getMethod("scope");
-    final Method isAlive = scope.getReturnType().getMethod("isAlive");
-    final Method isAccessibleBy = segment.getMethod("isAccessibleBy", Thread.class);
-    final Method ofBuffer = segment.getMethod("ofBuffer", Buffer.class);
-    final Method ofArray = segment.getMethod("ofArray", byte[].class);
-    final Method asSlice = segment.getMethod("asSlice", long.class, long.class);
-    final Method copyFrom = segment.getMethod("copyFrom", segment);
-
-    private Api() throws ReflectiveOperationException {}
-
-    static Api find() {
-      try {
-        return new Api();
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("MemorySegment is not as JDK 22 made it", e);
-      }
+      return (Boolean) invoke(Api.IS_ALIVE, invoke(Api.SCOPE, segment));
     }
 
-    boolean isConfined(Object memory) {
-      return invoke(scope, memory).getClass().getName().endsWith(".ConfinedSession");
-    }
-
-    boolean isOpen(Object memory) {
-      return (Boolean) invoke(isAlive, invoke(scope, memory));
+    boolean isConfined() {
+      return kind().endsWith(".ConfinedSession");
     }
 
     /** The kind of arena shows only in the name of its scope's class. Others count as shared. */
-    boolean staysValid(Object memory, CallMode mode, boolean written) {
-      String kind = invoke(scope, memory).getClass().getName();
+    private String kind() {
+      return invoke(Api.SCOPE, segment).getClass().getName();
+    }
+
+    boolean staysValid(CallMode mode, boolean written) {
+      String kind = kind();
       if (kind.contains(".GlobalSession") || kind.endsWith(".ImplicitSession")) {
         return true;
       }
-      if (!isOpen(memory)) {
+      if (!isOpen()) {
         throw new IllegalStateException("its arena has been closed");
       }
-      if (!(Boolean) invoke(isAccessibleBy, memory, Thread.currentThread())) {
+      if (!(Boolean) invoke(Api.IS_ACCESSIBLE_BY, segment, Thread.currentThread())) {
         throw invalid("its arena is confined to another thread; use Arena.ofShared()");
       }
-      boolean confined = isConfined(memory);
-      if (confined && written && mode == CallMode.BACKGROUND) {
+      if (isConfined() && written && mode == CallMode.BACKGROUND) {
         throw invalid(
             "a background call cannot write memory that is confined to this thread; use"
                 + " Arena.ofAuto() or Arena.ofShared()");
       }
-      return confined && mode == CallMode.DIRECT;
+      return isConfined() && mode == CallMode.DIRECT;
+    }
+  }
+
+  /** Is loaded only where the JDK has them all. */
+  private static final class Api {
+    static final Class<?> SEGMENT =
+        Class.forName(Object.class.getModule(), "java.lang.foreign.MemorySegment");
+    static final Method ADDRESS = find(SEGMENT, "address");
+    static final Method BYTE_SIZE = find(SEGMENT, "byteSize");
+    static final Method IS_NATIVE = find(SEGMENT, "isNative");
+    static final Method IS_READ_ONLY = find(SEGMENT, "isReadOnly");
+    static final Method HEAP_BASE = find(SEGMENT, "heapBase");
+    static final Method SCOPE = find(SEGMENT, "scope");
+    static final Method IS_ALIVE = find(SCOPE.getReturnType(), "isAlive");
+    static final Method IS_ACCESSIBLE_BY = find(SEGMENT, "isAccessibleBy", Thread.class);
+    static final Method OF_BUFFER = find(SEGMENT, "ofBuffer", Buffer.class);
+    static final Method AS_SLICE = find(SEGMENT, "asSlice", long.class, long.class);
+    static final Method COPY_FROM = find(SEGMENT, "copyFrom", SEGMENT);
+
+    private static Method find(Class<?> type, String name, Class<?>... parameters) {
+      try {
+        return type.getMethod(name, parameters);
+      } catch (NoSuchMethodException e) {
+        throw new LinkageError("MemorySegment is not as JDK 22 made it", e);
+      }
     }
   }
 }
