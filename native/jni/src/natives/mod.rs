@@ -3,7 +3,8 @@
 mod calls;
 mod memory;
 mod process;
+mod text;
 
 pub fn all() -> Vec<jni::NativeMethod<'static>> {
-    [process::METHODS, calls::METHODS, memory::METHODS].concat()
+    [process::METHODS, calls::METHODS, memory::METHODS, text::METHODS].concat()
 }

@@ -67,6 +67,12 @@ public final class Native {
    */
   static native int isolate(int index, long limitMillis, byte @Nullable [] library);
 
+  /**
+   * Decodes UTF-8, or UTF-16 after its byte-order mark. What is malformed becomes U+FFFD. It may
+   * come before {@link #start}.
+   */
+  public static native String decode(byte[] bytes);
+
   /** Ends an isolated device. */
   public static native void forget(int device);
 

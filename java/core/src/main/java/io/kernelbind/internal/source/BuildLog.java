@@ -64,6 +64,13 @@ public final class BuildLog {
     return Values.get().buildException(message.toString(), log, diagnostics);
   }
 
+  /** The exception for a fault that is found in a file before any compiler sees it. */
+  static BuildException failure(String file, String text, int line, String message) {
+    String sourceLine = text.lines().skip(line - 1L).findFirst().orElse("");
+    Diagnostic error = new LineMap.Place(file, line, sourceLine).error(message);
+    return failure("Cannot build " + file + ":", List.of(error), "");
+  }
+
   private static List<Diagnostic> errorsWithNotes(List<Diagnostic> diagnostics) {
     List<Diagnostic> kept = new ArrayList<>();
     boolean keep = false;

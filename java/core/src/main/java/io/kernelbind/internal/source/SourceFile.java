@@ -1,6 +1,5 @@
 package io.kernelbind.internal.source;
 
-import io.kernelbind.BuildException;
 import io.kernelbind.internal.source.Lexer.Token;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -56,7 +55,8 @@ record SourceFile(
       if (token.opens()) {
         open.add(token);
       } else if ((token.branches() || token.is("endif")) && open.isEmpty()) {
-        throw refuse(location, text, token.line(), "#" + token.keyword() + " without #if");
+        throw BuildLog.failure(
+            location.name(), text, token.line(), "#" + token.keyword() + " without #if");
       } else if (token.is("endif")) {
         open.remove(open.size() - 1);
       }
@@ -68,11 +68,13 @@ record SourceFile(
       }
     }
     if (lexer.openCommentLine() != 0) {
-      throw refuse(location, text, lexer.openCommentLine(), "unterminated /* comment");
+      throw BuildLog.failure(
+          location.name(), text, lexer.openCommentLine(), "unterminated /* comment");
     }
     if (!open.isEmpty()) {
       Token last = open.get(open.size() - 1);
-      throw refuse(location, text, last.line(), "#" + last.keyword() + " without #endif");
+      throw BuildLog.failure(
+          location.name(), text, last.line(), "#" + last.keyword() + " without #endif");
     }
     String guard = null;
     if (enclosed && count > 2) {
@@ -87,15 +89,6 @@ record SourceFile(
 
   static boolean isPragmaOnce(Token directive) {
     return directive.is("pragma") && directive.operand().equals("once");
-  }
-
-  private static BuildException refuse(
-      SourceLocation location, String text, int line, String message) {
-    String sourceLine = text.lines().skip(line - 1L).findFirst().orElse("");
-    return BuildLog.failure(
-        "Cannot build " + location.name() + ":",
-        List.of(new LineMap.Place(location.name(), line, sourceLine).error(message)),
-        "");
   }
 
   private static String identity(SourceLocation location) {

@@ -1,21 +1,23 @@
 package io.kernelbind.internal.source;
 
 import static io.kernelbind.internal.Checks.unbuildable;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.charset.Charset;
-import java.util.Arrays;
-import java.util.HexFormat;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.NativeLibrary;
+import io.kernelbind.internal.source.Lexer.Token;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Turns source as editors save it into the plain text that every driver takes. */
 public final class SourceText {
   /** The most source in one program, headers included. */
   public static final int MAX_SIZE = 16 << 20;
+
+  /** What the decoder puts in place of bytes that are not UTF-8. */
+  private static final String MALFORMED = "\uFFFD";
+
+  /** What is left of plain letters that were saved as UTF-32, or as UTF-16 with no mark. */
+  private static final Pattern WIDE = Pattern.compile("\\x00\\w\\x00");
 
   private static final Pattern LINE_END = Pattern.compile("\r\r\n|\r\n?");
 
@@ -39,14 +41,32 @@ public final class SourceText {
 
   private SourceText() {}
 
-  /** Decodes and cleans a file. */
+  /** Decodes and cleans a file. Only its comments may be in an encoding that is not Unicode. */
   static String decode(String name, byte[] bytes) {
     if (MagicNumbers.isModule(bytes) || MagicNumbers.isSpirv(bytes)) {
       throw unbuildable(
           "%s is compiled code, not OpenCL C. Load it with Program.%s.",
           name, MagicNumbers.isModule(bytes) ? "module" : "spirv");
     }
-    return clean(characters(bytes));
+    NativeLibrary.load();
+    String text = Native.decode(bytes);
+    if (WIDE.matcher(text).find()) {
+      throw unbuildable(
+          "%s has NUL between its letters, as UTF-32 has, and UTF-16 with no byte-order mark. Save"
+              + " it as UTF-8.",
+          name);
+    }
+    if (!text.contains(MALFORMED)) {
+      return clean(text);
+    }
+    text = clean(FALSE_SPLICE.matcher(text).replaceAll("$1?"));
+    for (Token token : Lexer.tokens(text)) {
+      if (token.text().contains(MALFORMED)) {
+        throw BuildLog.failure(
+            name, text, token.line(), "a character here is not UTF-8; save the file as UTF-8");
+      }
+    }
+    return text;
   }
 
   /** Ends every line with a line feed, and makes plain spaces of odd ones outside strings. */
@@ -66,36 +86,5 @@ public final class SourceText {
                   });
     }
     return clean.endsWith("\n") ? clean : clean + "\n";
-  }
-
-  private static String characters(byte[] bytes) {
-    String start = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 4));
-    if (start.equals("fffe0000") || start.equals("0000feff")) {
-      return new String(bytes, Charset.forName("UTF-32"));
-    }
-    if (start.startsWith("fffe") || looksWide(bytes, 1)) {
-      return new String(bytes, UTF_16LE);
-    }
-    if (start.startsWith("feff") || looksWide(bytes, 0)) {
-      return new String(bytes, UTF_16BE);
-    }
-    String text = new String(bytes, UTF_8);
-    if (Arrays.equals(text.getBytes(UTF_8), bytes)) {
-      return text;
-    }
-    text = new String(bytes, Charset.forName("windows-1252"));
-    return FALSE_SPLICE
-        .matcher(text.substring(start.startsWith("efbbbf") ? 3 : 0))
-        .replaceAll("$1?");
-  }
-
-  /** Whether this is UTF-16 without a mark: ASCII has a zero as the high byte of its pair. */
-  private static boolean looksWide(byte[] bytes, int high) {
-    int pairs = Math.min(bytes.length / 2, 4096);
-    long ascii =
-        IntStream.range(0, pairs)
-            .filter(i -> bytes[2 * i + high] == 0 && bytes[2 * i + 1 - high] != 0)
-            .count();
-    return ascii > 1 && ascii > pairs / 4;
   }
 }

@@ -16,15 +16,25 @@ class SourceTextTest {
   private static final String CLEAN = "// Größe\n#define A \\\n  1\nint a = A;\n";
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void aByteOrderMarkNamesTheEncoding(String charset) {
     assertThat(decode("\uFEFF" + CLEAN, charset)).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "windows-1252"})
-  void theEncodingIsFoundWithoutAMark(String charset) {
-    assertThat(decode(CLEAN, charset)).isEqualTo(CLEAN);
+  @CsvSource({"UTF-16LE, false", "UTF-16BE, false", "UTF-32LE, true", "UTF-32BE, true"})
+  void otherWideEncodingsAreRefusedWithTheCause(String charset, boolean marked) {
+    assertThatThrownBy(() -> decode((marked ? "\uFEFF" : "") + CLEAN, charset))
+        .hasMessageContainingAll("k.cl", "UTF-32", "UTF-16", "Save it as UTF-8");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"printf(\"Größe\");", "#define A 'ß'", "int größe;", "int\u00A0a;"})
+  void aLegacyEncodingIsRefusedWhereItWouldBeMisread(String line) {
+    assertThatThrownBy(() -> decode("/* Größe */\r\n" + line, "windows-1252"))
+        .hasMessageContainingAll("k.cl:2:", "save the file as UTF-8");
+    assertThat(decode(line + " // \uD83D\uDE00\n", "UTF-8"))
+        .isEqualTo(line.replace('\u00A0', ' ') + " // \uD83D\uDE00\n");
   }
 
   @ParameterizedTest
@@ -41,8 +51,8 @@ class SourceTextTest {
 
   @Test
   void otherLinesOfALegacyEncodingAreStillContinued() {
-    String text = "#define A \"café\\\ns\"\n// Größe \\\nmore\n";
-    assertThat(decode(text, "windows-1252")).isEqualTo(text);
+    String text = "#define A /* é */ \\\n1 // é\n// Café \\\nmore\n";
+    assertThat(decode(text, "windows-1252")).isEqualTo(text.replace('é', '\uFFFD'));
   }
 
   @Test
