@@ -1,33 +1,26 @@
 //! Points one library's calls to an imported function somewhere else, by rewriting its global
 //! offset table. The rest of the process keeps the real function.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::library::Pinned;
+use elf::dynamic::DynamicTable;
+use elf::endian::NativeEndian;
+use elf::file::Class::ELF64;
+use elf::relocation::RelaIterator;
+use elf::string_table::StringTable;
+use elf::{abi, symbol::SymbolTable};
 
-/// The relocations that fill a table slot with a function's address: `GLOB_DAT` and `JUMP_SLOT`.
+use crate::library::{Pinned, Segment};
+
+/// The relocations that fill a table slot with a function's address.
 const SLOT_KINDS: &[u32] = if cfg!(target_arch = "x86_64") {
-    &[6, 7]
+    &[abi::R_X86_64_GLOB_DAT, abi::R_X86_64_JUMP_SLOT]
 } else if cfg!(target_arch = "aarch64") {
-    &[1025, 1026]
+    &[abi::R_AARCH64_GLOB_DAT, abi::R_AARCH64_JUMP_SLOT]
 } else {
     &[]
 };
-
-const DT_PLTRELSZ: usize = 2;
-pub const DT_STRTAB: usize = 5;
-const DT_SYMTAB: usize = 6;
-const DT_RELA: usize = 7;
-const DT_RELASZ: usize = 8;
-const DT_JMPREL: usize = 23;
-
-#[repr(C)]
-struct Relocation {
-    offset: u64,
-    info: u64,
-    addend: i64,
-}
 
 impl Pinned {
     /// Makes this library call `stub` in place of the function `name`.
@@ -55,51 +48,41 @@ impl Pinned {
     }
 
     fn slots(&self, name: &CStr) -> Vec<usize> {
-        if SLOT_KINDS.is_empty() {
-            return Vec::new();
-        }
-        let (Some(symbols), Some(strings)) = (self.table(DT_SYMTAB), self.table(DT_STRTAB)) else {
-            return Vec::new();
-        };
-        let imports_name = |it: &&Relocation| {
-            // SAFETY: the linker has followed the same indices to load the library.
-            SLOT_KINDS.contains(&(it.info as u32))
-                && name
-                    == unsafe {
-                        let symbol =
-                            &*(symbols as *const libc::Elf64_Sym).add((it.info >> 32) as usize);
-                        CStr::from_ptr((strings + symbol.st_name as usize) as *const c_char)
-                    }
-        };
-        [(DT_JMPREL, DT_PLTRELSZ), (DT_RELA, DT_RELASZ)]
+        let table = |tag| self.table(tag).unwrap_or_default();
+        let symbols = SymbolTable::new(NativeEndian, ELF64, table(abi::DT_SYMTAB));
+        let names = StringTable::new(table(abi::DT_STRTAB));
+        let name_of = |symbol| names.get_raw(symbols.get(symbol as usize)?.st_name as usize);
+        [(abi::DT_JMPREL, abi::DT_PLTRELSZ), (abi::DT_RELA, abi::DT_RELASZ)]
             .into_iter()
-            .filter_map(|(start, size)| Some((self.table(start)?, self.dynamic(size)?)))
-            // SAFETY: the dynamic section gives the place and the size of a mapped, constant table.
-            .flat_map(|(start, size)| unsafe {
-                std::slice::from_raw_parts(
-                    start as *const Relocation,
-                    size / size_of::<Relocation>(),
-                )
-            })
-            .filter(imports_name)
-            .map(|it| self.base + it.offset as usize)
+            .filter_map(|(start, size)| table(start).get(..self.dynamic(size)?))
+            .flat_map(|bytes| RelaIterator::new(NativeEndian, ELF64, bytes))
+            .filter(|it| SLOT_KINDS.contains(&it.r_type))
+            .filter(|it| name_of(it.r_sym).is_ok_and(|found| found == name.to_bytes()))
+            .map(|it| self.base + it.r_offset as usize)
             .collect()
     }
 
     /// The value of an entry in the dynamic section.
-    pub fn dynamic(&self, tag: usize) -> Option<usize> {
-        let span = &self.segments.iter().find(|it| it.kind == libc::PT_DYNAMIC)?.span;
-        // SAFETY: the segment is mapped, holds pairs of words, and is constant once loaded.
-        let entries = unsafe {
-            let start = (self.base + span.start) as *const [usize; 2];
-            std::slice::from_raw_parts(start, span.len() / size_of::<[usize; 2]>())
-        };
-        entries.iter().take_while(|it| it[0] != 0).find(|it| it[0] == tag).map(|it| it[1])
+    pub fn dynamic(&self, tag: i64) -> Option<usize> {
+        let section = self.segments.iter().find(|it| it.kind == libc::PT_DYNAMIC)?;
+        let entries = DynamicTable::new(NativeEndian, ELF64, self.bytes(section));
+        let mut entries = entries.iter().take_while(|it| it.d_tag != abi::DT_NULL);
+        entries.find(|it| it.d_tag == tag).map(|it| it.d_val() as usize)
     }
 
-    /// The address of a table. glibc has added the base to the entry already, and musl has not.
-    pub fn table(&self, tag: usize) -> Option<usize> {
-        self.dynamic(tag).map(|at| if self.contains(at) { at } else { self.base + at })
+    /// The table that an entry in the dynamic section points to, and the rest of its segment.
+    pub fn table(&self, tag: i64) -> Option<&[u8]> {
+        // glibc has added the base to the entry already, and musl has not.
+        let at = self.dynamic(tag).map(|at| if self.contains(at) { at - self.base } else { at })?;
+        let holder =
+            self.segments.iter().find(|it| it.kind == libc::PT_LOAD && it.span.contains(&at))?;
+        self.bytes(holder).get(at - holder.span.start..)
+    }
+
+    fn bytes(&self, segment: &Segment) -> &[u8] {
+        let start = (self.base + segment.span.start) as *const u8;
+        // SAFETY: the library stays mapped, and the linker's tables are constant once it is loaded.
+        unsafe { std::slice::from_raw_parts(start, segment.span.len()) }
     }
 
     /// Runs `write` with the page of `address` writable, or not at all if the system forbids that.

@@ -1,14 +1,13 @@
 //! The dynamic loader, run as a program of its own.
 
 use std::env;
-use std::ffi::{CStr, OsString};
+use std::ffi::OsString;
 use std::io::{Error, Result};
 use std::process::Command;
 
-use crate::imports::DT_STRTAB;
-use crate::library::Library;
+use elf::{abi, string_table::StringTable};
 
-const DT_RPATH: usize = 15;
+use crate::library::Library;
 
 /// Runs the file that is given as the next argument, which finds libraries where this process does.
 pub fn command() -> Result<Command> {
@@ -28,9 +27,8 @@ pub fn command() -> Result<Command> {
 /// The folders that the program names for all its libraries. A JDK from conda finds OpenCL so.
 fn program_folders() -> Option<OsString> {
     let program = Library::matching(|_| true).into_iter().next()?.pin()?;
-    let text = program.table(DT_STRTAB)? + program.dynamic(DT_RPATH)?;
-    // SAFETY: the entry is the place of a C string in that table.
-    let folders = unsafe { CStr::from_ptr(text as *const _) }.to_str().ok()?;
+    let strings = StringTable::new(program.table(abi::DT_STRTAB)?);
+    let folders = strings.get(program.dynamic(abi::DT_RPATH)?).ok()?;
     let file = env::current_exe().ok()?;
     let origin = file.parent()?.to_str()?;
     Some(folders.replace("${ORIGIN}", origin).replace("$ORIGIN", origin).into())
