@@ -87,7 +87,8 @@ public final class Parameter {
         && space == that.space
         && readOnly == that.readOnly
         && writeOnly == that.writeOnly
-        && type.equals(that.type);
+        && type.equals(that.type)
+        && doubt == that.doubt;
   }
 
   @Override
