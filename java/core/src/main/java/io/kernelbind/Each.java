@@ -21,7 +21,7 @@ import java.lang.annotation.Target;
 public @interface Each {
   /**
    * Names the method's parameters in order, and after {@code ->} gives an expression or a block of
-   * OpenCL C.
+   * OpenCL C, which becomes the body of a function. It cannot ask for its work-item.
    */
   String value();
 }

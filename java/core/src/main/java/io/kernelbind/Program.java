@@ -4,6 +4,7 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.Expressions;
+import io.kernelbind.internal.binding.FunctionText;
 import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.program.Appendix;
@@ -149,6 +150,32 @@ public final class Program {
   }
 
   /**
+   * Defines a function by a text like that of an {@link Each}, so that a kernel can be given its
+   * test or its formula at run time. It follows the source, which declares it and may call it.
+   *
+   * <pre>{@code program.function("float weight(float _, long index)", "x -> x / (index + 1)")}
+   * </pre>
+   *
+   * <p>The compiler's errors quote the text. A later function with the same declaration replaces an
+   * earlier one.
+   *
+   * @param declaration the head of the function, with {@code _} for each parameter that the text
+   *     names. The text may use the others by the names that they have here.
+   * @param text the names, an arrow, and an expression or a block of OpenCL C
+   * @throws IllegalArgumentException if the text is malformed, or does not fit the declaration
+   * @throws IllegalStateException if this is a module or SPIR-V, which are compiled already
+   */
+  public Program function(String declaration, String text) {
+    Checks.given(declaration, "declaration");
+    Checks.given(text, "text");
+    if (recipe.form() != Form.SOURCE) {
+      throw new IllegalStateException(
+          origin() + " is compiled already. Give the function to its OpenCL C source.");
+    }
+    return with(recipe.appendix().with(FunctionText.declared(declaration, text)));
+  }
+
+  /**
    * Adds one or more build options, such as {@code "-cl-fast-relaxed-math"}, {@code "-D N=8"} or
    * {@code "-I my headers"}. Double quotes group words.
    *
@@ -205,8 +232,11 @@ public final class Program {
 
   /** Compiled code has those kernels already, or else binding says that it lacks them. */
   Program withExpressionsOf(Class<?> type) {
-    Appendix appendix = Expressions.of(type, ApiUnwrapper.INSTANCE);
-    return recipe.form() != Form.SOURCE || appendix.equals(recipe.appendix())
+    return with(recipe.appendix().withExpressionsOf(Expressions.of(type, ApiUnwrapper.INSTANCE)));
+  }
+
+  private Program with(Appendix appendix) {
+    return appendix.equals(recipe.appendix())
         ? this
         : new Program(
             new Recipe(recipe.form(), recipe.root(), recipe.options(), appendix), profiled, anchor);

@@ -24,7 +24,8 @@ public @interface Reduce {
 
   /**
    * Combines an earlier value {@code a} with a later one {@code b}. It must be associative, and
-   * need not commute.
+   * need not commute. Its {@code min} and {@code max} are those of {@link Math}, and it compares
+   * unsigned values as unsigned.
    */
   String by() default "a + b";
 }

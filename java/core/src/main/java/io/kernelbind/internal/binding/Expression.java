@@ -20,9 +20,7 @@ import io.kernelbind.internal.memory.Segments;
 import io.kernelbind.internal.program.Appendix;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +34,29 @@ final class Expression {
     WHOLE
   }
 
-  /** {@code type} is that of the value, or of an element. */
-  record Term(String name, String type, Role role, Access access, int rank) {
+  /** {@code type} is that of the value, or of an element, and {@code java} the same in Java. */
+  record Term(String name, String type, Class<?> java, Role role, Access access, int rank) {
     boolean isWritten() {
       return access != Access.IN;
+    }
+
+    /** Whether the text works on a copy of the element, which is then written back. */
+    boolean isCopied() {
+      return role == Role.ELEMENT && isWritten();
+    }
+
+    /** It goes into the names of the kernels that modules hold, so it must not change. */
+    @Override
+    public String toString() {
+      return "Term[name=%s, type=%s, role=%s, access=%s, rank=%s]"
+          .formatted(name, type, role, access, rank);
     }
   }
 
   final Lambda lambda;
 
-  /** How a reduction combines its values. Null for {@link Each}. */
-  final @Nullable Lambda by;
+  /** Null for {@link Each}. */
+  final @Nullable Reduction reduction;
 
   final List<Term> terms = new ArrayList<>();
 
@@ -56,8 +66,9 @@ final class Expression {
   /** The dimensions of the array that it returns, or 0. */
   final int resultRank;
 
-  /** The records that its types name. */
-  final Set<Class<?>> records = new LinkedHashSet<>();
+  private final @Nullable Class<?> javaType;
+
+  final Structs structs = new Structs();
 
   /** What diagnostics give as its file. */
   final String file;
@@ -77,16 +88,15 @@ final class Expression {
       throw invalid("it can have only one of @Each, @Reduce and @Name");
     }
     this.lambda = Lambda.parse(each != null ? each.value() : reduce.value());
-    this.by = reduce == null ? null : Lambda.ofBody(reduce.by());
-    if (lambda.variables().size() != declared.inputs.size()) {
+    if (lambda.variables.size() != declared.inputs.size()) {
       throw invalid(
           "\"%s\" has %s, and the method has %s; name each one, in order",
-          lambda.text(),
-          Checks.count(lambda.variables().size(), "name"),
+          lambda.text,
+          Checks.count(lambda.variables.size(), "name"),
           Checks.count(declared.inputs.size(), "parameter"));
     }
     for (Input input : declared.inputs) {
-      Lambda.Variable variable = lambda.variables().get(terms.size());
+      Lambda.Variable variable = lambda.variables.get(terms.size());
       try {
         terms.add(term(input, variable, api));
       } catch (IllegalArgumentException e) {
@@ -98,8 +108,13 @@ final class Expression {
         declared.result == null
             ? 0
             : api.isDeviceArray(declared.result.raw()) ? 1 : Rows.rank(declared.result.raw());
-    this.type = declared.result == null ? null : typeOf(elementOf(declared.result, api));
-    checkResult();
+    this.javaType = declared.result == null ? null : elementOf(declared.result, api);
+    this.type = javaType == null ? null : typeOf(javaType);
+    checkResult(reduce != null);
+    this.reduction =
+        reduce == null || type == null
+            ? null
+            : new Reduction(Lambda.ofBody(reduce.by()), lambda, terms, type);
     this.file =
         method.getDeclaringClass().getName()
             + "."
@@ -108,7 +123,8 @@ final class Expression {
                 .map(Class::getSimpleName)
                 .collect(joining(", ", "(", ")"));
     var checksum = new CRC32();
-    checksum.update((lambda.text() + (by == null ? "" : by.text()) + terms + type).getBytes(UTF_8));
+    checksum.update(
+        (lambda.text + (reduce == null ? "" : reduce.by()) + terms + type).getBytes(UTF_8));
     this.kernel =
         Appendix.PREFIX
             + declared.name.replaceAll("\\W", "_")
@@ -121,8 +137,24 @@ final class Expression {
     return kernel + "_end";
   }
 
-  boolean isSum() {
-    return by != null && String.join("", by.words()).matches("a\\+b|b\\+a");
+  boolean returnsRecord() {
+    return javaType != null && javaType.isRecord();
+  }
+
+  /** What a kernel that release 0.2.0 wrote for it gets wrong, if anything. */
+  @Nullable String flawInOldModules() {
+    if (reduction != null && reduction.needsCare) {
+      return "compares NaN, -0.0 and unsigned values wrongly";
+    }
+    boolean writesBoolean =
+        (javaType != null && javaType.isRecord() && Structs.holdsBoolean(javaType))
+            || terms.stream()
+                .filter(
+                    term -> term.isWritten() && (term.role == Role.WHOLE || term.java.isRecord()))
+                .anyMatch(term -> Structs.holdsBoolean(term.java));
+    return writesBoolean
+        ? "takes a boolean for a number"
+        : lambda.returnsAList() ? "misreads a comma in a return" : null;
   }
 
   private Term term(Input input, Lambda.Variable variable, Unwrapper api) {
@@ -144,6 +176,7 @@ final class Expression {
     return new Term(
         variable.name(),
         variable.type() != null ? variable.type() : typeOf(element),
+        element,
         role,
         access,
         Rows.rank(raw));
@@ -159,45 +192,49 @@ final class Expression {
   }
 
   private String typeOf(Class<?> java) {
-    if (java.isRecord()) {
-      records.add(java);
-    }
-    return nameOf(java);
+    return java.isRecord() ? structs.add(java) : nameOf(java);
   }
 
+  /** The name in OpenCL C of a primitive. */
   static String nameOf(Class<?> java) {
     Element primitive = Element.of(java);
-    if (primitive == null && !java.isRecord()) {
+    if (primitive == null) {
       KotlinHabits.refuseDataClass(java);
       throw invalid(
           "%s has no type in OpenCL C; use a primitive, a record, or an array of those",
           java.getSimpleName());
     }
-    return primitive == null
-        ? java.getSimpleName()
-        : switch (primitive) {
-          case BOOLEAN -> "bool";
-          case BYTE -> "char";
-          case CHAR -> "ushort";
-          default -> primitive.primitive.getName();
-        };
+    return switch (primitive) {
+      case BOOLEAN -> "bool";
+      case BYTE -> "char";
+      case CHAR -> "ushort";
+      default -> primitive.primitive.getName();
+    };
   }
 
-  private void checkResult() {
+  private void checkResult(boolean reduces) {
     if (terms.stream().noneMatch(term -> term.role == Role.ELEMENT)) {
       throw invalid("it has no array to run over; give it one that is not @Whole");
     }
-    if (by != null && (type == null || resultRank > 0)) {
+    if (reduces && (type == null || resultRank > 0)) {
       throw invalid("a reduction returns one value; return a primitive or a record");
     }
-    if (by == null && type != null && resultRank == 0) {
+    if (!reduces && type != null && resultRank == 0) {
       throw invalid("it has a value for each element; return an array, or use @Reduce");
     }
     if (type == null && terms.stream().noneMatch(Term::isWritten)) {
       throw invalid("it has no effect; return an array, or mark one @InOut or @Out");
     }
-    if (type != null && lambda.isBlock() && !lambda.words().contains("return")) {
-      throw invalid("its block gives no value; end it with a return");
+    if (type != null) {
+      lambda.checkReturns();
+    }
+    if (lambda.returnsAList() && terms.stream().anyMatch(Term::isCopied)) {
+      throw invalid("it writes an array, and returns a list with a comma; put that in parentheses");
+    }
+    for (Term term : terms) {
+      if (term.name.equals(type) || terms.stream().anyMatch(it -> it.type.equals(term.name))) {
+        throw invalid("'%s' is the name of a type; give the parameter another", term.name);
+      }
     }
     if (resultRank > 1
         && terms.stream().noneMatch(term -> term.role == Role.ELEMENT && term.rank == resultRank)) {

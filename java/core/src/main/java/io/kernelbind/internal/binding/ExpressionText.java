@@ -5,99 +5,125 @@ import static java.util.stream.Collectors.joining;
 import io.kernelbind.internal.binding.Expression.Role;
 import io.kernelbind.internal.binding.Expression.Term;
 import io.kernelbind.internal.jni.Protocol.Access;
+import io.kernelbind.internal.program.Appendix;
+import io.kernelbind.internal.program.Extremes;
 import io.kernelbind.internal.source.LineMap;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /**
- * Writes the kernels for one expression. A work-group takes one tile of the elements. It has {@code
- * KERNELBIND_GROUP} items, which on a CPU is one.
+ * Writes the kernels for one expression, which call the functions that its texts become. A
+ * work-group takes one tile of the elements. It has up to {@code KERNELBIND_GROUP} items, which on
+ * a CPU is one.
  *
- * <p>A kernel takes the method's arguments, the result if there is one, the number of elements, and
- * for each array that is split the bytes that come before its buffer. Modules hold such kernels, so
- * neither that nor the size of a tile may change unless their names do.
+ * <p>A kernel takes the method's arguments, the result if there is one, the number of elements, for
+ * each array that is split the bytes that come before its buffer, and the number of tiles that come
+ * before the launch's offset 0. Modules hold such kernels, so neither that nor the size of a tile
+ * may change unless their names do.
  *
  * <p>In the templates, {@code $} begins a name that no user's can clash with, and {@code @NAME} is
- * filled in. All that is generated counts as the first line of the user's text, which is therefore
- * what the compiler's messages quote.
+ * filled in. No user's text goes into them but the names of parameters and types.
  */
 final class ExpressionText {
   static final int EACH_TILE = 1024;
   static final int REDUCE_TILE = 8192;
 
-  private static final Pattern COMMUTES =
-      Pattern.compile("a[+*&|^]b|b[+*&|^]a|a(&&|\\|\\|)b|f?(min|max)\\((a,b|b,a)\\)");
-
   private static final String HEAD =
       """
-      __kernel __attribute__((reqd_work_group_size(KERNELBIND_GROUP, 1, 1)))
-      void @KERNEL(@PARAMETERS@RESULT_PARAMETER, long $n@SHIFTS) {
+      static inline @VALUE_TYPE @KERNEL_at(@PARAMETERS, const long $i) {
+        enum { $each = 1, $k = 0 };
+        @DECLARE @LOAD @TAKE @EVALUATE; @STORE @GIVE
+      }
+      __kernel __attribute__((reqd_work_group_size(@GROUP, 1, 1)))
+      void @KERNEL(@PARAMETERS@RESULT_PARAMETER, long $n@SHIFTS, long $tiles_before) {
         @UNSHIFT
-        const long $tile = get_global_id(0) / KERNELBIND_GROUP, $first = $tile * @TILE;
+        const long $tile = $tiles_before + (long) (get_global_id(0) / @GROUP), $first = $tile * @TILE;
         const int $item = get_local_id(0), $count = $n - $first < @TILE ? $n - $first : @TILE;
       """;
 
   /** A GPU reaches its bandwidth only if an item issues several loads before it stores. */
   private static final String EACH =
       """
-        if (KERNELBIND_GROUP > 1 && $count == @TILE) {
-          enum { $each = KERNELBIND_GROUP > 1 ? @TILE / KERNELBIND_GROUP : 1 };
-          @DECLARE
-          _Pragma("unroll") for (int $k = 0; $k < $each; $k++) {
-            const long $i = $first + $item + $k * KERNELBIND_GROUP;
-            @LOAD
-          }
-          _Pragma("unroll") for (int $k = 0; $k < $each; $k++) {
-            const long $i = $first + $item + $k * KERNELBIND_GROUP;
-            @KEEP @EVALUATE;
-            @STORE
+        if (@GROUP > 1 && $count == @TILE) {
+          enum { $each = 4 };
+          for (int $done = 0; $done < @TILE; $done += $each * @GROUP) {
+            @DECLARE
+            _Pragma("unroll") for (int $k = 0; $k < $each; $k++) {
+              const long $i = $first + $done + $item + $k * @GROUP;
+              @LOAD
+            }
+            _Pragma("unroll") for (int $k = 0; $k < $each; $k++) {
+              const long $i = $first + $done + $item + $k * @GROUP;
+              @KEEP @EVALUATE;
+              @STORE
+            }
           }
         } else {
-          for (long $i = $first + $item; $i < $first + $count; $i += KERNELBIND_GROUP) @KEEP @AT($i);
+          for (long $i = $first + $item; $i < $first + $count; $i += @GROUP) @KEEP @AT($i);
         }
       }
       """;
 
-  /** Where the order is free, neighbouring items or vector lanes take neighbouring elements. */
+  /** Each item of a group has a value in local memory, so large records make the group smaller. */
+  private static final String GROUP_THAT_FITS =
+      """
+      enum {
+        @KERNEL_room = KERNELBIND_LOCAL / sizeof(@T) | 1,
+        @KERNEL_ones = @KERNEL_room | @KERNEL_room >> 1 | @KERNEL_room >> 2 | @KERNEL_room >> 3,
+        @GROUP = @KERNEL_room >= KERNELBIND_GROUP ? KERNELBIND_GROUP : (@KERNEL_ones | @KERNEL_ones >> 4) / 2 + 1
+      };
+      """;
+
+  /** Inside the kernel, {@code barrier} may be the name of a parameter. */
+  private static final String WAIT =
+      "static inline void @KERNEL_wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }";
+
   private static final String REDUCE =
       """
-        __local @T $shared[KERNELBIND_GROUP];
+        __local @T $shared[@GROUP];
         @T $sum;
-        int $active = KERNELBIND_GROUP;
-        if (@COMMUTES && $count == @TILE) {
-          enum { $lanes = KERNELBIND_GROUP > 1 ? 4 : 16, $stride = KERNELBIND_GROUP * $lanes,
-                 $rows = KERNELBIND_GROUP > 1 ? 8 : 16 };
-          @T $total[$lanes], $part[$lanes];
-          for (int $block = 0; $block < @TILE / ($rows * $stride); $block++) {
-            const long $from = $first + $block * $rows * $stride + $item;
-            _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++) $part[$l] = @AT($from + $l * KERNELBIND_GROUP);
-            for (int $row = 1; $row < $rows; $row++)
-              _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++)
-                $part[$l] = @BY($part[$l], @AT($from + $row * $stride + $l * KERNELBIND_GROUP));
-            _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++) $total[$l] = $block ? @BY($total[$l], $part[$l]) : $part[$l];
-          }
-          _Pragma("unroll") for (int $half = $lanes / 2; $half > 0; $half /= 2)
-            _Pragma("unroll") for (int $l = 0; $l < $half; $l++) $total[$l] = @BY($total[$l], $total[$l + $half]);
-          $sum = $total[0];
-        } else {
+        int $active = @GROUP;
+        @IN_ANY_ORDER {
+          enum { $deepest = 10 };
           @IN_ORDER
         }
         @COMBINE
         if ($item == 0) @RESULT[$tile] = $shared[0];
       }
-      __kernel __attribute__((reqd_work_group_size(KERNELBIND_GROUP, 1, 1)))
-      void @KERNEL_end(__global const @T *$partials, long $count, __global @T *$result) {
-        __local @T $shared[KERNELBIND_GROUP];
+      __kernel __attribute__((reqd_work_group_size(@GROUP, 1, 1)))
+      void @KERNEL_end(__global const @T *$partials, long $count, __global @RETURNED *result) {
+        __local @T $shared[@GROUP];
         const long $first = 0;
         const int $item = get_local_id(0);
         @T $sum;
         int $active;
+        enum { $deepest = 32 };
         @PARTIALS_IN_ORDER
         @COMBINE
-        if ($item == 0) *$result = $shared[0];
+        if ($item == 0) *result = $shared[0];
       }
+      """;
+
+  /** Where the order is free, neighbouring items or vector lanes take neighbouring elements. */
+  private static final String IN_ANY_ORDER =
+      """
+      if ($count == @TILE) {
+        enum { $lanes = @GROUP > 1 ? 4 : 16, $stride = @GROUP * $lanes, $rows = @GROUP > 1 ? 8 : 16 };
+        @T $total[$lanes], $part[$lanes];
+        for (int $block = 0; $block < @TILE / ($rows * $stride); $block++) {
+          const long $from = $first + $block * $rows * $stride + $item;
+          _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++) $part[$l] = @AT($from + $l * @GROUP);
+          for (int $row = 1; $row < $rows; $row++)
+            _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++)
+              $part[$l] = @BY($part[$l], @AT($from + $row * $stride + $l * @GROUP));
+          _Pragma("unroll") for (int $l = 0; $l < $lanes; $l++) $total[$l] = $block ? @BY($total[$l], $part[$l]) : $part[$l];
+        }
+        _Pragma("unroll") for (int $half = $lanes / 2; $half > 0; $half /= 2)
+          _Pragma("unroll") for (int $l = 0; $l < $half; $l++) $total[$l] = @BY($total[$l], $total[$l + $half]);
+        $sum = $total[0];
+      } else
       """;
 
   /**
@@ -106,10 +132,10 @@ final class ExpressionText {
    */
   private static final String IN_ORDER =
       """
-      const long $each = ($count + KERNELBIND_GROUP - 1) / KERNELBIND_GROUP;
+      const long $each = ($count + @GROUP - 1) / @GROUP;
       const long $to = $first + ($each * ($item + 1) < $count ? $each * ($item + 1) : $count);
       $active = ((int) $count + (int) $each - 1) / (int) $each;
-      @T $stack[32];
+      @T $stack[$deepest];
       int $depth = 0;
       for (long $i = $first + $each * $item, $run = 0; $i < $to; $i += 16, $run++) {
         $sum = @GET($i);
@@ -124,15 +150,43 @@ final class ExpressionText {
   private static final String COMBINE =
       """
       if ($item < $active) $shared[$item] = $sum;
-      for (int $step = 1; $step < KERNELBIND_GROUP; $step *= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
+      for (int $step = 1; $step < @GROUP; $step *= 2) {
+        @KERNEL_wait();
         const int $left = 2 * $step * $item;
         if ($left + $step < $active) $shared[$left] = @BY($shared[$left], $shared[$left + $step]);
       }
       """;
 
+  /** Unsigned numbers are in the order of the signed ones that differ from them in the top bit. */
+  private static final String IN_ITS_OWN_SIGN =
+      """
+      static inline @T @KERNEL_by(const @T a, const @T b) {
+        return @KERNEL_given(a ^ @KERNEL_flip(), b ^ @KERNEL_flip()) ^ @KERNEL_flip();
+      }
+      """;
+
+  /** A return in a block must still come to the end, where the elements are written back. */
+  private static final String RETURN =
+      """
+
+      #pragma clang diagnostic ignored "-Wdangling-else"
+      #define return %s
+      """;
+
+  private static final String KEEP_AND_END =
+      "for (int $done = 0; ; $done = 1) if ($done) goto $end; else $value =";
+
+  private static final String NEEDS_HALF =
+      """
+      #ifdef cl_khr_fp16
+      #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+      #else
+      """;
+
   private final Expression expression;
   private final List<Term> terms;
+
+  /** The type of the text's value. */
   private final String type;
 
   /** Messages name the result by this. */
@@ -141,194 +195,219 @@ final class ExpressionText {
   ExpressionText(Expression expression) {
     this.expression = expression;
     this.terms = expression.terms;
-    this.type = expression.type == null ? "void" : expression.type;
+    this.type =
+        expression.reduction != null
+            ? expression.reduction.type
+            : expression.type == null ? "void" : expression.type;
     this.result = hasTerm("result") ? "$result" : "result";
   }
 
-  /** A {@code bool} has no fixed size, so memory holds it as a {@code char}. */
+  /** A kernel may have no {@code bool} as a parameter, so it has a {@code char}. */
   static String stored(String type) {
     return type.equals("bool") ? "char" : type;
   }
 
-  /** Makes the next line count as the first of the expression. */
-  static String atStart(Expression expression) {
-    return LineMap.quoted(expression.file, expression.lambda.text())
-        + LineMap.directive(expression.file, 1);
-  }
-
-  @Override
-  public String toString() {
-    String text = element();
-    if (expression.by != null) {
-      // Sums and products wrap as Java's do, which C promises only for unsigned types.
-      boolean wraps = String.join("", expression.by.words()).matches("a[+*]b|b[+*]a");
-      String operand = wraps && type.matches("int|long") ? "u" + type : type;
-      text +=
-          function(
-              expression.file + " by",
-              expression.by,
-              "@KERNEL_by(const " + operand + " a, const " + operand + " b)",
-              "",
-              "");
+  /** The user's texts as functions, and after the last of them the kernels. */
+  List<Appendix.Function> functions() {
+    Reduction reduction = expression.reduction;
+    if (reduction == null) {
+      return List.of(value().followedBy(fill(HEAD + EACH)));
     }
-    String at =
-        "static inline %s @KERNEL_at(@PARAMETERS, const long $i) { enum { $each = 1, $k = 0 }; @DECLARE @LOAD %s@EVALUATE; @STORE return%s; }"
-            .formatted(
-                type,
-                expression.type == null ? "" : "const " + type + " $value = ",
-                expression.type == null ? "" : " $value");
-    return text + generated(expression.file, at + HEAD + (expression.by == null ? EACH : REDUCE));
-  }
-
-  /** The user's body as a function, which has its own copies of the elements that it writes. */
-  private String element() {
-    String parameters =
-        each(
-            term -> true,
-            term ->
-                term.role() == Role.WHOLE
-                    ? pointer(term)
-                    : isCopied(term)
-                        ? stored(term.type()) + " *$" + term.name() + "_at"
-                        : (term.role() == Role.VALUE ? "" : "const ")
-                            + term.type()
-                            + " "
-                            + term.name(),
-            ", ");
+    FunctionText by = function(reduction.by, expression.file + " by");
+    for (int at : reduction.extremes()) {
+      if (!type.matches("u?(char|short|int|long)")) {
+        by.respell(at, Extremes.spelling(reduction.by.words.get(at)));
+      }
+    }
+    String name = reduction.mayBeUnsigned ? "@KERNEL_given" : "@KERNEL_by";
     String head =
-        "@KERNEL_value("
-            + parameters
-            + ", const long "
-            + (hasTerm("index") ? "$index" : "index")
+        "static inline %s %s(const %s a, const %3$s b)".formatted(type, name, reduction.operand());
+    String kernels =
+        (reduction.mayBeUnsigned ? flip() + fill(IN_ITS_OWN_SIGN) : "")
+            + fill(
+                (expression.returnsRecord() ? GROUP_THAT_FITS : "")
+                    + WAIT
+                    + HEAD
+                    + REDUCE.replace("@IN_ANY_ORDER", reduction.commutes() ? IN_ANY_ORDER : ""));
+    return List.of(value(), by.define(fill(head), "", "return", "").followedBy(kernels));
+  }
+
+  private FunctionText function(Lambda lambda, String file) {
+    var function = new FunctionText(lambda, file);
+    lambda
+        .words
+        .positions(expression.structs::respells)
+        .filter(lambda.words::isMember)
+        .forEach(at -> function.respell(at, Structs.spelling(lambda.words.get(at))));
+    return function;
+  }
+
+  /** A written element is a parameter like the others, and a pointer says where it goes. */
+  private Appendix.Function value() {
+    FunctionText function = function(expression.lambda, expression.file);
+    String head =
+        halves(function)
+            + fill("static inline " + type + " @KERNEL_value(")
+            + declarations(function, "const ", ",")
+            + fill(each(Term::isCopied, term -> ", " + own(term) + " *$" + term.name() + "_at", ""))
             + ")";
-    String before =
-        each(
-            ExpressionText::isCopied,
-            term -> "%s %s = *$%2$s_at;".formatted(term.type(), term.name()),
-            "");
-    String after =
-        each(ExpressionText::isCopied, term -> "*$%s_at = %1$s;".formatted(term.name()), "");
-    return function(expression.file, expression.lambda, head, before, after);
-  }
-
-  private String function(String file, Lambda lambda, String head, String before, String after) {
+    String writes = each(Term::isCopied, term -> "*$%s_at = %1$s;".formatted(term.name()), "");
     boolean hasValue = expression.type != null;
-    // A return in a block must still come to the end, where the elements are written back.
-    String jump =
-        hasValue
-            ? "for (int $done = 0; ; $done = 1) if ($done) goto $end; else $value ="
-            : "goto $end";
-    String blanks = lambda.text().substring(0, lambda.bodyStart()).replaceAll("[^\t\n]", " ");
-    return LineMap.quoted(file, lambda.text())
-        + (lambda.isBlock() ? generated(file, "#define return " + jump) : "")
-        + generated(
-            file,
-            "static inline %s %s { %s %s %s"
-                .formatted(
-                    type,
-                    head,
-                    before,
-                    hasValue ? type + " $value = {0};" : "",
-                    lambda.isBlock() ? "" : hasValue ? "$value = (" : "("))
-        + LineMap.directive(file, 1)
-        + blanks
-        + lambda.body()
-        + "\n\n"
-        + "#undef return\n"
-        + generated(
-            file,
-            (lambda.isBlock() ? "$end: ; " : "); ")
-                + after
-                + (hasValue ? " return $value; }" : " }"));
+    if (writes.isEmpty()) {
+      return function.define(head, "", hasValue ? "return" : "", "");
+    }
+    String before = hasValue ? type + " $value;" : "";
+    String after = writes + (hasValue ? " return $value;" : "");
+    return expression.lambda.isBlock()
+        ? function.define(
+            head,
+            fill(before) + RETURN.formatted(fill(hasValue ? KEEP_AND_END : "goto $end")),
+            "",
+            "#undef return\n" + fill("goto $end; $end: " + after))
+        : function.define(head, fill(before), hasValue ? fill("$value =") : "", fill(after));
   }
 
-  private String generated(String file, String template) {
+  private String declarations(FunctionText function, String readOnly, String separator) {
+    var all = new StringJoiner(separator);
+    for (int index = 0; index < terms.size(); index++) {
+      Term term = terms.get(index);
+      Lambda.Variable variable = expression.lambda.variables.get(index);
+      all.add(
+          (term.role() == Role.WHOLE ? "__global " : "")
+              + (term.role() == Role.VALUE || term.isWritten() ? "" : readOnly)
+              + function.type(variable, term.type())
+              + (term.role() == Role.WHOLE ? "*" : "")
+              + function.name(variable));
+    }
+    return all.add(readOnly + "long " + function.unlessHidden("index")).toString();
+  }
+
+  /** Without this, the compiler would speak of how a function may be declared. */
+  private String halves(FunctionText function) {
+    for (int index = 0; index < terms.size(); index++) {
+      Term term = terms.get(index);
+      if (term.role() != Role.WHOLE && term.type().matches("half\\d*")) {
+        String fault =
+            "this device cannot compute with half, since it lacks cl_khr_fp16; write (ushort %s),"
+                + " and read it with vload_half(0, (const half *) &%1$s)";
+        return NEEDS_HALF
+            + function.at(expression.lambda.variables.get(index).typeOffset())
+            + LineMap.error(fault.formatted(term.name()))
+            + "\n#endif"
+            + FunctionText.generated();
+      }
+    }
+    return "";
+  }
+
+  /** A function that gives the top bit if the text's value is unsigned. It evaluates nothing. */
+  private String flip() {
+    FunctionText function = function(expression.lambda, Appendix.GENERATED);
+    String value = function.expression();
+    return fill("static inline @T @KERNEL_flip(void) {")
+        + (declarations(function, "", ";") + ";")
+        + "return sizeof %s != sizeof(%s) ? 0 : (0 ? %1$s : 0) - 1 > 0".formatted(value, type)
+        + (type.equals("int") ? " ? INT_MIN : 0; }\n" : " ? LONG_MIN : 0; }\n");
+  }
+
+  private String fill(String template) {
     boolean hasResult = expression.type != null;
-    String byText = expression.by == null ? "" : String.join("", expression.by.words());
     String unshift =
-        each(ExpressionText::isSplit, term -> unshift(term.name(), stored(term.type())), "")
+        each(ExpressionText::isSplit, term -> unshift(term.name(), own(term)), "")
             + (hasResult ? unshift(result, stored(type)) : "");
-    String text =
-        template
-            .replace(
-                "@PARTIALS_IN_ORDER", IN_ORDER.replaceAll("@GET\\(([^)]*)\\)", "\\$partials[$1]"))
-            .replace("@IN_ORDER", IN_ORDER.replace("@GET", "@AT"))
-            .replace("@COMBINE", COMBINE)
-            .replace("@COMMUTES", COMMUTES.matcher(byText).matches() ? "1" : "0")
-            .replace("@AT(", "@KERNEL_at(" + each(term -> true, Term::name, ", ") + ", ")
-            .replace("@BY", "@KERNEL_by")
-            .replace(
-                "@EVALUATE",
-                "@KERNEL_value("
-                    + each(
-                        term -> true,
-                        term ->
-                            isSplit(term)
-                                ? (isCopied(term) ? "&$" : "$") + term.name() + "_own[$k]"
-                                : term.name(),
-                        ", ")
-                    + ", $i)")
-            .replace(
-                "@DECLARE",
-                each(
-                    ExpressionText::isSplit,
-                    term -> stored(term.type()) + " $" + term.name() + "_own[$each];",
-                    ""))
-            .replace("@LOAD", each(ExpressionText::isSplit, ExpressionText::load, ""))
-            .replace(
-                "@STORE",
-                each(
-                    ExpressionText::isCopied,
-                    term -> "%s[$i] = $%1$s_own[$k];".formatted(term.name()),
-                    ""))
-            .replace("@KEEP", hasResult ? "@RESULT[$i] =" : "")
-            .replace(
-                "@PARAMETERS",
-                each(
-                    term -> true,
-                    term ->
-                        term.role() == Role.VALUE
-                            ? stored(term.type()) + " " + term.name()
-                            : pointer(term),
-                    ", "))
-            .replace("@RESULT_PARAMETER", hasResult ? ", __global @T *@RESULT" : "")
-            .replace(
-                "@SHIFTS",
-                each(ExpressionText::isSplit, term -> ", long $" + term.name() + "_shift", "")
-                    + (hasResult ? ", long $" + result + "_shift" : ""))
-            .replace("@UNSHIFT", unshift)
-            .replace("@RESULT", result)
-            .replace("@TILE", String.valueOf(expression.by == null ? EACH_TILE : REDUCE_TILE))
-            .replace("@T", stored(type))
-            .replace("@KERNEL", expression.kernel)
-            .replace("$", "kernelbind_");
-    return LineMap.directive(file, 1) + text.replaceAll("\\s+", " ") + "\n";
+    return template
+        .replace("@PARTIALS_IN_ORDER", IN_ORDER.replaceAll("@GET\\(([^)]*)\\)", "\\$partials[$1]"))
+        .replace("@IN_ORDER", IN_ORDER.replace("@GET", "@AT"))
+        .replace("@COMBINE", COMBINE)
+        .replace("@AT(", "@KERNEL_at(" + each(term -> true, Term::name, ", ") + ", ")
+        .replace("@BY", "@KERNEL_by")
+        .replace(
+            "@EVALUATE",
+            "@KERNEL_value("
+                + each(term -> true, ExpressionText::argument, ", ")
+                + ", $i"
+                + each(Term::isCopied, term -> ", &" + argument(term), "")
+                + ")")
+        .replace(
+            "@DECLARE",
+            each(
+                ExpressionText::isSplit,
+                term -> own(term) + " $" + term.name() + "_own[$each];",
+                ""))
+        .replace("@LOAD", each(ExpressionText::isSplit, ExpressionText::load, ""))
+        .replace(
+            "@STORE",
+            each(Term::isCopied, term -> term.name() + "[$i] = " + argument(term) + ";", ""))
+        .replace("@KEEP", hasResult ? "@RESULT[$i] =" : "")
+        .replace("@TAKE", hasResult ? "const @VALUE_TYPE $value =" : "")
+        .replace("@GIVE", hasResult ? "return $value;" : "")
+        .replace("@PARAMETERS", each(term -> true, ExpressionText::parameter, ", "))
+        .replace("@RESULT_PARAMETER", hasResult ? ", __global @T *@RESULT" : "")
+        .replace(
+            "@SHIFTS",
+            each(ExpressionText::isSplit, term -> ", long $" + term.name() + "_shift", "")
+                + (hasResult ? ", long $" + result + "_shift" : ""))
+        .replace("@UNSHIFT", unshift)
+        .replace("@RESULT", result)
+        .replace("@RETURNED", stored(String.valueOf(expression.type)))
+        .replace("@TILE", String.valueOf(expression.reduction == null ? EACH_TILE : REDUCE_TILE))
+        .replace(
+            "@GROUP",
+            expression.reduction != null && expression.returnsRecord()
+                ? "@KERNEL_group"
+                : "KERNELBIND_GROUP")
+        .replace("@VALUE_TYPE", type)
+        .replace("@T", stored(type))
+        .replace("@KERNEL", expression.kernel)
+        .replace("$", Appendix.PREFIX)
+        .replaceAll("\\s+", " ");
   }
 
+  private static String parameter(Term term) {
+    if (term.role() == Role.VALUE) {
+      return (hasTwin(term) ? Structs.argumentType(term.java()) : own(term)) + " " + term.name();
+    }
+    return "__global " + (term.isWritten() ? "" : "const ") + own(term) + " *" + term.name();
+  }
+
+  /** What the text's function is given for a term. */
+  private static String argument(Term term) {
+    return switch (term.role()) {
+      case ELEMENT -> "$" + term.name() + "_own[$k]";
+      case WHOLE -> (term.type().equals("bool") ? "(__global bool *) " : "") + term.name();
+      case VALUE ->
+          hasTwin(term)
+              ? "(union { %s $given; %s $used; }) {%s}.$used"
+                  .formatted(Structs.argumentType(term.java()), term.type(), term.name())
+              : term.name();
+    };
+  }
+
+  private static boolean hasTwin(Term term) {
+    return term.java().isRecord()
+        && Structs.holdsBoolean(term.java())
+        && term.type().equals(term.java().getSimpleName());
+  }
+
+  /** An output starts as zeros, which no one initialiser gives to scalars, vectors and structs. */
   private static String load(Term term) {
     String from =
-        term.access() == Access.OUT ? "(" + stored(term.type()) + ") {0}" : term.name() + "[$i]";
-    return "$" + term.name() + "_own[$k] = " + from + ";";
+        term.access() == Access.OUT
+            ? "(union { char $bytes[sizeof(%s)]; %1$s $zero; }) {{0}}.$zero".formatted(own(term))
+            : term.name() + "[$i]";
+    return argument(term) + " = " + from + ";";
   }
 
   private static String unshift(String name, String type) {
     return "%s = (__global %s *) ((__global char *) %1$s - $%1$s_shift);".formatted(name, type);
   }
 
-  private static String pointer(Term term) {
-    return "__global "
-        + (term.isWritten() ? "" : "const ")
-        + stored(term.type())
-        + " *"
-        + term.name();
+  private static String own(Term term) {
+    return stored(term.type());
   }
 
   private static boolean isSplit(Term term) {
     return term.role() == Role.ELEMENT;
-  }
-
-  private static boolean isCopied(Term term) {
-    return isSplit(term) && term.isWritten();
   }
 
   private boolean hasTerm(String name) {

@@ -133,8 +133,12 @@ final class MethodParser {
     List<Parameter> parameters = signatures.get(kernel).parameters();
     var callee = new Callee(method.where, kernel, new Signature(method.name, parameters));
     List<ParameterHandler> handlers = handlers(method.inputs, parameters);
-    ResultHandler result = result(parameters, method.inputs.size(), Access.OVERWRITE);
-    var tiling = new Tiling(expression, callee, result, names.indexOf(expression.epilogue()), api);
+    int epilogue = names.indexOf(expression.epilogue());
+    ResultHandler result =
+        epilogue < 0
+            ? result(parameters, method.inputs.size(), Access.OVERWRITE)
+            : result(signatures.get(epilogue).parameters(), 2, Access.OVERWRITE);
+    var tiling = new Tiling(expression, callee, result, epilogue, api);
     return new KernelCaller(callee, handlers, 0, tiling, api);
   }
 

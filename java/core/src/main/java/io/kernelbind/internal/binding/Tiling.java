@@ -2,15 +2,19 @@ package io.kernelbind.internal.binding;
 
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.Parameter;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.Expression.Role;
 import io.kernelbind.internal.binding.Expression.Term;
 import io.kernelbind.internal.call.Callee;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.program.Appendix;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Completes a call of an expression as {@link ExpressionText} lays down. Immutable. */
@@ -24,6 +28,13 @@ final class Tiling implements Consumer<Launch> {
   /** The index of the kernel that ends a reduction, or -1. */
   private final int epilogue;
 
+  /** For each term, the names that may not stand for the same memory. */
+  private final List<Set<String>> rivals;
+
+  /** Kernels that release 0.2.0 wrote into modules lack the last parameter. */
+  private final boolean isOld;
+
+  private final @Nullable String flaw;
   private final Unwrapper api;
 
   Tiling(
@@ -34,15 +45,35 @@ final class Tiling implements Consumer<Launch> {
       Unwrapper api) {
     this.terms = List.copyOf(expression.terms);
     this.resultRank = expression.resultRank;
-    this.mayBeEmpty = expression.by == null || expression.isSum();
+    this.mayBeEmpty = expression.reduction == null || expression.reduction.isSum();
     this.callee = callee;
     this.result = result;
     this.epilogue = epilogue;
+    this.rivals = terms.stream().map(term -> rivalsOf(term, expression)).toList();
+    List<Parameter> parameters = callee.signature().parameters();
+    this.isOld = !parameters.get(parameters.size() - 1).name().equals(Appendix.TILES_BEFORE);
+    this.flaw = isOld ? expression.flawInOldModules() : null;
     this.api = api;
+  }
+
+  /** Each name has its own copy of the element, so another would miss a write, or undo it. */
+  private static Set<String> rivalsOf(Term term, Expression expression) {
+    Set<String> later = expression.lambda.namesAfterWriting(term.name());
+    return expression.terms.stream()
+        .filter(other -> term.isCopied() && !other.equals(term))
+        .filter(other -> other.isCopied() || later.contains(other.name()))
+        .map(Term::name)
+        .collect(Collectors.toSet());
   }
 
   @Override
   public void accept(Launch launch) {
+    if (flaw != null) {
+      throw invalid(
+          "%s: its kernel is from a module of release 0.2.0 that has no source, and %s; write the"
+              + " module again",
+          callee.where(), flaw);
+    }
     long length = length(launch);
     if (length == 0 && !mayBeEmpty) {
       throw invalid(
@@ -67,6 +98,9 @@ final class Tiling implements Consumer<Launch> {
         launch.add(new Argument.Shift(((Argument.Memory) launch.argument(index)).operand()));
         launch.splitting().markTiled(index, tiles, tile);
       }
+    }
+    if (!isOld) {
+      launch.add(new Argument.Scalar(0, Long.BYTES));
     }
   }
 
@@ -107,6 +141,14 @@ final class Tiling implements Consumer<Launch> {
             "it is also '"
                 + term.name()
                 + "', and is written, so elements would race; pass a copy");
+      }
+      if (rivals.get(index).contains(term.name())
+          && launch.argument(other) instanceof Argument.Memory
+          && launch.argument(other).equals(launch.argument(index))) {
+        throw refusal(
+            index,
+            "it is also '%s', which the text writes too, or uses after writing this; pass a copy"
+                .formatted(term.name()));
       }
       if (other < index
           && term.role() == Role.ELEMENT

@@ -76,7 +76,8 @@ public final class Compiler {
     SourceReader files = readerOf(recipe);
     byte[] code =
         recipe.form() == Form.SOURCE
-            ? LineMap.strip(join(() -> device, recipe, files)).getBytes(UTF_8)
+            ? LineMap.strip(recipe.appendix().after(include(() -> device, recipe, files)))
+                .getBytes(UTF_8)
             : files.require(recipe.root());
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
@@ -101,7 +102,9 @@ public final class Compiler {
     Built built =
         switch (recipe.form()) {
           case SOURCE -> source(device, origin, join(() -> device, recipe, files), options, timed);
-          case BINARY -> Precompiler.load(device, origin, files.require(recipe.root()), timed);
+          case BINARY ->
+              Precompiler.load(
+                  device, origin, files.require(recipe.root()), recipe.appendix(), timed);
           case SPIRV -> spirv(device, origin, files.require(recipe.root()), options, timed);
         };
     if (files.isCacheable()) {
@@ -111,27 +114,47 @@ public final class Compiler {
     return built;
   }
 
-  /** The whole text of a program. It takes a device only if a macro names a header. */
+  /** The whole text of a program. It takes a device only if it must know what a macro gives. */
   static String join(Supplier<DeviceContext> device, Recipe recipe, SourceReader files) {
+    String source = include(device, recipe, files);
+    return complete(device, source, recipe.options().driverLine(), recipe.appendix());
+  }
+
+  static String complete(
+      Supplier<DeviceContext> device, String source, String options, Appendix appendix) {
+    WorkItems.check(device, options, source, appendix.all());
+    return appendix.after(source);
+  }
+
+  private static String include(Supplier<DeviceContext> device, Recipe recipe, SourceReader files) {
     String options = recipe.options().driverLine();
-    String joined =
-        Includes.join(
-            recipe.root(),
-            recipe.options(),
-            files,
-            (text, tokens) -> {
-              try {
-                return new Preprocessor(device.get(), options).expandAfter(text, tokens);
-              } catch (BuildException e) {
-                return ""; // The build meets the same fault, and reports it at the user's own line.
-              }
-            });
-    return recipe.appendix().after(joined);
+    return Includes.join(
+        recipe.root(),
+        recipe.options(),
+        files,
+        (text, tokens) -> {
+          try {
+            return new Preprocessor(device.get(), options).expandAfter(text, tokens);
+          } catch (BuildException e) {
+            return ""; // The build meets the same fault, and reports it at the user's own line.
+          }
+        });
   }
 
   static Built source(
       DeviceContext device, String origin, String joined, String options, boolean timed) {
-    String text = KernelShape.of(device).define(device, joined);
+    return source(device, origin, joined, options, timed, KernelShape.of(device).group(device));
+  }
+
+  /** Builds again with a smaller group if a generated kernel cannot have this one. */
+  private static Built source(
+      DeviceContext device,
+      String origin,
+      String joined,
+      String options,
+      boolean timed,
+      long group) {
+    String text = KernelShape.define(device, group, joined);
     Doubles.checkSource(device, origin, text);
     int alignment = PointerAlignment.of(text, options);
     String given = device.has(Quirk.CHECKS_BOUNDS) ? Quotes.before(text) : text;
@@ -142,12 +165,23 @@ public final class Compiler {
     }
     Code code = new Code(Form.SOURCE, bytes, Warnings.asAsked(device, options), alignment);
     Executable executable = build(device, origin, code, text, timed);
+    List<KernelInfo> kernels;
+    try {
+      kernels = executable.kernels();
+    } catch (RuntimeException | Error e) {
+      executable.close();
+      throw e;
+    }
+    long allowed = KernelShape.allowed(kernels, group);
+    if (allowed < group) {
+      executable.close();
+      return source(device, origin, joined, options, timed, allowed);
+    }
     return Built.of(
         code,
         executable,
         () -> {
-          List<Signature> signatures =
-              Signatures.resolve(device, origin, text, options, executable.kernels());
+          List<Signature> signatures = Signatures.resolve(device, origin, text, options, kernels);
           Doubles.checkSignatures(device, origin, signatures);
           return signatures;
         });
@@ -201,7 +235,7 @@ public final class Compiler {
       TrialBuild.ifRisky(device, code);
       return Executable.build(device, code, timed);
     } catch (BuildException e) {
-      List<Diagnostic> diagnostics = BuildLog.parse(e.log(), text);
+      List<Diagnostic> diagnostics = Appendix.inUsersTerms(BuildLog.parse(e.log(), text), text);
       // Mesa does not say which option it refuses, nor that it is an option.
       String options =
           diagnostics.isEmpty() && !e.log().contains(code.options())

@@ -67,8 +67,13 @@ public final class Precompiler {
     replace(file, new ModuleFile(options, source, builds).toBytes());
   }
 
-  static Built load(DeviceContext device, String origin, byte[] bytes, boolean timed) {
+  static Built load(
+      DeviceContext device, String origin, byte[] bytes, Appendix appendix, boolean timed) {
     ModuleFile module = ModuleFile.read(origin, bytes);
+    Built rebuilt = OldExpressions.rebuild(device, origin, module, appendix, timed);
+    if (rebuilt != null) {
+      return rebuilt;
+    }
     Target target = target(device);
     for (Build build : module.builds()) {
       if (build.target().equals(target)) {

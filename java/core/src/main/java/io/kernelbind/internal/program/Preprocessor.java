@@ -47,7 +47,15 @@ final class Preprocessor {
 
   /** The {@link Outline} of a text as the compiler sees it, token by token. */
   List<String> outline(String text) {
-    String outline = Outline.of(text);
+    return expanded(Outline.of(text));
+  }
+
+  /** The same, with its statements. */
+  List<String> words(String text) {
+    return expanded(Outline.withStatements(text));
+  }
+
+  private List<String> expanded(String outline) {
     Set<String> macros = Probes.macros(outline);
     for (Token token : Lexer.tokens(outline)) {
       if (token.opens() || macros.contains(token.text())) {

@@ -27,7 +27,7 @@ public final class Lexer {
   /** A token, from {@code start} to before {@code end}, and the lines that these are on. */
   public record Token(Kind kind, String text, int start, int end, int line, int endLine) {
     /** The name of a directive, such as "include". */
-    String keyword() {
+    public String keyword() {
       return text.substring(0, wordEnd(text));
     }
 

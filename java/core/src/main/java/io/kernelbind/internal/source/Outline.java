@@ -30,19 +30,30 @@ public final class Outline {
 
   private final StringBuilder kept = new StringBuilder();
   private final Deque<Block> blocks = new ArrayDeque<>();
+  private final boolean keepsStatements;
   private int parentheses;
   private int lineStart;
   private int previousEnd = -1;
   private String previous = "";
 
-  private Outline() {}
+  private Outline(boolean keepsStatements) {
+    this.keepsStatements = keepsStatements;
+  }
 
   /**
    * The text without comments, and with only the directives left in initialisers and in blocks of
    * statements. A line starts with '#' if it is a directive, and only then.
    */
   public static String of(String text) {
-    Outline outline = new Outline();
+    return of(text, new Outline(false));
+  }
+
+  /** The same, with nothing left out between braces. */
+  public static String withStatements(String text) {
+    return of(text, new Outline(true));
+  }
+
+  private static String of(String text, Outline outline) {
     for (Token token : Lexer.tokens(text)) {
       if (token.kind() != Kind.DIRECTIVE) {
         outline.word(token);
@@ -99,7 +110,7 @@ public final class Outline {
     if (block == null || block.braced != braced) {
       // Braces cross a conditional, so only the compiler can tell which belong together.
       blocks.clear();
-    } else if (braced && block.emptied) {
+    } else if (braced && block.emptied && !keepsStatements) {
       String content = kept.substring(block.start);
       kept.setLength(block.start);
       content

@@ -70,7 +70,7 @@ public final class SourceText {
   }
 
   /** Ends every line with a line feed, and makes plain spaces of odd ones outside strings. */
-  static String clean(String text) {
+  public static String clean(String text) {
     String clean = text.indexOf('\r') < 0 ? text : LINE_END.matcher(text).replaceAll("\n");
     boolean plain = clean.chars().allMatch(c -> c >= ' ' ? c < 0x80 : c == '\n' || c == '\t');
     if (!plain && ODD.matcher(clean).find()) {
