@@ -177,8 +177,9 @@ public final class Algorithms implements AutoCloseable {
   /**
    * The elements that pass a test, in order, in a new array that the caller disposes of.
    *
-   * @param predicate a name for the element, {@code ->}, and an expression of OpenCL C, in which
-   *     the {@code long} {@code index} is its position. Each new text is a new program to build.
+   * @param predicate a name for the element, {@code ->}, and an expression or a block of OpenCL C,
+   *     in which the {@code long} {@code index} is its position. Each new text is a new program to
+   *     build.
    * @throws IllegalArgumentException if the expression does not build
    */
   public <A> DeviceArray<A> filter(DeviceArray<A> x, String predicate) {

@@ -11,14 +11,15 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Builds each program when it is first used, and keeps those that were used last. Thread-safe. */
 final class Programs implements AutoCloseable {
   private static final int MOST_KEPT = 128;
 
-  /** {@code defines} has names and their texts in turn. */
-  private record Key(Class<?> type, Element element, List<String> defines) {}
+  /** {@code variant} tells apart the programs of one type and element. */
+  private record Key(Class<?> type, Element element, Object variant) {}
 
   private static final class Entry {
     final Binding binding;
@@ -52,13 +53,22 @@ final class Programs implements AutoCloseable {
     this.scope = device.scope();
   }
 
-  /** Gives {@code work} a binding for the elements of {@code x}, with further defines. */
+  /**
+   * Gives {@code work} a binding for the elements of {@code x}, with defines and their texts in
+   * turn.
+   */
   <B extends Binding, R> R with(
       Class<B> type, Operand x, List<String> defines, Function<B, R> work) {
-    var key = new Key(type, x.element(), defines);
+    return with(type, x, defines, program -> defined(program, defines), work);
+  }
+
+  /** The same for a program that {@code vary} completes, in one way for each {@code variant}. */
+  <B extends Binding, R> R with(
+      Class<B> type, Operand x, Object variant, UnaryOperator<Program> vary, Function<B, R> work) {
+    var key = new Key(type, x.element(), variant);
     Entry entry = find(key);
     if (entry == null) {
-      entry = keep(key, new Entry(scope.bind(type, program(key))));
+      entry = keep(key, new Entry(scope.bind(type, vary.apply(program(key)))));
     }
     try {
       return work.apply(type.cast(entry.binding));
@@ -97,11 +107,16 @@ final class Programs implements AutoCloseable {
             .define("FLOATING", key.element().isFloating())
             .define("GROUP", shape.group)
             .define("NVIDIA", shape == Shape.NVIDIA);
-    for (int i = 0; i < key.defines().size(); i += 2) {
-      program = program.define(key.defines().get(i), key.defines().get(i + 1));
-    }
     // With more registers, only one group of a sort would fit on a compute unit.
     return shape == Shape.NVIDIA ? program.option("-cl-nv-maxrregcount=128") : program;
+  }
+
+  private static Program defined(Program bare, List<String> defines) {
+    Program program = bare;
+    for (int i = 0; i < defines.size(); i += 2) {
+      program = program.define(defines.get(i), defines.get(i + 1));
+    }
+    return program;
   }
 
   private synchronized @Nullable Entry find(Key key) {

@@ -5,14 +5,11 @@ import io.kernelbind.BuildException;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Diagnostic;
+import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /**
@@ -40,10 +37,8 @@ final class Selections {
     }
   }
 
-  private static final Pattern LAMBDA =
-      Pattern.compile("\\s*(?:(\\w+)|\\(\\s*(\\w+)\\s*\\))\\s*->\\s*([^{\\s].*)", Pattern.DOTALL);
-  private static final List<String> AT_LEAST =
-      List.of("NAME", "x", "PREDICATE", "keyOf(x) >= (U)kb_bound");
+  private static final String KEEPS = "KB_INLINE bool keeps(T _, long index, ulong kb_bound)";
+  private static final String AT_LEAST = "x -> keyOf(x) >= (U)kb_bound";
 
   /** So few are sorted in less time than another pass over the array would take. */
   private static final long FEW = 1 << 16;
@@ -59,19 +54,9 @@ final class Selections {
   }
 
   Object filter(Operand x, String predicate) {
-    Matcher lambda = LAMBDA.matcher(String.valueOf(predicate));
-    if (!lambda.matches()) {
-      throw x.invalid(
-          "needs a test with one name and an expression, such as \"x -> x < 0.5f\", not \""
-              + predicate
-              + "\"");
-    }
-    String name = Objects.requireNonNullElse(lambda.group(1), lambda.group(2));
-    // A define is one line, which a comment would cut short.
-    String test = lambda.group(3).replaceAll("//.*", "").replaceAll("\\R", " ");
-    List<String> defines = List.of("NAME", name, "PREDICATE", test);
+    String test = String.valueOf(predicate);
     try {
-      return onDevice(x, defines, on -> filter(on, defines, 0));
+      return onDevice(x, test, on -> filter(on, test, 0));
     } catch (BuildException e) {
       String why = e.diagnostics().stream().map(Diagnostic::message).findFirst().orElse(e.log());
       throw new IllegalArgumentException(
@@ -87,13 +72,11 @@ final class Selections {
   }
 
   /** A Java array goes up once for all passes, and its result comes down. */
-  private Object onDevice(Operand x, List<String> defines, Function<Operand, DeviceArray<?>> work) {
+  private Object onDevice(Operand x, String test, Function<Operand, DeviceArray<?>> work) {
     if (x.array() instanceof DeviceArray) {
       return work.apply(x);
     }
-    try (var on =
-            programs.with(
-                Filter.class, x, defines, filter -> filter.upload(programs.device, x.array()));
+    try (var on = with(x, test, filter -> filter.upload(programs.device, x.array()));
         var result = work.apply(x.in(on))) {
       return result.read();
     }
@@ -127,8 +110,7 @@ final class Selections {
             : filter(x, AT_LEAST, tied ? bound + 1 : bound)) {
       sorts.sort(x.in(best), null);
       Range range = Range.of(k).local(programs.shape.group).roundedUp();
-      return programs.with(
-          Filter.class,
+      return with(
           x,
           AT_LEAST,
           filter ->
@@ -136,11 +118,10 @@ final class Selections {
     }
   }
 
-  private DeviceArray<?> filter(Operand x, List<String> defines, long bound) {
-    return programs.with(
-        Filter.class,
+  private DeviceArray<?> filter(Operand x, String test, long bound) {
+    return with(
         x,
-        defines,
+        test,
         filter -> {
           if (x.length() == 0) {
             return programs.scratch(x.element(), 0);
@@ -161,6 +142,18 @@ final class Selections {
                         grid.range(), x.array(), x.length(), grid.span(), bound, counts, kept));
           }
         });
+  }
+
+  private <R> R with(Operand x, String test, Function<Filter, R> work) {
+    return programs.with(Filter.class, x, test, program -> tested(program, x, test), work);
+  }
+
+  private static Program tested(Program program, Operand x, String test) {
+    try {
+      return program.function(KEEPS, test);
+    } catch (IllegalArgumentException e) {
+      throw x.invalid("needs a test such as \"x -> x < 0.5f\", but " + e.getMessage());
+    }
   }
 
   private DeviceArray<?> filled(Operand like, long length, Consumer<DeviceArray<?>> fill) {

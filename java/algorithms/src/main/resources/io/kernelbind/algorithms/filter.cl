@@ -1,7 +1,8 @@
-// Keeps the elements for which PREDICATE holds, in order. It calls the element NAME.
+// Keeps the elements that pass a test, in order.
 #include "common.h"
 
-KB_INLINE bool keeps(T NAME, long index, ulong kb_bound) { return (PREDICATE) != 0; }
+// Java defines it by the caller's text.
+KB_INLINE bool keeps(T element, long index, ulong bound);
 
 KERNEL count(global const T* x, ulong n, ulong span, ulong bound, global ulong* counts) {
   local uint scratch[GROUP];

@@ -47,6 +47,12 @@ class AlgorithmsTest {
   }
 
   @Test
+  void commentsChangeNothingInATest() {
+    String test = "x /* -> */ -> x > 1 /* see http://x */ && x < 9 /* c\n */ // d";
+    assertThat(algorithms.filter(new int[] {1, 3, 10}, test)).containsExactly(3);
+  }
+
+  @Test
   void javaArraysGiveTheirOwnTypes() {
     assertThat(algorithms.sum(new int[] {Integer.MAX_VALUE, 1})).isEqualTo(1L << 31);
     assertThat(algorithms.sum(new long[] {Long.MAX_VALUE, 1})).isEqualTo(Long.MIN_VALUE);
@@ -159,6 +165,8 @@ class AlgorithmsTest {
     refused(() -> algorithms.histogram(x, 2, 0.5, 1), "whole bounds");
     refused(() -> algorithms.histogram(new float[1], 2, 0, Double.NaN), "must rise");
     refused(() -> algorithms.fillNormal(x, 1), "float[]");
+    refused(() -> algorithms.filter(x, "x -> get_global_id(0) < 1"), "filter", "use index");
+    refused(() -> algorithms.filter(x, "x -> { if (x) return 1; }"), "filter", "no value");
     refused(() -> algorithms.filter(x, "x -> x < limti"), "\"x -> x < limti\": ", "undeclared");
     assertThat(algorithms.sum(x)).isEqualTo(3);
     algorithms.close();
