@@ -239,7 +239,8 @@ class IsolationTest {
     public static void main(String[] args) throws IOException {
       Device device = Device.best().isolated();
       Risky risky = device.bind(Risky.class);
-      // Until there is an array, the lanes are all that is shared. The array then keeps them mapped.
+      // Until there is an array, the lanes are all that is shared. The array then keeps them
+      // mapped.
       long lanes = sharedRanges().get(0)[0];
       try (DeviceArray<int[]> unused = device.allocate(int[].class, 1);
           var memory = new RandomAccessFile("/proc/self/mem", "rw")) {

@@ -40,10 +40,17 @@ public final class Extremes {
     return text.toString();
   }
 
-  /** The two choices differ only for NaN and for zeros, and their bits together keep both. */
+  /**
+   * The choices with either operand first differ only for NaN and for zeros. Their bits together
+   * keep a NaN and a sign, and the greater has a sign only if both have.
+   */
   private static String floating(String type, String bits) {
-    String least = "as_%s(as_%s(a < b ? a : b) | as_%2$s(b < a ? b : a))".formatted(type, bits);
-    return FUNCTION.formatted(type, "min", least)
-        + FUNCTION.formatted(type, "max", "-kernelbind_min(-a, -b)");
+    String one = "as_" + bits + "(a > b ? a : b)";
+    String other = "as_" + bits + "(b > a ? b : a)";
+    String either = "(" + one + " | " + other + ")";
+    String magnitude = bits.startsWith("int") ? "INT_MAX" : "LONG_MAX";
+    String greater = "(%s & ((%s & %s) | %s))".formatted(either, one, other, magnitude);
+    return FUNCTION.formatted(type, "min", "as_" + type + either.replace('>', '<'))
+        + FUNCTION.formatted(type, "max", "as_" + type + greater);
   }
 }
