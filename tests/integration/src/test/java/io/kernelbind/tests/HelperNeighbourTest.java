@@ -192,6 +192,7 @@ class HelperNeighbourTest {
           .isInstanceOf(DeviceException.class)
           .hasMessageContaining("ulimit -v");
       assertThat(x[0]).isEqualTo(21);
+      assertThat(filling.isEmpty()).isFalse();
       filling.clear();
       Await.collectingUntil("the file is unmapped", () -> addressesInUse() < 15L << 30);
       checkLarge(risky, x.length);
