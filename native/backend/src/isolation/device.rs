@@ -1,5 +1,6 @@
 //! An isolated device. The caller's keys are its own, so they stay the same from one helper to the
-//! next: a binding is built again in each, and an array or a job knows the one that it belongs to.
+//! next: a binding is built again in each, and an array or a job knows the one that it belongs to. So
+//! does a binding with global variables.
 
 use super::helper::{CallMemory, Helper, Regions};
 use super::messages::Question;
@@ -20,6 +21,10 @@ const STOP_FLAG: usize = usize::MAX - 1;
 
 const NO_LOANS: &str =
     "an isolated device's handles are in another process; borrow from one that is not isolated";
+const LOST_ARRAY: &str = "it is given an array or image of an earlier helper, whose device arrays are \
+    lost; dispose of it, and make it again";
+const LOST_GLOBALS: &str = "its program may have global variables, whose values are lost with an \
+    earlier helper; dispose of this binding, and bind again";
 
 struct Binding {
     code: Code,
@@ -29,6 +34,8 @@ struct Binding {
     build_log: Reply,
     /// Its key in each helper that has built it.
     built: Mutex<Vec<(Weak<Helper>, u64)>>,
+    /// The helper that holds its program's global variables, if that may have any.
+    globals: Option<Anchor>,
 }
 
 impl Binding {
@@ -234,17 +241,19 @@ impl Isolated {
     fn bind(&self, code: Code, timed: bool) -> Result<Reply> {
         let helper = self.supervisor.helper()?.helper;
         let (kernels, build_log) = (Reply::Nothing, Reply::Nothing);
-        let mut binding =
-            Binding { code, timed, kernels, names: Vec::new(), build_log, built: Mutex::default() };
+        let (names, built, globals) = Default::default();
+        let mut binding = Binding { code, timed, kernels, names, build_log, built, globals };
         let key = binding.key_in(&helper)?;
         binding.kernels = helper.call(Call::Kernels { binding: key }, None)?;
         binding.build_log = helper.call(Call::BuildLog { binding: key }, None)?;
         if let Reply::Bytes { bytes } = &binding.kernels {
-            binding.names = ProgramInfo::read(&mut bytes.as_slice())
-                .kernels
-                .into_iter()
-                .map(|it| it.name_in_source().unwrap_or("an expression").into())
-                .collect();
+            let ProgramInfo { kernels } = ProgramInfo::read(&mut bytes.as_slice());
+            let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
+            binding.names = names.map(Arc::from).collect();
+            if kernels.iter().any(|it| it.has_globals) {
+                // Should this be a newer helper, no kernel has changed them yet.
+                binding.globals = Some(self.supervisor.helper()?);
+            }
         }
         helper.builds.fetch_add(usize::from(!matches!(binding.build_log, Reply::Nothing)), Relaxed);
         self.supervisor.bindings.fetch_add(1, Relaxed);
@@ -299,7 +308,7 @@ impl Isolated {
         request.after = request.after.iter().filter_map(job_key).collect();
         let mut slice = |slice: &mut SliceRef| {
             let allocation = self.allocations.get(slice.allocation)?;
-            allocation.helper.check_arrays()?;
+            allocation.helper.check_kept(LOST_ARRAY)?;
             slice.allocation = allocation.key;
             arrays.push(allocation);
             helper.check_alive()
@@ -325,8 +334,10 @@ impl Isolated {
                     let targets =
                         split.iter_mut().flat_map(|it| &mut it.targets).map(|it| &mut it.binding);
                     for key in std::iter::once(binding).chain(targets) {
-                        permits.push(self.bindings.enter(*key)?);
-                        *key = permits[permits.len() - 1].key_in(&helper)?;
+                        let permit = self.bindings.enter(*key)?;
+                        permit.globals.iter().try_for_each(|it| it.check_kept(LOST_GLOBALS))?;
+                        *key = permit.key_in(&helper)?;
+                        permits.push(permit);
                     }
                     work.note_kernel(&permits[0].names[*kernel]);
                 }

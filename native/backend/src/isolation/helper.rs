@@ -55,7 +55,8 @@ pub struct Helper {
 pub fn lost(cause: &str) -> Error {
     loss(format!(
         "the device is lost, since its helper process has ended: {cause}. Its device arrays are \
-         lost too. Bindings still work, and the next call starts a new helper"
+         lost too. Bindings still work unless they have global variables, and the next call starts \
+         a new helper"
     ))
 }
 
@@ -78,14 +79,10 @@ fn open_lane(arena: &Arena, process: &Process) -> Result<Lane> {
 }
 
 impl Helper {
-    /// For the use of an array that was made in this helper.
-    pub fn check_arrays(&self) -> Result<()> {
-        self.process.cause().map_or(Ok(()), |cause| {
-            Err(loss(format!(
-                "it is given an array or image of an earlier helper, whose device arrays are lost; \
-                 dispose of it, and make it again. That helper process has ended: {cause}"
-            )))
-        })
+    /// For the use of something that lives in this helper. `what` tells of its loss.
+    pub fn check_kept(&self, what: &str) -> Result<()> {
+        let ended = |cause| Err(loss(format!("{what}. That helper process has ended: {cause}")));
+        self.process.cause().map_or(Ok(()), ended)
     }
 
     /// An error says why it could not start.

@@ -261,7 +261,8 @@ public final class Device {
   /**
    * This device, with its driver in a helper process of its own. A kernel that faults, or a driver
    * that crashes, then ends only the helper: the calls in flight throw a {@link DeviceException},
-   * device arrays are lost, and bindings go on working. That contains faults, and is no sandbox.
+   * device arrays and global variables are lost, and other bindings go on working. That contains
+   * faults, and is no sandbox.
    *
    * @param limit how long one kernel or one build may run before the helper is ended
    * @throws KernelbindException on a system that has no helpers

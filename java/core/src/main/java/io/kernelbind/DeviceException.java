@@ -22,7 +22,8 @@ public final class DeviceException extends KernelbindException {
    * Whether everything that is open on the device is beyond use. It can still be disposed of, and
    * the next binding or array starts afresh if the driver allows. After a kernel's bad access,
    * NVIDIA's does not, for the rest of the process. On an {@linkplain Device#isolated() isolated}
-   * device only arrays and images are lost, and bindings go on working.
+   * device only arrays and images are lost, and bindings go on working unless their program has
+   * global variables.
    */
   public boolean isDeviceLost() {
     return deviceLost;

@@ -13,6 +13,7 @@ import io.kernelbind.DeviceException;
 import io.kernelbind.Each;
 import io.kernelbind.HostArray;
 import io.kernelbind.KernelbindMXBean;
+import io.kernelbind.Kernels;
 import io.kernelbind.Name;
 import io.kernelbind.Over;
 import io.kernelbind.Program;
@@ -289,14 +290,42 @@ class IsolationTest {
     risky.check();
     List<ProcessHandle> first = helpers();
     try (DeviceArray<int[]> held = device.upload(new int[] {3})) {
-      for (int i = 0; i < 64; i++) {
-        device.load(Program.of("kernel void k() {} // " + i)).dispose();
-      }
+      buildEnoughToGrow();
       assertThat(held.read()).containsExactly(3);
     }
     risky.check();
     Await.until("the old helper has ended", () -> first.stream().noneMatch(helpers()::contains));
     assertThat(helpers()).hasSize(1);
+  }
+
+  @Test
+  void globalVariablesKeepTheirHelperAndAreNeverResetInSilence() {
+    assumeTrue(device.platform().equals("Portable Computing Language"));
+    Program counter =
+        Program.of("global int count = 0; kernel void next(global int* x) { x[0] = ++count; }")
+            .option(device.driverVersion().startsWith("3.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0");
+    Risky risky = scope.bind(Risky.class);
+    int[] x = {0};
+    try (Kernels kernels = device.load(counter)) {
+      kernels.kernel("next").call(ONE, x);
+      List<ProcessHandle> first = helpers();
+      buildEnoughToGrow();
+      risky.check();
+      assertThat(helpers()).isEqualTo(first);
+      assertLost(() -> risky.wild(ONE, x, 1L << 45), "wild");
+      assertLost(() -> kernels.kernel("next").call(ONE, x), "global variables", "bind again");
+      risky.check();
+    }
+    try (Kernels again = device.load(counter)) {
+      again.kernel("next").call(ONE, x);
+      assertThat(x).containsExactly(1);
+    }
+  }
+
+  private void buildEnoughToGrow() {
+    for (int i = 0; i < 64; i++) {
+      device.load(Program.of("kernel void k() {} // " + i)).dispose();
+    }
   }
 
   @Test
