@@ -8,7 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Takes the place of the {@link Range}: the call runs one item for each element of this argument,
- * counted in the kernel's type. Rows give {@code (row length, rows)}, and an image its shape.
+ * counted in the kernel's type. Rows give {@code (row length, rows)}, and an image its shape. A
+ * kernel that never asks about one of those dimensions is refused.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

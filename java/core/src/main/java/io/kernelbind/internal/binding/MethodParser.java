@@ -21,6 +21,7 @@ import io.kernelbind.internal.program.Signature;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -207,7 +208,7 @@ final class MethodParser {
               (value, launch) -> launch.splitting().mark(launch.argumentCount() - 1, halo));
     }
     if (input.has(Over.class)) {
-      return handler.andThen(over(spec));
+      return handler.andThen(over(spec, Objects.requireNonNull(signature)));
     }
     return input.isNullable() && spec.takesMemory() && !isOperand ? optional(handler) : handler;
   }
@@ -224,19 +225,41 @@ final class MethodParser {
         : handler;
   }
 
-  private static ParameterHandler over(ParameterSpec spec) {
+  private static ParameterHandler over(ParameterSpec spec, Signature kernel) {
     Unwrapper api = spec.api();
-    if (spec.wanted().kind() == DataType.Kind.IMAGE) {
-      return (value, launch) ->
-          launch.setRange(api.range(api.image(api.unwrap(value).value()).size()));
-    }
-    if (!spec.takesMemory() || Rows.rank(spec.type()) > 3) {
+    boolean isImage = spec.wanted().kind() == DataType.Kind.IMAGE;
+    String type = spec.wanted().name();
+    int rank =
+        isImage
+            ? type.charAt("image".length()) - '0' + (type.contains("array") ? 1 : 0)
+            : Rows.rank(spec.type());
+    if (!isImage && (!spec.takesMemory() || rank > 3)) {
       throw invalid(
           "@Over needs an image, or an array of up to three dimensions; pass a Range instead");
     }
-    long stride = Handlers.elementSize(spec.parameter());
-    return (value, launch) ->
-        launch.setRange(api.range(launch.region(launch.argumentCount() - 1).shape(stride)));
+    // A row may be one element, and the type may leave the rank open. Only a call shows those.
+    checkAsked(kernel, Arrays.copyOf(new long[] {1, 2, 2}, rank));
+    long stride = isImage ? 0 : Handlers.elementSize(spec.parameter());
+    return (value, launch) -> {
+      long[] shape =
+          isImage
+              ? api.image(api.unwrap(value).value()).size()
+              : launch.region(launch.argumentCount() - 1).shape(stride);
+      checkAsked(kernel, shape);
+      launch.setRange(api.range(shape));
+    };
+  }
+
+  /** Items that a kernel cannot tell apart would all do the same elements, and leave the rest. */
+  private static void checkAsked(Signature kernel, long[] shape) {
+    for (int dimension = 0; shape.length > 1 && dimension < shape.length; dimension++) {
+      if (shape[dimension] > 1 && (kernel.dimensions().getAsInt() & (1 << dimension)) == 0) {
+        throw invalid(
+            "@Over gives a range of %s dimensions, and the kernel never asks for"
+                + " get_global_id(%s); use that in its index, or pass a Range instead",
+            shape.length, dimension);
+      }
+    }
   }
 
   private static ParameterHandler optional(ParameterHandler present) {

@@ -183,7 +183,7 @@ public final class Compiler {
         () -> {
           List<Signature> signatures = Signatures.resolve(device, origin, text, options, kernels);
           Doubles.checkSignatures(device, origin, signatures);
-          return signatures;
+          return new Dimensions(device, code, signatures).signatures();
         });
   }
 

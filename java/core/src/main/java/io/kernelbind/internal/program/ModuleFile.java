@@ -30,7 +30,7 @@ import java.util.zip.CRC32;
 record ModuleFile(String options, String source, List<Build> builds) {
   static final int MAX_SIZE = 256 << 20;
 
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final int HEADER = Long.BYTES + 2 * Integer.BYTES;
 
   /** All that must be the same for a binary to be given to a driver. */
@@ -64,13 +64,14 @@ record ModuleFile(String options, String source, List<Build> builds) {
     if (in.getInt(end) != checksum(bytes, end)) {
       throw damaged(name, "its checksum is wrong");
     }
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw unbuildable(
-          "The module %s has format version %s, and this release reads %s. Upgrade Kernelbind.",
+          "The module %s has format version %s, and this release reads 1 to %s. Upgrade"
+              + " Kernelbind.",
           name, Integer.toUnsignedString(version), VERSION);
     }
     try {
-      return new Reader(in.limit(end)).module();
+      return new Reader(in.limit(end), version).module();
     } catch (BufferUnderflowException | IllegalArgumentException e) {
       throw damaged(name, "its content does not follow the format");
     }
@@ -124,6 +125,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
     private void signature(Signature signature) {
       text(signature.name());
       list(signature.parameters(), this::parameter);
+      number(signature.dimensions().getAsInt());
     }
 
     private void parameter(Parameter parameter) {
@@ -173,13 +175,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
     }
   }
 
-  private static final class Reader {
-    private final ByteBuffer in;
-
-    Reader(ByteBuffer in) {
-      this.in = in;
-    }
-
+  private record Reader(ByteBuffer in, int version) {
     ModuleFile module() {
       ModuleFile module = new ModuleFile(text(), text(), list(this::build));
       require(!in.hasRemaining() && module.options().indexOf(0) < 0);
@@ -194,7 +190,10 @@ record ModuleFile(String options, String source, List<Build> builds) {
     }
 
     private Signature signature() {
-      return new Signature(text(), list(this::parameter));
+      return new Signature(
+          text(),
+          list(this::parameter),
+          new Dimensions.Known(version == 1 ? Dimensions.ALL : number()));
     }
 
     private Parameter parameter() {

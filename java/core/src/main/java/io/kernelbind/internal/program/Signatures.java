@@ -80,7 +80,8 @@ final class Signatures {
         signature.name(),
         signature.parameters().stream()
             .map(p -> isRenamed(p) ? Values.get().with(p, p.type(), Doubt.MISTAKEN) : p)
-            .toList());
+            .toList(),
+        signature.dimensions());
   }
 
   private static boolean isRenamed(Parameter parameter) {

@@ -6,11 +6,7 @@ import io.kernelbind.internal.program.Appendix.Function;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Lexer;
 import io.kernelbind.internal.source.LineMap;
-import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -57,56 +53,27 @@ public final class WorkItems {
     if (text.length() == source.length() || !PART.matcher(text).find()) {
       return;
     }
-    Map<String, Set<String>> calls;
+    Calls calls;
     try {
-      calls = calls(new Preprocessor(device.get(), options).words(text.toString()));
+      calls = new Calls(new Preprocessor(device.get(), options).words(text.toString()));
     } catch (BuildException e) {
-      calls = calls(Lexer.words(text.toString())); // It still shows the calls that no macro makes.
+      calls = new Calls(Lexer.words(text.toString())); // It shows the calls that no macro makes.
     }
     for (int index = 0; index < functions.size(); index++) {
       follow(functions.get(index), ROOT + index, calls);
     }
   }
 
-  /** By function, what it calls. */
-  private static Map<String, Set<String>> calls(List<String> words) {
-    Map<String, Set<String>> calls = new HashMap<>();
-    String function = "";
-    int braces = 0;
-    int parentheses = 0;
-    for (int at = 1; at < words.size(); at++) {
-      String word = words.get(at);
-      String name = TypeNames.unmangled(words.get(at - 1));
-      if (word.equals("(") && name.matches("(?!__attribute|_Pragma)\\w+")) {
-        if (braces > 0) {
-          calls.computeIfAbsent(function, unused -> new HashSet<>()).add(name);
-        } else if (parentheses == 0) {
-          function = name;
-        }
-      }
-      braces += word.equals("{") ? 1 : word.equals("}") ? -1 : 0;
-      parentheses += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
-      function = braces == 0 && (word.equals(";") || word.equals("}")) ? "" : function;
-    }
-    return calls;
-  }
-
-  private static void follow(Function function, String root, Map<String, Set<String>> calls) {
-    var seen = new HashSet<String>();
-    for (var left = new ArrayDeque<>(List.of(root)); !left.isEmpty(); ) {
-      String caller = left.remove();
-      for (String callee : calls.getOrDefault(caller, Set.of())) {
-        if (isAskedBy(callee) && !calls.containsKey(callee)) {
-          String subject = caller.equals(root) ? "the text" : "it comes to " + caller + ", which";
-          var place = new LineMap.Place(function.file(), 1, "");
-          throw BuildLog.failure(
-              "Cannot build " + function.file() + ":",
-              List.of(place.error(refusal(subject, callee))),
-              "");
-        }
-        if (seen.add(callee)) {
-          left.add(callee);
-        }
+  private static void follow(Function function, String root, Calls calls) {
+    for (Calls.Call call : calls.builtInsReachedFrom(root)) {
+      if (isAskedBy(call.callee())) {
+        String subject =
+            call.caller().equals(root) ? "the text" : "it comes to " + call.caller() + ", which";
+        var place = new LineMap.Place(function.file(), 1, "");
+        throw BuildLog.failure(
+            "Cannot build " + function.file() + ":",
+            List.of(place.error(refusal(subject, call.callee()))),
+            "");
       }
     }
   }

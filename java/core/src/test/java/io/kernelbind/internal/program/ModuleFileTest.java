@@ -128,8 +128,8 @@ class ModuleFileTest {
   @Test
   void aLaterVersionAsksForAnUpgrade() {
     byte[] bytes = VERSION_1.clone();
-    ByteBuffer.wrap(bytes).putInt(8, 2);
-    refused(sealed(bytes), "m.kbm has format version 2");
+    ByteBuffer.wrap(bytes).putInt(8, 3);
+    refused(sealed(bytes), "m.kbm has format version 3");
   }
 
   private static byte[] sealed(byte[] bytes) {
