@@ -52,7 +52,7 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <classpathScope>compile</classpathScope>
-              <commandlineArgs>--enable-native-access=ALL-UNNAMED -classpath %classpath io.kernelbind.cli.Main check target/classes</commandlineArgs>
+              <commandlineArgs>--enable-native-access=ALL-UNNAMED -classpath %classpath io.kernelbind.cli.Main check --fail-on-warning target/classes</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -11,6 +11,7 @@ import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Precompiler;
 import io.kernelbind.internal.program.Recipe;
+import io.kernelbind.internal.program.Warnings;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Literals;
 import io.kernelbind.internal.source.SourceLocation;
@@ -201,6 +202,20 @@ public final class Program {
   public String fingerprint(Device device) {
     try {
       return Compiler.fingerprint(Checks.given(device, "the device").context, recipe);
+    } finally {
+      Reference.reachabilityFence(anchor);
+    }
+  }
+
+  /**
+   * What a device's compiler warns of in this program's own text, with its notes. Each call runs
+   * the compiler, whatever the driver has cached. A module or SPIR-V has no warnings.
+   *
+   * @throws BuildException if the program does not build
+   */
+  public List<Diagnostic> warnings(Device device) {
+    try {
+      return Warnings.of(Checks.given(device, "the device").context, recipe);
     } finally {
       Reference.reachabilityFence(anchor);
     }

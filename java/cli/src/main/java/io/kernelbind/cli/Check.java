@@ -2,6 +2,8 @@ package io.kernelbind.cli;
 
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
+import io.kernelbind.DeviceException;
+import io.kernelbind.Diagnostic;
 import io.kernelbind.Program;
 import io.kernelbind.Source;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import java.util.stream.Stream;
 final class Check {
   private final Workspace workspace;
   private final Report report;
+  private boolean warned;
 
   private Check(Workspace workspace, Report report) {
     this.workspace = workspace;
@@ -50,7 +53,11 @@ final class Check {
       for (String name : names) {
         load(name, classes, report).ifPresent(types::add);
       }
-      new Check(workspace, report).checkAll(types, files.stream().map(workspace::find).toList());
+      var check = new Check(workspace, report);
+      check.checkAll(types, files.stream().map(workspace::find).toList());
+      if (check.warned && arguments.has(Option.FAIL_ON_WARNING)) {
+        report.failOnWarnings();
+      }
     }
   }
 
@@ -63,7 +70,9 @@ final class Check {
       types.forEach(type -> check(type, device));
       for (KernelFile file : files) {
         try {
-          device.load(workspace.program(file)).dispose();
+          Program program = workspace.program(file);
+          device.load(program).dispose();
+          workspace.failures().ofFile(file, warnings(program, device));
         } catch (RuntimeException e) {
           workspace.failures().ofFile(file, e);
         }
@@ -91,9 +100,24 @@ final class Check {
       // A generic interface can only be verified, and built, through one that gives its types.
       if (type.getTypeParameters().length == 0) {
         device.bind(type.asSubclass(Binding.class), program).dispose();
+        workspace.failures().ofInterface(type, warnings(program, device));
       }
     } catch (RuntimeException | LinkageError e) {
       workspace.failures().ofInterface(type, e);
+    }
+  }
+
+  private List<Diagnostic> warnings(Program program, Device device) {
+    try {
+      List<Diagnostic> warnings = program.warnings(device);
+      warned |= !warnings.isEmpty();
+      return warnings;
+    } catch (DeviceException e) {
+      // They may need a helper, and a device may admit one process at a time.
+      String message = "the compiler's warnings cannot be had: " + e.getMessage();
+      report.problem(new Place(device.name(), 0), "warning", message);
+      warned = true;
+      return List.of();
     }
   }
 

@@ -3,6 +3,7 @@ package io.kernelbind.cli;
 import static io.kernelbind.cli.Option.CLASS_PATH;
 import static io.kernelbind.cli.Option.DEFINE;
 import static io.kernelbind.cli.Option.DEVICE;
+import static io.kernelbind.cli.Option.FAIL_ON_WARNING;
 import static io.kernelbind.cli.Option.NAME;
 import static io.kernelbind.cli.Option.NO_SOURCE;
 import static io.kernelbind.cli.Option.OPTION;
@@ -21,7 +22,8 @@ enum Command {
   DEVICES("", "Lists the OpenCL devices, and says why anything was left out."),
   CHECK(
       "(CLASSES | JAR | INTERFACE | FILE.cl)...",
-      "Compiles kernels, and verifies every method of the interfaces that bind them."),
+      "Compiles kernels with warnings, and verifies every method of the interfaces that bind"
+          + " them."),
   GENERATE(
       "FILE.cl...", "Writes an interface for each file, or prints it if there is no --output."),
   PRECOMPILE("FILE.cl...", "Writes a module, FILE.kbm, that loads with no compiler run.");
@@ -72,7 +74,7 @@ enum Command {
   private Set<Option> options() {
     return switch (this) {
       case DEVICES -> Set.of();
-      case CHECK -> EnumSet.of(CLASS_PATH, DEFINE, DEVICE, OPTION, SOURCES, SKIP);
+      case CHECK -> EnumSet.of(CLASS_PATH, DEFINE, DEVICE, OPTION, SOURCES, SKIP, FAIL_ON_WARNING);
       case GENERATE -> EnumSet.of(CLASS_PATH, DEFINE, DEVICE, OPTION, SOURCES, OUTPUT, NAME);
       case PRECOMPILE -> EnumSet.of(CLASS_PATH, DEFINE, DEVICE, OPTION, SOURCES, OUTPUT, NO_SOURCE);
     };

@@ -5,6 +5,7 @@ import io.kernelbind.Diagnostic;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.MismatchException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +13,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reports the library's exceptions at the lines of the user's files that they are about. */
+/**
+ * Reports the library's exceptions and warnings at the lines of the user's files that they are
+ * about.
+ */
 final class Failures {
   private final Sources sources;
   private final Report report;
@@ -33,6 +37,14 @@ final class Failures {
     report(failure, file.place(), diagnostic -> inKernelFile(diagnostic, file.place()));
   }
 
+  void ofFile(KernelFile file, List<Diagnostic> warnings) {
+    report(warnings, diagnostic -> inKernelFile(diagnostic, file.place()));
+  }
+
+  void ofInterface(Class<?> type, List<Diagnostic> warnings) {
+    report(warnings, diagnostic -> inInterface(type, diagnostic));
+  }
+
   void ofInterface(Class<?> type, Throwable failure) {
     if (failure instanceof MismatchException mismatch) {
       mismatch.mismatches().entrySet().stream()
@@ -41,16 +53,20 @@ final class Failures {
           .forEach(e -> report.error(e.getKey(), e.getValue().getValue()));
       return;
     }
-    Class<?> owner = BoundInterfaces.sourceOwners(type).findFirst().orElse(type);
+    report(failure, sources.find(ownerOf(type)).place(), it -> inInterface(type, it));
+  }
+
+  private static Class<?> ownerOf(Class<?> type) {
+    return BoundInterfaces.sourceOwners(type).findFirst().orElse(type);
+  }
+
+  private Place inInterface(Class<?> type, Diagnostic diagnostic) {
+    Class<?> owner = ownerOf(type);
     Declaration declaration = sources.find(owner);
-    report(
-        failure,
-        declaration.place(),
-        diagnostic ->
-            diagnostic.file().equals(owner.getName())
-                ? declaration.ofInlineText(diagnostic)
-                : inExpression(type, diagnostic)
-                    .orElseGet(() -> inKernelFile(diagnostic, declaration.place())));
+    return diagnostic.file().equals(owner.getName())
+        ? declaration.ofInlineText(diagnostic)
+        : inExpression(type, diagnostic)
+            .orElseGet(() -> inKernelFile(diagnostic, declaration.place()));
   }
 
   /** The file of an expression is its method, with the simple names of the parameters' types. */
@@ -80,21 +96,25 @@ final class Failures {
   private void report(Throwable failure, Place origin, Function<Diagnostic, Place> placeOf) {
     if (failure instanceof BuildException build
         && build.diagnostics().stream().anyMatch(Failures::isError)) {
-      for (Diagnostic diagnostic : build.diagnostics()) {
-        String message = diagnostic.message() + excerpt(diagnostic);
-        if (isError(diagnostic)) {
-          report.error(placeOf.apply(diagnostic), message);
-        } else {
-          String severity = diagnostic.severity().name().toLowerCase(Locale.ROOT);
-          report.problem(placeOf.apply(diagnostic), severity, message);
-        }
-      }
+      report(build.diagnostics(), placeOf);
     } else if (failure instanceof KernelbindException
         || failure instanceof IllegalArgumentException
         || failure instanceof IllegalStateException) {
       report.error(origin, String.valueOf(failure.getMessage()));
     } else {
       report.error(origin, cannotLoad(failure));
+    }
+  }
+
+  private void report(List<Diagnostic> diagnostics, Function<Diagnostic, Place> placeOf) {
+    for (Diagnostic diagnostic : diagnostics) {
+      String message = diagnostic.message() + excerpt(diagnostic);
+      if (isError(diagnostic)) {
+        report.error(placeOf.apply(diagnostic), message);
+      } else {
+        String severity = diagnostic.severity().name().toLowerCase(Locale.ROOT);
+        report.problem(placeOf.apply(diagnostic), severity, message);
+      }
     }
   }
 

@@ -7,6 +7,7 @@ enum Option {
   CLASS_PATH("--class-path", "PATH", "other classes and resources that are needed"),
   DEFINE("-D", "NAME[=TEXT]", "defines a macro"),
   DEVICE("--device", "DEVICE", "part of a name, an index, or 'all'; the default is the best"),
+  FAIL_ON_WARNING("--fail-on-warning", "", "fails if the compiler warns of anything"),
   NAME("--name", "NAME", "the interface's qualified name; the default follows the file's path"),
   NO_SOURCE("--no-source", "", "leaves out the source, which other devices would fall back on"),
   OPTION("--option", "OPTION", "a build option, such as -cl-std=CL2.0 or '-I headers'"),

@@ -33,9 +33,17 @@ final class Report {
     problem(place, "error", message);
   }
 
-  /** Says a thing once, though several devices or interfaces may meet it. */
+  void failOnWarnings() {
+    errors = true;
+    say("error: the compiler gave warnings, and the check is set to fail on them");
+  }
+
   void problem(Place place, String severity, String message) {
-    String text = place + ": " + severity + ": " + message.stripTrailing();
+    say(place + ": " + severity + ": " + message.stripTrailing());
+  }
+
+  /** Says a thing once, though several devices or interfaces may meet it. */
+  private void say(String text) {
     if (said.add(text)) {
       text.lines().forEach(err::println);
     }

@@ -1,7 +1,9 @@
 package io.kernelbind.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -144,6 +146,86 @@ class CheckTest {
     assertThat(result.err())
         .containsIgnoringNewLines("constant int k = undeclared;" + " ".repeat(17) + "^")
         .contains("p/absent.cl", "must extend io.kernelbind.Binding");
+  }
+
+  private static List<String> warnings(Sandbox.Result result) {
+    return result
+        .err()
+        .lines()
+        .filter(line -> line.contains(": warning: "))
+        .map(line -> line.substring(0, line.indexOf(": warning")))
+        .toList();
+  }
+
+  @Test
+  void showsWarningsAtTheUsersLinesEveryTimeAndFailsOnRequest() throws IOException {
+    assumeFalse(Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
+    Path header = sandbox.write("p/h.h", "int sign_of(int n) {\n  if (n > 0) return 1;\n}");
+    Path kernel =
+        sandbox.write(
+            "p/sloppy.cl",
+            """
+            #include "h.h"
+            kernel void sloppy(global int *x) {
+              int a[4] = {0};
+              *x = a[4] + sign_of(*x);
+            }
+            """);
+    Path file =
+        java(
+            "All",
+            """
+            @Source(resource = "sloppy.cl") interface Sloppy extends Binding {}
+            @Source("kernel void k(global int *x, int n) { if (n = 0) *x = 1; }")
+            interface Inline extends Binding {}
+            interface Maths extends Binding {
+              @Each("x -> { int n; if (n = x) return 1; return 2; }") int[] test(int[] x);
+            }
+            """);
+    sandbox.build();
+    String[] all = {header + ":3", kernel + ":4", file + ":3", file + ":6"};
+
+    Sandbox.Result shown = sandbox.check();
+    assertThat(shown.status()).isEqualTo(Status.OK);
+    assertThat(warnings(shown)).containsExactlyInAnyOrder(all);
+    assertThat(shown.err()).contains("*x = a[4] + sign_of(*x);").doesNotContain("kernelbind_");
+
+    Sandbox.Result strict = sandbox.check("--fail-on-warning");
+    assertThat(strict.status()).isEqualTo(Status.ERRORS);
+    assertThat(warnings(strict)).containsExactlyInAnyOrder(all);
+
+    Sandbox.Result alone = sandbox.command("check", "--fail-on-warning", "p/sloppy.cl");
+    assertThat(alone.status()).isEqualTo(Status.ERRORS);
+    assertThat(warnings(alone)).containsExactlyInAnyOrder(header + ":3", kernel + ":4");
+  }
+
+  @Test
+  void neverWarnsOfGeneratedCodeOrOfTheShippedHeaders() throws IOException {
+    sandbox.write(
+        "p/tidy.cl",
+        """
+        // The compiler now has much to say of both.
+        #pragma clang diagnostic warning "-Wmissing-prototypes"
+        #pragma clang diagnostic warning "-Wconversion"
+        #pragma clang diagnostic warning "-Wfloat-equal"
+        #pragma clang diagnostic warning "-Wdeclaration-after-statement"
+        #include <kernelbind/atomic.h>
+        #include <kernelbind/group.h>
+        #include <kernelbind/random.h>
+        """);
+    java(
+        "Tidy",
+        """
+        @Source(resource = "tidy.cl")
+        interface Tidy extends Binding {
+          @Each("(x, unused) -> x") int[] same(int[] x, int unused);
+          @Reduce(value = "x -> x", by = "max(a, b)") float largest(float[] x);
+        }
+        """);
+
+    Sandbox.Result result = sandbox.build().check("--fail-on-warning");
+    assertThat(result.err()).isEmpty();
+    assertThat(result.status()).isEqualTo(Status.OK);
   }
 
   @Test

@@ -36,6 +36,19 @@ public abstract class CheckKernels extends KernelTask {
   @Input
   public abstract Property<Boolean> getRequireDevice();
 
+  /** Whether the compiler's warnings fail the task. */
+  @Input
+  public abstract Property<Boolean> getFailOnWarning();
+
+  @Override
+  List<String> command(String name) {
+    List<String> words = super.command(name);
+    if (getFailOnWarning().get()) {
+      words.add("--fail-on-warning");
+    }
+    return words;
+  }
+
   @TaskAction
   void check() throws IOException {
     List<List<String>> commands = new ArrayList<>();

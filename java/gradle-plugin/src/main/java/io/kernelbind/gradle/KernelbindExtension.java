@@ -37,6 +37,12 @@ public abstract class KernelbindExtension {
   public abstract Property<Boolean> getRequireDevice();
 
   /**
+   * Whether the compiler's warnings fail {@code checkKernels}. The default is the Gradle property
+   * {@code kernelbind.failOnWarning}, or else false.
+   */
+  public abstract Property<Boolean> getFailOnWarning();
+
+  /**
    * A source folder for generated interfaces that are to be committed. They are then written only
    * when {@code generateKernelBindings} is asked for, so compiling needs no device.
    */

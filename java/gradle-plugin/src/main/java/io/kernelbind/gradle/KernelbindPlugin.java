@@ -44,9 +44,9 @@ public final class KernelbindPlugin implements Plugin<Project> {
     }
   }
 
-  private static boolean parseSwitch(String value) {
+  private static boolean parseSwitch(String name, String value) {
     if (!value.matches("true|false")) {
-      throw new GradleException("kernelbind.requireDevice must be true or false, not " + value);
+      throw new GradleException(name + " must be true or false, not " + value);
     }
     return value.equals("true");
   }
@@ -173,12 +173,10 @@ public final class KernelbindPlugin implements Plugin<Project> {
     }
 
     private void addCheck() {
-      Provider<Boolean> required =
-          project
-              .getProviders()
-              .gradleProperty("kernelbind.requireDevice")
-              .map(KernelbindPlugin::parseSwitch);
-      extension.getRequireDevice().convention(required.orElse(true));
+      extension.getRequireDevice().convention(switchNamed("kernelbind.requireDevice").orElse(true));
+      extension
+          .getFailOnWarning()
+          .convention(switchNamed("kernelbind.failOnWarning").orElse(false));
       TaskProvider<CheckKernels> check =
           project.getTasks().register("checkKernels", CheckKernels.class);
       check.configure(
@@ -192,8 +190,13 @@ public final class KernelbindPlugin implements Plugin<Project> {
             task.getSpecs().set(project.provider(() -> extension.checked));
             task.getSkipped().set(project.provider(() -> extension.skipped));
             task.getRequireDevice().convention(extension.getRequireDevice());
+            task.getFailOnWarning().convention(extension.getFailOnWarning());
           });
       project.getTasks().named("check", task -> task.dependsOn(check));
+    }
+
+    private Provider<Boolean> switchNamed(String name) {
+      return project.getProviders().gradleProperty(name).map(value -> parseSwitch(name, value));
     }
 
     /** The folder, with the task that fills it, if the condition holds once the script has run. */

@@ -165,6 +165,22 @@ class GroovyBuildTest {
   }
 
   @Test
+  @Order(6)
+  @FullOnly
+  void aWarningIsShownAndFailsTheBuildOnRequest() throws IOException {
+    String file = "src/main/opencl/example/real.h";
+    String warning = project.file(file) + ":2: warning: ";
+    try (var edit = project.edit(file, "typedef", "int none(void) {} typedef")) {
+      assertThat(again().build().getOutput()).contains(warning);
+
+      BuildResult strict =
+          gradle(Map.of(), "check", "-Pkernelbind.failOnWarning=true").buildAndFail();
+      assertThat(strict.task(":checkKernels").getOutcome()).isEqualTo(FAILED);
+      assertThat(strict.getOutput()).contains(warning);
+    }
+  }
+
+  @Test
   @Order(7)
   @FullOnly
   void aKernelThatIsLeftOutOfAnInterfaceIsWarnedOf() throws IOException {

@@ -97,7 +97,7 @@ public record Appendix(
     return explains && text.contains(GENERATED) ? own : diagnostics;
   }
 
-  private static Diagnostic reworded(Diagnostic it) {
+  static Diagnostic reworded(Diagnostic it) {
     String message =
         it.message()
             .replaceAll("function '" + PREFIX + "\\w+_(value|by|given)'", "text")

@@ -61,12 +61,8 @@ public final class Compiler {
             ? new Built(
                 known.code(), Executable.build(device, known.code(), timed), known.signatures())
             : compileAnew(key, timed);
-    String log = built.executable().buildLog();
-    if (log != null) {
+    if (built.executable().buildLog() != null) {
       Telemetry.built(device, recipe.root().name(), start, System.nanoTime());
-      if (key.warnings()) {
-        Warnings.log(recipe.root().name(), built.code(), log);
-      }
     }
     return built;
   }
@@ -88,7 +84,7 @@ public final class Compiler {
     }
   }
 
-  private static SourceReader readerOf(Recipe recipe) {
+  static SourceReader readerOf(Recipe recipe) {
     return new SourceReader(
         recipe.form() == Form.SOURCE ? SourceText.MAX_SIZE : ModuleFile.MAX_SIZE);
   }
@@ -107,6 +103,9 @@ public final class Compiler {
                   device, origin, files.require(recipe.root()), recipe.appendix(), timed);
           case SPIRV -> spirv(device, origin, files.require(recipe.root()), options, timed);
         };
+    if (key.warnings()) {
+      Warnings.log(device, recipe);
+    }
     if (files.isCacheable()) {
       long weight = files.weight() + 2L * built.code().bytes().length;
       KNOWN.put(key, new Known(files, built.code(), built.signatures()), weight);
@@ -229,7 +228,7 @@ public final class Compiler {
         kernel.name(), Checks.count(kernel.arguments().size(), "parameter"), origin);
   }
 
-  private static Executable build(
+  static Executable build(
       DeviceContext device, String origin, Code code, String text, boolean timed) {
     try {
       TrialBuild.ifRisky(device, code);

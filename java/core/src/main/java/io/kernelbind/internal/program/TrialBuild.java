@@ -9,6 +9,7 @@ import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -20,12 +21,20 @@ final class TrialBuild {
 
   private TrialBuild() {}
 
-  static void inHelper(DeviceContext device, Function<DeviceContext, Executable> build) {
+  /** Returns what the compiler said. */
+  static String inHelper(DeviceContext device, Function<DeviceContext, Executable> build) {
     DeviceContext helper = device.isolated(0);
     try {
-      build.apply(helper).close();
+      return logOf(build.apply(helper));
     } finally {
       helper.trim();
+    }
+  }
+
+  /** Closes the program, and returns what its compiler said. */
+  static String logOf(Executable built) {
+    try (built) {
+      return Objects.requireNonNullElse(built.buildLog(), "");
     }
   }
 

@@ -4,22 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kernelbind.DeviceException;
 import io.kernelbind.Diagnostic;
+import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Settings;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a compiler's warnings are silenced, logged or errors. */
-final class Warnings {
+/** Whether a compiler's warnings are silenced, reported or errors. */
+public final class Warnings {
   private static final String AS_ERRORS = "-Werror";
-
-  /** A driver that finds a program in its disk cache may have no warnings to give. */
-  private static final String UNCACHED = "-DKERNELBIND_RUN=" + System.currentTimeMillis();
+  private static final String OURS = Appendix.GENERATED + "|.*/include/kernelbind/\\w+\\.h";
 
   private Warnings() {}
 
@@ -52,17 +53,49 @@ final class Warnings {
         : neverErrors(options);
   }
 
-  /** Unless they are logged, warnings are off, because drivers count them on standard error. */
+  /** Warnings are off, because drivers count them on standard error. */
   static String neverErrors(String options) {
-    return (options.replaceAll(AS_ERRORS + "\\S*", "") + " " + (areLogged() ? UNCACHED : "-w"))
-        .strip();
+    return (options.replaceAll(AS_ERRORS + "\\S*", "") + " -w").strip();
   }
 
-  static void log(String origin, Code code, String log) {
-    String text = code.form() == Form.SOURCE ? new String(code.bytes(), UTF_8) : "";
-    List<Diagnostic> warnings = BuildLog.parse(log, text);
-    if (!warnings.isEmpty()) {
-      warn(BuildLog.failure("The compiler warns of " + origin + ":", warnings, "").getMessage());
+  /** Builds a source once more, for the warnings about the user's own text and their notes. */
+  public static List<Diagnostic> of(DeviceContext device, Recipe recipe) {
+    if (recipe.form() != Form.SOURCE) {
+      return List.of();
+    }
+    String joined = Compiler.join(() -> device, recipe, Compiler.readerOf(recipe));
+    String text = KernelShape.define(device, KernelShape.of(device).group(device), joined);
+    // A driver that finds a program in its cache has no warnings to give.
+    String unique = " -DKERNELBIND_BUILD=" + UUID.randomUUID();
+    String options = recipe.options().driverLine().replaceAll(AS_ERRORS + "\\S*", "") + unique;
+    var code = new Code(Form.SOURCE, text.getBytes(UTF_8), options, PointerAlignment.ANY);
+    Function<DeviceContext, Executable> build =
+        builder -> Compiler.build(builder, recipe.root().name(), code, text, false);
+    String log =
+        device.has(Quirk.KEEPS_WARNING_OPTIONS)
+            ? TrialBuild.inHelper(device, build)
+            : TrialBuild.logOf(build.apply(device));
+    var own = new ArrayList<Diagnostic>();
+    boolean keeps = false;
+    for (Diagnostic it : BuildLog.parse(log, text)) {
+      boolean isOwn = !it.sourceLine().isEmpty() && !it.file().matches(OURS);
+      keeps = it.severity() == Diagnostic.Severity.NOTE ? keeps : isOwn;
+      if (keeps && isOwn) {
+        own.add(Appendix.reworded(it));
+      }
+    }
+    return List.copyOf(own);
+  }
+
+  static void log(DeviceContext device, Recipe recipe) {
+    String origin = recipe.root().name();
+    try {
+      List<Diagnostic> warnings = of(device, recipe);
+      if (!warnings.isEmpty()) {
+        warn(BuildLog.failure("The compiler warns of " + origin + ":", warnings, "").getMessage());
+      }
+    } catch (KernelbindException e) {
+      warn("The compiler's warnings of " + origin + " cannot be had: " + e.getMessage());
     }
   }
 
