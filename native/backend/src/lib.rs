@@ -1,30 +1,45 @@
 //! Carries out [`Call`]s, in which objects go by keys. `local` gives them to the runtime. For an
 //! isolated device, [`isolation`] takes them to a helper process, where `local` does the same.
 
-mod call;
 pub mod isolation;
 pub mod kept_contexts;
 mod local;
-mod resolve;
-mod tables;
 
-pub use call::{Call, Reply};
-use kernelbind_runtime::{HostMemory, ManagedHeap, Result};
+use kernelbind_runtime::task::Task;
+use kernelbind_runtime::{Call, Error, HostMemory, Reply, Result, rank, sync::Mutex};
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::pin::Pin;
 use std::sync::{Arc, Once};
+
+struct Pending(Pin<Box<dyn Future<Output = Result<Reply>>>>);
+
+// SAFETY: one thread at a time polls a call. While it is pending it holds no lock and no pin, and its
+// raw pointers are to memory that any thread may use.
+unsafe impl Send for Pending {}
+
+static PENDING: Mutex<BTreeMap<u64, Pending>, rank::Jobs> = Mutex::new(BTreeMap::new());
 
 /// `device` is a place in the list of devices, or a number from [`isolation::isolate`].
 ///
 /// # Safety
-/// The call's regions must satisfy `Region::new`, on this heap.
-pub unsafe fn call(device: usize, call: Call, heap: &dyn ManagedHeap) -> Result<Reply> {
+/// The call's regions must satisfy `Region::new`, on the heap of this task and of each that resumes it.
+pub unsafe fn call(device: usize, call: Call, task: &Task) -> Result<Reply> {
+    let goes_back = matches!(call, Call::Resume {} | Call::Abandon {});
+    let pending = goes_back.then(|| PENDING.lock().remove(&task.ticket)).flatten();
     // SAFETY: passed on to the caller.
-    unsafe {
-        match isolation::device(device) {
-            Some(isolated) => isolated.call(call, heap),
-            None => local::call(device, call, heap),
+    let mut future = unsafe {
+        match (call, isolation::device(device)) {
+            (Call::Resume {}, _) => pending.ok_or(Error::Disposed("call"))?.0,
+            (call, Some(isolated)) => Box::pin(async move { isolated.call(call).await }),
+            (call, None) => Box::pin(local::call(device, call)),
         }
+    };
+    let reply = task.poll(future.as_mut());
+    if let Ok(Reply::Pending { .. }) = reply {
+        PENDING.lock().insert(task.ticket, Pending(future));
     }
+    reply
 }
 
 /// The memory of a host array, as this process sees it.

@@ -3,7 +3,7 @@
 //! It uses the raw function table, since no other JNI call may be made while an array is pinned.
 
 use jni::Env;
-use jni::objects::{JClass, JObjectArray};
+use jni::objects::{JByteArray, JClass, JObjectArray};
 use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize, jvalue};
 use kernelbind_runtime::{Element, Error, ManagedHeap, Place, Region, Result};
 use std::cell::OnceCell;
@@ -80,6 +80,25 @@ impl<'call> Heap<'call> {
             arrays: arrays.as_raw(),
             counter: OnceCell::new(),
             _call: PhantomData,
+        }
+    }
+
+    /// Lends a copy of an array's bytes, which for a short one takes no allocation.
+    pub fn with_bytes<T>(&self, array: &JByteArray, read: impl FnOnce(&mut &[u8]) -> T) -> T {
+        let (mut short, mut long) = ([0; 512], Vec::new());
+        // SAFETY: the reference is to a byte array, and as many bytes are copied as it has.
+        unsafe {
+            let length = jni!(self.env, GetArrayLength(array.as_raw()));
+            let bytes = short.get_mut(..length as usize).unwrap_or_else(|| {
+                long.resize(length as usize, 0);
+                &mut long
+            });
+            jni!(
+                self.env,
+                GetByteArrayRegion(array.as_raw(), 0, length, bytes.as_mut_ptr().cast())
+            );
+            _ = self.checked();
+            read(&mut &*bytes)
         }
     }
 
@@ -233,7 +252,7 @@ impl ManagedHeap for Heap<'_> {
 pub fn pins_copy(env: &mut Env) -> crate::errors::Result<bool> {
     let (sample, raw) = (env.byte_array_from_slice(&[0])?, env.get_raw());
     let references = [env.new_local_ref(&sample)?, sample];
-    let array = |it: jni::objects::JByteArray| Array {
+    let array = |it: JByteArray| Array {
         env: raw,
         object: it.into_raw(),
         pinned: null_mut(),

@@ -1,14 +1,16 @@
-//! Counts the driver objects and bytes that one device holds, and enforces the budget.
+//! Counts the driver objects and bytes that one device holds. Idle ones must fit the budget too.
 
+use crate::admission::MemoryQueue;
 use crate::error::{Error, Result};
 use crate::protocol::{KINDS, Kind, Tally, Usage};
-use crate::settings;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[derive(Default)]
 pub(crate) struct Counters {
+    pub memory: MemoryQueue,
     objects: [AtomicU64; KINDS],
     bytes: [AtomicU64; KINDS],
+    made: AtomicU64,
     total: AtomicU64,
     peak: AtomicU64,
 }
@@ -17,19 +19,17 @@ impl Counters {
     /// Counts an object that holds no memory worth counting.
     pub fn count(&'static self, kind: Kind) -> Reservation {
         self.objects[kind as usize].fetch_add(1, Relaxed);
-        Reservation { counters: self, kind, bytes: 0 }
+        Reservation { counters: self, kind, bytes: 0, serial: self.made.fetch_add(1, Relaxed) }
     }
 
     /// Counts an object of `bytes`, if the budget has room for it.
     pub fn reserve(&'static self, kind: Kind, bytes: usize) -> Result<Reservation> {
-        let (bytes, budget) = (bytes as u64, settings::budget());
+        let (bytes, budget) = (bytes as u64, self.memory.budget() as u64);
         let within = |total: u64| total.checked_add(bytes).filter(|&sum| sum <= budget);
-        let before = self.total.fetch_update(Relaxed, Relaxed, within).map_err(|total| {
-            Error::shortage(format!(
-                "{bytes} more bytes do not fit beside {total} in the budget of {budget} \
-                 (kernelbind.memory)"
-            ))
-        })?;
+        let before = self
+            .total
+            .fetch_update(Relaxed, Relaxed, within)
+            .map_err(|total| Error::over_budget(bytes as usize, total as usize, budget as usize))?;
         self.peak.fetch_max(before + bytes, Relaxed);
         self.bytes[kind as usize].fetch_add(bytes, Relaxed);
         let mut reservation = self.count(kind);
@@ -54,6 +54,7 @@ pub(crate) struct Reservation {
     counters: &'static Counters,
     kind: Kind,
     bytes: u64,
+    pub serial: u64,
 }
 
 impl Drop for Reservation {

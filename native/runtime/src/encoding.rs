@@ -1,6 +1,7 @@
 //! How the protocol's types become bytes. Java's `Encoder` and `Decoder` do the same.
 //!
-//! A number or a flag is eight bytes, little-endian. A list, a text or an option is its length and
+//! A number below 255 or a flag is one byte. Any other number is 255 and then eight bytes,
+//! little-endian. A list, a text or an option is its length and
 //! then its items, of which bytes take one each. A struct is its fields in order, and an enum is the
 //! index of its variant and then that variant's fields. Bytes that do not fit the type cause a panic.
 
@@ -21,7 +22,7 @@ pub trait Message: Sized {
     }
 
     fn encode(&self) -> Vec<u8> {
-        let mut out = Vec::new();
+        let mut out = Vec::with_capacity(256);
         self.write(&mut out);
         out
     }
@@ -35,11 +36,18 @@ macro_rules! numbers {
     ($($type:ty),*) => {$(
         impl Message for $type {
             fn write(&self, out: &mut Vec<u8>) {
-                out.extend((*self as u64).to_le_bytes());
+                let number = *self as u64;
+                out.push(number.min(255) as u8);
+                if number >= 255 {
+                    out.extend(number.to_le_bytes());
+                }
             }
 
             fn read(from: &mut &[u8]) -> Self {
-                u64::from_le_bytes(take(from, 8).try_into().expect("eight bytes")) as Self
+                match take(from, 1)[0] {
+                    255 => u64::from_le_bytes(take(from, 8).try_into().expect("eight bytes")) as Self,
+                    small => small as Self,
+                }
             }
         }
     )*};

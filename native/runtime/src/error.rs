@@ -28,7 +28,7 @@ pub enum Error {
     /// The context is beyond use since `call` failed.
     #[error("the device is lost since {call} failed with {}; {}", status_name(*.status), remedy(*.permanent))]
     Lost { call: &'static str, status: i32, permanent: bool },
-    /// Memory ran out before the command took effect, so it may be tried again.
+    /// Memory ran out before any kernel ran.
     #[error("{message}")]
     Shortage { message: String, status: i32 },
     /// The process has used up something that nothing gives back.
@@ -40,6 +40,11 @@ pub enum Error {
     /// The caller's memory could not be reached. The `ManagedHeap` that failed knows why.
     #[error("the caller's memory could not be reached")]
     HeapAccess,
+    #[error("the call has been cancelled")]
+    Cancelled,
+    /// A step has found that the plan cannot be followed, before anything was done for good.
+    #[error("the command must be planned again")]
+    Replan,
     /// Of a helper process, or from one.
     #[error("{message}")]
     Reported { kind: FailureKind, message: String, status: String },
@@ -73,9 +78,25 @@ impl Error {
         Self::Shortage { message, status: CL_MEM_OBJECT_ALLOCATION_FAILURE }
     }
 
-    /// Marks the driver's lack of memory as worth another try. Use it only where no kernel has run
-    /// yet.
-    pub(crate) fn retryable(self) -> Self {
+    pub(crate) fn over_budget(bytes: usize, taken: usize, budget: usize) -> Self {
+        Self::shortage(format!(
+            "{bytes} more bytes do not fit beside {taken} in the budget of {budget} (kernelbind.memory)"
+        ))
+    }
+
+    /// For what the device cannot allocate, however empty it is.
+    pub(crate) fn too_large(
+        bytes: usize,
+        Properties { name, max_allocation, .. }: &Properties,
+    ) -> Self {
+        Self::Invalid(format!(
+            "{bytes} bytes are more than the {max_allocation} that {name} allocates in one piece; \
+             split the data"
+        ))
+    }
+
+    /// Gives a lack of memory as a [`Self::Shortage`], and passes on any other error.
+    pub(crate) fn into_shortage(self) -> Result<Self> {
         match self {
             Self::Driver {
                 status:
@@ -83,13 +104,14 @@ impl Error {
                     | CL_OUT_OF_HOST_MEMORY
                     | CL_OUT_OF_RESOURCES),
                 ..
-            } => Self::Shortage { message: self.to_string(), status },
-            other => other,
+            } => Ok(Self::Shortage { message: self.to_string(), status }),
+            Self::Shortage { .. } => Ok(self),
+            other => Err(other),
         }
     }
 
-    /// The reverse of [`Self::retryable`], for where a second try would run a kernel twice.
-    pub(crate) fn not_retryable(self) -> Self {
+    /// For where a kernel has run, so that the call cannot count as refused.
+    pub(crate) fn midway(self) -> Self {
         match self {
             Self::Shortage { status, .. } => Self::Driver { call: "allocating memory", status },
             other => other,
@@ -105,7 +127,8 @@ impl Error {
             Self::Lost { .. } => FailureKind::Lost,
             Self::Shortage { .. } => FailureKind::Shortage,
             Self::Check(_) => FailureKind::Check,
-            Self::HeapAccess => FailureKind::Internal,
+            Self::Cancelled => FailureKind::Cancelled,
+            Self::HeapAccess | Self::Replan => FailureKind::Internal,
             Self::Reported { kind, .. } => *kind,
         }
     }

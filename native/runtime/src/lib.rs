@@ -5,16 +5,18 @@
 //!
 //! | Layer | Holds |
 //! |---|---|
-//! | `job` | A [`Job`] runs [`Command`]s on [`Allocation`]s and on the caller's [`Region`]s |
-//! | `transfer` | The [`Way`]s to move a region to the device and back |
+//! | `job` | [`submit`] takes a [`Command`]'s steps, on [`Allocation`]s and on the caller's [`Region`]s |
+//! | `transfer` | Reaching a region |
 //! | `context` | A [`Device`], its one working context, and each [`Binding`] built in it |
-//! | `queue` | Pools of command queues, and one job's commands on a queue |
-//! | `memory` | Regions, host memory, buffers and their pool |
+//! | `queue` | Pools of command queues, one job's commands on a queue, and learning of their end |
+//! | `memory` | Host memory, buffers and their pool |
 //! | `cl` | OpenCL, behind types that each own one handle |
+//! | `plan` | The steps for a command |
 //!
 //! The single files beside them use no layer. The lock order is in [`rank`].
 
 mod accounting;
+mod admission;
 mod cl;
 mod clock;
 mod context;
@@ -23,31 +25,34 @@ mod error;
 mod gate;
 mod handles;
 mod job;
+pub mod ledger;
 mod memory;
+pub mod plan;
 pub mod protocol;
 mod queue;
 mod quirks;
 pub mod rank;
+mod region;
 pub mod settings;
 pub mod sync;
+pub mod task;
+mod thresholds;
 mod transfer;
 
 pub use clock::now;
 pub use context::binding::Binding;
-pub use context::device::Device;
-pub use context::device::KeptContext;
+pub use context::device::{Device, KeptContext};
 pub use context::discovery::{Discovery, discover};
 pub use encoding::Message;
 pub use error::{Error, Result};
 pub use gate::{Gate, Permit};
 pub use handles::Handles;
 pub use job::allocation::Allocation;
-pub use job::command::{Command, Launch, Memory, Operand, Slice, Split, Target};
-pub use job::state::{Job, JobQueue};
+pub use job::batch;
+pub use job::schedule::submit;
+pub use job::work::{ALLOCATIONS, BINDINGS};
 pub use memory::host::HostMemory;
-pub use memory::region::NoHeap;
-pub use memory::region::{ManagedHeap, Region};
 pub use protocol::*;
-pub use queue::spin;
-pub use queue::watchdog;
+pub use queue::{spin, watchdog};
+pub use region::{ManagedHeap, NoHeap, Region};
 pub use transfer::copy;

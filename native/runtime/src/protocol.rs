@@ -20,10 +20,23 @@ messages! {
     pub struct Options {
         /// The way to move memory wherever it is safe, in place of the runtime's choice.
         pub way: Option<Way>,
-        /// Look for writes out of bounds.
+        /// Look for accesses out of bounds.
         pub checked: bool,
         /// Report a span for each step.
         pub traced: bool,
+    }
+
+    /// Who asks for memory, and on what terms.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Claimant {
+        /// The most that may be held on the device.
+        pub budget: usize,
+        /// The nanoseconds for which it waits, once it is first in line, for others to dispose.
+        pub patience: i64,
+        /// The same for all the steps of one task.
+        pub thread: u64,
+        /// The reserve that it draws on, or zero.
+        pub reserve: u64,
     }
 
     /// The element type of a managed array.
@@ -51,7 +64,7 @@ messages! {
     }
 
     /// Dimensions beyond `dimensions` have size 1 and offset 0.
-    #[derive(Clone, Copy, Debug)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Range {
         pub dimensions: usize,
         pub global: [u64; 3],
@@ -161,6 +174,8 @@ messages! {
         /// A simulator, which finds an access past an array's end only if the buffer ends there.
         ChecksBounds,
         NotThreadSafe,
+        /// A question about a kernel's status is answered only once the kernel has ended.
+        StatusBlocks,
         /// A program's binary is PTX, which alone tells whether it has global variables.
         BinaryIsPtx,
         /// Source is OpenCL C 3.0 unless an option says otherwise.
@@ -240,7 +255,7 @@ messages! {
     }
 
     /// Which step of which call something is.
-    #[derive(Clone, Copy, Debug)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Label {
         /// The number that the caller gave the launch.
         pub call: u64,
@@ -276,10 +291,13 @@ messages! {
     }
 
     /// What an allocation is to hold.
+    #[derive(Clone, Copy)]
     pub enum Contents {
         /// Unless it is `zeroed`, the next command must write all of it.
         Array { bytes: usize, on_host: bool, zeroed: bool, way: Option<Way> },
         Image { shape: ImageShape },
+        /// Room in the budget, on which claimants with this `number` draw.
+        Reserve { bytes: usize, number: u64 },
     }
 
     /// Where the caller's memory lies.
@@ -317,71 +335,73 @@ messages! {
         /// How many of an operand's bytes come before its buffer, as a `long`. Only in a piece of a
         /// split launch is that more than zero.
         Shift { operand: usize },
+        /// How many tiles come before the first of this launch, likewise.
+        Start {},
     }
 
-    /// A command as Java writes it. The bridge looks up the keys in it, and in the `…Ref` types.
-    pub struct Request {
+    /// When a command's steps are carried out.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Mode {
+        /// All of them before its caller goes on.
+        Direct,
+        /// The caller goes on once the inputs have been taken.
+        Background,
+        /// They join a job, which waits and downloads when it is finished.
+        Batch,
+    }
+
+    pub struct Command {
+        pub mode: Mode,
         pub options: Options,
+        pub claimant: Claimant,
+        /// Its place in its batch, which marks its spans.
+        pub number: u64,
         /// The jobs whose queued commands must come first. Those that have ended do not count.
         pub after: Vec<u64>,
+        /// Each piece of memory once, however many arguments name it.
+        pub operands: Vec<Operand>,
         pub action: Action,
     }
 
     pub enum Action {
-        Launch {
-            binding: u64,
-            kernel: usize,
-            /// Marks this launch's spans.
-            number: u64,
-            range: Range,
-            arguments: Vec<Argument>,
-            /// Each piece of memory once, however many arguments name it.
-            operands: Vec<OperandRef>,
-            epilogue: Option<Epilogue>,
-            split: Option<SplitRef>,
-        },
-        Write { to: SliceRef, from: RegionRef },
-        Read { from: SliceRef, to: RegionRef },
-        Fill { to: SliceRef, pattern: Vec<u8> },
-        Copy { from: SliceRef, to: SliceRef },
-        WriteRect { to: SliceRef, rect: Rect, from: RegionRef },
-        ReadRect { from: SliceRef, rect: Rect, to: RegionRef },
+        Run { launch: Launch },
+        /// From the first operand to the second. A rectangle lies in the one that is an allocation.
+        Copy { rect: Option<Rect> },
+        Fill { pattern: Vec<u8> },
+        /// Gives another library the job's queue and the operands, as a [`Loan`].
+        Lend {},
     }
 
-    /// Allows a launch to run in pieces along its last dimension.
-    pub struct SplitRef {
-        pub layout: Layout,
-        /// The kernel that runs a piece, on each device that may. The launch's own comes first.
-        pub targets: Vec<TargetRef>,
-        /// One byte, which is set to stop the launch.
-        pub stop: Option<RegionRef>,
+    pub struct Launch {
+        pub binding: u64,
+        pub kernel: usize,
+        pub range: Range,
+        pub arguments: Vec<Argument>,
+        pub epilogue: Option<Epilogue>,
+        pub split: Option<Split>,
     }
 
-    pub struct Layout {
-        /// The number of steps, each of which has one share of every split operand.
-        pub steps: u64,
-        pub shares: Vec<Share>,
-        /// What a piece's kernel takes after the launch's own arguments.
-        pub extra: Vec<Argument>,
-        /// Whether a piece is told the whole size, as the offset of the dimension that follows the
-        /// last. Dimension 0 follows dimension 2.
-        pub carries_size: bool,
+    /// Says that a launch may run in pieces along its last dimension.
+    pub struct Split {
+        /// For a generated kernel, the number of its work-groups, each of which is one step. For a
+        /// user's it is zero, and a step is one index of the last dimension.
+        pub tiles: u64,
+        /// The same kernel on the binding's other devices.
+        pub peers: Vec<Peer>,
     }
 
-    #[derive(Clone, Copy)]
+    pub struct Peer {
+        pub binding: u64,
+        pub kernel: usize,
+    }
+
+    /// What one step of a split launch touches of an operand.
+    #[derive(Clone, Copy, Debug)]
     pub struct Share {
-        pub operand: usize,
-        /// For each step. The last step may have fewer.
+        /// The last step may have fewer.
         pub bytes: usize,
         /// How many shares a step may read to each side of its own.
         pub halo: u64,
-    }
-
-    pub struct TargetRef {
-        pub binding: u64,
-        pub kernel: usize,
-        /// The items that one step has in the last dimension.
-        pub items: u64,
     }
 
     /// A second kernel, of which one work-group of its required size runs after a launch.
@@ -401,51 +421,101 @@ messages! {
         pub within: [u64; 3],
     }
 
-    pub struct OperandRef {
-        pub memory: MemoryRef,
+    #[derive(Clone, Copy)]
+    pub struct Operand {
+        pub memory: Memory,
+        pub bytes: usize,
         pub access: Access,
         /// The first argument that names it.
         pub argument: usize,
-        /// The size of an element, for reports.
+        /// The size of an element.
         pub stride: usize,
         /// Whether the kernel takes it as `constant`, which a driver need say only of a source.
         pub constant: bool,
+        pub share: Option<Share>,
     }
 
-    pub enum MemoryRef {
+    #[derive(Clone, Copy)]
+    pub enum Memory {
         /// Within one job, the same `slot` means the same region, and its copy on the device is shared.
-        Host { slot: usize, region: RegionRef },
-        Device { slice: SliceRef },
+        Caller { slot: usize, place: Place },
+        Allocation { key: u64, offset: usize },
         /// Memory on the device that lasts for this launch alone.
-        Scratch { bytes: usize },
-    }
-
-    pub struct RegionRef {
-        pub place: Place,
-        pub bytes: usize,
-    }
-
-    pub struct SliceRef {
-        pub allocation: u64,
-        pub offset: usize,
-        pub bytes: usize,
-    }
-
-    /// Asks for the driver's own handles of a device and of some of its arrays.
-    pub struct LoanRequest {
-        pub after: Vec<u64>,
-        pub slices: Vec<SliceRef>,
+        Scratch {},
     }
 
     /// The handles, which are valid until the job ends.
     pub struct Loan {
-        pub job: u64,
         pub platform: u64,
         pub device: u64,
         pub context: u64,
         pub queue: u64,
-        /// For each slice, the buffer of its whole allocation. Zero if that is empty.
+        /// For each operand, the buffer of its whole allocation. Zero if that is empty.
         pub buffers: Vec<u64>,
+    }
+
+    /// What can be asked of a device. Objects go by keys, which are never zero, and a stale one is an
+    /// error. A job goes by the ticket of the calls that work on it.
+    pub enum Call {
+        /// Gives a [`DeviceList`].
+        Devices {},
+        /// Gives a [`Usage`].
+        Measure {},
+        /// Gives, as a key, the bytes that the claimant could have at once.
+        Room { claimant: Claimant },
+        Trim {},
+        /// Builds the code, or shares an earlier build. Gives the binding.
+        Bind { code: Code, timed: bool, claimant: Claimant },
+        /// Gives a [`ProgramInfo`].
+        Kernels { binding: u64 },
+        /// Gives what the compiler said, unless the binding shares an earlier build.
+        BuildLog { binding: u64 },
+        Binary { binding: u64 },
+        /// Frees what is held for the managed array with this identity.
+        Release { binding: u64, identity: u64 },
+        /// Waits for the binding's calls, and for any other thread that is unbinding it.
+        Unbind { binding: u64 },
+        Allocate { contents: Contents, claimant: Claimant },
+        /// Jobs that use the allocation keep its memory until they have done with it.
+        Free { allocation: u64 },
+        /// Gives a [`Timeline`] if there are spans to report, or else a [`Loan`] if one is asked for.
+        Submit { command: Command },
+        /// Waits for what a batch has queued. If it holds this slot, that is written and leaves it.
+        Deliver { slot: usize },
+        /// Ends a job, even if it fails, and writes all its slots.
+        Finish {},
+        /// Ends a job or a pending call, if there is one, and writes nothing more.
+        Abandon {},
+        /// Goes on with the call that is pending under this ticket.
+        Resume {},
+        /// Waits briefly for tickets to be woken, and gives them. Only a helper is asked for this.
+        Wakeups {},
+    }
+
+    #[derive(Clone, Debug)]
+    pub enum Reply {
+        Nothing {},
+        Key { key: u64 },
+        Bytes { bytes: Vec<u8> },
+        /// The call is to be resumed when its ticket is woken, and after `nanos` at the latest.
+        Pending { need: Need, nanos: i64 },
+    }
+
+    /// Why a call is pending.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Need {
+        /// The device has work to end.
+        Device,
+        /// It is in line for memory.
+        Room,
+        /// The same, and what has been dropped undisposed is to be reclaimed first.
+        Collection,
+        /// It is to go on with a thread that may block.
+        Thread,
+        /// A background call has taken its inputs.
+        Detach,
+        /// A background call is about to run in pieces, for which it goes on reading its inputs.
+        DetachPieces,
     }
 
     /// A helper process has replaced another.
@@ -462,14 +532,38 @@ messages! {
         Build,
         Driver,
         Lost,
-        /// Memory ran out and nothing has happened, so the call may be made again.
+        /// Memory ran out before any kernel ran.
         Shortage,
+        Cancelled,
         Check,
         Internal,
     }
 }
 
 pub(crate) const KINDS: usize = Kind::Event as usize + 1;
+
+impl Reply {
+    pub const NOTHING: Self = Self::Nothing {};
+
+    pub fn of(message: &impl Message) -> Self {
+        Self::Bytes { bytes: message.encode() }
+    }
+
+    /// Zero if it has none.
+    pub fn key(&self) -> u64 {
+        if let Self::Key { key } = self { *key } else { 0 }
+    }
+}
+
+impl Command {
+    pub fn launch(&self) -> Option<&Launch> {
+        if let Action::Run { launch } = &self.action { Some(launch) } else { None }
+    }
+
+    pub(crate) fn label(&self, step: Step, argument: usize, bytes: usize) -> Option<Label> {
+        self.options.traced.then_some(Label { call: self.number, step, argument, bytes })
+    }
+}
 
 impl Code {
     /// False only if the program is certain to hold none of these, not even as part of a name.
@@ -488,15 +582,19 @@ impl KernelInfo {
         let name = self.name.strip_prefix("_cl_").unwrap_or(&self.name);
         (!name.starts_with("kernelbind_")).then_some(name)
     }
+
+    /// What messages call an argument.
+    pub(crate) fn argument(&self, index: usize) -> String {
+        match self.arguments.get(index).map_or("", |it| &it.name) {
+            "" => format!("argument {}", index + 1),
+            name => format!("'{name}'"),
+        }
+    }
 }
 
 impl Access {
     pub fn reads(self) -> bool {
         matches!(self, Self::In | Self::InOut)
-    }
-
-    pub(crate) fn zeroes(self) -> bool {
-        self == Self::Out
     }
 
     pub fn writes(self) -> bool {
@@ -520,6 +618,13 @@ impl Place {
 
 impl Label {
     pub(crate) const WAIT: Self = Self { call: 0, step: Step::Wait, argument: 0, bytes: 0 };
+}
+
+impl Span {
+    /// For what the host has carried out or waited for since `start`.
+    pub(crate) fn since(label: Label, queue: u64, start: i64) -> Self {
+        Self { label, queue, times: [start, start, start, crate::clock::now()] }
+    }
 }
 
 impl Element {
@@ -549,6 +654,15 @@ impl Range {
             offset: [0; 3],
             rounded_up: false,
         }
+    }
+
+    pub(crate) fn items(&self) -> usize {
+        self.global.iter().fold(1, |items: usize, &size| items.saturating_mul(size as usize))
+    }
+
+    /// Zero if the driver is to choose.
+    pub(crate) fn group_items(&self) -> u64 {
+        self.local.map_or(0, |local| local.iter().copied().fold(1, u64::saturating_mul))
     }
 }
 

@@ -1,4 +1,5 @@
-//! Which driver has which [`Quirk`]. Nothing else tests for a vendor.
+//! Which driver has which [`Quirk`]. Nothing else tests for a vendor. The sizes and times that
+//! suit drivers are in `thresholds.rs`.
 
 use crate::protocol::Quirk::{self, *};
 use crate::protocol::{DeviceKind, Properties};
@@ -25,7 +26,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
         "AMD Accelerated Parallel Processing" => &[UnderstatesDeviceGroups],
         "Apple" if device.name.starts_with("Apple M") => &[MachTicks],
         "Oclgrind" => &[ChecksBounds, NotThreadSafe],
-        "rusticl" => &[DiesOfEmptyArrays, NarrowRanges],
+        "rusticl" => &[DiesOfEmptyArrays, NarrowRanges, StatusBlocks],
         _ => &[],
     };
     // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.

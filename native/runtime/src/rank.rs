@@ -28,8 +28,6 @@ macro_rules! ranks {
 }
 
 ranks! {
-    /// A batch in the bridge's table, while a native call works on it.
-    Job,
     Reaper,
     DeviceCleanup,
     DeviceContext,
@@ -37,11 +35,11 @@ ranks! {
     ProgramBuild,
     Handles,
     Gate,
-    /// The queue that the bridge has noted for a job.
-JobQueue,
+    /// The tables of jobs and of pending calls.
+    Jobs,
+    /// A binding's kernels for pieces.
+    Wrappers,
     Registrations,
-    PoclVariants,
-    PoclMaps,
     Combiner,
     QueuePool,
     /// A pause in a context's launches, or the wait for one to end.
@@ -51,7 +49,12 @@ JobQueue,
     /// A program's idle kernel objects.
     Kernels,
     CopyThreads,
-    BlockPool, Watchdog,
+    PoclVariants,
+    BlockPool,
+    Ledger,
+    Watcher,
+    Wakeups,
+    Watchdog,
     /// One call into the driver. It is a real lock only where a driver is not thread-safe.
     Driver,
     /// Taken at exit, and by the driver's callbacks, so these two come last.

@@ -33,40 +33,26 @@ static HEAP_CONFIG: OnceLock<HeapConfig> = OnceLock::new();
 const DEFAULT_LINGER: Duration = Duration::from_secs(3);
 const UNSET: u64 = u64::MAX;
 static LINGER_MILLIS: AtomicU64 = AtomicU64::new(UNSET);
-static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
 
 /// Only the first call has an effect.
 pub fn set_heap_config(config: HeapConfig) {
     HEAP_CONFIG.get_or_init(|| config);
 }
 
-/// Sets how long idle objects are kept, and how many bytes each device may hold.
-pub fn limit(linger_millis: Option<u64>, budget: u64) {
-    LINGER_MILLIS.store(linger_millis.unwrap_or(UNSET), Relaxed);
-    BUDGET.store(budget, Relaxed);
+/// Sets how long idle objects are kept.
+pub fn set_linger(millis: Option<u64>) {
+    LINGER_MILLIS.store(millis.unwrap_or(UNSET), Relaxed);
 }
 
-pub(crate) fn heap_config() -> &'static HeapConfig {
+pub fn heap_config() -> &'static HeapConfig {
     HEAP_CONFIG.get_or_init(HeapConfig::default)
 }
 
-/// What [`limit`] was last given.
-pub fn limits() -> (Option<u64>, u64) {
-    (Some(LINGER_MILLIS.load(Relaxed)).filter(|&millis| millis != UNSET), budget())
+/// What [`set_linger`] was last given. A linger that has been set is kept to exactly.
+pub fn linger_millis() -> Option<u64> {
+    Some(LINGER_MILLIS.load(Relaxed)).filter(|&millis| millis != UNSET)
 }
 
 pub fn linger() -> Duration {
-    match LINGER_MILLIS.load(Relaxed) {
-        UNSET => DEFAULT_LINGER,
-        millis => Duration::from_millis(millis),
-    }
-}
-
-/// A linger that has been set is kept to exactly.
-pub(crate) fn linger_learns() -> bool {
-    LINGER_MILLIS.load(Relaxed) == UNSET
-}
-
-pub(crate) fn budget() -> u64 {
-    BUDGET.load(Relaxed)
+    linger_millis().map_or(DEFAULT_LINGER, Duration::from_millis)
 }

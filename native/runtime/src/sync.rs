@@ -5,6 +5,7 @@ use crate::rank::{Held, Rank};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 pub(crate) use std::sync::atomic::AtomicUsize;
+use std::time::Instant;
 
 pub struct Mutex<T, R>(parking_lot::Mutex<T>, PhantomData<R>);
 
@@ -47,6 +48,15 @@ impl<T, R: Rank> DerefMut for Guard<'_, T, R> {
 pub(crate) struct Condvar(parking_lot::Condvar);
 
 impl Condvar {
+    pub const fn new() -> Self {
+        Self(parking_lot::Condvar::new())
+    }
+
+    /// Returns false once the deadline has passed.
+    pub fn wait_until<T, R: Rank>(&self, guard: &mut Guard<T, R>, deadline: Instant) -> bool {
+        !self.0.wait_until(&mut guard.inner, deadline).timed_out()
+    }
+
     pub fn wait<T, R: Rank>(&self, guard: &mut Guard<T, R>) {
         self.0.wait(&mut guard.inner);
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// From the bottom up. The files outside any folder lie below them all.
-const LAYERS: [&str; 6] = ["cl", "memory", "queue", "context", "transfer", "job"];
+const LAYERS: [&str; 7] = ["plan", "cl", "memory", "queue", "context", "transfer", "job"];
 
 /// Source text by module, such as `job::launch`. A folder's `mod.rs` has the folder's name.
 type Sources = BTreeMap<String, String>;

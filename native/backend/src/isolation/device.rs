@@ -2,22 +2,19 @@
 //! next: a binding is built again in each, and an array or a job knows the one that it belongs to. So
 //! does a binding with global variables.
 
-use super::helper::{CallMemory, Helper, Regions};
+use super::helper::{Helper, Regions};
 use super::messages::Question;
 use super::supervisor::{Anchor, Supervisor};
-use crate::call::{Call, Reply};
+use crate::local::lets_go;
 use kernelbind_runtime::{
-    Action, Code, Contents, Error, Gate, Handles, HostMemory, ManagedHeap, MemoryRef, Message,
-    Place, ProgramInfo, Region, RegionRef, Request, Result, SliceRef, Usage, settings,
+    Action, Call, Claimant, Code, Command, Contents, Error, Gate, Handles, HostMemory, Memory,
+    Message, Mode, Place, ProgramInfo, Region, Reply, Result, Usage, settings, task,
 };
 use parking_lot::Mutex;
+use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-
-/// The numbers of the regions that have no slot.
-const TRANSFERRED: usize = usize::MAX;
-const STOP_FLAG: usize = usize::MAX - 1;
 
 const NO_LOANS: &str =
     "an isolated device's handles are in another process; borrow from one that is not isolated";
@@ -29,6 +26,7 @@ const LOST_GLOBALS: &str = "its program may have global variables, whose values 
 struct Binding {
     code: Code,
     timed: bool,
+    claimant: Claimant,
     kernels: Reply,
     names: Vec<Arc<str>>,
     build_log: Reply,
@@ -47,8 +45,13 @@ impl Binding {
         {
             return Ok(key);
         }
-        let key =
-            helper.call(Call::Bind { code: self.code.clone(), timed: self.timed }, None)?.key();
+        let key = helper
+            .call(Call::Bind {
+                code: self.code.clone(),
+                timed: self.timed,
+                claimant: self.claimant,
+            })?
+            .key();
         built.push((Arc::downgrade(helper), key));
         Ok(key)
     }
@@ -57,7 +60,7 @@ impl Binding {
 impl Drop for Binding {
     fn drop(&mut self) {
         for (helper, binding) in self.built.get_mut().drain(..) {
-            _ = helper.upgrade().map(|helper| helper.call(Call::Unbind { binding }, None));
+            _ = helper.upgrade().map(|helper| helper.call(Call::Unbind { binding }));
         }
     }
 }
@@ -71,7 +74,7 @@ struct Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.memory = None;
-        _ = self.helper.call(Call::Free { allocation: self.key }, None);
+        _ = self.helper.call(Call::Free { allocation: self.key });
     }
 }
 
@@ -80,34 +83,16 @@ struct Work {
     helper: Arc<Helper>,
     regions: Regions,
     kernels: Vec<Arc<str>>,
+    /// A plain call anchors nothing, so its helper may be replaced meanwhile.
+    _anchor: Option<Anchor>,
 }
 
 impl Work {
-    fn call(&self, call: Call, inputs: &[usize], heap: &dyn ManagedHeap) -> Result<Reply> {
-        self.helper.call(call, Some(CallMemory { regions: &self.regions, inputs, heap }))
-    }
-
     fn note_kernel(&mut self, name: &Arc<str>) {
         if !self.kernels.contains(name) {
             self.kernels.push(name.clone());
             self.helper.process.kernels.lock().push(name.clone());
         }
-    }
-
-    /// Makes a region one that the helper must ask for by this number.
-    ///
-    /// # Safety
-    /// As for `Region::new`.
-    unsafe fn offer(&mut self, region: &mut RegionRef, number: usize, writes: bool) {
-        // SAFETY: passed on to the caller.
-        let own = unsafe { Region::new(region.place, region.bytes) };
-        let was_written = number < STOP_FLAG
-            && self
-                .regions
-                .get(&number)
-                .is_some_and(|&(known, written)| written && known.bytes() == own.bytes());
-        self.regions.insert(number, (own, writes || was_written));
-        region.place = Place::indirect(number);
     }
 }
 
@@ -120,17 +105,12 @@ impl Drop for Work {
     }
 }
 
-struct Job {
-    work: Mutex<Work>,
-    key: u64,
-    helper: Anchor,
-}
-
 pub struct Isolated {
     supervisor: Arc<Supervisor>,
     bindings: Handles<Gate<Binding>>,
     allocations: Handles<Allocation>,
-    jobs: Handles<Job>,
+    /// By ticket, the batches that no call is working on.
+    batches: Mutex<HashMap<u64, Work>>,
 }
 
 impl Isolated {
@@ -139,7 +119,7 @@ impl Isolated {
             supervisor: Supervisor::new(index, limit),
             bindings: Handles::new("binding"),
             allocations: Handles::new("array or image"),
-            jobs: Handles::new("job"),
+            batches: Mutex::default(),
         })
     }
 
@@ -149,103 +129,103 @@ impl Isolated {
 
     /// # Safety
     /// As for [`crate::call`].
-    pub unsafe fn call(&self, call: Call, heap: &dyn ManagedHeap) -> Result<Reply> {
-        let disposes = matches!(
-            call,
-            Call::Unbind { .. } | Call::Free { .. } | Call::Finish { .. } | Call::Abandon { .. }
-        );
-        let ends_helper = matches!(call, Call::Trim) || disposes && settings::linger().is_zero();
+    pub async unsafe fn call(&self, call: Call) -> Result<Reply> {
+        let ends_helper =
+            matches!(call, Call::Trim {}) || lets_go(&call) && settings::linger().is_zero();
         // SAFETY: passed on to the caller.
-        let reply = unsafe { self.forward(call, heap) };
+        let reply = unsafe { self.forward(call) }.await;
         if ends_helper {
             self.supervisor.end_if_unused();
         }
         reply
     }
 
-    unsafe fn forward(&self, call: Call, heap: &dyn ManagedHeap) -> Result<Reply> {
-        let if_running = |call| self.supervisor.running().and_then(|it| it.call(call, None).ok());
+    async unsafe fn forward(&self, call: Call) -> Result<Reply> {
+        let if_running = |call| self.supervisor.running().and_then(|it| it.call(call).ok());
+        if matches!(call, Call::Bind { .. } | Call::Unbind { .. }) {
+            task::blocking().await;
+        }
         match call {
-            Call::Devices => return self.supervisor.helper()?.call(call, None),
-            Call::Usage => {
+            Call::Devices {} => return self.supervisor.helper()?.call(call),
+            Call::Measure {} => {
                 return Ok(if_running(call).unwrap_or_else(|| Reply::of(&Usage::default())));
             }
-            Call::Trim | Call::DropIdleMemory => {
+            Call::Room { claimant } => {
+                return Ok(if_running(call).unwrap_or(Reply::Key { key: claimant.budget as u64 }));
+            }
+            Call::Trim {} => {
                 if_running(call);
                 self.supervisor.running().map(|it| it.tell(Question::Shrink));
             }
-            Call::Bind { code, timed } => return self.bind(code, timed),
+            Call::Bind { code, timed, claimant } => return self.bind(code, timed, claimant),
             Call::Kernels { binding } => return Ok(self.bindings.enter(binding)?.kernels.clone()),
             Call::BuildLog { binding } => {
                 return Ok(self.bindings.enter(binding)?.build_log.clone());
             }
             Call::Binary { binding } => {
                 let (binding, helper) = (self.bindings.enter(binding)?, self.supervisor.helper()?);
-                return helper
-                    .call(Call::Binary { binding: binding.key_in(&helper.helper)? }, None);
+                return helper.call(Call::Binary { binding: binding.key_in(&helper.helper)? });
             }
-            // A helper registers no array, and nothing promises that a call to it is brief.
-            Call::Release { .. } | Call::TryRun { .. } => {}
+            // A helper registers no array.
+            Call::Release { .. } | Call::Resume {} | Call::Wakeups {} => {}
             Call::Unbind { binding } => {
                 if self.bindings.dispose(binding) {
                     self.supervisor.bindings.fetch_sub(1, Relaxed);
                 }
             }
-            Call::Allocate { contents } => return self.allocate(contents),
+            Call::Allocate { contents, claimant } => {
+                return self.allocate(contents, claimant).await;
+            }
             Call::Free { allocation } => drop(self.allocations.remove(allocation)),
-            Call::Run { request } => {
-                let mut work = work_on(&self.supervisor.helper()?);
+            Call::Submit { command } => {
+                let (is_batch, open) =
+                    (command.mode == Mode::Batch, self.batches.lock().remove(&task::ticket()));
+                let mut work = open.map_or_else(|| self.work(command.mode), Ok)?;
                 // SAFETY: passed on to the caller.
-                return unsafe {
-                    self.submit(&mut work, request, heap, |request| Call::Run { request })
-                };
-            }
-            Call::Begin { request } => {
-                // SAFETY: as above.
-                return unsafe { self.begin(request, heap, |request| Call::Begin { request }) };
-            }
-            Call::Queue { job: 0, request } => {
-                let first = |request| Call::Queue { job: 0, request };
-                // SAFETY: as above.
-                return unsafe { self.begin(request, heap, first) };
-            }
-            Call::Queue { job: key, request } => {
-                let job = self.jobs.get(key)?;
-                let next = |request| Call::Queue { job: job.key, request };
-                // SAFETY: as above.
-                unsafe { self.submit(&mut job.work.lock(), request, heap, next) }?;
-                return Ok(Reply::Key { key });
-            }
-            Call::DeliverEarly { job, slot } => {
-                let job = self.jobs.get(job)?;
-                return job.work.lock().call(Call::DeliverEarly { job: job.key, slot }, &[], heap);
-            }
-            Call::Finish { job: key } => {
-                let job = self.jobs.get(key)?;
-                let reply = job.work.lock().call(Call::Finish { job: job.key }, &[], heap);
-                self.jobs.remove(key);
+                let reply = unsafe { self.submit(&mut work, command) }.await;
+                if is_batch {
+                    self.batches.lock().insert(task::ticket(), work);
+                }
                 return reply;
             }
-            Call::Abandon { job: key } => {
-                _ = self
-                    .jobs
-                    .get(key)
-                    .and_then(|job| job.helper.call(Call::Abandon { job: job.key }, None));
-                self.jobs.remove(key);
+            Call::Deliver { .. } | Call::Finish {} => {
+                let work =
+                    self.batches.lock().remove(&task::ticket()).ok_or(Error::Disposed("batch"))?;
+                let goes_on = matches!(call, Call::Deliver { .. });
+                let reply = work.helper.forward(call, &work.regions, &[]).await;
+                if goes_on {
+                    self.batches.lock().insert(task::ticket(), work);
+                }
+                return reply;
             }
-            Call::Borrow { .. } => return Err(Error::Invalid(NO_LOANS.into())),
+            Call::Abandon {} => {
+                let work = self.batches.lock().remove(&task::ticket());
+                if let Some(helper) =
+                    work.as_ref().map(|it| it.helper.clone()).or_else(|| self.supervisor.running())
+                {
+                    return helper.forward(call, &Regions::new(), &[]).await;
+                }
+            }
         }
-        Ok(Reply::Nothing)
+        Ok(Reply::NOTHING)
     }
 
-    fn bind(&self, code: Code, timed: bool) -> Result<Reply> {
+    fn work(&self, mode: Mode) -> Result<Work> {
+        let anchor = self.supervisor.helper()?;
+        let (helper, _anchor) =
+            (anchor.helper.clone(), Some(anchor).filter(|_| mode != Mode::Direct));
+        Ok(Work { helper, regions: Regions::new(), kernels: Vec::new(), _anchor })
+    }
+
+    fn bind(&self, code: Code, timed: bool, claimant: Claimant) -> Result<Reply> {
         let helper = self.supervisor.helper()?.helper;
-        let (kernels, build_log) = (Reply::Nothing, Reply::Nothing);
+        let (kernels, build_log) = (Reply::NOTHING, Reply::NOTHING);
         let (names, built, globals) = Default::default();
-        let mut binding = Binding { code, timed, kernels, names, build_log, built, globals };
+        let mut binding =
+            Binding { code, timed, claimant, kernels, names, build_log, built, globals };
         let key = binding.key_in(&helper)?;
-        binding.kernels = helper.call(Call::Kernels { binding: key }, None)?;
-        binding.build_log = helper.call(Call::BuildLog { binding: key }, None)?;
+        binding.kernels = helper.call(Call::Kernels { binding: key })?;
+        binding.build_log = helper.call(Call::BuildLog { binding: key })?;
         if let Reply::Bytes { bytes } = &binding.kernels {
             let ProgramInfo { kernels } = ProgramInfo::read(&mut bytes.as_slice());
             let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
@@ -255,16 +235,22 @@ impl Isolated {
                 binding.globals = Some(self.supervisor.helper()?);
             }
         }
-        helper.builds.fetch_add(usize::from(!matches!(binding.build_log, Reply::Nothing)), Relaxed);
+        helper
+            .builds
+            .fetch_add(usize::from(!matches!(binding.build_log, Reply::Nothing {})), Relaxed);
         self.supervisor.bindings.fetch_add(1, Relaxed);
         Ok(Reply::Key { key: self.bindings.insert(Gate::new(binding)) })
     }
 
-    fn allocate(&self, contents: Contents) -> Result<Reply> {
+    async fn allocate(&self, contents: Contents, claimant: Claimant) -> Result<Reply> {
         let viewed =
             if let Contents::Array { bytes, on_host: true, .. } = contents { bytes } else { 0 };
         let helper = self.supervisor.helper()?;
-        let key = helper.call(Call::Allocate { contents }, None)?.key();
+        let key = helper
+            .helper
+            .forward(Call::Allocate { contents, claimant }, &Regions::new(), &[])
+            .await?
+            .key();
         let mut allocation = Allocation { memory: None, key, helper };
         if viewed > 0 {
             allocation.memory = Some(Arc::new(allocation.helper.helper.map(key, viewed)?));
@@ -272,95 +258,50 @@ impl Isolated {
         Ok(Reply::Key { key: self.allocations.insert(Arc::new(allocation)) })
     }
 
-    unsafe fn begin(
-        &self,
-        request: Request,
-        heap: &dyn ManagedHeap,
-        call: impl FnOnce(Request) -> Call,
-    ) -> Result<Reply> {
-        let helper = self.supervisor.helper()?;
-        let mut work = work_on(&helper);
-        // SAFETY: passed on to the caller.
-        let key = unsafe { self.submit(&mut work, request, heap, call) }?.key();
-        Ok(Reply::Key {
-            key: self.jobs.insert(Arc::new(Job { work: Mutex::new(work), key, helper })),
-        })
-    }
-
-    /// Puts a request in the helper's terms, and sends it.
-    unsafe fn submit(
-        &self,
-        work: &mut Work,
-        mut request: Request,
-        heap: &dyn ManagedHeap,
-        call: impl FnOnce(Request) -> Call,
-    ) -> Result<Reply> {
-        let (helper, mut inputs, mut permits, mut arrays) =
-            (work.helper.clone(), Vec::new(), Vec::new(), Vec::new());
-        helper.check_alive()?;
-        let job_key = |key: &u64| {
-            self.jobs
-                .get(*key)
-                .ok()
-                .filter(|it| Arc::ptr_eq(&it.helper.helper, &helper))
-                .map(|it| it.key)
-        };
-        request.after = request.after.iter().filter_map(job_key).collect();
-        let mut slice = |slice: &mut SliceRef| {
-            let allocation = self.allocations.get(slice.allocation)?;
-            allocation.helper.check_kept(LOST_ARRAY)?;
-            slice.allocation = allocation.key;
-            arrays.push(allocation);
-            helper.check_alive()
-        };
-        // SAFETY: passed on to the caller.
-        unsafe {
-            match &mut request.action {
-                Action::Launch { binding, kernel, operands, split, .. } => {
-                    for operand in operands {
-                        match &mut operand.memory {
-                            MemoryRef::Host { slot, region } => {
-                                work.offer(region, *slot, operand.access.writes());
-                                inputs.extend(operand.access.reads().then_some(*slot));
-                            }
-                            MemoryRef::Device { slice: it } => slice(it)?,
-                            MemoryRef::Scratch { .. } => {}
-                        }
-                    }
-                    split
-                        .iter_mut()
-                        .flat_map(|it| &mut it.stop)
-                        .for_each(|flag| work.offer(flag, STOP_FLAG, false));
-                    let targets =
-                        split.iter_mut().flat_map(|it| &mut it.targets).map(|it| &mut it.binding);
-                    for key in std::iter::once(binding).chain(targets) {
-                        let permit = self.bindings.enter(*key)?;
-                        permit.globals.iter().try_for_each(|it| it.check_kept(LOST_GLOBALS))?;
-                        *key = permit.key_in(&helper)?;
-                        permits.push(permit);
-                    }
-                    work.note_kernel(&permits[0].names[*kernel]);
+    /// Puts a command in the helper's terms, and sends it.
+    async unsafe fn submit(&self, work: &mut Work, mut command: Command) -> Result<Reply> {
+        let (helper, mut inputs, mut arrays, mut permit) =
+            (work.helper.clone(), Vec::new(), Vec::new(), None);
+        for operand in &mut command.operands {
+            match &mut operand.memory {
+                Memory::Caller { slot, place } => {
+                    // SAFETY: passed on to the caller.
+                    let region = unsafe { Region::new(*place, operand.bytes) };
+                    let was_written = work
+                        .regions
+                        .get(slot)
+                        .is_some_and(|(known, written)| *written && known.bytes() == operand.bytes);
+                    work.regions.insert(*slot, (region, operand.access.writes() || was_written));
+                    inputs.extend(operand.access.reads().then_some(*slot));
+                    *place = Place::indirect(*slot);
                 }
-                Action::Write { to, from } | Action::WriteRect { to, from, .. } => {
-                    work.offer(from, TRANSFERRED, false);
-                    inputs.push(TRANSFERRED);
-                    slice(to)?;
+                Memory::Allocation { key, .. } => {
+                    let allocation = self.allocations.get(*key)?;
+                    allocation.helper.check_kept(LOST_ARRAY)?;
+                    *key = allocation.key;
+                    arrays.push(allocation);
                 }
-                Action::Read { from, to } | Action::ReadRect { from, to, .. } => {
-                    work.offer(to, TRANSFERRED, true);
-                    slice(from)?;
-                }
-                Action::Fill { to, .. } => slice(to)?,
-                Action::Copy { from, to } => slice(from).and_then(|()| slice(to))?,
+                Memory::Scratch {} => {}
             }
         }
-        let reply = work.call(call(request), &inputs, heap);
-        work.regions.remove(&TRANSFERRED);
+        let mut passing = None;
+        match &mut command.action {
+            Action::Run { launch } => {
+                let binding = permit.insert(self.bindings.enter(launch.binding)?);
+                binding.globals.iter().try_for_each(|it| it.check_kept(LOST_GLOBALS))?;
+                launch.binding = binding.key_in(&helper)?;
+                work.note_kernel(&binding.names[launch.kernel]);
+            }
+            Action::Lend {} => return Err(Error::Invalid(NO_LOANS.into())),
+            // A batch holds only what its kernels are given.
+            _ => {
+                passing = command.operands.iter().find_map(|it| {
+                    if let Memory::Caller { slot, .. } = it.memory { Some(slot) } else { None }
+                })
+            }
+        }
+        let reply = helper.forward(Call::Submit { command }, &work.regions, &inputs).await;
+        passing.map(|slot| work.regions.remove(&slot));
         reply
     }
-}
-
-/// A plain call anchors nothing, so its helper may be replaced meanwhile.
-fn work_on(anchor: &Anchor) -> Work {
-    Work { helper: anchor.helper.clone(), regions: Regions::new(), kernels: Vec::new() }
 }

@@ -6,14 +6,15 @@ use super::messages::{Answer, Part, Question, Spot};
 use super::os::{self, Segment};
 use super::process::{DAMAGED, Process};
 use super::vigil::{Stopwatch, Vigil};
-use crate::call::{Call, Reply};
+use kernelbind_runtime::task::{self, Task};
 use kernelbind_runtime::{
-    Error, FailureKind, HostMemory, ManagedHeap, NoHeap, Region, Result, copy, settings,
+    Call, Error, FailureKind, HostMemory, ManagedHeap, Message, NoHeap, Region, Reply, Result,
+    copy, settings,
 };
 use parking_lot::{Condvar, Mutex};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -23,7 +24,7 @@ const MOST_LANES: usize = 1024;
 pub type Regions = HashMap<usize, (Region, bool)>;
 
 /// The memory of a call.
-pub struct CallMemory<'a> {
+struct CallMemory<'a> {
     pub regions: &'a Regions,
     /// Those that the helper is likely to read.
     pub inputs: &'a [usize],
@@ -48,6 +49,8 @@ pub struct Helper {
     mapped: Mutex<HashMap<u64, Arc<Segment>>>,
     /// How many it had given up when we last unmapped ours.
     released: AtomicU32,
+    /// The tickets of the calls that are pending in it, and whether a thread passes on their wakeups.
+    pending: Mutex<(HashSet<u64>, bool)>,
     pub calls: AtomicUsize,
     pub builds: AtomicUsize,
 }
@@ -92,10 +95,21 @@ impl Helper {
         limit: Duration,
     ) -> std::result::Result<Arc<Self>, String> {
         let process = Process::start(library, index, limit).map_err(|error| error.to_string())?;
-        let (vigil, arena, lanes, lane_freed, mapped, released, calls, builds) = Default::default();
-        let helper =
-            Self { process, vigil, arena, lanes, lane_freed, mapped, released, calls, builds };
-        let started = helper.call(Call::Devices, None).and_then(|_| {
+        let (vigil, arena, lanes, lane_freed, mapped, released, pending, calls, builds) =
+            Default::default();
+        let helper = Self {
+            process,
+            vigil,
+            arena,
+            lanes,
+            lane_freed,
+            mapped,
+            released,
+            pending,
+            calls,
+            builds,
+        };
+        let started = helper.call(Call::Devices {}).and_then(|_| {
             (!limit.is_zero()).then(|| open_lane(&helper.arena, &helper.process)).transpose()
         });
         let lane = started
@@ -108,20 +122,93 @@ impl Helper {
         self.process.cause().map_or(Ok(()), |cause| Err(lost(cause)))
     }
 
-    pub fn call(&self, call: Call, memory: Option<CallMemory>) -> Result<Reply> {
-        let none = Regions::new();
-        let memory = memory.unwrap_or(CallMemory { regions: &none, inputs: &[], heap: &NoHeap });
+    /// Makes a call of our own, which has no memory, and waits for it.
+    pub fn call(&self, mut call: Call) -> Result<Reply> {
+        static TICKETS: AtomicU64 = AtomicU64::new(u64::MAX);
+        let task = Task {
+            ticket: TICKETS.fetch_sub(1, Relaxed),
+            may_block: true,
+            cancelled: false,
+            heap: &NoHeap,
+        };
+        loop {
+            match self.poll(call, &task, &Regions::new(), &[])? {
+                Reply::Pending { nanos, .. } => {
+                    std::thread::sleep(Duration::from_nanos(nanos.min(10_000_000) as u64))
+                }
+                reply => return Ok(reply),
+            }
+            call = Call::Resume {};
+        }
+    }
+
+    /// Makes the current task's call, which is pending here whenever it is there.
+    pub async fn forward(
+        self: &Arc<Self>,
+        call: Call,
+        regions: &Regions,
+        inputs: &[usize],
+    ) -> Result<Reply> {
+        let mut reply = task::with(|task| self.poll(call, task, regions, inputs));
+        let mut _listening = None;
+        while let Ok(Reply::Pending { need, nanos }) = reply {
+            _listening.get_or_insert_with(|| self.listen(task::ticket()));
+            task::pause(need, nanos).await;
+            reply = task::with(|task| self.poll(Call::Resume {}, task, regions, &[]));
+        }
+        reply
+    }
+
+    fn poll(&self, call: Call, task: &Task, regions: &Regions, inputs: &[usize]) -> Result<Reply> {
+        let Task { ticket, may_block, cancelled, heap } = *task;
+        let (memory, linger_millis) =
+            (CallMemory { regions, inputs, heap }, settings::linger_millis());
         self.calls.fetch_add(1, Relaxed);
         let answer = self.ask(&memory, |lane| {
-            let (linger_millis, budget) = settings::limits();
-            Ok(Question::Call {
-                call,
-                inputs: self.send_ahead(lane, &memory)?,
-                linger_millis,
-                budget,
-            })
+            let inputs = self.send_ahead(lane, &memory)?;
+            Ok(Question::Call { call, inputs, linger_millis, ticket, may_block, cancelled })
         })?;
         if let Answer::Reply { reply, .. } = answer { Ok(reply) } else { Err(self.end(DAMAGED)) }
+    }
+
+    fn listen(self: &Arc<Self>, ticket: u64) -> Listening {
+        let (tickets, is_listened_to) = &mut *self.pending.lock();
+        tickets.insert(ticket);
+        if !*is_listened_to {
+            let (helper, thread) =
+                (self.clone(), std::thread::Builder::new().name("kernelbind-wakeups".into()));
+            *is_listened_to = thread.spawn(move || helper.pass_on_wakeups()).is_ok();
+            assert!(*is_listened_to, "a thread cannot start");
+        }
+        Listening(self.clone(), ticket)
+    }
+
+    pub fn is_listened_to(&self) -> bool {
+        self.pending.lock().1
+    }
+
+    /// If the helper has ended, every call is woken to find that out.
+    fn pass_on_wakeups(&self) {
+        loop {
+            let reply = self.call(Call::Wakeups {});
+            let (tickets, is_listened_to) = &mut *self.pending.lock();
+            match &reply {
+                Ok(Reply::Bytes { bytes }) => {
+                    let woken =
+                        std::panic::catch_unwind(|| Vec::<u64>::read(&mut bytes.as_slice()));
+                    woken
+                        .unwrap_or_default()
+                        .into_iter()
+                        .filter(|it| tickets.contains(it))
+                        .for_each(task::wake);
+                }
+                _ => tickets.iter().copied().for_each(task::wake),
+            }
+            *is_listened_to = !tickets.is_empty() && self.check_alive().is_ok();
+            if !*is_listened_to {
+                return tickets.iter().copied().for_each(task::wake);
+            }
+        }
     }
 
     pub fn tell(&self, question: Question) -> Result<Answer> {
@@ -322,5 +409,14 @@ impl Drop for Hold {
         if let Some(helper) = self.helper.upgrade() {
             _ = helper.tell(Question::LetGo { held: self.held });
         }
+    }
+}
+
+/// Has the wakeups of a ticket passed on.
+struct Listening(Arc<Helper>, u64);
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.0.pending.lock().0.remove(&self.1);
     }
 }

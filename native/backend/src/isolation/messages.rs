@@ -1,7 +1,6 @@
 //! What crosses a lane. We ask and the helper answers, but first it may ask for the caller's memory.
 
-use crate::call::{Call, Reply};
-use kernelbind_runtime::{FailureKind, Message, messages};
+use kernelbind_runtime::{Call, FailureKind, Message, Reply, messages};
 
 messages! {
     pub enum Question {
@@ -10,7 +9,10 @@ messages! {
             /// Inputs that are in the shared memory already.
             inputs: Vec<Part>,
             linger_millis: Option<u64>,
-            budget: u64,
+            /// As the `Task` has them.
+            ticket: u64,
+            may_block: bool,
+            cancelled: bool,
         },
         /// Keeps a host array's memory until `LetGo`.
         Hold { allocation: u64 },
@@ -53,7 +55,6 @@ messages! {
     }
 
     /// What comes first through the helper's input.
-    #[derive(Default)]
     pub struct Setup {
         pub device: usize,
         /// Zero for none.

@@ -4,11 +4,11 @@ use super::arena::Arena;
 use super::lane::{End, Lane};
 use super::messages::{Answer, Part, Question, Setup, Spot};
 use super::os::{self, Segment};
-use crate::call::Reply;
 use crate::{describe_panic, local, start_logging};
+use kernelbind_runtime::task::Task;
 use kernelbind_runtime::{
-    Error, FailureKind, Handles, HostMemory, ManagedHeap, Message, Place, Region, Result, copy,
-    settings, watchdog,
+    Error, FailureKind, Handles, HostMemory, ManagedHeap, Message, Place, Region, Reply, Result,
+    copy, settings, watchdog,
 };
 use std::cell::RefCell;
 use std::io::Read;
@@ -62,8 +62,10 @@ pub fn serve(mut input: impl Read) -> ! {
 }
 
 /// Reads a message of a fixed size.
-fn next<T: Message + Default>(input: &mut impl Read) -> Option<T> {
-    let mut bytes = T::default().encode();
+fn next<T: Message>(input: &mut impl Read) -> Option<T> {
+    let mut length = [0];
+    input.read_exact(&mut length).ok()?;
+    let mut bytes = vec![0; length[0].into()];
     input.read_exact(&mut bytes).ok().map(|()| T::read(&mut bytes.as_slice()))
 }
 
@@ -126,14 +128,16 @@ impl Caller {
     }
 
     fn answer(&self, device: usize, question: Question) -> Result<Answer> {
-        let mut reply = Reply::Nothing;
+        let mut reply = Reply::NOTHING;
         match question {
-            Question::Call { call, inputs, linger_millis, budget } => {
-                settings::limit(linger_millis, budget);
+            Question::Call { call, inputs, linger_millis, ticket, may_block, cancelled } => {
+                settings::set_linger(linger_millis);
                 self.inputs.replace(inputs);
                 // SAFETY: every region is indirect, and the other end checks each use of one.
-                reply = unsafe { local::call(device, call, self) }
-                    .inspect_err(|_| drop(self.outputs.take()))?;
+                reply = unsafe {
+                    crate::call(device, call, &Task { ticket, may_block, cancelled, heap: self })
+                }
+                .inspect_err(|_| drop(self.outputs.take()))?;
             }
             Question::Hold { allocation } => {
                 let memory = local::host_memory(allocation)?;

@@ -2,8 +2,7 @@
 
 use super::helper::Helper;
 use super::messages::Question;
-use crate::call::Call;
-use kernelbind_runtime::{Error, FailureKind, Result, settings};
+use kernelbind_runtime::{Call, Error, FailureKind, Result, settings};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::ops::Deref;
@@ -27,6 +26,12 @@ pub static RESTARTS: Mutex<VecDeque<(usize, String)>> = Mutex::new(VecDeque::new
 pub struct Anchor {
     pub helper: Arc<Helper>,
     _counted: Arc<()>,
+}
+
+impl Anchor {
+    fn is_unused(&self) -> bool {
+        Arc::strong_count(&self.helper) == 1 + usize::from(self.helper.is_listened_to())
+    }
 }
 
 impl Deref for Anchor {
@@ -130,13 +135,12 @@ impl Supervisor {
     pub fn end_if_unused(&self) {
         let mut state = self.state.lock();
         let unused = |it: &mut Anchor| {
-            it.check_alive().is_err()
-                || Arc::strong_count(&it.helper) == 1 && self.bindings.load(Relaxed) == 0
+            it.check_alive().is_err() || it.is_unused() && self.bindings.load(Relaxed) == 0
         };
         let Some(ended) = state.current.take_if(unused) else { return };
         state.cause = ended.process.cause().map(str::to_owned);
         drop(state);
-        if ended.call(Call::Trim, None).is_ok() {
+        if ended.call(Call::Trim {}).is_ok() {
             ended.process.dismiss();
         }
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub const METHODS: &[NativeMethod] = &[
     native_method! { static raw fn start(pins_free: jboolean, registrable: jboolean, signals: jboolean, exit: jboolean) -> jlong },
-    native_method! { static raw fn limit(linger_millis: jlong, budget: jlong) },
+    native_method! { static raw fn linger(millis: jlong) },
     native_method! { static raw fn isolate(index: jint, limit_millis: jlong, library: jbyte[]) -> jint },
     native_method! { static raw fn forget(device: jint) },
     native_method! { static raw fn take_restart() -> jbyte[] },
@@ -42,8 +42,8 @@ fn start<'l>(
     })
 }
 
-fn limit<'l>(_: EnvUnowned<'l>, _: JClass<'l>, linger_millis: jlong, budget: jlong) {
-    settings::limit(linger_millis.try_into().ok(), budget as u64);
+fn linger<'l>(_: EnvUnowned<'l>, _: JClass<'l>, millis: jlong) {
+    settings::set_linger(millis.try_into().ok());
 }
 
 fn isolate<'l>(

@@ -29,6 +29,11 @@ impl Event {
         value!(i32, clGetEventInfo(self.raw.0, CL_EVENT_COMMAND_EXECUTION_STATUS))
     }
 
+    /// False too if the driver will not say, since a wait then fails at once.
+    pub fn is_running(&self) -> bool {
+        self.status().is_ok_and(|status| status > 0)
+    }
+
     /// The error that the command ended with, if any.
     pub fn outcome(&self) -> Result<()> {
         match self.status()? {

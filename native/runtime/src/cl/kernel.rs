@@ -14,22 +14,36 @@ use opencl_sys::{
 };
 use std::ffi::CString;
 use std::ptr::null;
+use std::sync::Arc;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Value<'a> {
-    Bytes(&'a [u8]),
+/// What an argument passes.
+#[derive(Clone)]
+pub(crate) enum Value {
+    /// A number in so many low bytes, which may be a null pointer.
+    Scalar(u64, usize),
+    Bytes(Vec<u8>),
     Local(usize),
-    /// None for a null pointer.
-    Mem(Option<&'a Mem>),
-    Sampler(&'a Sampler),
+    Mem(Arc<Mem>),
+    Sampler(Arc<Sampler>),
+}
+
+impl Value {
+    /// Equal only for equal values. None for those that are not worth comparing.
+    fn identity(&self) -> Option<(u64, usize)> {
+        match self {
+            Self::Scalar(bits, size) => Some((*bits, *size)),
+            Self::Mem(mem) => Some((mem.serial(), 0)),
+            _ => None,
+        }
+    }
 }
 
 owned!(Handle, clReleaseKernel);
 
 pub(crate) struct Kernel {
     handle: Handle,
-    /// How many arguments have ever been set.
-    arguments_set: usize,
+    /// What each argument is set to, so that it is not set to the same again.
+    arguments: Vec<Option<(u64, usize)>>,
 }
 
 /// A kernel that can be launched. OpenCL does not retain a kernel's arguments, so this borrows
@@ -48,36 +62,44 @@ impl Kernel {
             .map_err(|_| Error::Invalid("a kernel's name contains a NUL character".into()))?;
         let raw = create!(clCreateKernel(program.raw(), name.as_ptr()))?;
         let handle = Handle { raw: Raw(raw), _reservation: context.counters.count(Kind::Kernel) };
-        Ok(Self { handle, arguments_set: 0 })
+        Ok(Self { handle, arguments: Vec::new() })
     }
 
     /// Sets all the arguments.
-    pub fn bind<'a>(
-        &'a mut self,
-        values: impl Iterator<Item = Value<'a>>,
-    ) -> Result<BoundKernel<'a>> {
-        let mut count = 0;
-        for value in values {
-            self.set(count, value)?;
-            count += 1;
-            self.arguments_set = self.arguments_set.max(count);
+    pub fn bind<'a>(&'a mut self, values: &'a [Value]) -> Result<BoundKernel<'a>> {
+        assert!(values.len() >= self.arguments.len(), "an argument is left from an earlier launch");
+        self.arguments.resize(values.len(), None);
+        for (index, value) in values.iter().enumerate() {
+            if self.arguments[index].take().is_none_or(|set| Some(set) != value.identity()) {
+                self.set(index, value)?;
+            }
+            self.arguments[index] = value.identity();
         }
-        assert!(count == self.arguments_set, "an argument is left over from an earlier launch");
         Ok(BoundKernel(self))
     }
 
-    fn set(&mut self, index: usize, value: Value) -> Result<()> {
-        let object = match value {
-            Value::Mem(Some(mem)) => mem.raw(),
-            Value::Sampler(sampler) => sampler.raw(),
-            _ => std::ptr::null_mut(),
+    fn set(&mut self, index: usize, value: &Value) -> Result<()> {
+        let set = |size, start: *const u8| {
+            call!(clSetKernelArg(self.handle.raw.0, index as u32, size, start.cast()))
         };
-        let (size, start) = match value {
-            Value::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
-            Value::Local(bytes) => (bytes, null()),
-            Value::Mem(_) | Value::Sampler(_) => (size_of_val(&object), (&raw const object).cast()),
-        };
-        call!(clSetKernelArg(self.handle.raw.0, index as u32, size, start))
+        let number = |bits: u64, size: usize| set(size.min(8), bits.to_le_bytes().as_ptr());
+        match value {
+            Value::Scalar(bits, size) => number(*bits, *size),
+            Value::Bytes(bytes) => set(bytes.len(), bytes.as_ptr()),
+            Value::Local(bytes) => set(*bytes.max(&1), null()),
+            Value::Mem(mem) => number(mem.raw() as u64, 8),
+            Value::Sampler(sampler) => number(sampler.raw() as u64, 8),
+        }
+    }
+
+    /// The sub-group size that it requires, or zero. None if the driver does not say.
+    pub fn required_sub_group(&self, context: &Context) -> Option<usize> {
+        const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: u32 = 0x410A;
+        let (raw, device) = (self.handle.raw.0, context.device.id.0.0);
+        let name = CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
+        // Only a driver that counts globals is new enough to have this function.
+        let ask = || value!(usize, clGetKernelSubGroupInfo(raw, device, name, 0, null())).ok();
+        context.device.counts_globals.then(ask).flatten()
     }
 
     pub fn describe(

@@ -9,7 +9,6 @@ use std::sync::Arc;
 /// The caller must keep the objects for as long as the loan lasts.
 pub(crate) fn lend(context: &Context, queue: &Queue, buffers: &[Option<Arc<Mem>>]) -> Loan {
     Loan {
-        job: 0,
         platform: context.device.platform.0.0 as u64,
         device: context.device.id.0.0 as u64,
         context: context.raw() as u64,

@@ -112,6 +112,11 @@ impl Mem {
         Ok(Self { raw: Raw(raw), _reservation: reservation })
     }
 
+    /// Unlike its handle, this is never another buffer's or image's too.
+    pub(super) fn serial(&self) -> u64 {
+        self._reservation.serial
+    }
+
     pub(super) fn raw(&self) -> *mut c_void {
         self.raw.0
     }

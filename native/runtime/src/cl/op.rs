@@ -4,17 +4,9 @@
 use super::event::Event;
 use super::kernel::BoundKernel;
 use super::memory::Mem;
-use crate::protocol::{ImageShape, Rect};
+use crate::protocol::{ImageShape, Range, Rect};
 use opencl_sys::CL_MEM_OBJECT_IMAGE1D_ARRAY;
 use std::sync::Arc;
-
-/// A range as the driver takes it.
-pub(crate) struct Grid {
-    pub dimensions: u32,
-    pub global: [usize; 3],
-    pub local: Option<[usize; 3]>,
-    pub offset: [usize; 3],
-}
 
 /// Part of an image, as the driver takes it.
 pub(crate) struct Pixels {
@@ -61,7 +53,7 @@ pub(crate) enum Op<'a> {
     ReadRect { from: &'a BufferOffset, rect: &'a Rect, to: HostPointer },
     WriteImage { to: &'a Mem, pixels: Pixels, from: HostPointer },
     ReadImage { from: &'a Mem, pixels: Pixels, to: HostPointer },
-    Launch { kernel: BoundKernel<'a>, grid: &'a Grid },
+    Launch { kernel: BoundKernel<'a>, grid: &'a Range },
     // A marker completes when all that precedes it has.
     Marker,
     // A barrier holds back what follows until the event has completed.
@@ -70,7 +62,7 @@ pub(crate) enum Op<'a> {
 
 /// A position in a buffer, which it keeps alive.
 #[derive(Clone)]
-pub struct BufferOffset {
+pub(crate) struct BufferOffset {
     pub(crate) mem: Arc<Mem>,
     pub(crate) at: usize,
 }

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::ffi::{Raw, check, enter_driver};
 use super::ptx;
 use crate::error::{Error, Result};
-use crate::protocol::{Form, Kind, Quirk};
+use crate::protocol::{Code, Form, Kind, Quirk};
 use opencl_sys::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM_EXECUTABLE,
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
@@ -107,13 +107,18 @@ impl Program {
         Ok(names)
     }
 
-    /// Whether it may have variables that outlast a launch. Where the driver cannot tell, that goes
-    /// for any program in a version of the language that allows them.
-    pub fn has_globals(&self, context: &Context, form: Form, options: &str) -> Result<bool> {
-        let (raw, device) = (self.raw.0, context.device.id.0.0);
+    /// Whether it may have global variables, and whether it may print.
+    pub fn effects(&self, context: &Context, code: &Code) -> Result<(bool, bool)> {
         if context.properties.has(Quirk::BinaryIsPtx) {
-            return Ok(ptx::has_globals(&self.binary()?));
+            let ptx = String::from_utf8_lossy(&self.binary()?).into_owned();
+            return Ok((ptx::has_globals(&ptx), ptx.contains("printf")));
         }
+        Ok((self.has_globals(context, code.form, &code.options)?, code.may_name(&["printf"])))
+    }
+
+    /// Where the driver cannot tell, any program may, if its version of the language allows them.
+    fn has_globals(&self, context: &Context, form: Form, options: &str) -> Result<bool> {
+        let (raw, device) = (self.raw.0, context.device.id.0.0);
         let asked = form == Form::Spirv || options.replace("-cl-std=CL1", "").contains("-cl-std=");
         if !context.device.counts_globals {
             return Ok(asked);

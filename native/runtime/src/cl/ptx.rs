@@ -8,8 +8,8 @@ const ENTRY: &str = "\n.metadata ";
 const END: &str = "\n} // end of .metadata_section";
 
 /// Whether it declares a variable in global memory. The compiler's own begin with `__` or `$`.
-pub(super) fn has_globals(ptx: &[u8]) -> bool {
-    String::from_utf8_lossy(ptx).lines().any(|line| {
+pub(super) fn has_globals(ptx: &str) -> bool {
+    ptx.lines().any(|line| {
         let mut words = line.split_whitespace();
         let declares = words.clone().take_while(|it| it.starts_with('.')).any(|it| it == ".global");
         let name = words.find(|it| !it.starts_with(|c: char| c == '.' || c.is_ascii_digit()));
@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn only_a_users_variable_counts_as_a_global() {
-        let has = |text: &str| super::has_globals(text.as_bytes());
+        let has = super::has_globals;
         assert!(has(".global .align 4 .u32 bias;") && has(".visible .global .b8 table[8];"));
         assert!(!has(
             "\t.param .u64 .ptr .global .align 4 k_param_0\n\tld.global.u32 %r1, [%rd1];"

@@ -13,6 +13,7 @@ use crate::sync::Mutex;
 use opencl_sys::{CL_MAP_READ, CL_MAP_WRITE, CL_QUEUE_PROFILING_ENABLE};
 use std::collections::BTreeMap;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 owned!(Handle, clReleaseCommandQueue);
@@ -36,6 +37,8 @@ impl Drop for Queue {
 
 pub(crate) struct Queue {
     handle: Handle,
+    /// What commands that could not be waited for may still use.
+    stranded: Mutex<Vec<Arc<dyn Send + Sync>>, rank::Driver>,
     counters: &'static Counters,
     /// Unique in the process, and never zero.
     pub id: u64,
@@ -50,7 +53,7 @@ impl Queue {
         let id = IDS.fetch_add(1, Relaxed);
         QUEUES.lock().insert(id, handle.raw);
         kernelbind_process::exit::finish_queues_with(finish_all);
-        Ok(Self { handle, counters: context.counters, id })
+        Ok(Self { handle, stranded: Mutex::default(), counters: context.counters, id })
     }
 
     /// Queues a command, and returns its event if `watched`.
@@ -126,10 +129,10 @@ impl Queue {
             Op::Launch { kernel, grid } => call!(clEnqueueNDRangeKernel(
                 q,
                 kernel.raw(),
-                grid.dimensions,
-                if grid.offset == origin { null() } else { grid.offset.as_ptr() },
-                grid.global.as_ptr(),
-                grid.local.as_ref().map_or(null(), |local| local.as_ptr()),
+                grid.dimensions as u32,
+                if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr().cast() },
+                grid.global.as_ptr().cast(),
+                grid.local.as_ref().map_or(null(), |local| local.as_ptr().cast()),
                 0,
                 null(),
                 event
@@ -167,6 +170,11 @@ impl Queue {
         self.handle.raw.0
     }
 
+    /// Keeps something until the queue has been released.
+    pub fn outlive(&self, thing: Arc<dyn Send + Sync>) {
+        self.stranded.lock().push(thing);
+    }
+
     pub fn flush(&self) -> Result<()> {
         call!(clFlush(self.handle.raw.0))
     }
@@ -175,10 +183,11 @@ impl Queue {
         call!(clFinish(self.handle.raw.0))
     }
 
-    /// Waits until the driver has stopped using our memory, even if a wait fails. After three
-    /// failures we assume that the queue will run nothing more.
+    /// Waits until the driver has stopped using our memory, even if a wait fails. After an error it
+    /// may still be using it.
     pub fn quiesce(&self) -> Result<()> {
-        self.finish().or_else(|_| self.finish()).or_else(|_| self.finish())
+        let finished = self.finish().or_else(|_| self.finish()).or_else(|_| self.finish());
+        finished.or_else(|error| self.mark().and_then(|marker| marker.wait()).map_err(|_| error))
     }
 }
 

@@ -3,9 +3,13 @@
 use super::device::Device;
 use super::programs::Program;
 use super::state::Context;
-use crate::cl;
-use crate::error::{Error, Result};
-use crate::protocol::{Code, KernelInfo};
+use super::wrapper::{self, Wrapper};
+use crate::error::Result;
+use crate::ledger::Use;
+use crate::protocol::{Claimant, Code, KernelInfo};
+use crate::sync::Mutex;
+use crate::{cl, rank, task};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -15,6 +19,8 @@ pub struct Binding {
     /// Whether its calls have device times.
     pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
+    /// By kernel and number of dimensions. Each is built at its first use.
+    wrappers: Mutex<HashMap<(usize, usize), Wrapper>, rank::Wrappers>,
     /// Marks the registrations that go with this binding. Never zero.
     pub(crate) id: u64,
     pub(crate) context: Arc<Context>,
@@ -22,12 +28,20 @@ pub struct Binding {
 
 impl Binding {
     /// Builds `code`, or shares an earlier build. With `timed`, its calls have device times.
-    pub fn new(device: &'static Device, code: &Code, timed: bool) -> Result<Self> {
+    pub async fn new(
+        device: &'static Device,
+        code: &Code,
+        timed: bool,
+        claimant: Claimant,
+    ) -> Result<Self> {
         static IDS: AtomicU64 = AtomicU64::new(1);
+        task::blocking().await;
         let context = device.context()?;
-        let build = || context.programs.get(&context.cl, code).map_err(Error::retryable);
-        let (program, build_log) = context.unless_lost(build)?;
-        Ok(Self { build_log, timed, program, id: IDS.fetch_add(1, Relaxed), context })
+        let request = context.memory().request(claimant, Use::Passing);
+        let build = async |_| context.programs.get(&context.cl, code);
+        let (program, build_log) = context.admit(request, 0, build).await?;
+        let (wrappers, id) = (Mutex::default(), IDS.fetch_add(1, Relaxed));
+        Ok(Self { build_log, timed, program, wrappers, id, context })
     }
 
     /// In the order of the indices that launches use.
@@ -36,12 +50,22 @@ impl Binding {
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {
-        self.context.unless_lost(|| cl::on_compiler_stack(|| self.program.cl.binary()))
+        self.context.alive()?;
+        self.context.noting(cl::on_compiler_stack(|| self.program.cl.binary()))
     }
 
     /// Frees what is held for the managed array with this identity.
     pub fn release(&self, identity: u64) {
         self.context.registrations.forget_array(identity);
+    }
+
+    pub(crate) async fn wrapper(&self, kernel: usize, dimensions: usize) -> Result<Wrapper> {
+        if let Some(known) = self.wrappers.lock().get(&(kernel, dimensions)) {
+            return Ok(known.clone());
+        }
+        task::blocking().await;
+        let built = wrapper::build(&self.context, &self.program, kernel, dimensions)?;
+        Ok(self.wrappers.lock().entry((kernel, dimensions)).or_insert(built).clone())
     }
 }
 

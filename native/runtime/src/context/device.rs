@@ -6,13 +6,25 @@ use crate::accounting::Counters;
 use crate::cl::{self, DeviceInfo};
 use crate::error::Result;
 use crate::memory::coherence;
-use crate::protocol::{Kind, Properties, Quirk, Usage};
+use crate::protocol::{Claimant, Kind, Properties, Quirk, Usage};
 use crate::sync::Mutex;
 use crate::{rank, settings};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 const GAPS_KEPT: u32 = 4;
+/// Beyond this, what a context holds costs more than what the driver leaks for a new one.
+const LONGEST_LEARNED: Duration = Duration::from_secs(600);
+
+/// How much longer to linger, after a gap in which the context ended. A gap that no allowed linger
+/// would have bridged teaches nothing.
+fn learn(learned: Duration, gap: Duration) -> Duration {
+    if gap > LONGEST_LEARNED {
+        Duration::ZERO
+    } else {
+        learned.max(GAPS_KEPT * gap).min(LONGEST_LEARNED)
+    }
+}
 
 pub struct Device {
     pub properties: Properties,
@@ -74,7 +86,7 @@ impl Device {
                     lost.sweep(None);
                 }
                 let gap = slot.expired.map_or(Duration::ZERO, |used| used.elapsed());
-                *slot = Slot { learned: slot.learned.max(GAPS_KEPT * gap), ..Slot::default() };
+                *slot = Slot { learned: learn(slot.learned, gap), ..Slot::default() };
                 if self.properties.has(Quirk::NotThreadSafe) {
                     cl::serialize_calls();
                 }
@@ -107,11 +119,9 @@ impl Device {
         self.sweep(None);
     }
 
-    /// Releases the pooled memory and the registrations, and keeps all else.
-    pub fn drop_idle_memory(&self) {
-        let _cleaning = self.cleaning.lock();
-        let context = self.slot.lock().context.upgrade();
-        context.inspect(|context| context.drop_idle_memory());
+    /// The bytes that a claimant could have at once.
+    pub fn room(&self, claimant: &Claimant) -> usize {
+        self.counters.memory.room(claimant).0
     }
 
     /// To be called after each disposal. If idle objects are not to be kept, it releases them.
@@ -152,14 +162,15 @@ impl Sweep for Device {
             *used = Instant::now();
         }
         let context = slot.context.upgrade();
-        if before.is_none() || !settings::linger_learns() {
+        if before.is_none() || settings::linger_millis().is_some() {
             (slot.expired, slot.learned) = Default::default();
         }
         // Memory costs little to take again, so only the rest lingers for longer.
         let long_before = before.map(|before| before.checked_sub(slot.learned));
         let is_due = |used: Instant| long_before.is_none_or(|at| at.is_some_and(|at| used <= at));
         if let Some((_, used)) = slot.lingering.take_if(|(_, used)| !in_use && is_due(*used)) {
-            slot.expired = (before.is_some() && settings::linger_learns()).then_some(used);
+            slot.expired =
+                (before.is_some() && settings::linger_millis().is_none()).then_some(used);
         }
         drop(slot);
         if let Some(context) = context {
@@ -172,5 +183,16 @@ impl Sweep for Device {
 
     fn has_context(&self) -> bool {
         self.slot.lock().context.strong_count() > 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, learn};
+
+    #[test]
+    fn the_learned_linger_is_bounded_and_a_nightly_job_learns_none() {
+        let after = |gap| learn(Duration::from_secs(20), Duration::from_secs(gap)).as_secs();
+        assert_eq!([4, 10, 500, 86_400].map(after), [20, 40, 600, 0]);
     }
 }

@@ -1,9 +1,8 @@
 //! Measurements of a kernel's latest calls, which guide the choices for its next one.
 
+use crate::thresholds::INSTANT_NANOS;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-/// For a kernel this brief, queueing transfers costs more than reaching across the bus.
-const INSTANT_NANOS: u64 = 80_000;
 /// After a call that was slow on mapped memory, this many calls avoid it.
 const PENALTY: u32 = 64;
 /// After a call that takes longer, one call for each 10 µs of it is made alone, up to a limit.
@@ -24,6 +23,8 @@ pub(crate) struct KernelStats {
     alone: AtomicU32,
     /// The largest work-group that the driver has accepted.
     pub largest_group: AtomicU64,
+    /// The latest local size that PoCL is known to have compiled it for, packed.
+    pub variant: AtomicU64,
 }
 
 impl Default for KernelStats {
@@ -34,6 +35,7 @@ impl Default for KernelStats {
             slow_in_a_row: AtomicU32::new(0),
             alone: AtomicU32::new(0),
             largest_group: AtomicU64::new(0),
+            variant: AtomicU64::new(0),
         }
     }
 }

@@ -7,3 +7,4 @@ pub(crate) mod kernel_stats;
 pub(crate) mod programs;
 pub(crate) mod reaper;
 pub(crate) mod state;
+pub(crate) mod wrapper;

@@ -20,11 +20,12 @@ pub(crate) struct Program {
     pub kernels: Vec<KernelInfo>,
     /// One for each kernel.
     pub stats: Vec<KernelStats>,
-    pub alignment: usize,
+    pub code: Code,
+    /// Whether a kernel may depend on its work-group, and whether on the size of its range.
+    pub may_use_groups: bool,
+    pub may_ask_size: bool,
     pub may_print: bool,
     pub has_globals: bool,
-    /// Whether its kernels can change nothing but their arguments.
-    pub is_pure: bool,
     /// The same for every build of the same code.
     pub fingerprint: u64,
 }
@@ -32,22 +33,22 @@ pub(crate) struct Program {
 impl Program {
     fn build(context: &cl::Context, code: &Code) -> Result<Self> {
         let cl = cl::Program::build(context, code.form, &code.bytes, &code.options)?;
-        let has_globals = cl.has_globals(context, code.form, &code.options)?;
+        let (has_globals, may_print) = cl.effects(context, code)?;
         let describe = |name: String| {
             cl::Kernel::new(context, &cl, &name)?.describe(context, name, has_globals)
         };
         let kernels = cl.kernel_names()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
-        let may_print = code.may_name(&["printf"]);
         Ok(Self {
             idle_kernels: Mutex::new(kernels.iter().map(|_| Vec::new()).collect()),
             cl,
             stats: kernels.iter().map(|_| KernelStats::default()).collect(),
             kernels,
-            alignment: code.alignment,
+            code: code.clone(),
+            may_use_groups: code.may_name(&["local", "group", "barrier", "asm"]),
+            may_ask_size: code.may_name(&["global_size"]),
             fingerprint: BuildHasherDefault::<DefaultHasher>::new().hash_one(code),
             may_print,
             has_globals,
-            is_pure: !may_print && !has_globals,
         })
     }
 

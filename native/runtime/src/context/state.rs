@@ -1,15 +1,18 @@
 //! What everything on one device shares: programs, pooled memory and queues.
 
 use super::programs::Programs;
+use crate::admission::{Claim, MemoryQueue, Request};
 use crate::cl;
 use crate::error::{Error, Result};
-use crate::memory::block::{Block, Location, MapQueue};
-use crate::memory::pool::{Pool, Pooled};
+use crate::memory::block::{Block, MapQueue};
+use crate::memory::host::HostMemory;
+use crate::memory::pool::{Pool, Pooled, Staging};
 use crate::memory::registrations::Registrations;
-use crate::protocol::{Kind, Properties, Quirk, Usage};
+use crate::plan::Location;
+use crate::protocol::{Properties, Quirk, Usage};
 use crate::queue::launch_lock::LaunchLock;
 use crate::queue::pool::QueuePool;
-use crate::settings;
+use crate::thresholds::MOST_LOCKED;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -54,7 +57,7 @@ impl Context {
         self.lost.get().map_or(Ok(()), |error| Err(error.clone().on(self.properties())))
     }
 
-    /// Do not call this inside [`Self::unless_lost`]: if `other` is lost, this context would be
+    /// Do not give its error to [`Self::noting`]: if `other` is lost, this context would be
     /// marked as lost too.
     pub fn check_same(&self, other: &Self) -> Result<()> {
         if std::ptr::eq(self, other) {
@@ -69,12 +72,9 @@ impl Context {
         )))
     }
 
-    /// Runs `work` unless the context is lost, and notes a loss that it meets.
-    pub fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.alive()?;
-        work()
-            .inspect_err(|error| self.note_if_lost(error))
-            .map_err(|error| error.on(self.properties()))
+    /// Notes a loss that some work has met.
+    pub fn noting<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.inspect_err(|error| self.note_if_lost(error)).map_err(|it| it.on(self.properties()))
     }
 
     pub fn note_if_lost(&self, error: &Error) {
@@ -83,62 +83,63 @@ impl Context {
         }
     }
 
+    pub fn memory(&self) -> &'static MemoryQueue {
+        &self.cl.counters.memory
+    }
+
+    /// Makes something that may need memory, once there is room for its `bytes`.
+    pub async fn admit<T>(
+        &self,
+        mut request: Request,
+        bytes: usize,
+        mut make: impl AsyncFnMut(Claim) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            let claim = request.take(bytes).await?;
+            self.alive()?;
+            match self.noting(make(claim).await) {
+                Err(error) => request.turned_down(error)?,
+                made => return made,
+            }
+            self.drop_idle_memory();
+        }
+    }
+
     /// A block of at least `bytes` with undefined contents, which goes back to the pool.
-    pub fn borrow(&self, location: Location, bytes: usize) -> Result<Pooled> {
-        let class = self.class_of(bytes);
+    pub fn borrow(
+        &self,
+        location: Location,
+        bytes: usize,
+        mut claim: Claim,
+    ) -> Result<Arc<Pooled>> {
+        let class = Pool::class_of(bytes).min(self.properties().max_allocation as usize).max(bytes);
+        let rounds = !self.properties().has(Quirk::ChecksBounds) && claim.grow(class - bytes);
+        let class = if rounds { class } else { bytes };
         let map_queue = || Ok(self.transfer_queues.lease(&self.cl)?.shared() as MapQueue);
-        let create =
-            |bytes| Block::new(&self.cl, location, bytes, map_queue).map_err(Error::retryable);
+        let create = || Block::new(&self.cl, location, class, map_queue);
         let block = match self.pool.take(location, class) {
             Some(block) => block,
-            None => create(class).or_else(|error| match error {
-                Error::Shortage { .. } => {
-                    self.drop_idle_memory();
-                    create(bytes)
-                }
-                other => Err(other),
+            None => create().or_else(|error| {
+                error.into_shortage()?;
+                self.drop_idle_memory();
+                create()
             })?,
         };
-        Ok(self.pool.lend(block))
+        Ok(self.pool.lend(block, claim))
     }
 
-    /// As [`Self::borrow`], if that needs no new block.
-    pub fn borrow_idle(&self, location: Location, bytes: usize) -> Option<Pooled> {
-        self.pool.take(location, self.class_of(bytes)).map(|block| self.pool.lend(block))
-    }
-
-    fn class_of(&self, bytes: usize) -> usize {
-        let class =
-            if self.properties().has(Quirk::ChecksBounds) { 1 } else { Pool::class_of(bytes) };
-        class.min(self.properties().max_allocation as usize).max(bytes)
-    }
-
-    /// Refuses an allocation that the device cannot make, however empty it is.
-    pub fn check_size(&self, bytes: usize) -> Result<()> {
-        let Properties { name, max_allocation, .. } = self.properties();
-        if bytes as u64 <= *max_allocation {
-            return Ok(());
-        }
-        Err(Error::Invalid(format!(
-            "{bytes} bytes are more than the {max_allocation} that {name} allocates in one piece; \
-             split the data"
-        )))
-    }
-
-    /// The most bytes that may be held.
-    pub fn budget(&self) -> usize {
-        settings::budget().min(self.properties().global_memory) as usize
-    }
-
-    /// The part of the budget that is free, or would be once idle memory has been dropped.
-    pub fn room(&self) -> usize {
-        let mut usage = self.cl.counters.usage();
-        self.pool.count_idle(&mut usage);
-        let in_use = |kind: Kind| {
-            usage.held[kind as usize].bytes.saturating_sub(usage.idle[kind as usize].bytes) as usize
+    /// Page-locked if an empty `claim` can grow by that much, so that no transfer fails for want of it.
+    pub fn staging(&self, bytes: usize, mut claim: Claim) -> Result<Staging> {
+        let locked = (bytes <= MOST_LOCKED && claim.grow(bytes)).then(|| {
+            let block = self.borrow(Location::Host, bytes, claim);
+            block.map(Some).or_else(|error| error.into_shortage().map(|_| None))
+        });
+        let block = locked.transpose()?.flatten();
+        let memory = match block.as_ref().and_then(|block| block.memory()) {
+            Some(memory) => memory.clone(),
+            None => Arc::new(HostMemory::new(bytes)?),
         };
-        self.budget()
-            .saturating_sub([Kind::Buffer, Kind::HostBuffer, Kind::Image].map(in_use).iter().sum())
+        Ok(Staging { memory, _block: block })
     }
 
     pub fn drop_idle_memory(&self) {

@@ -1,83 +1,117 @@
-//! An array or image that outlives a call.
+//! An array, an image or a reserve that outlives a call.
 
+use super::image;
+use crate::admission::{Claim, Reserve};
 use crate::cl::Mem;
 use crate::context::device::Device;
 use crate::context::state::Context;
 use crate::error::{Error, Result};
-use crate::memory::block::Location;
+use crate::ledger::Use;
 use crate::memory::host::HostMemory;
 use crate::memory::pool::Pooled;
-use crate::protocol::{ImageShape, Way};
+use crate::plan::{Home, Location};
+use crate::protocol::{Claimant, Contents, ImageShape, Way};
 use crate::queue::stream::Stream;
+use crate::task;
 use std::sync::Arc;
 
-pub(crate) enum Storage {
-    Empty,
-    /// In the device's own memory.
-    Device(Pooled),
-    /// In host memory that kernels use as it is.
-    Coherent(Pooled),
-    /// In host memory, from which each launch moves it.
-    Host(Pooled),
-    Image {
-        mem: Arc<Mem>,
-        shape: ImageShape,
-        _backing: Option<Pooled>,
-    },
-}
-
 pub struct Allocation {
-    pub(crate) storage: Storage,
+    pub(crate) home: Home,
     pub(crate) bytes: usize,
+    /// An array's memory, or that of an image over a buffer.
+    pub(crate) block: Option<Arc<Pooled>>,
+    pub(crate) image: Option<(Arc<Mem>, ImageShape)>,
+    /// What is claimed beside the block.
+    _claim: Option<Claim>,
+    _reserve: Option<Reserve>,
     pub(crate) context: Arc<Context>,
 }
 
 impl Allocation {
-    /// With `on_host` it lies in host memory, whatever the device. Unless it is `zeroed`, it holds
-    /// whatever its memory held before.
-    pub fn array(
+    pub async fn new(
         device: &'static Device,
-        bytes: usize,
-        on_host: bool,
-        zeroed: bool,
-        way: Option<Way>,
+        contents: Contents,
+        claimant: Claimant,
     ) -> Result<Self> {
+        let (bytes, kind) = match contents {
+            Contents::Array { bytes, .. } => (bytes, Use::Lasting),
+            Contents::Image { shape } => (image::check_limits(device, &shape)?, Use::Lasting),
+            Contents::Reserve { bytes, .. } => (bytes, Use::Reserved),
+        };
+        if kind == Use::Lasting && bytes as u64 > device.properties.max_allocation {
+            return Err(Error::too_large(bytes, &device.properties));
+        }
         let context = device.context()?;
-        context.check_size(bytes)?;
-        let coherent = context.coherent && way.is_none_or(Way::shares_memory);
-        let storage = context.unless_lost(|| {
-            if bytes == 0 {
-                return Ok(Storage::Empty);
-            }
-            if on_host || coherent {
-                let block = context.borrow(Location::Host, bytes)?;
-                if zeroed {
-                    // SAFETY: the block is ours alone, and holds at least this many bytes.
-                    unsafe { block.start().write_bytes(0, bytes) };
-                }
-                return Ok(if coherent { Storage::Coherent(block) } else { Storage::Host(block) });
-            }
-            let block = context.borrow(Location::Device, bytes)?;
-            if !zeroed {
-                return Ok(Storage::Device(block));
-            }
-            let mut stream = Stream::on(&context.queues[0], &context.cl)?;
-            let cleared = stream.zero(&block.at(0), bytes).and_then(|()| stream.wait());
-            drop(stream);
-            cleared.map(|()| Storage::Device(block)).map_err(Error::retryable)
-        })?;
-        Ok(Self::new(context, storage, bytes))
+        let make = async |claim| Self::make(&context, &contents, bytes, claim).await;
+        context.admit(context.memory().request(claimant, kind), bytes, make).await
     }
 
-    pub(crate) fn new(context: Arc<Context>, storage: Storage, bytes: usize) -> Self {
-        Self { storage, bytes, context }
+    async fn make(
+        context: &Arc<Context>,
+        contents: &Contents,
+        bytes: usize,
+        mut claim: Claim,
+    ) -> Result<Self> {
+        let (block, image, _claim, _reserve) = Default::default();
+        let mut made = Self {
+            home: Home::Nowhere,
+            bytes,
+            block,
+            image,
+            _claim,
+            _reserve,
+            context: context.clone(),
+        };
+        match *contents {
+            Contents::Reserve { number, .. } => made._reserve = Some(claim.into_reserve(number)),
+            Contents::Image { shape } => {
+                if image::needs_a_buffer(&shape) {
+                    made.block =
+                        Some(context.borrow(Location::Device, bytes, claim.split(bytes))?);
+                }
+                let mem = image::create(context, &shape, made.block.as_ref().map(|it| &*it.mem))?;
+                (made.home, made.image, made._claim) =
+                    (Home::Image, Some((Arc::new(mem), shape)), Some(claim));
+            }
+            Contents::Array { bytes: 0, .. } => {}
+            Contents::Array { on_host, zeroed, way, .. } => {
+                let coherent = context.coherent && way.is_none_or(Way::shares_memory);
+                let location = if on_host || coherent { Location::Host } else { Location::Device };
+                let block = made.block.insert(context.borrow(location, bytes, claim)?);
+                made.home = if on_host && !coherent {
+                    Home::Host
+                } else {
+                    Home::Device { on_host: coherent }
+                };
+                match block.address() {
+                    _ if !zeroed => {}
+                    // SAFETY: the block is ours alone, and holds at least this many bytes.
+                    Some(start) => unsafe { (start as *mut u8).write_bytes(0, bytes) },
+                    None => {
+                        let mut stream = Stream::on(&context.queues[0], &context.cl)?;
+                        stream.fill(&block.at(0), bytes, &[0])?;
+                        if !task::may_block() {
+                            stream.ready(true, &mut Vec::new()).await;
+                        }
+                        stream.wait(&mut Vec::new())?;
+                    }
+                }
+            }
+        }
+        Ok(made)
     }
 
     /// The host memory that it lies in. A holder keeps that memory, but no driver object.
     pub fn memory(&self) -> Option<&Arc<HostMemory>> {
-        match &self.storage {
-            Storage::Coherent(block) | Storage::Host(block) => block.memory(),
-            _ => None,
+        self.block.as_ref()?.memory()
+    }
+}
+
+impl Drop for Allocation {
+    /// An open batch keeps the allocation itself, so whatever else keeps its block is in flight.
+    fn drop(&mut self) {
+        if let Some(block) = self.block.as_ref().filter(|block| Arc::strong_count(block) > 1) {
+            block.pass();
         }
     }
 }

@@ -1,47 +1,38 @@
 //! Making images.
 
-use super::allocation::{Allocation, Storage};
 use crate::cl::{HostPointer, Mem, Op, Pixels};
 use crate::context::device::Device;
 use crate::context::state::Context;
 use crate::error::{Error, Result};
-use crate::memory::block::Location;
 use crate::memory::host::HostMemory;
+use crate::memory::pool::Staging;
 use crate::protocol::ImageShape;
 use crate::queue::stream::Stream;
 use opencl_sys as cl;
 use std::sync::Arc;
 
-impl Allocation {
-    /// An image of zeros.
-    pub fn image(device: &'static Device, shape: ImageShape) -> Result<Self> {
-        check_limits(device, &shape)?;
-        let context = device.context()?;
-        context.check_size(shape.bytes())?;
-        let storage = context.unless_lost(|| create(&context, shape).map_err(Error::retryable))?;
-        Ok(Self::new(context, storage, shape.bytes()))
-    }
+pub(super) fn needs_a_buffer(shape: &ImageShape) -> bool {
+    shape.kind == cl::CL_MEM_OBJECT_IMAGE1D_BUFFER
 }
 
-fn create(context: &Context, shape: ImageShape) -> Result<Storage> {
-    context.cl.check_format(&shape)?;
-    let backing = (shape.kind == cl::CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        .then(|| context.borrow(Location::Device, shape.bytes()))
-        .transpose()?;
-    let mem = Mem::image(&context.cl, &shape, backing.as_ref().map(|block| &*block.mem))?;
-    let zeros = HostMemory::new(shape.bytes())?;
-    let mut stream = Stream::on(&context.queues[0], &context.cl)?;
-    // SAFETY: the host memory holds the image's bytes, and outlives the stream.
+/// An image of zeros.
+pub(super) fn create(context: &Context, shape: &ImageShape, backing: Option<&Mem>) -> Result<Mem> {
+    context.cl.check_format(shape)?;
+    let mem = Mem::image(&context.cl, shape, backing)?;
+    let zeros = Staging { memory: Arc::new(HostMemory::new(shape.bytes())?), _block: None };
+    let mut stream = Stream::on(&context.transfer_queues, &context.cl)?;
+    let start = stream.keep(Arc::new(zeros), 0).memory.start();
+    // SAFETY: the host memory holds the image's bytes, and the stream keeps it.
     unsafe {
-        zeros.start().write_bytes(0, shape.bytes());
-        let from = HostPointer::new(zeros.start());
-        stream.submit(Op::WriteImage { to: &mem, pixels: Pixels::all(&shape), from }, None)?;
+        start.write_bytes(0, shape.bytes());
+        let from = HostPointer::new(start);
+        stream.submit(Op::WriteImage { to: &mem, pixels: Pixels::all(shape), from }, None)?;
     }
-    stream.wait()?;
-    Ok(Storage::Image { mem: Arc::new(mem), shape, _backing: backing })
+    stream.wait(&mut Vec::new()).map(|()| mem)
 }
 
-fn check_limits(device: &Device, shape: &ImageShape) -> Result<()> {
+/// Returns its bytes.
+pub(super) fn check_limits(device: &Device, shape: &ImageShape) -> Result<usize> {
     let name = &device.properties.name;
     if !device.properties.images {
         return Err(Error::Invalid(format!("{name} has no images; use an array")));
@@ -72,5 +63,5 @@ fn check_limits(device: &Device, shape: &ImageShape) -> Result<()> {
             return Err(Error::Invalid(format!("the {what} is {size}, and {name} allows {limit}")));
         }
     }
-    Ok(())
+    Ok(shape.bytes())
 }

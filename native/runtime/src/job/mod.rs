@@ -1,22 +1,14 @@
-//! Commands, the allocations that they work on, and the jobs that carry them out.
+//! Carries out plans. `schedule` says when a plan's steps are taken, and `execute` takes them.
 
 pub(crate) mod allocation;
-pub(crate) mod array_ops;
-pub(crate) mod check;
-pub(crate) mod command;
-pub(crate) mod enqueue;
+pub mod batch;
+pub(crate) mod execute;
 pub(crate) mod image;
-pub(crate) mod in_place;
-pub(crate) mod launch;
-pub(crate) mod loan;
-pub(crate) mod pieces;
-pub(crate) mod placement;
+pub(crate) mod kernel;
+pub(crate) mod pinned;
 pub(crate) mod pocl;
-pub(crate) mod range;
-pub(crate) mod rect;
-pub(crate) mod run;
-pub(crate) mod small_call;
+pub(crate) mod schedule;
 pub(crate) mod split;
-pub(crate) mod split_burst;
-pub(crate) mod split_lane;
 pub(crate) mod state;
+pub(crate) mod verify;
+pub(crate) mod work;

@@ -1,206 +1,209 @@
-//! A call, a background call or a batch: commands on one queue, and all that they keep in use.
+//! A call or a batch: its lanes, and all that their commands keep in use.
 
 use super::allocation::Allocation;
-use super::command::Slice;
+use super::kernel::{SharedWait, TimedLaunch};
+use crate::admission::Claim;
 use crate::cl::{BufferOffset, Mem};
-use crate::clock::now;
-use crate::context::binding::Binding;
 use crate::context::programs::Program;
 use crate::context::state::Context;
-use crate::error::{Error, Result};
-use crate::gate::Permit;
-use crate::memory::block::Location;
-use crate::memory::region::ManagedHeap;
-use crate::protocol::{Label, Options, Span, Step};
+use crate::error::Result;
+use crate::memory::pool::{Pooled, Staging};
+use crate::plan::{At, Home, Lane, MAIN, SIDE};
+use crate::protocol::{ImageShape, Mode, Place, Span};
+use crate::queue::combiner::Caller;
 use crate::queue::launch_lock::InFlight;
 use crate::queue::pool::PooledQueue;
 use crate::queue::stream::Stream;
-use crate::transfer::device_copy::DeviceCopy;
-use crate::transfer::strategy::TransferContext;
-use std::collections::HashMap;
-use std::ops::Range;
+use crate::region::Region;
+use crate::sync::Mutex;
+use crate::{rank, task};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
-    Call,
-    Background,
-    Batch,
+/// The main lanes of the jobs that others may have to follow, by ticket.
+static FOLLOWED: Mutex<BTreeMap<u64, Weak<PooledQueue>>, rank::Jobs> = Mutex::new(BTreeMap::new());
+
+/// What a step's site stands for.
+#[derive(Clone, Default)]
+pub(super) struct Site {
+    pub region: Option<Region>,
+    // Declared before `block`, so that a block is back in the pool only when nothing refers to it.
+    pub buffer: Option<BufferOffset>,
+    /// Where the buffer lies in host memory.
+    pub address: Option<usize>,
+    /// Whether the driver may keep its own copy of that, which it then has to be told to bring in line.
+    pub is_cached: bool,
+    /// Whether the buffer has more than the site, so that a kernel needs a sub-buffer of it.
+    pub is_slice: bool,
+    pub image: Option<(Arc<Mem>, ImageShape)>,
+    pub block: Option<Arc<Pooled>>,
 }
 
-/// A launch whose duration goes into its kernel's statistics when the job ends.
-pub(super) struct TimedLaunch {
-    pub program: Arc<Program>,
-    pub kernel: usize,
-    pub since: i64,
-    pub on_mapped_memory: bool,
+impl Site {
+    pub fn of(region: Region) -> Self {
+        Self { region: Some(region), ..Self::default() }
+    }
+
+    pub fn in_allocation(allocation: &Allocation, offset: usize, bytes: usize) -> Self {
+        let block = allocation.block.clone();
+        let address = block.as_ref().and_then(|it| it.address()).map(|start| start + offset);
+        // SAFETY: the site keeps the block, in which these bytes lie.
+        let region = |address| unsafe { Region::new(Place::Native { address }, bytes) };
+        Self {
+            region: address.filter(|_| allocation.home == Home::Host).map(region),
+            buffer: block.as_ref().map(|it| it.at(offset)),
+            address,
+            is_cached: false,
+            is_slice: bytes < allocation.bytes,
+            image: allocation.image.clone(),
+            block,
+        }
+    }
 }
-
-type Deferred = Box<dyn FnOnce(&dyn ManagedHeap) -> Result<Vec<Span>> + Send>;
-
-/// Where a job's commands are queued, so that another job can be held back behind them.
-#[derive(Clone)]
-pub struct JobQueue(Weak<PooledQueue>);
 
 /// Dropping a job waits for its commands, and writes nothing to the caller's memory.
-pub struct Job {
-    // Fields drop in this order: the stream waits for its commands before what they use is freed.
-    pub(super) stream: Stream,
-    /// The caller's memory on the device, by slot.
-    pub(super) copies: Vec<Option<DeviceCopy>>,
-    /// What only the queued commands still need.
-    pub(super) retained: Vec<Arc<dyn Send + Sync>>,
-    pub(super) retained_bytes: usize,
-    /// By address. Their owners may dispose of them while commands are still queued.
-    allocations: HashMap<usize, Arc<Allocation>>,
-    /// The jobs that the present command must follow, until it first uses an allocation.
-    pub(super) after: Vec<JobQueue>,
-    pub(super) in_flight: Option<InFlight>,
-    pub(super) timed_launch: Option<TimedLaunch>,
-    /// How many threads share the driver with this one, which stretches the time of its launch.
-    pub(super) competitors: usize,
-    pub(super) may_print: bool,
-    pub(super) mode: Mode,
-    pub(super) options: Options,
-    pub(super) context: Arc<Context>,
-    /// What a background call does only when it is finished.
-    pub(super) deferred: Option<Deferred>,
-    pub(super) permit: Option<Permit<Binding>>,
+pub(super) struct Job {
+    // Fields drop in this order: the lanes wait for their commands before what they use is freed.
+    pub lanes: Vec<Option<Stream>>,
+    pub sites: Vec<Site>,
+    /// By operand and start, what has been fetched and has yet to be downloaded.
+    pub fetched: Vec<(usize, usize, Arc<Staging>)>,
+    /// What the present command may reserve.
+    pub claim: Option<Claim>,
+    /// The program and the kernel that run in place of the command's own.
+    pub wrapper: Option<(Arc<Program>, usize)>,
+    /// For a small call: its place in the crowd, and whether it is to share a wait.
+    pub caller: Option<(Caller<SharedWait>, bool)>,
+    pub in_flight: Option<InFlight>,
+    pub timed_launch: Option<TimedLaunch>,
+    /// Whether the present command has done something that a second try would do twice.
+    pub has_begun: bool,
+    /// The operands that could not be used in place.
+    pub misaligned: Vec<usize>,
+    pub may_print: bool,
+    /// The steps of the latest piece that was launched.
+    pub piece: Option<std::ops::Range<u64>>,
+    pub spans: Vec<Span>,
+    /// When the present span began.
+    pub since: i64,
+    pub timed: bool,
+    /// Whether it takes turns with other jobs on one thread, and so must not block that.
+    pub takes_turns: bool,
+    pub mode: Mode,
+    /// The ticket under which others can follow it.
+    followed_as: Option<u64>,
+    pub context: Arc<Context>,
 }
 
 impl Job {
-    pub(super) fn new(
-        context: &Arc<Context>,
-        timed: bool,
-        mode: Mode,
-        options: Options,
-    ) -> Result<Self> {
-        let queues = &context.queues[usize::from(timed)];
-        Ok(Self {
-            stream: Stream::on(queues, &context.cl).map_err(Error::retryable)?,
-            copies: Vec::new(),
-            retained: Vec::new(),
-            retained_bytes: 0,
-            allocations: HashMap::new(),
-            after: Vec::new(),
+    pub fn new(context: &Arc<Context>, mode: Mode, timed: bool) -> Self {
+        Self {
+            lanes: Vec::new(),
+            sites: Vec::new(),
+            fetched: Vec::new(),
+            claim: None,
+            wrapper: None,
+            caller: None,
             in_flight: None,
             timed_launch: None,
-            competitors: 1,
+            has_begun: false,
+            misaligned: Vec::new(),
             may_print: false,
+            piece: None,
+            spans: Vec::new(),
+            since: 0,
+            timed,
+            takes_turns: false,
             mode,
-            options,
+            followed_as: None,
             context: context.clone(),
-            deferred: None,
-            permit: None,
-        })
-    }
-
-    pub(super) fn transfers<'a>(
-        &'a mut self,
-        heap: &'a dyn ManagedHeap,
-    ) -> (TransferContext<'a>, &'a mut Vec<Option<DeviceCopy>>) {
-        let (context, stream) = (&self.context, &mut self.stream);
-        let in_flight = self.in_flight.is_some();
-        (TransferContext { context, heap, stream, in_flight }, &mut self.copies)
-    }
-
-    /// Waits for what is queued, and lets go of what only that needed.
-    pub(super) fn wait_idle(&mut self) -> Result<()> {
-        self.stream.wait()?;
-        self.in_flight = None;
-        self.retained.clear();
-        self.retained_bytes = 0;
-        if std::mem::take(&mut self.may_print) {
-            self.stream.lease.queue.finish()?;
-            kernelbind_process::stdout::flush();
         }
-        Ok(())
     }
 
-    /// Waits for what is queued, and writes the caller's memory.
-    pub(super) fn complete(&mut self, heap: &dyn ManagedHeap) -> Result<Vec<Span>> {
-        let all_or_nothing = self.mode == Mode::Batch;
-        self.each_copy(0..usize::MAX, heap, |copy, cx| copy.prefetch(cx, all_or_nothing))?;
-        self.wait_idle()?;
-        if let Some(TimedLaunch { program, kernel, since, on_mapped_memory }) =
-            self.timed_launch.take()
-        {
-            let (stats, nanos) = (&program.stats[kernel], (now() - since) as u64);
-            match self.competitors {
-                1 => stats.record(nanos, on_mapped_memory),
-                several => stats.record_contended(nanos, several),
+    /// Leases a queue at a lane's first use.
+    pub fn lane(&mut self, lane: Lane) -> Result<&mut Stream> {
+        if self.lanes.len() <= lane {
+            self.lanes.resize_with(lane + 1, || None);
+        }
+        if self.lanes[lane].is_none() {
+            let context = &self.context;
+            let queues = if SIDE.contains(&lane) {
+                &context.transfer_queues
+            } else {
+                &context.queues[usize::from(self.timed)]
+            };
+            let stream = self.lanes[lane].insert(Stream::on(queues, &context.cl)?);
+            // It will be waited for by its events, so only they can report a failure.
+            stream.watches_all |= lane == MAIN && self.mode == Mode::Background;
+            if lane == MAIN && self.mode != Mode::Direct && !self.takes_turns {
+                let ticket = *self.followed_as.insert(task::ticket());
+                FOLLOWED.lock().insert(ticket, Arc::downgrade(&stream.lease.shared()));
             }
         }
-        self.each_copy(0..usize::MAX, heap, DeviceCopy::download)?;
-        Ok(std::mem::take(&mut self.stream.spans))
+        Ok(self.lanes[lane].as_mut().expect("it has just been leased"))
     }
 
-    pub(super) fn each_copy(
-        &mut self,
-        slots: Range<usize>,
-        heap: &dyn ManagedHeap,
-        step: impl Fn(&mut DeviceCopy, &mut TransferContext) -> Result<()>,
-    ) -> Result<()> {
-        let (mut cx, copies) = self.transfers(heap);
-        let chosen = copies.iter_mut().skip(slots.start).take(slots.len());
-        chosen.flatten().try_for_each(|copy| step(copy, &mut cx))
-    }
-
-    /// Keeps `thing`, which holds `bytes`, until the next [`Self::wait_idle`].
-    pub(super) fn keep<T: Send + Sync + 'static>(&mut self, thing: T, bytes: usize) -> Arc<T> {
-        let thing = Arc::new(thing);
-        self.retained.push(thing.clone());
-        self.retained_bytes += bytes;
-        thing
-    }
-
-    /// A buffer on the device with undefined contents, which is the job's until it next waits.
-    pub(super) fn scratch(&mut self, bytes: usize) -> Result<BufferOffset> {
-        let block = self.context.borrow(Location::Device, bytes)?;
-        Ok(self.keep(block, bytes).at(0))
-    }
-
-    /// A sub-buffer, which is the job's until it next waits.
-    pub(super) fn sub_buffer(&mut self, from: &BufferOffset, bytes: usize) -> Result<Arc<Mem>> {
-        let part = Mem::slice(&self.context.cl, &from.mem, from.at, bytes)?;
-        Ok(self.keep(part, 0))
-    }
-
-    pub fn queue_in_use(&self) -> JobQueue {
-        JobQueue(Arc::downgrade(&self.stream.lease.shared()))
-    }
-
-    /// To be called before each use of an allocation.
-    pub(super) fn use_allocation(&mut self, slice: &Slice) -> Result<()> {
-        let mut queues: Vec<_> = self.after.drain(..).filter_map(|it| it.0.upgrade()).collect();
-        queues.sort_by_key(|it| it.queue.id);
-        queues.dedup_by_key(|it| it.queue.id);
-        queues.iter().try_for_each(|it| self.stream.follow(it, self.mode != Mode::Batch))?;
-        if self.mode != Mode::Call {
-            let allocation = &slice.allocation;
-            self.allocations
-                .entry(Arc::as_ptr(allocation).addr())
-                .or_insert_with(|| allocation.clone());
+    /// Holds back its commands behind those that some jobs have queued so far.
+    pub fn follow(&mut self, jobs: &[u64]) -> Result<()> {
+        for ticket in jobs {
+            let queue = FOLLOWED.lock().get(ticket).and_then(Weak::upgrade);
+            let reported = self.mode != Mode::Batch;
+            queue.map(|queue| self.lane(MAIN)?.follow(&queue, reported)).transpose()?;
         }
         Ok(())
     }
 
-    pub(super) fn label(
-        &self,
-        call: u64,
-        step: Step,
-        argument: usize,
-        bytes: usize,
-    ) -> Option<Label> {
-        self.options.traced.then_some(Label { call, step, argument, bytes })
+    pub fn buffer(&self, at: At) -> BufferOffset {
+        self.sites[at.site].buffer.as_ref().expect("the site has a buffer").plus(at.offset)
+    }
+
+    /// Returns once a wait for a lane would be brief, if this thread may not block.
+    pub async fn ready(&mut self, lane: Lane) {
+        if let Some(Some(stream)) = self.lanes.get_mut(lane)
+            && !SIDE.contains(&lane)
+            && (self.takes_turns || !task::may_block())
+        {
+            stream.ready(self.mode == Mode::Direct && !self.takes_turns, &mut self.spans).await;
+        }
+    }
+
+    /// Waits for what is queued on a lane, and lets go of what only that needed.
+    pub fn wait(&mut self, lane: Lane) -> Result<()> {
+        let Some(Some(stream)) = self.lanes.get_mut(lane) else { return Ok(()) };
+        // What the device reports late may be an earlier command's failure.
+        stream.wait(&mut self.spans).inspect_err(|_| self.has_begun |= !SIDE.contains(&lane))?;
+        if !SIDE.contains(&lane) && self.may_print {
+            stream.lease.queue.finish()?;
+            kernelbind_process::stdout::flush();
+        }
+        if lane == MAIN {
+            (self.in_flight, self.may_print) = (None, false);
+            self.timed_launch.take().inspect(|it| it.record());
+        } else {
+            self.lanes[lane] = None;
+        }
+        Ok(())
+    }
+
+    /// Waits for every lane. That is the only way to learn of a loss after a job is given up.
+    pub fn wait_for_all(&mut self) -> Result<()> {
+        let outcome =
+            (0..self.lanes.len()).rev().map(|lane| self.wait(lane)).fold(Ok(()), Result::and);
+        self.in_flight = None;
+        self.context.noting(outcome)
+    }
+
+    /// As [`Self::wait_for_all`], on any thread.
+    pub async fn settle(&mut self) -> Result<()> {
+        self.timed_launch = None;
+        self.ready(MAIN).await;
+        self.wait_for_all()
     }
 }
 
 impl Drop for Job {
-    /// If a kernel faults and its job is abandoned, only this wait learns that the device is lost.
     fn drop(&mut self) {
-        if let Err(error) = self.stream.wait() {
-            self.context.note_if_lost(&error);
-        }
+        _ = self.wait_for_all();
+        self.followed_as.map(|ticket| FOLLOWED.lock().remove(&ticket));
     }
 }

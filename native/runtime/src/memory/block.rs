@@ -3,24 +3,8 @@
 use super::host::HostMemory;
 use crate::cl::{self, BufferOffset, Mem, Queue};
 use crate::error::Result;
-use crate::protocol::Kind;
+use crate::plan::Location;
 use std::sync::Arc;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Location {
-    /// In the device's memory.
-    Device,
-    /// In our own host memory, which a GPU's driver page-locks and a CPU's uses as it is.
-    Host,
-    /// In the driver's host memory, which kernels reach across the bus. It stays mapped.
-    Mapped,
-}
-
-impl Location {
-    pub fn kind(self) -> Kind {
-        if self == Self::Device { Kind::Buffer } else { Kind::HostBuffer }
-    }
-}
 
 /// The queue that maps a block, and later unmaps it.
 pub(crate) type MapQueue = Arc<dyn AsRef<Queue> + Send + Sync>;
@@ -69,15 +53,12 @@ impl Block {
         BufferOffset { mem: self.mem.clone(), at: offset }
     }
 
-    /// Where the block lies in host memory.
-    ///
-    /// # Panics
-    /// If it lies on the device.
-    pub fn start(&self) -> *mut u8 {
+    /// Where the block lies in host memory, if it does.
+    pub fn address(&self) -> Option<usize> {
         match &self.backing {
-            Backing::None => panic!("a block on the device has no address"),
-            Backing::Own(memory) => memory.start(),
-            Backing::Mapped(start, _) => *start as *mut u8,
+            Backing::None => None,
+            Backing::Own(memory) => Some(memory.start() as usize),
+            Backing::Mapped(start, _) => Some(*start),
         }
     }
 

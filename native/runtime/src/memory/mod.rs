@@ -1,9 +1,8 @@
-//! Memory: the caller's regions, our own host memory, buffers and their pool.
+//! Memory: our own host memory, buffers and their pool.
 
 pub(crate) mod block;
 pub(crate) mod coherence;
 pub(crate) mod host;
 pub(crate) mod parallel;
 pub(crate) mod pool;
-pub(crate) mod region;
 pub(crate) mod registrations;

@@ -1,17 +1,30 @@
 //! Idle blocks, kept so that a call allocates nothing.
 
-use super::block::{Block, Location};
+use super::block::Block;
+use super::host::HostMemory;
+use crate::admission::Claim;
+use crate::plan::Location;
 use crate::protocol::Usage;
 use crate::rank;
 use crate::sync::Mutex;
 use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 const SMALLEST_CLASS: usize = 256;
 const MOST_BLOCKS: usize = 256;
 const MOST_BYTES: u64 = 2 << 30;
+
+/// Changes whenever the blocks that are on loan can no longer be trusted.
+static EPOCH: AtomicU64 = AtomicU64::new(0);
+
+/// For when a queue cannot be waited for, so that its kernels may still run. No block that is on
+/// loan now is used again: it is released, and the driver keeps it for as long as it needs it.
+pub(crate) fn distrust_loans() {
+    EPOCH.fetch_add(1, Relaxed);
+}
 
 pub(crate) struct Pool {
     idle: Mutex<Idle, rank::BlockPool>,
@@ -53,8 +66,9 @@ impl Pool {
         idle.remove(index)
     }
 
-    pub fn lend(self: &Arc<Self>, block: Block) -> Pooled {
-        Pooled { block: Some(block), pool: self.clone() }
+    pub fn lend(self: &Arc<Self>, block: Block, claim: Claim) -> Arc<Pooled> {
+        let (pool, epoch) = (self.clone(), EPOCH.load(Relaxed));
+        Arc::new(Pooled { block: Some(block), pool, epoch, claim: Mutex::new(claim) })
     }
 
     fn put(&self, block: Block) {
@@ -91,6 +105,21 @@ impl Pool {
 pub(crate) struct Pooled {
     block: Option<Block>,
     pool: Arc<Pool>,
+    epoch: u64,
+    claim: Mutex<Claim, rank::BlockPool>,
+}
+
+impl Pooled {
+    /// From now on only a call in flight holds it.
+    pub fn pass(&self) {
+        self.claim.lock().pass();
+    }
+}
+
+/// Host memory for a transfer to pass through, with its block if it is page-locked.
+pub(crate) struct Staging {
+    pub memory: Arc<HostMemory>,
+    pub _block: Option<Arc<Pooled>>,
 }
 
 impl Deref for Pooled {
@@ -106,7 +135,9 @@ impl Drop for Pooled {
         // Host memory that something else still refers to must not be handed out again. Two
         // references are the block's own and its buffer's.
         let unshared = |block: &Block| block.memory().is_none_or(|it| Arc::strong_count(it) <= 2);
-        if let Some(block) = self.block.take().filter(unshared) {
+        if let Some(block) = self.block.take().filter(unshared)
+            && self.epoch == EPOCH.load(Relaxed)
+        {
             self.pool.put(block);
         }
     }

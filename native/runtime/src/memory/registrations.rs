@@ -4,7 +4,7 @@
 
 use super::host::PAGE;
 use crate::cl::{self, Mem};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::protocol::Kind;
 use crate::rank;
 use crate::sync::Mutex;
@@ -86,10 +86,9 @@ impl Registration {
             // SAFETY: the array is pinned now, and no command runs on this buffer.
             unsafe { Mem::over(context, start, bytes, reservation) }?.keeping(listed)
         });
-        match made.map_err(Error::retryable) {
+        match made {
             Ok(mem) => Ok(Some(Arc::new(Self { _mem: mem, extent }))),
-            Err(Error::Shortage { .. }) => Ok(None),
-            Err(error) => Err(error),
+            Err(error) => error.into_shortage().map(|_| None),
         }
     }
 }

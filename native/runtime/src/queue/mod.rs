@@ -6,3 +6,4 @@ pub(crate) mod pool;
 pub mod spin;
 pub(crate) mod stream;
 pub mod watchdog;
+pub(crate) mod watcher;

@@ -1,129 +1,103 @@
 //! One job's commands on one queue: queueing them, waiting for them, and learning how they ended.
 
 use super::pool::{Lease, PooledQueue, QueuePool};
-use super::watchdog;
+use super::{spin, watchdog, watcher};
 use crate::cl::{self, BufferOffset, Event, Op};
 use crate::clock::now;
 use crate::error::{Error, Result};
-use crate::protocol::{Label, Quirk, Span};
+use crate::memory::pool::{self, Staging};
+use crate::protocol::{Label, Properties, Quirk, Span};
+use crate::thresholds::{INSTANT_NANOS, MOST_KEPT, MOST_KEPT_BYTES};
 use opencl_sys::CL_OUT_OF_RESOURCES;
-use std::collections::VecDeque;
+use std::any::Any;
 use std::sync::Arc;
-
-/// Queueing waits for the device beyond this many commands, so that a batch's memory is bounded.
-const MOST_OUTSTANDING: usize = 1024;
 
 struct Watched {
     event: Arc<Event>,
-    ticket: u64,
     /// With when it was queued, on the host's clock.
     label: Option<(Label, i64)>,
 }
 
 /// Dropping a stream waits for its commands, so it must be dropped before the memory they use.
 pub(crate) struct Stream {
-    watched: VecDeque<Watched>,
+    watched: Vec<Watched>,
     /// What the commands are held back behind, and since when.
-    followed: Vec<(Event, i64)>,
+    followed: Vec<(Arc<Event>, i64)>,
+    /// What only the queued commands still need, and its bytes.
+    kept: Vec<Arc<dyn Any + Send + Sync>>,
+    kept_bytes: usize,
     pub lease: Lease,
-    pub timed: bool,
-    /// Whether every command gets an event. An event costs a fifth of a launch on NVIDIA, whose
-    /// `clFinish` reports a failed command; other drivers report it only through its event.
+    device: &'static Properties,
+    timed: bool,
+    /// Whether every command gets an event, which costs a fifth of a launch on NVIDIA.
     pub watches_all: bool,
-    /// Outputs that must be zeroed before the next launch, with their lengths. They are put off so
-    /// that [`Self::clear_outputs`] can overlap with an upload.
-    pub uncleared: Vec<(BufferOffset, usize)>,
-    /// PoCL fills five times faster with a pattern of one byte than with one of four.
-    fills_bytes_faster: bool,
-    submitted: u64,
-    completed: u64,
+    /// Whether anything has been queued since the last wait, and whether the latest has an event.
+    is_busy: bool,
+    ends_in_event: bool,
     /// One moment on the host's clock and on the device's.
     clocks: Option<(i64, u64)>,
-    nanos_per_tick: f64,
-    pub spans: Vec<Span>,
 }
 
 impl Stream {
     pub fn on(queues: &QueuePool, context: &cl::Context) -> Result<Self> {
         Ok(Self {
-            watched: VecDeque::new(),
-            lease: queues.lease(context)?,
+            watched: Vec::new(),
             followed: Vec::new(),
+            kept: Vec::new(),
+            kept_bytes: 0,
+            lease: queues.lease(context)?,
+            device: context.properties,
             timed: queues.timed,
             watches_all: !context.properties.has(Quirk::FinishReportsFailures),
-            uncleared: Vec::new(),
-            fills_bytes_faster: context.properties.has(Quirk::FillsBytesFaster),
-            nanos_per_tick: if context.properties.has(Quirk::MachTicks) {
-                125.0 / 3.0
-            } else {
-                1.0
-            },
-            submitted: 0,
-            completed: 0,
+            is_busy: false,
+            ends_in_event: false,
             clocks: None,
-            spans: Vec::new(),
         })
     }
 
     /// Queues a command, and reports a span for it if it has a label. The command has ended once a
-    /// wait for it has returned, with or without an error, or the stream has been dropped.
+    /// wait has returned, with or without an error, or the stream has been dropped.
     pub fn submit(&mut self, op: Op, label: Option<Label>) -> Result<()> {
-        self.enqueue(op, label, self.watches_all || label.is_some()).map(drop)
-    }
-
-    /// Queues and starts a command, and returns a ticket for [`Self::wait_for`].
-    pub fn start(&mut self, op: Op) -> Result<u64> {
-        let ticket = self.enqueue(op, None, true)?;
-        self.lease.queue.flush()?;
-        Ok(ticket)
-    }
-
-    fn enqueue(&mut self, op: Op, label: Option<Label>, watched: bool) -> Result<u64> {
         let label = label.map(|label| (label, now()));
-        let is_timed = watchdog::is_on() && matches!(op, Op::Launch { .. });
-        let event = self.lease.queue.enqueue(op, watched || is_timed)?.map(Arc::new);
-        event.iter().filter(|_| is_timed).for_each(watchdog::watch_kernel);
-        self.submitted += 1;
-        self.watched.extend(event.map(|event| Watched { event, ticket: self.submitted, label }));
-        if is_timed {
+        let is_limited = watchdog::is_on() && matches!(op, Op::Launch { .. });
+        let watched = self.watches_all || label.is_some() || is_limited || matches!(op, Op::Marker);
+        let event = self.lease.queue.enqueue(op, watched)?.map(Arc::new);
+        (self.is_busy, self.ends_in_event) = (true, watched);
+        if let Some(event) = event.as_ref().filter(|_| is_limited) {
+            watchdog::watch_kernel(event);
             // Its clock may run from now on, so it must not lie in the queue of an idle batch. A
             // failure shows in the wait.
             _ = self.lease.queue.flush();
         }
-        Ok(self.submitted)
+        self.watched.extend(event.map(|event| Watched { event, label }));
+        Ok(())
     }
 
-    pub fn zero(&mut self, to: &BufferOffset, bytes: usize) -> Result<()> {
-        let words = !self.fills_bytes_faster && (to.at | bytes).is_multiple_of(4);
-        let pattern: &[u8] = if words { &[0; 4] } else { &[0] };
-        // SAFETY: the pattern is static.
-        unsafe { self.fill(to, bytes, pattern) }
-    }
-
-    /// # Safety
-    /// The pattern must last until the next wait.
-    pub unsafe fn fill(&mut self, to: &BufferOffset, bytes: usize, pattern: &[u8]) -> Result<()> {
-        if Self::driver_can_fill(to, bytes, pattern) {
+    pub fn fill(&mut self, to: &BufferOffset, bytes: usize, pattern: &[u8]) -> Result<()> {
+        let words = !self.device.has(Quirk::FillsBytesFaster) && (to.at | bytes).is_multiple_of(4);
+        let pattern = if pattern == [0] && words { &[0; 4] } else { pattern };
+        // NVIDIA's driver counts the patterns in 32 bits.
+        let size = pattern.len();
+        if size.is_power_of_two() && size <= 128 && (to.at + bytes) / size <= i32::MAX as usize {
             return self.submit(Op::Fill { to, bytes, pattern }, None);
         }
-        // SAFETY: passed on to the caller.
-        self.submit(unsafe { to.write(pattern.as_ptr(), pattern.len().min(bytes)) }, None)?;
-        doublings(pattern.len(), bytes)
+        let pattern = self.keep(Arc::new(pattern.to_vec()), size);
+        // SAFETY: the stream keeps the pattern.
+        self.submit(unsafe { to.write(pattern.as_ptr(), size.min(bytes)) }, None)?;
+        doublings(size, bytes)
             .try_for_each(|(done, more)| self.submit(to.copy_to(&to.plus(done), more), None))
     }
 
-    /// NVIDIA's counts the patterns in 32 bits.
-    pub fn driver_can_fill(to: &BufferOffset, bytes: usize, pattern: &[u8]) -> bool {
-        let size = pattern.len();
-        size.is_power_of_two() && size <= 128 && (to.at + bytes) / size <= i32::MAX as usize
+    /// Keeps `thing`, which holds `bytes`, until the next wait.
+    pub fn keep<T: Send + Sync + 'static>(&mut self, thing: Arc<T>, bytes: usize) -> Arc<T> {
+        self.kept.push(thing.clone());
+        self.kept_bytes += bytes;
+        thing
     }
 
-    /// Best called while the thread waits for an upload, when it costs nothing.
-    pub fn clear_outputs(&mut self) -> Result<()> {
-        while let Some((to, bytes)) = self.uncleared.pop() {
-            self.zero(&to, bytes)?;
-        }
-        Ok(())
+    /// Whether it should wait before it takes more, so that its memory is bounded.
+    pub fn is_full(&self) -> bool {
+        self.kept.len() + self.watched.len() > MOST_KEPT || self.kept_bytes > MOST_KEPT_BYTES
     }
 
     /// Holds back later commands until `other` has done all that it has been given so far. If it is
@@ -136,96 +110,84 @@ impl Stream {
         }
         let marker = other.queue.mark()?;
         self.submit(Op::Barrier(&marker), None)?;
-        self.followed.extend(reported.then(|| (marker, now())));
+        self.followed.extend(reported.then(|| (Arc::new(marker), now())));
         Ok(())
-    }
-
-    /// Starts what is queued, so that it can be waited for apart from later users of the queue.
-    pub fn detach(&mut self) -> Result<()> {
-        if self.last_is_watched() {
-            return self.lease.queue.flush();
-        }
-        self.start(Op::Marker).map(drop)
     }
 
     /// Makes the next wait cover whatever others put on the queue until then.
     pub fn expect_foreign_commands(&mut self) {
-        self.submitted += 1;
+        (self.is_busy, self.ends_in_event) = (true, false);
     }
 
-    /// Lets the device catch up if it is far behind.
-    pub fn throttle(&mut self) -> Result<()> {
-        if self.watched.len() < MOST_OUTSTANDING {
-            return Ok(());
+    /// Returns, without blocking, once [`Self::wait`] would be brief. A failure shows in that. If
+    /// the end `is_near`, looking for it here spares two threads a wakeup.
+    pub async fn ready(&mut self, is_near: bool, spans: &mut Vec<Span>) {
+        let has_event =
+            |stream: &mut Self| stream.ends_in_event || stream.submit(Op::Marker, None).is_ok();
+        if !self.is_busy || !has_event(self) || self.lease.queue.flush().is_err() {
+            return;
         }
-        self.wait_for(self.watched[MOST_OUTSTANDING / 2].ticket)
-    }
-
-    /// Reports a step that the host carried out or waited for since `start`.
-    pub fn record_span(&mut self, label: Option<Label>, start: i64) {
-        let queue = self.lease.queue.id;
-        let span = |label| Span { label, queue, times: [start, start, start, now()] };
-        self.spans.extend(label.map(span));
-    }
-
-    fn last_is_watched(&self) -> bool {
-        self.watched.back().is_some_and(|last| last.ticket == self.submitted)
-    }
-
-    /// Whether a wait would be brief. Only a stream that watches all its commands can tell.
-    pub fn has_caught_up(&self) -> bool {
-        self.watched.back().is_none_or(|last| !last.event.status().is_ok_and(|status| status > 0))
-    }
-
-    /// Waits for everything that has been queued.
-    pub fn wait(&mut self) -> Result<()> {
-        self.wait_for(self.submitted)
-    }
-
-    pub fn wait_for(&mut self, ticket: u64) -> Result<()> {
-        if ticket <= self.completed {
-            return Ok(());
+        for (marker, _) in &self.followed {
+            watcher::ended(marker).await;
         }
+        self.report_wait(spans);
+        let last = &self.watched[self.watched.len() - 1].event;
+        let spins = is_near && !self.device.is_cpu() && !self.device.has(Quirk::StatusBlocks);
+        if !(spins && spin::until(|| !last.is_running(), INSTANT_NANOS as i64, 1)) {
+            watcher::ended(last).await;
+        }
+    }
+
+    fn report_wait(&mut self, spans: &mut Vec<Span>) {
         if let Some(&(_, since)) = self.followed.first() {
-            // A failure shows in the wait below.
+            // A failure shows in the stream's own wait.
             self.followed.drain(..).for_each(|(marker, _)| _ = marker.wait());
-            self.record_span(Some(Label::WAIT), since);
+            spans.push(Span::since(Label::WAIT, self.lease.queue.id, since));
         }
-        let waited = match self.watched.iter().rfind(|watched| watched.ticket == ticket) {
-            Some(watched) => watched.event.wait(),
-            None => self.lease.queue.finish(),
-        };
-        waited.and_then(|()| self.retire(ticket)).map_err(|error| self.abandon(error))
     }
 
-    fn retire(&mut self, ticket: u64) -> Result<()> {
-        while let Some(done) = self.watched.pop_front_if(|watched| watched.ticket <= ticket) {
-            done.event.outcome()?;
-            let Some((label, queued)) = done.label else { continue };
-            if self.timed {
-                // NVIDIA may report a later command as ended while this one still lacks its times.
-                if done.ticket != ticket {
-                    done.event.wait()?;
-                }
-                let ticks = done.event.times()?;
-                let (host, device) = *self.clocks.get_or_insert((queued, ticks[0]));
-                let since =
-                    |tick: u64| tick.wrapping_sub(device) as i64 as f64 * self.nanos_per_tick;
-                let times = ticks.map(|tick| host.wrapping_add(since(tick) as i64));
-                self.spans.push(Span { label, queue: self.lease.queue.id, times });
-            } else {
-                self.record_span(Some(label), queued);
-            }
+    /// Waits for everything that has been queued, and lets go of what only that needed.
+    pub fn wait(&mut self, spans: &mut Vec<Span>) -> Result<()> {
+        let mut waited = Ok(());
+        if self.is_busy {
+            self.report_wait(spans);
+            waited = match self.watched.last().filter(|_| self.watches_all && self.ends_in_event) {
+                Some(last) => last.event.wait(),
+                None => self.lease.queue.finish(),
+            };
+            waited = waited.and_then(|()| self.retire(spans)).map_err(|error| self.abandon(error));
         }
-        self.completed = ticket;
+        self.watched.clear();
+        self.kept.clear();
+        (self.is_busy, self.kept_bytes) = (false, 0);
+        waited
+    }
+
+    fn retire(&mut self, spans: &mut Vec<Span>) -> Result<()> {
+        let queue = self.lease.queue.id;
+        let nanos_per_tick = if self.device.has(Quirk::MachTicks) { 125.0 / 3.0 } else { 1.0 };
+        for Watched { event, label } in &self.watched {
+            // NVIDIA may report a later command as ended while this one still lacks its times.
+            if event.status()? != 0 {
+                event.outcome().and_then(|()| event.wait())?;
+            }
+            let Some((label, queued)) = *label else { continue };
+            let mut span = Span::since(label, queue, queued);
+            if self.timed {
+                let ticks = event.times().or_else(|_| event.wait().and_then(|()| event.times()))?;
+                let (host, device) = *self.clocks.get_or_insert((queued, ticks[0]));
+                let since = |tick: u64| tick.wrapping_sub(device) as i64 as f64 * nanos_per_tick;
+                span.times = ticks.map(|tick| host.wrapping_add(since(tick) as i64));
+            }
+            spans.push(span);
+        }
         Ok(())
     }
 
     /// Drains the queue after a failed wait, and finds the most telling error.
     fn abandon(&mut self, error: Error) -> Error {
-        let drained = self.lease.queue.quiesce();
-        let failed = self.watched.drain(..).find_map(|watched| watched.event.outcome().err());
-        self.completed = self.submitted;
+        let drained = self.drain();
+        let failed = self.watched.iter().find_map(|watched| watched.event.outcome().err());
         match drained {
             Err(lost @ Error::Lost { .. }) => lost,
             // Some drivers answer every call with this once a kernel has faulted.
@@ -235,12 +197,21 @@ impl Stream {
             _ => failed.unwrap_or(error),
         }
     }
+
+    /// If even this fails, the commands may still run, so their memory is given to nobody else.
+    fn drain(&mut self) -> Result<()> {
+        self.lease.queue.quiesce().inspect_err(|_| {
+            pool::distrust_loans();
+            let staging = self.kept.iter().filter_map(|it| it.downcast_ref::<Staging>());
+            staging.for_each(|it| self.lease.queue.outlive(it.memory.clone()));
+        })
+    }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if self.completed < self.submitted
-            && let Err(error) = self.lease.queue.quiesce()
+        if self.is_busy
+            && let Err(error) = self.drain()
         {
             log::warn!("{error}");
         }

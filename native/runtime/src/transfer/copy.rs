@@ -3,8 +3,9 @@
 use super::pin_backoff;
 use crate::error::Result;
 use crate::memory::parallel;
-use crate::memory::region::{ManagedHeap, Region};
+use crate::region::{ManagedHeap, Region};
 
+use crate::plan::can_be_pinned;
 use crate::protocol::Place;
 use crate::settings::{Pins, heap_config};
 
@@ -58,7 +59,8 @@ unsafe fn exchange(
     let mut at = 0;
     while at < region.bytes() {
         let (left, ours) = (region.bytes() - at, ours.wrapping_add(at));
-        let pins = region.can_be_pinned() && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
+        let pins =
+            can_be_pinned(region.place()) && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
         let long = pins || region.is_indirect();
         let part = region.part(at, left.min(if long { LONG_PIECE } else { PIECE }));
         if pins {

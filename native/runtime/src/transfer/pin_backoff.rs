@@ -5,7 +5,7 @@
 //! cause that, so none is taken for a while after each collection.
 
 use crate::clock::now;
-use crate::memory::region::ManagedHeap;
+use crate::region::ManagedHeap;
 use crate::settings::{Pins, heap_config};
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 

@@ -13,75 +13,15 @@
 //! - no array is registered where it would share a page with a registration that may be stale, and
 //!   no other heap address is ever given to a GPU's driver.
 
-use super::chunked::Chunked;
 use super::pin_backoff;
-use super::staged::{self, Staged};
-use super::strategy::{Strategy, Transfer, TransferContext};
-use crate::cl::BufferOffset;
-use crate::clock::now;
 use crate::context::state::Context;
 use crate::error::Result;
-use crate::memory::region::{ManagedHeap, Region};
 use crate::memory::registrations::Registration;
 use crate::protocol::Place;
 use crate::queue::launch_lock::LaunchPause;
-use crate::settings::heap_config;
-use std::ops::Range;
+use crate::region::{ManagedHeap, Region};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-
-pub(super) struct Registered;
-
-impl Strategy for Registered {
-    fn is_direct(&self) -> bool {
-        true
-    }
-
-    fn upload(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
-        match try_whole(cx, transfer, false)? {
-            true => Ok(()),
-            false if transfer.region.bytes() <= staged::MOST_BYTES => Staged.upload(cx, transfer),
-            false => Chunked.upload(cx, transfer),
-        }
-    }
-
-    fn prefetch(&self, cx: &mut TransferContext, transfer: &mut Transfer) -> Result<()> {
-        Staged.prefetch(cx, transfer)
-    }
-
-    /// Even after a prefetch, a second trip over the bus is quicker than a copy. The prefetched
-    /// results are still there if that trip fails.
-    fn download(&self, cx: &mut TransferContext, transfer: &Transfer) -> Result<()> {
-        match try_whole(cx, transfer, true) {
-            Ok(true) => return Ok(()),
-            Ok(false) => {}
-            Err(error) if transfer.prefetched => cx.context.note_if_lost(&error),
-            Err(error) => return Err(error),
-        }
-        Chunked.download(cx, transfer)
-    }
-}
-
-pub(super) fn is_safe(region: &Region) -> bool {
-    let known = matches!(region.place(), Place::Managed { whole: true, identity: 1.., .. });
-    known && region.can_be_pinned() && heap_config().registrable && !heap_config().pins_copy
-}
-
-fn try_whole(cx: &mut TransferContext, transfer: &Transfer, down: bool) -> Result<bool> {
-    let (Transfer { region, buffer, owner, label, .. }, began) = (transfer, now());
-    let moved =
-        try_move(cx, &[Part { array: region, bytes: 0..region.bytes(), buffer, down }], *owner)?;
-    cx.stream.record_span(label.filter(|_| moved), began);
-    Ok(moved)
-}
-
-/// Some bytes of a whole array, and the buffer that they move to or from.
-pub(super) struct Part<'a> {
-    pub array: &'a Region,
-    pub bytes: Range<usize>,
-    pub buffer: &'a BufferOffset,
-    pub down: bool,
-}
 
 struct Array {
     identity: u64,
@@ -95,32 +35,6 @@ struct Array {
 
 fn identity(region: &Region) -> u64 {
     if let Place::Managed { identity, .. } = region.place() { identity } else { 0 }
-}
-
-/// Moves all the parts at once. Returns false if that has yet to be done another way.
-pub(super) fn try_move(cx: &mut TransferContext, parts: &[Part], owner: u64) -> Result<bool> {
-    if cx.in_flight {
-        return Ok(false);
-    }
-    let stream_for =
-        |down| parts.iter().any(|it| it.down == down).then(|| cx.side_stream()).transpose();
-    let streams = [stream_for(false)?, stream_for(true)?];
-    let uses: Vec<_> = parts.iter().map(|part| (*part.array, part.down)).collect();
-    try_pinned(cx.context, cx.heap, &uses, owner, |address, pause| {
-        let mut streams = streams;
-        for Part { array, bytes, buffer, down } in parts {
-            let (host, bytes) = (address(array).wrapping_add(bytes.start), bytes.len());
-            // SAFETY: a stream waits when it is dropped, which is before the pin ends.
-            let op =
-                unsafe { if *down { buffer.read(host, bytes) } else { buffer.write(host, bytes) } };
-            let stream = streams[usize::from(*down)].as_mut().expect("one for each direction");
-            stream.submit(op, None)?;
-            stream.lease.queue.flush()?;
-        }
-        drop(pause);
-        cx.stream.clear_outputs()?;
-        streams.iter_mut().flatten().try_for_each(|stream| stream.wait())
-    })
 }
 
 /// Runs `transfers` while some arrays are pinned and registered. Each comes with whether it is

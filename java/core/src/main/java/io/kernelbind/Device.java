@@ -189,7 +189,19 @@ public final class Device {
 
   /** A new scope, which disposes of all that it has made when it is closed. */
   public Scope scope() {
-    return new Scope(this);
+    return new Scope(this, 0);
+  }
+
+  /**
+   * As {@link #scope()}, once this many bytes of the {@link #memoryBudget} are its own. What the
+   * scope makes, and what this thread's calls, batches and arrays use until it is closed, comes out
+   * of those. So tasks that take their memory in slow steps cannot each get only a part.
+   *
+   * @throws DeviceException if the bytes can never fit, or others do not give them back in time
+   */
+  public Scope scope(long bytes) {
+    CommandOptions.applyLimits();
+    return new Scope(this, Checks.atLeast(0, bytes, "the bytes"));
   }
 
   /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
@@ -216,8 +228,8 @@ public final class Device {
    * the device, and comes down once if any call wrote it. If the batch fails, or {@code calls}
    * throws, no Java array is written by a kernel. {@link DeviceArray#read} waits for what is
    * queued. A nested batch joins the outer one, and fails it by throwing after it has queued work.
-   * Background calls and other devices are refused, and disposal takes effect at the end. An open
-   * batch never blocks another thread.
+   * Background calls and other devices are refused, and a binding's disposal takes effect at the
+   * end. An open batch never blocks another thread.
    *
    * <p>Two kinds of code run as if there were no batch: a binding's default method that returns a
    * value, and a task that the JDK runs on this thread, as it may while the thread waits. Java
@@ -236,16 +248,22 @@ public final class Device {
    * The most that may be held on this device: {@code kernelbind.memory}, or else all its memory.
    */
   public long memoryBudget() {
-    long unused = CommandOptions.applyLimits();
+    CommandOptions.applyLimits();
     return context.budget();
   }
 
+  /** Sets the {@link #memoryBudget}, in place of {@code kernelbind.memory}. What is held stays. */
+  public void setMemoryBudget(long bytes) {
+    context.setBudget(Checks.atLeast(0, bytes, "the budget"));
+  }
+
   /**
-   * The part of the {@link #memoryBudget} that is not in use. Other programs' use is not counted.
+   * The part of the {@link #memoryBudget} that this thread could take now. Other programs' use is
+   * not counted.
    */
   public long memoryAvailable() {
-    Usage usage = usage();
-    return Math.max(0, memoryBudget() - usage.bytes() + usage.bytes(Usage.Kind.PINNED_ARRAY));
+    CommandOptions.applyLimits();
+    return context.room();
   }
 
   /** Releases everything that is idle. With nothing open, the driver then holds nothing of ours. */

@@ -159,10 +159,11 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
 
   /**
    * Releases the memory, as soon as no call in flight uses it. Any thread may call it, any number
-   * of times. On a slice it ends only that view. Inside a batch it takes effect at the batch's end.
+   * of times. On a slice it ends only that view. Inside a batch, the memory serves the batch's
+   * later commands.
    */
   public final void dispose() {
-    Batches.nowOrAtEnd(slice::dispose);
+    Batches.dispose(slice.allocation, slice::dispose);
   }
 
   /** The same as {@link #dispose}. */

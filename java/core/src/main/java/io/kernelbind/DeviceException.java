@@ -6,16 +6,24 @@ public final class DeviceException extends KernelbindException {
 
   private final String status;
   private final boolean deviceLost;
+  private final boolean outOfMemory;
 
-  DeviceException(String message, String status, boolean deviceLost) {
+  DeviceException(String message, String status, boolean deviceLost, boolean refusedMemory) {
     super(message);
     this.status = status;
     this.deviceLost = deviceLost;
+    this.outOfMemory =
+        !deviceLost && (refusedMemory || status.matches(".*(ALLOCATION_FAILURE|HOST_MEMORY)"));
   }
 
   /** The OpenCL status by name, such as {@code CL_OUT_OF_RESOURCES}. */
   public String status() {
     return status;
+  }
+
+  /** Whether the device, the host or the budget had no room, so that asking for less may work. */
+  public boolean isOutOfMemory() {
+    return outOfMemory;
   }
 
   /**

@@ -6,9 +6,9 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.ArrayCommand;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Buffers;
-import io.kernelbind.internal.memory.CallMode;
 import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.Image;
 import io.kernelbind.internal.memory.Region;
@@ -258,7 +258,7 @@ public final class DeviceImage implements AutoCloseable {
 
   /** As {@link DeviceArray#dispose}. */
   public void dispose() {
-    Batches.nowOrAtEnd(image.allocation()::dispose);
+    Batches.dispose(image.allocation(), image.allocation()::dispose);
   }
 
   /** The same as {@link #dispose}. */
@@ -287,7 +287,7 @@ public final class DeviceImage implements AutoCloseable {
     }
     Region region =
         pixels instanceof Buffer buffer
-            ? Buffers.region(buffer, CallMode.DIRECT, written)
+            ? Buffers.region(buffer, Mode.DIRECT, written)
             : Region.of(pixels);
     long bytes = image.allocation().bytes;
     if (all && region.bytes != bytes) {

@@ -4,13 +4,13 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Settings;
-import io.kernelbind.internal.VirtualThreads;
 import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.GarbageCollector;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.NativeLibrary;
 import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Task;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
 import io.kernelbind.internal.memory.Identities;
@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
   /** Loads the native library and looks for devices, once. After a failure it tries again. */
   static Devices get() {
     Devices devices = found;
-    return devices != null ? devices : VirtualThreads.offCarrier(Devices.class, Devices::start);
+    return devices != null ? devices : start();
   }
 
   private static synchronized Devices start() {
@@ -67,19 +68,20 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
     GarbageCollector collector = GarbageCollector.CURRENT;
     boolean signals = Settings.flag("signals", true);
     boolean exit = Settings.flag("exitguard", true);
-    Identities.startAt(
+    long loader =
         Bridge.call(
             "Starting",
-            () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit)));
+            () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit));
+    Identities.startAt(loader);
+    Task.startAt(loader);
     boolean isolate = Settings.flag("isolate", false);
     long limit = Settings.millis("timeout", 0);
     if (isolate && scout == 0) {
       scout = NativeLibrary.isolate(0, limit);
     }
     int first = isolate ? scout : 0;
-    var found =
-        Protocol.DeviceList.read(
-            new Decoder(Bridge.call("Looking for devices", () -> Native.devices(first))));
+    byte[] list = new Task(first).run("Looking for devices", new Protocol.Call.Devices());
+    var found = Protocol.DeviceList.read(new Decoder(Objects.requireNonNull(list)));
     Resource.OBSERVERS.add(new Telemetry.ResourceObserver());
     var all = new ArrayList<DeviceContext>();
     for (Protocol.Properties info : found.devices()) {

@@ -6,7 +6,10 @@ import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.telemetry.CallRecord;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** One kernel of a {@link Kernels}. Any number of threads may call it at once. */
@@ -57,7 +60,7 @@ public final class Kernel {
    * which may be wrapped in an {@link Arg}. Inside a batch it is only queued.
    */
   public void call(Range range, Object... arguments) {
-    caller.call(session, encode(range), values(arguments));
+    Object unused = caller.call(session, encode(range), false, values(arguments), meter -> {});
   }
 
   /**
@@ -68,8 +71,10 @@ public final class Kernel {
    */
   public CompletableFuture<Void> callAsync(Range range, Object... arguments) {
     @SuppressWarnings("unchecked") // A call with no result completes with null.
-    var future = (CompletableFuture<Void>) caller.start(session, encode(range), values(arguments));
-    return future;
+    var future =
+        (CompletableFuture<Void>)
+            caller.call(session, encode(range), true, values(arguments), meter -> {});
+    return Objects.requireNonNull(future);
   }
 
   /**
@@ -80,7 +85,11 @@ public final class Kernel {
    */
   public Profile.Call measure(Range range, Object... arguments) {
     Batches.refuse(name(), "a call cannot be measured");
-    return new Profile.Call(caller.call(session, encode(range), values(arguments)).record());
+    var records = new ArrayList<CallRecord>(1);
+    Object unused =
+        caller.call(
+            session, encode(range), false, values(arguments), meter -> records.add(meter.record()));
+    return new Profile.Call(records.get(0));
   }
 
   private Protocol.Range encode(Range range) {

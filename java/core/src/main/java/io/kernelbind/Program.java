@@ -41,18 +41,20 @@ public final class Program {
 
   private final Recipe recipe;
   private final boolean profiled;
+  private final boolean checked;
 
   /** Keeps alive the class that the recipe refers to weakly. */
   private final @Nullable Class<?> anchor;
 
-  private Program(Recipe recipe, boolean profiled, @Nullable Class<?> anchor) {
+  private Program(Recipe recipe, boolean profiled, boolean checked, @Nullable Class<?> anchor) {
     this.recipe = recipe;
     this.profiled = profiled;
+    this.checked = checked;
     this.anchor = anchor;
   }
 
   private Program(Form form, SourceLocation root, @Nullable Class<?> anchor) {
-    this(new Recipe(form, root, BuildOptions.NONE, Appendix.NONE), false, anchor);
+    this(new Recipe(form, root, BuildOptions.NONE, Appendix.NONE), false, false, anchor);
   }
 
   /** OpenCL C text. Its headers are looked for in {@code -I} folders and the working folder. */
@@ -189,7 +191,12 @@ public final class Program {
 
   /** The same program, with device times in its bindings' profiles. */
   public Program profiled() {
-    return new Program(recipe, true, anchor);
+    return new Program(recipe, true, checked, anchor);
+  }
+
+  /** This program, with its calls in checked mode whatever {@code kernelbind.check} says. */
+  public Program checked() {
+    return new Program(recipe, profiled, true, anchor);
   }
 
   /**
@@ -254,12 +261,15 @@ public final class Program {
     return appendix.equals(recipe.appendix())
         ? this
         : new Program(
-            new Recipe(recipe.form(), recipe.root(), recipe.options(), appendix), profiled, anchor);
+            new Recipe(recipe.form(), recipe.root(), recipe.options(), appendix),
+            profiled,
+            checked,
+            anchor);
   }
 
   Session open(Device device, String owner) {
     try {
-      return new Session(device.context, recipe, profiled, owner);
+      return new Session(device.context, recipe, profiled, checked, owner);
     } finally {
       Reference.reachabilityFence(anchor);
     }
@@ -284,7 +294,10 @@ public final class Program {
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }
     return new Program(
-        new Recipe(recipe.form(), recipe.root(), options, recipe.appendix()), profiled, anchor);
+        new Recipe(recipe.form(), recipe.root(), options, recipe.appendix()),
+        profiled,
+        checked,
+        anchor);
   }
 
   private static Program fromAnnotation(Class<?> type) {
@@ -350,12 +363,15 @@ public final class Program {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Program that && recipe.equals(that.recipe) && profiled == that.profiled;
+    return other instanceof Program that
+        && recipe.equals(that.recipe)
+        && profiled == that.profiled
+        && checked == that.checked;
   }
 
   @Override
   public int hashCode() {
-    return 31 * recipe.hashCode() + Boolean.hashCode(profiled);
+    return Objects.hash(recipe, profiled, checked);
   }
 
   @Override

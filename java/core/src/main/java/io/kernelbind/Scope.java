@@ -3,6 +3,9 @@ package io.kernelbind;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.BindingProxy;
 import io.kernelbind.internal.lifetime.Disposables;
+import io.kernelbind.internal.lifetime.Reserve;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes bindings, arrays and images on one device, and disposes of them all when it is closed. A
@@ -16,8 +19,11 @@ public final class Scope implements AutoCloseable {
   private final Device device;
   private final Disposables members = new Disposables();
 
-  Scope(Device device) {
+  private final Reserve.@Nullable Open reserved;
+
+  Scope(Device device, long bytes) {
     this.device = device;
+    this.reserved = bytes == 0 ? null : Reserve.open(device.context, bytes, this);
   }
 
   /** As {@link Device#bind(Class)}. */
@@ -39,7 +45,7 @@ public final class Scope implements AutoCloseable {
 
   /** As {@link Device#allocate(Class, long)}. */
   public <A> DeviceArray<A> allocate(Class<A> type, long length) {
-    return own(device.allocate(type, length));
+    return own(drawing(() -> device.allocate(type, length)));
   }
 
   /** The same, for languages that do not widen an {@code int}. */
@@ -49,7 +55,7 @@ public final class Scope implements AutoCloseable {
 
   /** As {@link Device#allocateHost(Class, long)}. */
   public <A> HostArray<A> allocateHost(Class<A> type, long length) {
-    return own(device.allocateHost(type, length));
+    return own(drawing(() -> device.allocateHost(type, length)));
   }
 
   /** The same, for languages that do not widen an {@code int}. */
@@ -60,14 +66,14 @@ public final class Scope implements AutoCloseable {
   /** As {@link Device#allocateImage}. */
   public DeviceImage allocateImage(
       DeviceImage.Shape shape, DeviceImage.Order order, DeviceImage.Channel channel) {
-    DeviceImage image = device.allocateImage(shape, order, channel);
+    DeviceImage image = drawing(() -> device.allocateImage(shape, order, channel));
     members.add(image, image::dispose, image.image.allocation().resource);
     return image;
   }
 
   /** As {@link Device#upload}. */
   public <A> DeviceArray<A> upload(A values) {
-    return own(device.upload(values));
+    return own(drawing(() -> device.upload(values)));
   }
 
   /**
@@ -88,12 +94,19 @@ public final class Scope implements AutoCloseable {
   /** Disposes of its members, the latest first. Any thread may call it, any number of times. */
   public void dispose() {
     members.close();
+    if (reserved != null) {
+      reserved.resource().dispose();
+    }
   }
 
   /** The same as {@link #dispose}. */
   @Override
   public void close() {
     dispose();
+  }
+
+  private <T> T drawing(Supplier<T> make) {
+    return reserved == null ? make.get() : reserved.reserve().drawOn(make);
   }
 
   private <T extends Binding> T own(T binding) {

@@ -60,8 +60,9 @@ final class ValueFactory extends Values {
   }
 
   @Override
-  public DeviceException deviceException(String message, String status, boolean lost) {
-    return new DeviceException(message, status, lost);
+  public DeviceException deviceException(
+      String message, String status, boolean lost, boolean refusedMemory) {
+    return new DeviceException(message, status, lost, refusedMemory);
   }
 
   @Override

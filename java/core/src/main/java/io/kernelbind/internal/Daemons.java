@@ -2,7 +2,6 @@ package io.kernelbind.internal;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.concurrent.CountDownLatch;
 
 /** Threads that keep neither the process nor a class loader alive. */
 public final class Daemons {
@@ -19,18 +18,26 @@ public final class Daemons {
     return thread;
   }
 
+  /** A wait that may end early. */
+  public interface Wait {
+    boolean hasEnded() throws InterruptedException;
+  }
+
   /** Waits whatever happens, and keeps an interrupt for later. */
-  public static void await(CountDownLatch latch) {
+  public static void await(Wait wait) {
     boolean interrupted = false;
-    while (latch.getCount() > 0) {
-      try {
-        latch.await();
-      } catch (InterruptedException e) {
-        interrupted = true;
+    try {
+      for (boolean ended = false; !ended; ) {
+        try {
+          ended = wait.hasEnded();
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

@@ -85,7 +85,8 @@ public abstract class Values {
     return buildException(message, log, List.of());
   }
 
-  public abstract DeviceException deviceException(String message, String status, boolean lost);
+  public abstract DeviceException deviceException(
+      String message, String status, boolean lost, boolean refusedMemory);
 
   public abstract MismatchException mismatchException(String heading, Map<Method, String> faults);
 }

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Usage;
-import io.kernelbind.internal.jni.Bridge;
-import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.Call;
+import io.kernelbind.internal.jni.Protocol.Claimant;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.jni.Protocol.Way;
+import io.kernelbind.internal.jni.Task;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -39,28 +41,28 @@ class PanicTest {
     static final String SOURCE = "kernel void count(global int* data) { data[0] += 1; }";
     static final int LENGTH = 50_000;
 
+    static final Claimant CLAIMANT = new Claimant(Long.MAX_VALUE, 0, 1, 0);
+
     public static void main(String[] args) {
       Device device = Device.best();
-      assertPanics(() -> Native.usage(9999), "out of bounds");
-      assertPanics(() -> Native.run(device.index(), new byte[8], new Object[0]), "ends early");
+      assertPanics(new Task(9999), new Call.Measure(), "out of bounds");
       var code = new Protocol.Code(Protocol.Form.SOURCE, SOURCE.getBytes(UTF_8), "", 4);
       for (Way way : Way.values()) {
-        long binding = Native.bind(device.index(), code.encode(), false);
+        var task = new Task(device.index());
+        task.run("test", new Call.Bind(code, false, CLAIMANT));
+        long binding = task.key();
         int[] data = new int[LENGTH];
-        Object[] arrays = {data};
-        // The missing operand is looked for last, when the array has gone up.
-        byte[] broken = launch(binding, way, 1);
-        byte[] sound = launch(binding, way, 0);
+        task.arrays = new Object[] {data};
 
-        assertPanics(() -> Native.run(device.index(), broken, arrays), "out of bounds");
-        assertPanics(() -> Native.begin(device.index(), broken, arrays), "out of bounds");
-        long batch = Native.queue(device.index(), 0, sound, arrays);
-        assertPanics(() -> Native.queue(device.index(), batch, broken, arrays), "out of bounds");
-        Native.abandon(device.index(), batch);
+        assertPanics(task, launch(binding, way, Mode.DIRECT, 1), "out of bounds");
+        assertPanics(task, launch(binding, way, Mode.BACKGROUND, 1), "out of bounds");
+        task.run("test", launch(binding, way, Mode.BATCH, 0));
+        assertPanics(task, launch(binding, way, Mode.BATCH, 1), "out of bounds");
+        task.run("test", new Call.Abandon());
         assertThat(device.usage().bytes()).isZero();
         assertThat(device.usage().objects(Usage.Kind.PINNED_ARRAY)).isZero();
 
-        Native.run(device.index(), sound, arrays);
+        task.run("test", launch(binding, way, Mode.DIRECT, 0));
         assertThat(Arrays.stream(data).sum()).isOne();
         Native.unbind(device.index(), binding);
       }
@@ -68,24 +70,27 @@ class PanicTest {
     }
 
     /** A launch with one operand, whose one argument names the operand at this index. */
-    static byte[] launch(long binding, Way way, int operand) {
+    static Call launch(long binding, Way way, Mode mode, int operand) {
       var place = new Protocol.Place.Managed(0, Protocol.Element.INT, 0, true, 0, false);
-      var memory = new Protocol.MemoryRef.Host(0, new Protocol.RegionRef(place, 4L * LENGTH));
-      var launch =
-          new Protocol.Action.Launch(
-              binding,
+      var memory = new Protocol.Memory.Caller(0, place);
+      var range = new Protocol.Range(1, new long[] {1, 1, 1}, null, new long[3], false);
+      List<Protocol.Argument> arguments = List.of(new Protocol.Argument.Memory(operand));
+      return new Call.Submit(
+          new Protocol.Command(
+              mode,
+              new Protocol.Options(way, false, false),
+              CLAIMANT,
               0,
-              0,
-              new Protocol.Range(1, new long[] {1, 1, 1}, null, new long[3], false),
-              List.of(new Protocol.Argument.Memory(operand)),
-              List.of(new Protocol.OperandRef(memory, Protocol.Access.IN_OUT, 0, 4, false)),
-              null,
-              null);
-      return new CommandOptions(way, false).encode(launch, false);
+              new long[0],
+              List.of(
+                  new Protocol.Operand(
+                      memory, 4L * LENGTH, Protocol.Access.IN_OUT, 0, 4, false, null)),
+              new Protocol.Action.Run(
+                  new Protocol.Launch(binding, 0, range, arguments, null, null))));
     }
 
-    static void assertPanics(Runnable call, String cause) {
-      assertThatThrownBy(() -> Bridge.run("test", call))
+    static void assertPanics(Task task, Call call, String cause) {
+      assertThatThrownBy(() -> task.run("test", call))
           .isExactlyInstanceOf(KernelbindException.class)
           .hasMessageContainingAll("panicked", cause);
     }

@@ -1,6 +1,7 @@
 package io.kernelbind.internal.binding;
 
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.call.Batch;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
@@ -37,6 +38,12 @@ public final class BindingProxy implements InvocationHandler {
       Class<T> type, List<Session> sessions, String origin, Unwrapper api) {
     var handler = new BindingProxy(type, api);
     for (Session session : sessions) {
+      if (sessions.size() > 1 && session.hasGlobals()) {
+        throw Checks.invalid(
+            "%s may have global variables, of which each device would have its own; bind it on one"
+                + " device, or pass them as arguments",
+            origin);
+      }
       handler.members.add(new Member(session, Plan.of(type, session.signatures, origin, api)));
       session.shareWith(sessions);
     }

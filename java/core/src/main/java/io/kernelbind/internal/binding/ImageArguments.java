@@ -35,7 +35,7 @@ final class ImageArguments {
                 + " two",
             other);
       }
-      launch.addMemory(region, written ? Access.IN_OUT : Access.IN, 1);
+      launch.addMemory(region, written ? Access.IN_OUT : Access.IN, 1, false);
     };
   }
 

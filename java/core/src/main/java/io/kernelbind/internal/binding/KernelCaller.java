@@ -5,24 +5,34 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.Parameter;
 import io.kernelbind.Range;
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.call.BackgroundCall;
-import io.kernelbind.internal.call.Batch;
-import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Callee;
 import io.kernelbind.internal.call.Launch;
+import io.kernelbind.internal.call.Meter;
 import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.Protocol;
-import io.kernelbind.internal.memory.CallMode;
-import io.kernelbind.internal.program.PieceKernels;
 import io.kernelbind.internal.program.Signature;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one kernel, with a handler for each of its parameters. Immutable. */
 public final class KernelCaller {
+  /**
+   * A method that calls a kernel.
+   *
+   * @param chains whether it returns the binding
+   */
+  record KernelMethod(
+      KernelCaller caller, boolean takesRange, boolean inBackground, boolean chains) {
+    @Nullable Object invoke(Object binding, Session session, @Nullable Object[] arguments) {
+      session.checkOpen(caller.callee.where());
+      var range = takesRange ? caller.encode((Range) arguments[0]) : null;
+      Object result = caller.call(session, range, inBackground, arguments, meter -> {});
+      return chains ? binding : result;
+    }
+  }
+
   public final Callee callee;
   private final ParameterHandler[] handlers;
 
@@ -76,35 +86,20 @@ public final class KernelCaller {
   }
 
   /**
-   * Runs the call, or queues it in the thread's batch. With no range, an argument must give one.
+   * With no range, an argument must give one. Returns the result, or in the background its future.
    */
-  public Launch call(Session session, Protocol.@Nullable Range range, @Nullable Object[] values) {
-    Batch batch = Batches.current(session.device, callee.where(), values);
-    var launch =
-        batch == null
-            ? new Launch(session, callee, range, CallMode.DIRECT, null)
-            : new Launch(session, callee, range, CallMode.BATCH, batch.footprint);
+  public @Nullable Object call(
+      Session session,
+      Protocol.@Nullable Range range,
+      boolean inBackground,
+      @Nullable Object[] values,
+      Consumer<Meter> measured) {
+    var launch = new Launch(session, callee, range, inBackground, values);
     try {
       fill(launch, values);
-      if (batch == null) {
-        launch.run();
-      } else {
-        batch.add(launch);
-      }
-      return launch;
-    } catch (RuntimeException | Error e) {
-      launch.result.discard().run();
-      throw e;
-    }
-  }
-
-  public CompletableFuture<?> start(
-      Session session, Protocol.@Nullable Range range, @Nullable Object[] values) {
-    Batches.refuse(callee.where(), "a background call cannot be made");
-    var launch = new Launch(session, callee, range, CallMode.BACKGROUND, null);
-    try {
-      fill(launch, values);
-      return BackgroundCall.start(launch);
+      Object result = launch.submit();
+      measured.accept(launch.meter);
+      return result;
     } catch (RuntimeException | Error e) {
       launch.result.discard().run();
       throw e;
@@ -126,7 +121,8 @@ public final class KernelCaller {
         if (value != null) {
           handlers[index].add(value, launch);
         } else if (!handlers[index].addNull(launch)) {
-          boolean pointer = PieceKernels.isShifted(callee.signature().parameters().get(index));
+          Parameter parameter = callee.signature().parameters().get(index);
+          boolean pointer = parameter.isPointer() && parameter.space() != Parameter.Space.LOCAL;
           throw invalid(
               "it is null%s",
               pointer

@@ -62,7 +62,7 @@ final class MemoryHandler implements ParameterHandler {
           "its %s bytes are more than the %s of constant memory on %s; declare it global const",
           bytes, device.constantMemory(), device.name());
     }
-    launch.addMemory(region, readOnly ? Access.IN : access, stride);
+    launch.addMemory(region, readOnly ? Access.IN : access, stride, isConstant());
   }
 
   static void checkDevice(Allocation allocation, Launch launch) {

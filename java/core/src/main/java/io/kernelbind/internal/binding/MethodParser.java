@@ -12,6 +12,7 @@ import io.kernelbind.Split;
 import io.kernelbind.Whole;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.DeclaredMethod.Input;
+import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.call.Callee;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Access;
@@ -203,9 +204,7 @@ final class MethodParser {
             "it has a halo, and may be written; declare it const or mark it @In, and write other"
                 + " memory");
       }
-      handler =
-          handler.andThen(
-              (value, launch) -> launch.splitting().mark(launch.argumentCount() - 1, halo));
+      handler = handler.andThen((value, launch) -> launch.split(halo));
     }
     if (input.has(Over.class)) {
       return handler.andThen(over(spec, Objects.requireNonNull(signature)));

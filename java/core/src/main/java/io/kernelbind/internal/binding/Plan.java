@@ -2,6 +2,7 @@ package io.kernelbind.internal.binding;
 
 import io.kernelbind.MismatchException;
 import io.kernelbind.internal.Values;
+import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.program.Signature;
 import java.lang.reflect.Method;
 import java.util.HashMap;

@@ -142,7 +142,7 @@ final class ResultHandler {
               ? given.scope
               : null;
       if (scope != null) {
-        slice.join(scope, () -> Batches.nowOrAtEnd(slice::dispose));
+        slice.join(scope, () -> Batches.dispose(slice.allocation, slice::dispose));
         break;
       }
     }

@@ -96,11 +96,11 @@ final class Tiling implements Consumer<Launch> {
     for (int index = 0; index < given; index++) {
       if (index == terms.size() || terms.get(index).role() == Role.ELEMENT) {
         launch.add(new Argument.Shift(((Argument.Memory) launch.argument(index)).operand()));
-        launch.splitting().markTiled(index, tiles, tile);
+        launch.tile(index, tiles, tile);
       }
     }
     if (!isOld) {
-      launch.add(new Argument.Scalar(0, Long.BYTES));
+      launch.add(new Argument.Start());
     }
   }
 

@@ -2,33 +2,39 @@ package io.kernelbind.internal.call;
 
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Daemons;
-import io.kernelbind.internal.VirtualThreads;
-import io.kernelbind.internal.Workers;
-import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.Mode;
+import io.kernelbind.internal.jni.Protocol.Need;
+import io.kernelbind.internal.jni.Workers;
 import io.kernelbind.internal.memory.Region;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that goes on after it has returned. A thread of its own waits for it and runs its
- * callbacks, so that no callback holds up another future.
+ * A call that goes on after it has returned. Workers take it to its end, and complete its future.
  */
-public final class BackgroundCall implements Footprint.Owner {
-  private static final Executor WAITERS = new Workers(Callbacks.THREAD, Integer.MAX_VALUE);
-
-  private final Launch launch;
+final class BackgroundCall extends Job implements Footprint.Owner {
+  private final Command command;
+  private final Meter meter;
+  private final Result result;
   private final Semaphore places;
-  private final JavaMemory memory = new JavaMemory();
   private final Footprint footprint = new Footprint(this);
-  private final CountDownLatch ended = new CountDownLatch(1);
+
+  /** Both mark the moment before the future completes: for threads, and for later calls. */
+  private final CountDownLatch over = new CountDownLatch(1);
+
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+
   private final CompletableFuture<@Nullable Object> future = new CallFuture();
-  private volatile long job;
-  private boolean running;
+
+  /** The end of the calls that it follows on the device, if there are any. */
+  private @Nullable CompletableFuture<?> earlier;
 
   /** Given up if the heap has no room even to fail the future. */
   @SuppressWarnings("unused")
@@ -38,135 +44,145 @@ public final class BackgroundCall implements Footprint.Owner {
   private final class CallFuture extends CompletableFuture<@Nullable Object> {
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-      byte[] stop = launch.stop;
-      if (stop == null) {
-        return false;
+      if (isInPieces() && !isDone()) {
+        BackgroundCall.this.cancel();
+        await();
       }
-      // First, since a callback of the cancelled future may wait for the call.
-      stop[0] = 1;
-      return super.cancel(false);
+      return isCancelled();
     }
   }
 
-  private BackgroundCall(Launch launch) {
-    this.launch = launch;
-    this.places = launch.device.backgroundCalls(launch.callee.where());
+  private BackgroundCall(Command command, Meter meter, Result result) {
+    super(meter.session.device, Mode.BACKGROUND);
+    this.command = command;
+    this.meter = meter;
+    this.result = result;
+    this.places = device.backgroundCalls(command.where());
   }
 
   /** Bad arguments throw, and what goes wrong on the device fails the future. */
-  public static CompletableFuture<?> start(Launch launch) {
-    if (!launch.awaitMemory()) {
-      launch.record(Timeline.EMPTY);
-      return CompletableFuture.completedFuture(launch.result.value().get());
+  static CompletableFuture<?> start(Command command, Meter meter, Result result) {
+    var call = new BackgroundCall(command, meter, result);
+    call.takePlace();
+    try {
+      call.begin();
+    } catch (KernelbindException e) {
+      call.end(e);
+    } catch (RuntimeException | Error e) {
+      // Nobody is given the future.
+      Native.abandon(call.device.id, call.ticket);
+      call.end(e);
+      throw e;
     }
-    var call = new BackgroundCall(launch);
-    byte[] command = launch.encode(call.memory);
-    // A virtual thread that held a permit could be kept from its carrier by others that want one.
-    Boolean unused = VirtualThreads.offCarrier(call.places, () -> call.begin(command));
-    if (call.memory.items.stream().anyMatch(item -> item.written && item.region.isHidden())) {
+    if (call.slots.stream().anyMatch(slot -> slot.written && slot.region.isHidden())) {
       // No later call could tell that it must wait for this memory.
       call.await();
     }
     return call.future;
   }
 
-  private boolean begin(byte[] command) {
+  /**
+   * It looks again now and then, since a virtual thread that is woken first may have no carrier.
+   */
+  private void takePlace() {
     long since = System.nanoTime();
-    Callbacks.awaitRoom();
-    places.acquireUninterruptibly();
-    launch.waitedSince(since);
-    launch.device.load.incrementAndGet();
-    try {
-      launch.inTurn(() -> submit(command));
-      launch.session.backgroundCalls.add(this);
-      for (Operand operand : launch.operands) {
-        // Inputs in Java memory have been taken already, unless the call is split.
-        if (operand.writes() || operand.region().isOnDevice() || launch.stop != null) {
-          footprint.add(operand.region(), operand.writes());
-        }
+    Daemons.await(() -> places.tryAcquire(100, TimeUnit.MILLISECONDS));
+    meter.waited += System.nanoTime() - since;
+    device.load.incrementAndGet();
+  }
+
+  private void begin() {
+    Ordering ordering = Ordering.of(command, this, meter);
+    CompletableFuture<?>[] ends =
+        ordering.earlier.stream()
+            .flatMap(
+                owner ->
+                    Stream.ofNullable(owner instanceof BackgroundCall call ? call.ended : null))
+            .toArray(CompletableFuture<?>[]::new);
+    earlier = ends.length == 0 ? null : CompletableFuture.allOf(ends);
+    if (earlier == null) {
+      command.checkInputs();
+    }
+    byte[] steps = submit(command, ordering, meter);
+    meter.session.backgroundCalls.add(this);
+    for (Operand operand : command.operands()) {
+      // Inputs in Java memory have been taken already, unless the call runs in pieces.
+      if (operand.writes() || operand.region().isOnDevice() || isInPieces()) {
+        footprint.add(operand.region(), operand.writes());
       }
-    } catch (KernelbindException e) {
-      end(e);
-      return false;
-    } catch (RuntimeException | Error e) {
-      // Nobody is given the future.
-      end(null);
-      throw e;
     }
+    if (detached == null) {
+      finish(steps, null);
+    } else {
+      goOn(command.where(), this::finish);
+    }
+  }
+
+  private boolean isInPieces() {
+    return detached == Need.DETACH_PIECES;
+  }
+
+  /** Whether its inputs were sound is known only once the calls that it has followed have ended. */
+  private void finish(byte @Nullable [] steps, @Nullable Throwable thrown) {
     try {
-      WAITERS.execute(this::finish);
-    } catch (OutOfMemoryError noMoreThreads) {
-      finish();
-    }
-    return true;
-  }
-
-  private boolean submit(byte[] command) {
-    job = Native.begin(launch.device.id, command, memory.arrays());
-    launch.device.extendTurn();
-    running = true;
-    return true;
-  }
-
-  private void finish() {
-    Throwable failure = null;
-    try {
-      Timeline timeline =
-          Bridge.call(
-              launch.callee.where(),
-              () -> Timeline.of(Native.finish(launch.device.id, job, memory.arrays())));
-      // Delivery runs records' constructors, which might want a turn of their own.
-      releaseDevice();
-      launch.finish(memory, timeline);
-    } catch (RuntimeException | Error e) {
-      failure = e;
-    }
-    end(failure);
-  }
-
-  private void releaseDevice() {
-    if (running) {
-      running = false;
-      Native.abandon(launch.device.id, job);
-      launch.device.endExtendedTurn();
-    }
-  }
-
-  private void end(@Nullable Throwable failure) {
-    releaseDevice();
-    if (failure != null || future.isDone()) {
-      launch.result.discard().run();
-    }
-    launch.device.load.decrementAndGet();
-    Callbacks.begin();
-    places.release();
-    ended.countDown();
-    try {
-      // Callbacks run last to first, so this one makes way before any of the user's can block.
-      var unused = future.whenComplete((result, error) -> forget());
-      complete(failure);
+      Timeline timeline = Timeline.of(steps);
+      Runnable conclude = () -> end(conclude(timeline, thrown));
+      if (earlier == null || earlier.isDone()) {
+        conclude.run();
+      } else {
+        var unused = earlier.thenRunAsync(conclude, Workers::execute);
+      }
     } catch (OutOfMemoryError e) {
-      complete(failure);
-      forget();
-    } finally {
-      Callbacks.end();
+      end(e);
     }
   }
 
-  private void forget() {
-    footprint.clear();
-    launch.session.backgroundCalls.remove(this);
+  /** Returns its failure, if it has one. */
+  private @Nullable Throwable conclude(Timeline timeline, @Nullable Throwable thrown) {
+    try {
+      if (thrown != null) {
+        if (leavesRubbish(command)) {
+          command.noteOutcome(thrown);
+        }
+        return thrown;
+      }
+      try {
+        command.checkInputs();
+      } catch (IllegalStateException rubbish) {
+        command.noteOutcome(rubbish.getCause());
+        return rubbish;
+      }
+      command.noteOutcome(null);
+      deliver(0);
+      meter.record(timeline);
+      return null;
+    } catch (RuntimeException | Error e) {
+      return e;
+    }
   }
 
   /** Others wait for the future, so it must complete even if the heap is full for a while. */
-  private void complete(@Nullable Throwable failure) {
+  private void end(@Nullable Throwable failure) {
+    earlier = null;
+    device.load.decrementAndGet();
+    places.release();
     while (true) {
       try {
+        if (failure != null) {
+          result.discard().run();
+        }
+        Object value = failure == null ? result.value().get() : null;
+        // Callbacks run last to first, so this one makes way before any of the user's can block.
+        var unused = future.whenComplete((given, thrown) -> forget());
+        over.countDown();
+        ended.complete(null);
         // If it is complete already, this wakes whoever has not been woken yet.
-        boolean unused =
-            failure == null
-                ? future.complete(launch.result.value().get())
-                : future.completeExceptionally(failure);
+        boolean unusedToo =
+            failure == null ? future.complete(value) : future.completeExceptionally(failure);
+        if (future.isCompletedExceptionally() || future.getNow(null) != value) {
+          // The user has completed it, as a timeout does.
+          result.discard().run();
+        }
         return;
       } catch (OutOfMemoryError e) {
         spare = null;
@@ -174,18 +190,26 @@ public final class BackgroundCall implements Footprint.Owner {
     }
   }
 
+  private void forget() {
+    footprint.clear();
+    meter.session.backgroundCalls.remove(this);
+  }
+
   /** Waits until the future is complete. Joining it would also wait behind its callbacks. */
   void await() {
-    Daemons.await(ended);
+    Daemons.await(() -> over.await(1, TimeUnit.DAYS));
     while (!future.isDone()) {
       LockSupport.parkNanos(1000);
     }
   }
 
+  /**
+   * Only another background call can learn later that this one has failed. A call in pieces queues
+   * its commands as it goes, so none can follow those.
+   */
   @Override
-  public long job() {
-    // A split call queues its commands as it goes, so no other can follow them on the device.
-    return launch.stop == null ? job : 0;
+  public boolean canBeFollowedIn(Mode mode) {
+    return mode == Mode.BACKGROUND && !isInPieces();
   }
 
   @Override

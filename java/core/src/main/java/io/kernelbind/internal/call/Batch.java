@@ -3,51 +3,61 @@ package io.kernelbind.internal.call;
 import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Values;
-import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.Call;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
-import io.kernelbind.internal.lifetime.Holding;
+import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One job with many commands: the Java memory that it holds, and what waits for its end. */
-public final class Batch implements Footprint.Owner {
+public final class Batch extends Job implements Footprint.Owner {
   static final String WHERE = "Device.batch";
 
-  public final DeviceContext device;
-  public final Footprint footprint = new Footprint(this);
+  /** It waits for the device rather than keep more than this of what has been disposed of. */
+  private static final long MOST_DISPOSED = 16 << 20;
 
-  final JavaMemory memory = new JavaMemory();
+  private static final int NO_SLOT = Integer.MAX_VALUE;
+
+  /** Of bindings, which last until its end. */
   final List<Runnable> disposals = new ArrayList<>();
 
+  private final Footprint footprint = new Footprint(this);
   private final Thread thread = Thread.currentThread();
-  private final Map<Region, JavaMemory.Item> held = new HashMap<>();
+  private final Map<Region, Slot> held = new HashMap<>();
+
+  /** The device memory that it writes. */
+  private final Set<Region> outputs = new HashSet<>();
 
   /** In checked mode, what each region contained when the batch took it. */
   private final Map<Region, Original> originals = new LinkedHashMap<>();
 
   private final BatchRecords records = new BatchRecords();
-  private final Holding holding = new Holding();
 
-  /** What its waits are put down to: the kernel that it has queued last. */
-  private Object cause = WHERE;
+  /** The bytes that have been disposed of since it last waited, and that its commands keep. */
+  private long disposed;
 
-  private volatile long job;
-  private long commands;
+  /** Whether the native library may have a job for it. */
+  private boolean open;
 
   /** Once the device has failed, the batch stays failed even if that is caught. */
-  private @Nullable KernelbindException failure;
+  private @Nullable KernelbindException fault;
 
-  private record Original(Region region, Object contents, Callee callee, int argument) {}
+  private record Original(Region region, Object contents, Command command, Operand operand) {}
 
   Batch(DeviceContext device) {
-    this.device = device;
+    super(device, Mode.BATCH);
   }
 
   /** What a nested batch has queued cannot be taken back, so its failure is the outer one's too. */
@@ -56,8 +66,8 @@ public final class Batch implements Footprint.Owner {
     try {
       calls.run();
     } catch (Throwable e) {
-      if (failure == null && commands != before) {
-        failure =
+      if (fault == null && commands != before) {
+        fault =
             new KernelbindException("A nested batch threw " + e + " after it had queued work", e);
       }
       throw e;
@@ -65,94 +75,116 @@ public final class Batch implements Footprint.Owner {
   }
 
   /** Queues a call. One that is refused leaves the batch as it was. */
-  public void add(Launch launch) {
-    if (!launch.awaitMemory()) {
-      launch.record(Timeline.EMPTY);
-      return;
-    }
-    int before = memory.items.size();
+  void launch(Command command, Meter meter, @Nullable Region result) {
     long number = commands;
-    try {
-      byte[] command = launch.encode(number, this::itemOf);
-      long bytes = 0;
-      for (int slot = before; slot < memory.items.size(); slot++) {
-        bytes += memory.items.get(slot).region.bytes;
-      }
-      cause = launch.causeOfWaiting();
-      queue(launch.where(), command, bytes);
-    } catch (RuntimeException | Error e) {
-      memory.truncate(before);
-      throw e;
-    }
-    for (Operand operand : launch.operands) {
+    int next = slots.size();
+    queue(command, meter);
+    for (Operand operand : command.operands()) {
       Region region = operand.region();
-      if (!region.isOnDevice()) {
-        JavaMemory.Item item = heldItem(region);
-        if (item == null) {
-          item = memory.items.get(before++);
-          hold(item, launch, operand.argument());
+      if (region.isInJava()) {
+        Slot slot = held(region);
+        if (slot == null) {
+          slot = slots.get(next++);
+          held.put(region, slot);
+          if (command.options().checked()) {
+            originals.put(region, new Original(region, region.snapshot(), command, operand));
+          }
         }
         if (operand.writes()) {
-          item.written = true;
-          records.writes(number, item.slot);
+          records.writes(number, slot.number);
         }
+        footprint.add(region, operand.writes());
       }
-      footprint.add(region, operand.writes());
     }
-    records.queued(number, launch);
+    records.queued(number, meter);
     if (records.areMany()) {
-      deliverEarly(memory.items.size());
+      deliverEarly(NO_SLOT);
     }
-    Region result = launch.result.inJava();
     if (result != null) {
       handOver(result);
       // Nothing else can name the result, so its slot is free again.
-      memory.truncate(memory.items.size() - 1);
+      truncate(slots.size() - 1);
     }
   }
 
-  private JavaMemory.Item itemOf(Operand operand) {
-    JavaMemory.Item item = heldItem(operand.region());
-    return item != null ? item : memory.add(operand.region(), operand.reads());
+  /** Queues any other command, which has done with its Java memory when this returns. */
+  void transfer(Command command) {
+    int before = slots.size();
+    try {
+      queue(command, null);
+      deliver(before);
+    } finally {
+      truncate(before);
+    }
+  }
+
+  private void queue(Command command, @Nullable Meter meter) {
+    Ordering ordering = Ordering.of(command, this, meter);
+    checkSound();
+    command.checkInputs();
+    byte[] unused = noting(() -> submit(command, ordering, meter));
+    command.noteOutcome(null);
+    for (Operand operand : command.operands()) {
+      if (operand.region().isOnDevice()) {
+        footprint.add(operand.region(), operand.writes());
+        if (operand.writes()) {
+          outputs.add(operand.region());
+        }
+      }
+    }
+  }
+
+  /** The device does not say which command has failed, so all that any has written is in doubt. */
+  private byte @Nullable [] noting(Supplier<byte @Nullable []> call) {
+    try {
+      open = true;
+      return call.get();
+    } catch (KernelbindException e) {
+      fault = fault != null ? fault : e;
+      for (Region region : leavesRubbish(null) ? outputs : Set.<Region>of()) {
+        Objects.requireNonNull(region.allocation()).damage.spoil(region.start, region.bytes, e);
+      }
+      throw e;
+    }
   }
 
   /** The addresses of an arena that has been closed may be other memory's by now. */
-  private JavaMemory.@Nullable Item heldItem(Region region) {
-    JavaMemory.Item item = held.get(region);
-    return item != null && item.region.isOpen() ? item : null;
+  @Override
+  @Nullable Slot held(Region region) {
+    Slot slot = held.get(region);
+    return slot != null && slot.region.isOpen() ? slot : null;
   }
 
-  private void hold(JavaMemory.Item item, Launch launch, int argument) {
-    item.uploaded = true;
-    held.put(item.region, item);
-    if (launch.session.options.checked()) {
-      originals.put(
-          item.region, new Original(item.region, item.region.snapshot(), launch.callee, argument));
+  /** For an allocation that its thread has disposed of. */
+  void noteDisposal(Allocation allocation) {
+    Region all = Region.onDevice(allocation, 0, allocation.bytes);
+    outputs.remove(all);
+    if (footprint.has(all)) {
+      disposed += Math.max(1, allocation.bytes);
+      // Java may still have views of a host array.
+      if (!allocation.isOnHost()) {
+        footprint.remove(all);
+      }
+      if (disposed > MOST_DISPOSED) {
+        settle();
+      }
     }
   }
 
-  /** {@code bytes} is the Java memory that the command adds to the batch. */
-  void queue(String where, byte[] command, long bytes) {
-    checkSound();
-    try {
-      // Set inside, so that the job is never without an owner.
-      device.take(
-          where,
-          cause,
-          bytes,
-          holding,
-          () -> job = Native.queue(device.id, job, command, memory.arrays()));
-      commands++;
-      holding.expectMore(true);
-    } catch (KernelbindException e) {
-      failure = e;
-      throw e;
+  /** Lets go of what has been disposed of. A failure shows at its next use. */
+  void settle() {
+    if (disposed > 0 && fault == null) {
+      try {
+        deliverEarly(NO_SLOT);
+      } catch (KernelbindException e) {
+        fault = e;
+      }
     }
   }
 
   @Override
-  public long job() {
-    return job;
+  public boolean canBeFollowedIn(Mode mode) {
+    return true;
   }
 
   /** Serves code on the batch's own thread that is no part of it. No other thread waits for it. */
@@ -162,70 +194,54 @@ public final class Batch implements Footprint.Owner {
       return;
     }
     checkSound();
-    JavaMemory.Item item = held.remove(region);
-    // A host array has no item. The view that wants it needs only the wait.
-    deliverEarly(item == null ? memory.items.size() : item.slot);
-    if (item != null) {
-      item.prepareDelivery().run();
-      item.written = false;
+    Slot slot = held.remove(region);
+    // A host array has no slot. The view that wants it needs only the wait.
+    deliverEarly(slot == null ? NO_SLOT : slot.number);
+    if (slot != null) {
+      slot.prepareDelivery().run();
+      slot.written = false;
       footprint.remove(region);
       originals.remove(region);
     }
   }
 
   private void deliverEarly(int slot) {
-    try {
-      records.add(
-          Bridge.call(
-              WHERE,
-              cause,
-              () -> Timeline.of(Native.deliverEarly(device.id, job, slot, memory.arrays()))));
-    } catch (KernelbindException e) {
-      failure = e;
-      throw e;
-    }
+    records.add(Timeline.of(noting(() -> run(WHERE, new Call.Deliver(slot)))));
+    disposed = 0;
   }
 
   private void checkSound() {
-    if (failure == null) {
+    if (fault == null) {
       return;
     }
     String message =
-        WHERE + ": the batch has failed, and writes no Java array. " + failure.getMessage();
-    throw failure instanceof DeviceException cause
-        ? Values.get().deviceException(message, cause.status(), cause.isDeviceLost())
-        : new KernelbindException(message, failure);
+        WHERE + ": the batch has failed, and writes no Java array. " + fault.getMessage();
+    throw fault instanceof DeviceException cause
+        ? Values.get()
+            .deviceException(message, cause.status(), cause.isDeviceLost(), cause.isOutOfMemory())
+        : new KernelbindException(message, fault);
   }
 
   /** Does all that can fail before it writes any Java memory. */
   void finish() {
-    holding.expectMore(false);
     checkSound();
-    if (memory.items.stream().anyMatch(item -> item.written && !item.region.isOpen())) {
+    if (slots.stream().anyMatch(slot -> slot.written && !slot.region.isOpen())) {
       throw new IllegalStateException(
           WHERE + ": the arena of an output has been closed; keep it open until the batch ends");
     }
     originals.values().forEach(Batch::checkUnchanged);
-    if (job == 0) {
+    if (commands == 0) {
       return;
     }
     var deliveries = new ArrayList<Runnable>();
-    for (JavaMemory.Item item : memory.items) {
-      if (item.needsDelivery()) {
-        deliverEarly(item.slot);
-        deliveries.add(item.prepareDelivery());
+    for (Slot slot : slots) {
+      if (slot.needsDelivery()) {
+        deliverEarly(slot.number);
+        deliveries.add(slot.prepareDelivery());
       }
     }
-    // A thread that finds no room now waits for this turn, however long the kernels take.
-    device.extendTurn();
-    try {
-      records.add(
-          Bridge.call(
-              WHERE, cause, () -> Timeline.of(Native.finish(device.id, job, memory.arrays()))));
-    } finally {
-      device.endExtendedTurn();
-    }
-    job = 0;
+    records.add(Timeline.of(noting(() -> run(WHERE, new Call.Finish()))));
+    open = false;
     deliveries.forEach(Runnable::run);
     records.finish();
   }
@@ -236,21 +252,20 @@ public final class Batch implements Footprint.Owner {
       String fault =
           "Java changed this memory while it belonged to a batch, where no kernel sees the change;"
               + " write a DeviceArray instead";
-      throw new KernelbindException(original.callee.about(original.argument, fault));
+      throw new KernelbindException(original.command.about(original.operand, fault));
     }
   }
 
   void close() {
     try {
-      if (job != 0) {
-        Bridge.run(WHERE, cause, () -> Native.abandon(device.id, job));
+      if (open) {
+        byte[] unused = noting(() -> run(WHERE, new Call.Abandon()));
       }
-    } catch (OutOfMemoryError e) {
-      Native.abandon(device.id, job);
+    } catch (KernelbindException | OutOfMemoryError e) {
+      // The batch is already ending with another exception.
+      Native.abandon(device.id, ticket);
     } finally {
       footprint.clear();
-      holding.expectMore(false);
-      holding.release();
       disposals.forEach(Runnable::run);
     }
   }

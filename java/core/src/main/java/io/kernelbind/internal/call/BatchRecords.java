@@ -14,7 +14,7 @@ import java.util.Set;
 final class BatchRecords {
   private static final int LEAST_KEPT = 1024;
 
-  private record Traced(Launch launch, long queued, List<CallRecord.Event> events) {}
+  private record Traced(Meter meter, long queued, List<CallRecord.Event> events) {}
 
   private final long start = System.nanoTime();
   private final Set<Recorder> recorders = new HashSet<>();
@@ -25,12 +25,12 @@ final class BatchRecords {
 
   private int mostKept = LEAST_KEPT;
 
-  void queued(long number, Launch launch) {
-    recorders.add(launch.session.recorder);
-    if (launch.traced) {
-      traced.put(number, new Traced(launch, System.nanoTime(), new ArrayList<>(2)));
+  void queued(long number, Meter meter) {
+    recorders.add(meter.session.recorder);
+    if (meter.traced) {
+      traced.put(number, new Traced(meter, System.nanoTime(), new ArrayList<>(2)));
     } else {
-      launch.record(Timeline.EMPTY);
+      meter.record(Timeline.EMPTY);
     }
   }
 
@@ -48,7 +48,7 @@ final class BatchRecords {
     for (long number : timeline.spans().keySet()) {
       Traced call = traced.get(number);
       if (call != null) {
-        call.events.addAll(timeline.events(number, call.launch.callee));
+        call.events.addAll(timeline.events(number, call.meter.callee));
       }
     }
     if (areMany()) {
@@ -68,7 +68,7 @@ final class BatchRecords {
     traced.forEach(
         (number, call) -> {
           if (!unfinished.contains(number)) {
-            call.launch.record(call.events, call.queued);
+            call.meter.record(call.events, call.queued);
           }
         });
     traced.keySet().retainAll(unfinished);

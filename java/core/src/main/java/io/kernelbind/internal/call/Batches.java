@@ -3,13 +3,17 @@ package io.kernelbind.internal.call;
 import io.kernelbind.Local;
 import io.kernelbind.Range;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.DeviceTask;
+import io.kernelbind.internal.memory.Allocation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which batch, if any, the code that is running on a thread belongs to. */
@@ -26,8 +30,12 @@ public final class Batches {
     /** How many methods with a result the thread is inside. Their calls cannot wait for the end. */
     int suspensions;
 
-    Open(Batch batch) {
+    /** One that the thread was in already, and whose code has given way to other code. */
+    final @Nullable Open outer;
+
+    Open(Batch batch, @Nullable Open outer) {
       this.batch = batch;
+      this.outer = outer;
     }
 
     /** Its frame marks on the stack where the batch's own code begins. */
@@ -36,7 +44,27 @@ public final class Batches {
     }
   }
 
+  static {
+    DeviceTask.settleBatches =
+        waiting -> each().filter(batch -> batch != waiting).forEach(Batch::settle);
+  }
+
   private Batches() {}
+
+  private static Stream<Batch> each() {
+    return Stream.iterate(innermost(), Objects::nonNull, open -> open.outer)
+        .map(open -> open.batch);
+  }
+
+  /**
+   * Runs a disposal, and if that has ended the allocation, has the thread's batches let go of it.
+   */
+  public static void dispose(Allocation allocation, Runnable disposal) {
+    disposal.run();
+    if (innermost() != null && allocation.isDisposed()) {
+      each().forEach(batch -> batch.noteDisposal(allocation));
+    }
+  }
 
   public static void run(DeviceContext device, Runnable calls) {
     Batch joined = current(device, Batch.WHERE);
@@ -44,8 +72,9 @@ public final class Batches {
       joined.runNested(calls);
       return;
     }
-    var open = new Open(new Batch(device));
-    Open outer = OPEN.put(Thread.currentThread(), open);
+    Open outer = innermost();
+    var open = new Open(new Batch(device), outer);
+    OPEN.put(Thread.currentThread(), open);
     device.load.incrementAndGet();
     try {
       open.run(calls);
@@ -83,8 +112,7 @@ public final class Batches {
    * The same for a call. Looking at the stack costs as much as a launch, so a call whose memory has
    * all been through the batch is taken for the batch's own: any other would be racing with it.
    */
-  public static @Nullable Batch current(
-      DeviceContext device, String where, @Nullable Object[] arguments) {
+  static @Nullable Batch current(DeviceContext device, String where, @Nullable Object[] arguments) {
     Open open = innermost();
     if (open == null) {
       return null;
@@ -131,6 +159,7 @@ public final class Batches {
     return () -> open.suspensions--;
   }
 
+  /** For a binding, whose disposal waits for its calls. */
   public static void nowOrAtEnd(Runnable disposal) {
     Batch batch = current();
     if (batch == null) {

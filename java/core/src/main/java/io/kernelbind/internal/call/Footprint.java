@@ -1,5 +1,6 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class Footprint {
   /** A job with a footprint. */
   interface Owner {
-    /** Its key in the native library, or zero if the device cannot hold others back behind it. */
-    long job();
+    long ticket();
+
+    /** Whether the device can hold a command of this mode back behind it, so that nobody waits. */
+    boolean canBeFollowedIn(Mode mode);
 
     /** Lets the calling thread have a region of the footprint, as far as this job can see to it. */
     void handOver(Region region);
@@ -83,6 +86,10 @@ public final class Footprint {
         }
       }
     }
+  }
+
+  boolean has(Region extent) {
+    return uses.containsKey(extent);
   }
 
   void remove(Region used) {

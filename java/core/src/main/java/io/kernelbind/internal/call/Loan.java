@@ -3,38 +3,56 @@ package io.kernelbind.internal.call;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Daemons;
-import io.kernelbind.internal.jni.Bridge;
+import io.kernelbind.internal.call.Command.Operand;
+import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Decoder;
-import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.Access;
+import io.kernelbind.internal.jni.Protocol.Action;
+import io.kernelbind.internal.jni.Protocol.Call;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.Region;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose commands are another library's. Its arrays are nobody else's until it ends. */
-public final class Loan implements Footprint.Owner {
+public final class Loan extends Job implements Footprint.Owner {
   private static final String WHERE = "Device.borrow";
 
-  private final DeviceContext device;
-  private final List<Region> regions;
+  /** A loan that others have waited for this long may have been forgotten. */
+  private static final long SUSPICION_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** The loan that each thread is waiting for. Guarded by the class. */
+  private static final Map<Thread, Loan> AWAITED = new HashMap<>();
+
+  private final Command command;
   private final Footprint footprint = new Footprint(this);
   private final Thread borrower = Thread.currentThread();
   private final CountDownLatch ended = new CountDownLatch(1);
   private final AtomicBoolean closing = new AtomicBoolean();
-  private final AtomicReference<@Nullable KernelbindException> failure = new AtomicReference<>();
+  private final AtomicReference<@Nullable KernelbindException> fault = new AtomicReference<>();
+  private final long start = System.nanoTime();
+
+  /** The age at which one waiter asks for a collection. It doubles each time. */
+  private final AtomicLong suspectAt = new AtomicLong(SUSPICION_NANOS);
+
   private volatile Protocol.@Nullable Loan handles;
 
-  private Loan(DeviceContext device, List<Region> regions) {
-    this.device = device;
-    this.regions = regions;
+  private Loan(DeviceContext device, List<Operand> operands) {
+    super(device, Mode.BATCH);
+    this.command =
+        new Command(WHERE, new CommandOptions(null, false), operands, new Action.Lend(), null);
   }
 
   public static Loan open(DeviceContext device, List<ArraySlice<?>> arrays) {
@@ -47,15 +65,14 @@ public final class Loan implements Footprint.Owner {
             WHERE, array, array.allocation.device, device);
       }
     }
-    var loan = new Loan(device, arrays.stream().map(ArraySlice::region).toList());
+    var loan =
+        new Loan(
+            device, arrays.stream().map(it -> new Operand(it.region(), Access.IN_OUT)).toList());
     try {
-      var request =
-          new Protocol.LoanRequest(
-              loan.takeTurn(), loan.regions.stream().map(Region::slice).toList());
-      loan.handles =
-          Protocol.Loan.read(
-              new Decoder(
-                  device.call(WHERE, WHERE, 0, () -> Native.borrow(device.id, request.encode()))));
+      Ordering ordering = loan.takeTurn();
+      loan.command.checkInputs();
+      byte[] handles = loan.submit(loan.command, ordering, null);
+      loan.handles = Protocol.Loan.read(new Decoder(Objects.requireNonNull(handles)));
       device.releaseHooks.contextMayBeNew();
       return loan;
     } catch (RuntimeException | Error e) {
@@ -64,17 +81,16 @@ public final class Loan implements Footprint.Owner {
     }
   }
 
-  /** Takes all the arrays at once. Returns the jobs that must come first on the device. */
-  private long[] takeTurn() {
+  /** Takes all the arrays at once. */
+  private Ordering takeTurn() {
     while (true) {
-      var ordering = new Ordering(null);
-      regions.forEach(region -> ordering.useNow(region, true, WHERE));
+      Ordering ordering = Ordering.of(command, this, null);
       synchronized (Loan.class) {
-        if (regions.stream()
-            .flatMap(region -> Footprint.conflicts(region, true).stream())
+        if (command.operands().stream()
+            .flatMap(operand -> Footprint.conflicts(operand.region(), true).stream())
             .noneMatch(use -> use.footprint().owner instanceof Loan)) {
-          regions.forEach(region -> footprint.add(region, true));
-          return ordering.jobs();
+          command.operands().forEach(operand -> footprint.add(operand.region(), true));
+          return ordering;
         }
       }
     }
@@ -94,8 +110,8 @@ public final class Loan implements Footprint.Owner {
   }
 
   private int indexOf(ArraySlice<?> array) {
-    for (int index = 0; index < regions.size(); index++) {
-      if (regions.get(index).base == array.allocation) {
+    for (int index = 0; index < command.operands().size(); index++) {
+      if (command.operands().get(index).region().base == array.allocation) {
         return index;
       }
     }
@@ -103,40 +119,58 @@ public final class Loan implements Footprint.Owner {
   }
 
   @Override
-  public long job() {
-    return 0;
+  public boolean canBeFollowedIn(Mode mode) {
+    return false;
   }
 
   @Override
   public void handOver(Region region) {
-    if (Thread.currentThread() == borrower && !closing.get()) {
-      throw new IllegalStateException(
-          "an array is borrowed by this thread; close the Handles first");
+    Thread thread = Thread.currentThread();
+    synchronized (Loan.class) {
+      for (Loan loan = this;
+          loan != null && !loan.closing.get();
+          loan = AWAITED.get(loan.borrower)) {
+        if (loan.borrower == thread) {
+          throw new IllegalStateException(
+              loan == this
+                  ? "an array is borrowed by this thread; close the Handles first"
+                  : "an array is borrowed by a thread that is waiting for one that this thread has"
+                      + " borrowed; close the Handles first, or borrow them all at once");
+        }
+      }
+      AWAITED.put(thread, this);
     }
     try {
-      if (!ended.await(1, TimeUnit.SECONDS)) {
-        // The borrower may have forgotten to close.
-        Resource.collect();
+      Daemons.await(this::endsOrIsSuspected);
+    } finally {
+      synchronized (Loan.class) {
+        AWAITED.remove(thread);
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
-    Daemons.await(ended);
+  }
+
+  private boolean endsOrIsSuspected() throws InterruptedException {
+    long age = suspectAt.get();
+    long left = Math.max(SUSPICION_NANOS, age - (System.nanoTime() - start));
+    if (!ended.await(left, TimeUnit.NANOSECONDS)
+        && suspectAt.compareAndSet(age, 2 * (System.nanoTime() - start))) {
+      Resource.collect();
+    }
+    return ended.getCount() == 0;
   }
 
   public void close() {
     if (closing.getAndSet(true)) {
-      Daemons.await(ended);
+      Daemons.await(() -> ended.await(1, TimeUnit.DAYS));
       return;
     }
     try {
-      Protocol.Loan lent = handles;
-      if (lent != null) {
-        Bridge.run(
-            "Handles.close", lent.job(), () -> Native.finish(device.id, lent.job(), new Object[0]));
-      }
+      byte[] unused = run("Handles.close", new Call.Abandon());
     } catch (KernelbindException e) {
-      failure.set(e);
+      fault.set(e);
+      if (leavesRubbish(command)) {
+        command.noteOutcome(e);
+      }
     } finally {
       footprint.clear();
       ended.countDown();
@@ -146,7 +180,7 @@ public final class Loan implements Footprint.Owner {
 
   /** Throws what closing has met, once. */
   public void throwFailure() {
-    KernelbindException met = failure.getAndSet(null);
+    KernelbindException met = fault.getAndSet(null);
     if (met != null) {
       throw met;
     }

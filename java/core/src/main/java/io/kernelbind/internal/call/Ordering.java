@@ -1,33 +1,74 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one command behind the earlier ones that use its memory, where either of the two writes.
- * What both use as device memory, the device can order, and nobody waits. For anything else the
- * earlier job hands the memory over first.
+ * What both use as device memory, the device may order, and then nobody waits. For anything else
+ * the earlier job hands the memory over first.
  */
 final class Ordering {
-  private static final long[] NO_JOBS = {};
+  private static final Ordering FREE = new Ordering();
 
-  private final @Nullable Footprint batch;
-  private long[] jobs = NO_JOBS;
+  private static final String OVERLAPS_BATCH =
+      "it overlaps other memory that belongs to this batch, and one of them is written; pass the"
+          + " same range in the same way each time, or end the batch first";
+
+  /** The jobs that the device must let go first. */
+  final Set<Footprint.Owner> earlier = new LinkedHashSet<>(0);
+
   private boolean waited;
 
-  /** {@code batch} is that of the batch to which the command belongs, if it does. */
-  Ordering(@Nullable Footprint batch) {
-    this.batch = batch;
+  private Ordering() {}
+
+  /** Takes a command's turn on its memory. */
+  static Ordering of(Command command, Job job, @Nullable Meter meter) {
+    if (Footprint.noneExists()) {
+      return FREE;
+    }
+    var ordering = new Ordering();
+    long since = System.nanoTime();
+    for (Operand operand : command.operands()) {
+      for (Region held : ordering.use(operand.region(), operand.writes(), job)) {
+        if (command.callee() == null) {
+          throw belongsToBatch(command.where());
+        }
+        // The batch's copy of the very same memory serves this call too.
+        if (!held.equals(operand.region()) || (operand.writes() && held.isReadOnly())) {
+          throw new IllegalArgumentException(command.about(operand, OVERLAPS_BATCH));
+        }
+      }
+    }
+    if (ordering.waited && meter != null) {
+      meter.waited += System.nanoTime() - since;
+    }
+    return ordering;
+  }
+
+  /** For an array whose elements are copied into a command, which cannot wait for a batch's end. */
+  static void copyNow(Region array, @Nullable Job batch) {
+    if (!Footprint.noneExists() && !new Ordering().use(array, false, batch).isEmpty()) {
+      throw belongsToBatch("an array is passed by value");
+    }
+  }
+
+  private static IllegalStateException belongsToBatch(String where) {
+    return new IllegalStateException(
+        where
+            + ": the Java memory belongs to this batch until it ends; use other memory, or end the"
+            + " batch first");
   }
 
   /** Makes a region ready. Returns what stands in its way in the command's own batch. */
   @SuppressWarnings("ReferenceEquality")
-  List<Region> use(Region region, boolean written) {
-    List<Region> inTheWay = List.of();
+  private List<Region> use(Region region, boolean written, @Nullable Job job) {
+    List<Region> inTheWay = new ArrayList<>(0);
     Footprint.Use previous = null;
     for (Footprint.Use use : Footprint.conflicts(region, written)) {
       Footprint.Owner owner = use.footprint().owner;
@@ -39,49 +80,31 @@ final class Ordering {
         continue;
       }
       previous = use;
-      if (region.isOnDevice() && use.region().isOnDevice() && owner.job() != 0) {
-        if (use.footprint() != batch && LongStream.of(jobs).noneMatch(job -> job == owner.job())) {
-          jobs = Arrays.copyOf(jobs, jobs.length + 1);
-          jobs[jobs.length - 1] = owner.job();
+      boolean isOwn = owner == job;
+      if (job != null
+          && region.isOnDevice()
+          && use.region().isOnDevice()
+          && owner.canBeFollowedIn(job.mode)) {
+        if (!isOwn) {
+          earlier.add(owner);
         }
-      } else if (use.footprint() != batch) {
+      } else if (!isOwn) {
         owner.handOver(use.whole());
         waited = true;
       } else if (use.region().isOpen() && use.region().overlaps(region)) {
         // The addresses of an arena that has been closed may be other memory's by now.
-        inTheWay = inTheWay.isEmpty() ? new ArrayList<>(1) : inTheWay;
         inTheWay.add(use.whole());
       }
     }
     return inTheWay;
   }
 
-  /** For memory that is read or written at once, and so cannot wait for the end of a batch. */
-  void useNow(Region region, boolean written, String where) {
-    if (!use(region, written).isEmpty()) {
-      throw new IllegalStateException(
-          where
-              + ": the Java memory belongs to this batch until it ends; use other memory, or end"
-              + " the batch first");
-    }
-  }
-
-  /** For an array whose elements are copied into the command. */
-  void copyNow(Region array) {
-    useNow(array, false, "an array is passed by value");
-  }
-
-  boolean hasWaited() {
-    return waited;
-  }
-
-  /** What the command may wait for: a job that it follows, or else its own work. */
-  Object causeOfWaiting(Object own) {
-    return jobs.length > 0 ? jobs[0] : own;
-  }
-
-  /** The jobs that the device must let go first. */
   long[] jobs() {
-    return jobs;
+    long[] tickets = new long[earlier.size()];
+    int count = 0;
+    for (Footprint.Owner owner : earlier) {
+      tickets[count++] = owner.ticket();
+    }
+    return tickets;
   }
 }

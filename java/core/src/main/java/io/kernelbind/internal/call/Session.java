@@ -1,22 +1,23 @@
 package io.kernelbind.internal.call;
 
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
-import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.Call;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
+import io.kernelbind.internal.jni.Task;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
 import io.kernelbind.internal.memory.Identities;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Executable;
-import io.kernelbind.internal.program.PieceKernels;
 import io.kernelbind.internal.program.Recipe;
 import io.kernelbind.internal.program.Signature;
 import io.kernelbind.internal.telemetry.Recorder;
 import io.kernelbind.internal.telemetry.Telemetry;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,22 +33,23 @@ public final class Session {
   public final Recorder recorder;
 
   final Executable executable;
-  final CommandOptions options = CommandOptions.fromSettings();
+  final CommandOptions options;
   final boolean timed;
 
   /** Those whose futures have yet to complete. */
   final Set<BackgroundCall> backgroundCalls = ConcurrentHashMap.newKeySet();
 
-  final PieceKernels pieces;
-
   /** The sessions of the same binding on other devices. */
-  volatile List<Session> peers = List.of();
+  private volatile List<Session> peers = List.of();
 
   private volatile @Nullable List<KernelInfo> kernels;
   public final Resource resource;
 
   /** {@code owner} is what profiles and reports of leaks call it. */
-  public Session(DeviceContext device, Recipe recipe, boolean profiled, String owner) {
+  public Session(
+      DeviceContext device, Recipe recipe, boolean profiled, boolean checked, String owner) {
+    CommandOptions given = CommandOptions.fromSettings();
+    this.options = new CommandOptions(given.transfer(), checked || given.checked());
     Resource.makeRoom(device);
     this.device = device;
     this.timed = profiled || Telemetry.wantsDeviceTimes();
@@ -55,15 +57,32 @@ public final class Session {
     Compiler.Built built = Compiler.compile(device, recipe, timed);
     this.executable = built.executable();
     this.signatures = built.signatures();
-    this.pieces = new PieceKernels(device, built, timed);
-    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, pieces::close);
+    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, executable::close);
   }
 
   /** Lets its split calls run on the others' devices too. */
   public void shareWith(List<Session> sessions) {
-    if (sessions.size() > 1) {
-      peers = sessions.stream().filter(other -> other != this).toList();
+    if (sessions.size() > 1 && !device.isIsolated()) {
+      peers =
+          sessions.stream().filter(other -> other != this && !other.device.isIsolated()).toList();
     }
+  }
+
+  /** The same kernel on each device that may share a split call. */
+  List<Protocol.Peer> peersOf(int kernel) {
+    var found = new ArrayList<Protocol.Peer>(0);
+    for (Session peer : peers) {
+      int index = peer.signatures.indexOf(signatures.get(kernel));
+      if (index >= 0) {
+        found.add(new Protocol.Peer(peer.executable.key, index));
+      }
+    }
+    return found;
+  }
+
+  /** Whether its program may have global variables, of which each device would have its own. */
+  public boolean hasGlobals() {
+    return !signatures.isEmpty() && describe(0).hasGlobals();
   }
 
   public boolean isDisposed() {
@@ -94,7 +113,8 @@ public final class Session {
         Identities.find(array instanceof Buffer view && view.hasArray() ? view.array() : array);
     try {
       if (identity != 0) {
-        Bridge.run("release", () -> Native.release(device.id, executable.key, identity));
+        byte[] unused =
+            new Task(device.id).run("release", new Call.Release(executable.key, identity));
       }
     } finally {
       Reference.reachabilityFence(this);

@@ -1,8 +1,8 @@
 package io.kernelbind.internal.jni;
 
 import io.kernelbind.internal.Settings;
-import io.kernelbind.internal.jni.Protocol.Action;
 import io.kernelbind.internal.jni.Protocol.Way;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,16 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param transfer the way of transfer that the user forces, if any
  */
 public record CommandOptions(@Nullable Way transfer, boolean checked) {
-  public static final CommandOptions PLAIN = new CommandOptions(null, false);
-
   private static volatile long budget = Long.MAX_VALUE;
+  private static volatile long patienceNanos;
 
-  /** Passes on the settings that hold for the whole process. Returns the {@link #budget}. */
-  public static long applyLimits() {
-    long bytes = Settings.bytes("memory", Long.MAX_VALUE);
-    Native.limit(Settings.millis("linger", -1), bytes);
-    budget = bytes;
-    return bytes;
+  /** Reads the settings that hold for the whole process. */
+  public static void applyLimits() {
+    budget = Settings.bytes("memory", Long.MAX_VALUE);
+    patienceNanos = TimeUnit.MILLISECONDS.toNanos(Settings.millis("patience", 10_000));
+    Native.linger(Settings.millis("linger", -1));
   }
 
   /** The bytes that each device may hold. */
@@ -28,21 +26,15 @@ public record CommandOptions(@Nullable Way transfer, boolean checked) {
     return budget;
   }
 
-  /** Reads the settings, and passes on those that hold for the whole process. */
-  public static CommandOptions fromSettings() {
-    long unused = applyLimits();
-    return new CommandOptions(
-        Settings.choice("transfer", Way.values()), Settings.flag("check", false));
+  /** How long a request for memory waits for others to dispose of theirs. */
+  public static long patienceNanos() {
+    return patienceNanos;
   }
 
-  /**
-   * Encodes a request.
-   *
-   * @param traced whether to report the command's steps
-   * @param after the jobs whose queued commands must come first
-   */
-  public byte[] encode(Action action, boolean traced, long... after) {
-    var options = new Protocol.Options(transfer, checked, traced);
-    return new Protocol.Request(options, after, action).encode();
+  /** Reads the settings, and those that hold for the whole process too. */
+  public static CommandOptions fromSettings() {
+    applyLimits();
+    return new CommandOptions(
+        Settings.choice("transfer", Way.values()), Settings.flag("check", false));
   }
 }

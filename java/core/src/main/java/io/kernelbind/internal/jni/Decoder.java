@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a message of the {@link Protocol}. Its Rust source describes the encoding. */
@@ -19,7 +20,8 @@ public final class Decoder {
   }
 
   long number() {
-    return buffer.getLong();
+    int first = buffer.get() & 255;
+    return first < 255 ? first : buffer.getLong();
   }
 
   boolean flag() {
@@ -37,11 +39,18 @@ public final class Decoder {
   }
 
   long[] numbers() {
-    return LongStream.range(0, number()).map(index -> number()).toArray();
+    long[] numbers = new long[(int) number()];
+    Arrays.setAll(numbers, index -> number());
+    return numbers;
   }
 
   <T> List<T> list(Supplier<T> item) {
-    return Stream.generate(item).limit(number()).toList();
+    int count = (int) number();
+    var items = new ArrayList<T>(count);
+    while (items.size() < count) {
+      items.add(item.get());
+    }
+    return Collections.unmodifiableList(items);
   }
 
   <T> @Nullable T optional(Supplier<T> item) {

@@ -2,8 +2,10 @@ package io.kernelbind.internal.jni;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +20,25 @@ public final class Encoder {
     default byte[] encode() {
       var out = new Encoder();
       write(out);
-      return out.buffer.array();
+      return out.buffer;
     }
   }
 
-  private ByteBuffer buffer = ByteBuffer.allocate(512).order(ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private byte[] buffer = new byte[192];
+  private int size;
 
   void number(long number) {
-    room(Long.BYTES).putLong(number);
+    makeRoom(1 + Long.BYTES);
+    if (number >= 0 && number < 255) {
+      buffer[size++] = (byte) number;
+    } else {
+      buffer[size] = -1;
+      LONG.set(buffer, size + 1, number);
+      size += 1 + Long.BYTES;
+    }
   }
 
   void flag(boolean flag) {
@@ -34,7 +47,9 @@ public final class Encoder {
 
   void bytes(byte[] bytes) {
     number(bytes.length);
-    room(bytes.length).put(bytes);
+    makeRoom(bytes.length);
+    System.arraycopy(bytes, 0, buffer, size, bytes.length);
+    size += bytes.length;
   }
 
   void text(String text) {
@@ -54,14 +69,15 @@ public final class Encoder {
   }
 
   <T> void optional(@Nullable T value, Consumer<T> item) {
-    list(value == null ? List.of() : List.of(value), item);
+    flag(value != null);
+    if (value != null) {
+      item.accept(value);
+    }
   }
 
-  private ByteBuffer room(int bytes) {
-    if (buffer.remaining() < bytes) {
-      var larger = ByteBuffer.allocate(2 * buffer.capacity() + bytes);
-      buffer = larger.order(ByteOrder.LITTLE_ENDIAN).put(buffer.flip());
+  private void makeRoom(int bytes) {
+    if (buffer.length - size < bytes) {
+      buffer = Arrays.copyOf(buffer, 2 * buffer.length + bytes);
     }
-    return buffer;
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The native library's entry points. Objects are named by keys, which are never zero, and a stale
  * key is an error. A {@code byte[]} is an encoded message of the {@link Protocol}. A {@code device}
  * is an index, or a number from {@link #isolate}. Errors arrive as a {@link Failure}, so call
- * through {@link Bridge}.
+ * through a {@link Task}.
  *
  * <p>Signatures name only the JDK's types, so that they survive shading. A shrinker must keep every
  * member.
@@ -59,8 +59,8 @@ public final class Native {
   public static native long start(
       boolean pinsFree, boolean registrable, boolean signals, boolean exit);
 
-  /** Never fails. A negative linger stands for the default. */
-  static native void limit(long lingerMillis, long budget);
+  /** Never fails. A negative time stands for the default. */
+  static native void linger(long millis);
 
   /**
    * Returns a new device, whose driver runs in a helper. The first call brings the library's bytes.
@@ -89,48 +89,8 @@ public final class Native {
 
   public static native void releaseContext(long context);
 
-  /**
-   * Takes a {@link Protocol.LoanRequest}. Returns a {@link Protocol.Loan}, whose job must be
-   * finished.
-   */
-  public static native byte[] borrow(int device, byte[] request);
-
-  /** Returns a {@link Protocol.DeviceList}. */
-  public static native byte[] devices(int device);
-
-  /** Returns a {@link Protocol.Usage}. */
-  public static native byte[] usage(int device);
-
-  public static native void trim(int device);
-
-  /** Unlike {@link #trim}, this keeps the context, its programs and its queues. */
-  public static native void dropIdleMemory(int device);
-
-  /** Builds a {@link Protocol.Code}, or shares an earlier build. Returns the binding. */
-  public static native long bind(int device, byte[] code, boolean timed);
-
-  /** Returns a {@link Protocol.ProgramInfo}. */
-  public static native byte[] kernels(int device, long binding);
-
-  /** What the compiler said, or null if the binding shares an earlier build. */
-  public static native byte @Nullable [] buildLog(int device, long binding);
-
-  /** The driver's own bytes. */
-  public static native byte[] binary(int device, long binding);
-
-  public static native void release(int device, long binding, long identity);
-
-  /** Waits for the binding's calls, and for any other thread that is unbinding it. */
-  public static native void unbind(int device, long binding);
-
-  /** Takes a {@link Protocol.Contents}. Returns the allocation. */
-  public static native long allocate(int device, byte[] contents);
-
   /** Where a host array lies. */
   public static native long hostAddress(int device, long allocation);
-
-  /** Jobs that use the allocation keep it until they end. */
-  public static native void free(int device, long allocation);
 
   /** Keeps a host array's memory, and none of its driver objects, until {@link #letGo}. */
   public static native long hold(int device, long allocation);
@@ -152,34 +112,27 @@ public final class Native {
   public static native @Nullable Object hiddenField(Object object, Object field);
 
   /**
-   * Carries out a {@link Protocol.Request} to its end. Its regions' slots are indices into {@code
-   * arrays}. Returns a {@link Protocol.Timeline}, if there are steps to report.
+   * Makes a {@link Protocol.Call}, whose regions' slots are indices into {@code arrays}. A reply
+   * that is a key is stored in {@code key}, which needs no heap. Any other is returned, unless it
+   * is nothing.
    */
-  public static native byte @Nullable [] run(int device, byte[] command, @Nullable Object[] arrays);
+  public static native byte @Nullable [] call(
+      int device,
+      long ticket,
+      boolean mayBlock,
+      boolean cancelled,
+      byte[] call,
+      @Nullable Object[] arrays,
+      long[] key);
 
-  /**
-   * As {@link #run}, but returns within a few milliseconds. Returns null, with nothing done, if the
-   * command is not sure to be that quick.
-   */
-  public static native byte @Nullable [] tryRun(
-      int device, byte[] command, @Nullable Object[] arrays);
+  /** A ticket whose pending call may go on, and whose high 16 bits are the loader's; or zero. */
+  static native long nextWoken(long loader, long millis);
 
-  /** Starts a command. Returns a job that must be finished. */
-  public static native long begin(int device, byte[] command, @Nullable Object[] arrays);
+  // These three are the calls of the same names, for when the heap is full. They never fail.
 
-  /** Adds a command to a batch, or to a new one if the job is zero. Returns the job. */
-  public static native long queue(int device, long job, byte[] command, @Nullable Object[] arrays);
+  public static native void unbind(int device, long binding);
 
-  /**
-   * Waits for what a batch has queued, and writes one slot, which then leaves the batch. Returns
-   * the steps so far, as {@link #run} does.
-   */
-  public static native byte @Nullable [] deliverEarly(
-      int device, long job, int slot, @Nullable Object[] arrays);
+  public static native void free(int device, long allocation);
 
-  /** Ends a job, even if it fails. Returns what {@link #run} does. */
-  public static native byte @Nullable [] finish(int device, long job, @Nullable Object[] arrays);
-
-  /** Ends a job, unless it has ended, without writing any Java memory. */
-  public static native void abandon(int device, long job);
+  public static native void abandon(int device, long ticket);
 }

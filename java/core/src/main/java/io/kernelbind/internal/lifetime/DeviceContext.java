@@ -2,42 +2,32 @@ package io.kernelbind.internal.lifetime;
 
 import io.kernelbind.Usage;
 import io.kernelbind.internal.BoundedCache;
-import io.kernelbind.internal.VirtualThreads;
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.NativeLibrary;
 import io.kernelbind.internal.jni.Protocol;
-import io.kernelbind.internal.jni.Protocol.FailureKind;
+import io.kernelbind.internal.jni.Protocol.Call;
 import io.kernelbind.internal.jni.Protocol.Properties;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One device as the library sees it: what it is, how busy it is, and whose turn it is. */
+/** One device as the library sees it: what it is, how busy it is, and how much it may hold. */
 public final class DeviceContext {
-  /** A turn on the device that leaves none for anybody else. */
-  private static final int ALONE = 1 << 30;
-
-  /** Memory that has been forgotten is never given back, so the first wait for some is short. */
-  private static final long FIRST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-  private static final String TO_NEED_LESS =
-      "Data that does not fit can stay in Java arrays, which a call takes in pieces if they are"
-          + " marked @Split";
-
   /** An isolated device is here for as long as it is reachable. */
   private static final Map<DeviceContext, Boolean> ALL = new WeakHashMap<>();
 
@@ -56,23 +46,15 @@ public final class DeviceContext {
 
   private final BoundedCache<String, Semaphore> backgroundCalls = new BoundedCache<>(1024, 0);
 
-  private final MemoryHolders holders = new MemoryHolders(this::budget);
+  /** By thread, the latest of the reserves that it has opened. */
+  final Map<Thread, Reserve> reserves = new ConcurrentHashMap<>();
 
-  private final Turns turns = new Turns();
   private final Function<Protocol.Usage, Usage> toUsage;
 
   private volatile @Nullable Object facade;
 
-  /** Fair, so that new calls cannot starve one that waits to be alone. */
-  private static final class Turns extends Semaphore {
-    Turns() {
-      super(ALONE, true);
-    }
-
-    void takeWithoutWaiting() {
-      reducePermits(1);
-    }
-  }
+  /** In place of the setting, unless it is negative. */
+  private volatile long budget = -1;
 
   public DeviceContext(
       int index, int id, Properties info, Function<Protocol.Usage, Usage> toUsage) {
@@ -108,7 +90,7 @@ public final class DeviceContext {
   }
 
   public void trim() {
-    Bridge.run("Device.trim", () -> Native.trim(id));
+    byte[] unused = new DeviceTask(this).run("Device.trim", new Call.Trim());
     releaseHooks.runIfDue();
   }
 
@@ -123,10 +105,6 @@ public final class DeviceContext {
     return info.name();
   }
 
-  public boolean isSameModelAs(DeviceContext other) {
-    return name().equals(other.name()) && info.driverVersion().equals(other.info.driverVersion());
-  }
-
   public boolean has(Protocol.Quirk quirk) {
     return info.quirks().contains(quirk);
   }
@@ -136,101 +114,64 @@ public final class DeviceContext {
   }
 
   public Usage usage() {
-    byte[] usage = Bridge.call("Device.usage", () -> Native.usage(id));
-    return toUsage.apply(Protocol.Usage.read(new Decoder(usage)));
+    return toUsage.apply(Protocol.Usage.read(ask("Device.usage", new Call.Measure())));
   }
 
   /** The most bytes that may be held on it. */
   public long budget() {
-    return Math.min(CommandOptions.budget(), info.globalMemory());
+    long own = budget;
+    return Math.min(own < 0 ? CommandOptions.budget() : own, info.globalMemory());
   }
 
-  /** A method's further background call waits for one of these, which bounds threads and memory. */
-  public synchronized Semaphore backgroundCalls(String method) {
-    Semaphore places = backgroundCalls.get(method);
-    if (places == null) {
-      places = new Semaphore(64, true);
-      backgroundCalls.put(method, places, 0);
-    }
-    return places;
+  public void setBudget(long bytes) {
+    budget = bytes;
+  }
+
+  /** The bytes that this thread could have at once. */
+  public long room() {
+    var task = new DeviceTask(this);
+    byte[] unused = task.run("Device.memoryAvailable", new Call.Room(claimant()));
+    return task.key();
+  }
+
+  /** This thread, as one that asks for memory. */
+  @SuppressWarnings("deprecation") // Java 17 has no threadId().
+  public Protocol.Claimant claimant() {
+    return new Protocol.Claimant(
+        budget(),
+        CommandOptions.patienceNanos(),
+        Thread.currentThread().getId(),
+        Reserve.current(this));
+  }
+
+  /** Makes a call whose reply is a message. */
+  public Decoder ask(String where, Call call) {
+    return new Decoder(Objects.requireNonNull(new DeviceTask(this).run(where, call)));
   }
 
   /**
-   * Makes a native call that may need device memory. If that runs out, the call has had no effect.
-   * It is then made again: alone with nothing idle, whenever another thread gives memory back, and
-   * after a garbage collection.
-   *
-   * @param cause as {@link VirtualThreads#offCarrier} takes it
-   * @param bytes the least that the call needs
+   * Makes a call whose reply is a key, and gives that to its owner. If the heap runs out on the
+   * way, {@code release} gets the key instead.
    */
-  public <T extends @Nullable Object> T call(
-      String where, Object cause, long bytes, Supplier<T> work) {
-    for (boolean collected = false; ; ) {
-      long releases = holders.releases();
-      try {
-        return VirtualThreads.offCarrier(cause, () -> tryBesideOthers(work));
-      } catch (Native.Failure failure) {
-        if (failure.kind != FailureKind.SHORTAGE) {
-          throw Bridge.exception(where, failure);
-        }
-        long patience = collected ? MemoryHolders.PATIENCE_NANOS : FIRST_PATIENCE_NANOS;
-        if (holders.awaitRelease(releases, bytes, patience)) {
-          continue;
-        }
-        if (collected) {
-          String text = "%s. %s has %s. %s".formatted(failure.text, name(), usage(), TO_NEED_LESS);
-          throw Bridge.exception(where, new Native.Failure(failure.kind, text, failure.status));
-        }
-        Resource.collect();
-        collected = true;
-      }
-    }
-  }
-
-  /** As {@link #call}, for a call after which {@code holding} has that many more bytes. */
-  public void take(String where, Object cause, long bytes, Holding holding, Supplier<?> work) {
-    if (bytes == 0 || bytes > budget()) {
-      Object unused = call(where, cause, bytes, work);
-      return;
-    }
-    MemoryHolders.Holder holder = holders.announce(bytes);
-    boolean taken = false;
+  public <T> T make(String where, Call call, LongFunction<T> owner, LongConsumer release) {
+    var task = new DeviceTask(this);
     try {
-      Object unused = call(where, cause, bytes, work);
-      taken = true;
-      holding.add(holder, bytes);
-    } finally {
-      holder.settle(taken);
+      byte[] unused = task.run(where, call);
+      return owner.apply(task.key());
+    } catch (OutOfMemoryError e) {
+      release.accept(task.key());
+      throw e;
     }
   }
 
-  /** Takes a turn without waiting, for memory that is in use already and will soon be free. */
-  public void extendTurn() {
-    turns.takeWithoutWaiting();
-  }
-
-  public void endExtendedTurn() {
-    turns.release();
-  }
-
-  private <T extends @Nullable Object> T tryBesideOthers(Supplier<T> work) {
-    turns.acquireUninterruptibly();
-    try {
-      return work.get();
-    } catch (Native.Failure failure) {
-      if (failure.kind != FailureKind.SHORTAGE) {
-        throw failure;
-      }
-    } finally {
-      turns.release();
+  /** A method's further background call waits for one of these, which bounds their memory. */
+  public synchronized Semaphore backgroundCalls(String method) {
+    Semaphore places = backgroundCalls.get(method);
+    if (places == null) {
+      places = new Semaphore(64);
+      backgroundCalls.put(method, places, 0);
     }
-    turns.acquireUninterruptibly(ALONE);
-    try {
-      Native.dropIdleMemory(id);
-      return work.get();
-    } finally {
-      turns.release(ALONE);
-    }
+    return places;
   }
 
   @Override

@@ -1,13 +1,11 @@
 package io.kernelbind.internal.memory;
 
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.ImageShape;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Disposables;
-import io.kernelbind.internal.lifetime.Holding;
 import io.kernelbind.internal.lifetime.Resource;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +23,9 @@ public final class Allocation {
   /** Where a host array lies. Zero for anything else. */
   final long address;
 
+  /** What failed calls have left of it. */
+  public final Damage damage = new Damage();
+
   /** The scope that it is in, which results that are computed from it join. */
   public volatile @Nullable Disposables scope;
 
@@ -35,7 +36,6 @@ public final class Allocation {
       CommandOptions options,
       String what,
       long key,
-      Holding holding,
       long bytes,
       boolean onHost) {
     this.device = device;
@@ -45,8 +45,7 @@ public final class Allocation {
     this.address = onHost && bytes > 0 ? Native.hostAddress(device.id, key) : 0;
     Runnable free =
         () -> {
-          Bridge.run("dispose", () -> Native.free(device.id, key));
-          holding.release();
+          Native.free(device.id, key);
           device.releaseHooks.runIfDue();
         };
     this.resource = Resource.open(this, what, Math.max(bytes, LEAST_WEIGHT), free);
@@ -73,22 +72,11 @@ public final class Allocation {
       long bytes,
       boolean onHost) {
     Resource.makeRoom(device);
-    // Set inside the call, so that it is known even if the heap runs out on the way back.
-    long[] key = {0};
-    var holding = new Holding();
-    try {
-      device.take(
-          what,
-          "allocate",
-          bytes,
-          holding,
-          () -> key[0] = Native.allocate(device.id, contents.encode()));
-      return new Allocation(device, options, what, key[0], holding, bytes, onHost);
-    } catch (OutOfMemoryError e) {
-      Native.free(device.id, key[0]);
-      holding.release();
-      throw e;
-    }
+    return device.make(
+        what,
+        new Protocol.Call.Allocate(contents, device.claimant()),
+        key -> new Allocation(device, options, what, key, bytes, onHost),
+        key -> Native.free(device.id, key));
   }
 
   public boolean isOnHost() {

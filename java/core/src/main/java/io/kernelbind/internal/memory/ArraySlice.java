@@ -110,6 +110,7 @@ public final class ArraySlice<A> {
       throw new IllegalStateException(
           bytes + " bytes are more than a ByteBuffer holds; take the bytes of slices");
     }
+    allocation.damage.giveUp();
     ByteBuffer kept = view;
     if (kept == null) {
       kept = Objects.requireNonNull(views).open(offset, (int) bytes);

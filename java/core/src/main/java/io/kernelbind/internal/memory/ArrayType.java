@@ -4,6 +4,7 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.DataType;
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -66,7 +67,7 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
       throw invalid(
           "a buffer of %s does not hold the elements of a %s", given, type.getSimpleName());
     }
-    Region region = Buffers.region(buffer, CallMode.DIRECT, written);
+    Region region = Buffers.region(buffer, Mode.DIRECT, written);
     if (region.bytes % stride != 0) {
       throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
     }

@@ -3,6 +3,7 @@ package io.kernelbind.internal.memory;
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.Region.Path;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -20,7 +21,7 @@ import java.util.Objects;
 public final class Buffers {
   private Buffers() {}
 
-  public static Region region(Buffer buffer, CallMode mode, boolean written) {
+  public static Region region(Buffer buffer, Mode mode, boolean written) {
     Element element = Objects.requireNonNull(Element.ofBuffer(buffer.getClass()));
     Buffer rest = buffer.slice();
     var contents = new View(rest, element);

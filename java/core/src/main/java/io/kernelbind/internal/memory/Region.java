@@ -1,7 +1,6 @@
 package io.kernelbind.internal.memory;
 
 import io.kernelbind.internal.jni.Native;
-import io.kernelbind.internal.jni.Protocol.SliceRef;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -28,7 +27,9 @@ public final class Region implements Native.Movable {
     /** Only Java can reach it, and copies each window that the native library asks for. */
     INDIRECT,
     /** It is part of an {@link Allocation}. */
-    DEVICE
+    DEVICE,
+    /** It lies on the device, for one launch. */
+    SCRATCH
   }
 
   /** Copies a region to and from an array of its element type and length. */
@@ -104,7 +105,11 @@ public final class Region implements Native.Movable {
         : new Region(Path.COPY, array, start, bytes, element, view);
   }
 
-  static Region onDevice(Allocation allocation, long start, long bytes) {
+  public static Region scratch(long bytes) {
+    return new Region(Path.SCRATCH, new byte[0], 0, bytes, Element.BYTE, null);
+  }
+
+  public static Region onDevice(Allocation allocation, long start, long bytes) {
     return new Region(Path.DEVICE, allocation, start, bytes, Element.BYTE, null);
   }
 
@@ -120,12 +125,17 @@ public final class Region implements Native.Movable {
     return contents instanceof Rows rows ? rows.shape(stride) : new long[] {bytes / stride};
   }
 
+  public boolean isInJava() {
+    return path != Path.DEVICE && path != Path.SCRATCH;
+  }
+
   public boolean isOnDevice() {
     return path == Path.DEVICE;
   }
 
-  public SliceRef slice() {
-    return new SliceRef(((Allocation) base).key, start, bytes);
+  /** Null unless it is on the device. */
+  public @Nullable Allocation allocation() {
+    return base instanceof Allocation allocation ? allocation : null;
   }
 
   public boolean isReadOnly() {

@@ -3,6 +3,7 @@ package io.kernelbind.internal.memory;
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.Region.Path;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -30,7 +31,7 @@ public final class Segments {
     return PRESENT && Api.SEGMENT.isAssignableFrom(type);
   }
 
-  public static Region region(Object segment, CallMode mode, boolean written) {
+  public static Region region(Object segment, Mode mode, boolean written) {
     var contents = new View(segment);
     long start = (Long) invoke(Api.ADDRESS, segment);
     long bytes = (Long) invoke(Api.BYTE_SIZE, segment);
@@ -49,7 +50,7 @@ public final class Segments {
   }
 
   /** A direct buffer may be a view of a segment. */
-  static boolean staysValid(Buffer direct, CallMode mode, boolean written) {
+  static boolean staysValid(Buffer direct, Mode mode, boolean written) {
     if (PRESENT) {
       return View.of(direct).staysValid(mode, written);
     }
@@ -143,7 +144,7 @@ public final class Segments {
       return invoke(Api.SCOPE, segment).getClass().getName();
     }
 
-    boolean staysValid(CallMode mode, boolean written) {
+    boolean staysValid(Mode mode, boolean written) {
       String kind = kind();
       if (kind.contains(".GlobalSession") || kind.endsWith(".ImplicitSession")) {
         return true;
@@ -154,12 +155,12 @@ public final class Segments {
       if (!(Boolean) invoke(Api.IS_ACCESSIBLE_BY, segment, Thread.currentThread())) {
         throw invalid("its arena is confined to another thread; use Arena.ofShared()");
       }
-      if (isConfined() && written && mode == CallMode.BACKGROUND) {
+      if (isConfined() && written && mode == Mode.BACKGROUND) {
         throw invalid(
             "a background call cannot write memory that is confined to this thread; use"
                 + " Arena.ofAuto() or Arena.ofShared()");
       }
-      return isConfined() && mode == CallMode.DIRECT;
+      return isConfined() && mode == Mode.DIRECT;
     }
   }
 

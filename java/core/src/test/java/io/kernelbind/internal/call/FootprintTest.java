@@ -2,6 +2,7 @@ package io.kernelbind.internal.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.ArrayType;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
@@ -16,8 +17,13 @@ class FootprintTest {
   private static final Footprint.Owner NOBODY =
       new Footprint.Owner() {
         @Override
-        public long job() {
+        public long ticket() {
           return 0;
+        }
+
+        @Override
+        public boolean canBeFollowedIn(Mode mode) {
+          return false;
         }
 
         @Override

@@ -1,0 +1,95 @@
+package io.kernelbind.internal.call;
+
+import io.kernelbind.internal.jni.CommandOptions;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Protocol.Access;
+import io.kernelbind.internal.jni.Protocol.Action;
+import io.kernelbind.internal.memory.Allocation;
+import io.kernelbind.internal.memory.Region;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is asked of a device. Immutable.
+ *
+ * @param where what the user called, which begins any message
+ * @param operands each piece of memory once, however many arguments name it
+ * @param callee null unless it calls a kernel
+ */
+record Command(
+    String where,
+    CommandOptions options,
+    List<Operand> operands,
+    Action action,
+    @Nullable Callee callee) {
+  /**
+   * @param argument the first argument that names it
+   * @param stride the size of an element
+   * @param share what one step touches of it, if it may move in pieces
+   */
+  record Operand(
+      Region region,
+      Access access,
+      int argument,
+      long stride,
+      boolean constant,
+      Protocol.@Nullable Share share) {
+    Operand(Region region, Access access) {
+      this(region, access, 0, 1, false, null);
+    }
+
+    boolean reads() {
+      return access == Access.IN || access == Access.IN_OUT;
+    }
+
+    boolean writes() {
+      return access != Access.IN;
+    }
+
+    /** For memory that a further argument names. */
+    Operand and(Operand other) {
+      // A read-only view of memory that is also written cannot take the results.
+      Region writable = region.isReadOnly() ? other.region : region;
+      Access both = access == other.access ? access : Access.IN_OUT;
+      return new Operand(writable, both, argument, stride, constant && other.constant, share);
+    }
+
+    Operand with(Protocol.@Nullable Share share) {
+      return new Operand(region, access, argument, stride, constant, share);
+    }
+  }
+
+  /** A message about one operand. */
+  String about(Operand operand, @Nullable String fault) {
+    return callee == null ? where + ": " + fault : callee.about(operand.argument, fault);
+  }
+
+  /** Throws if it would read what a failed call has left. */
+  void checkInputs() {
+    for (Operand operand : operands) {
+      Allocation allocation = operand.region.allocation();
+      try {
+        // Pixels and elements outside a rectangle are neither read nor written.
+        if (allocation != null
+            && operand.reads()
+            && (callee != null || !operand.writes() || action instanceof Action.Lend)) {
+          allocation.damage.check(operand.region.start, operand.region.bytes);
+        }
+      } catch (IllegalStateException e) {
+        throw new IllegalStateException(about(operand, e.getMessage()), e.getCause());
+      }
+    }
+  }
+
+  /** Notes what has become of the device memory that it writes. */
+  void noteOutcome(@Nullable Throwable failure) {
+    for (Operand operand : operands) {
+      Allocation allocation = operand.region.allocation();
+      if (allocation != null && failure != null && operand.writes()) {
+        allocation.damage.spoil(operand.region.start, operand.region.bytes, failure);
+      } else if (allocation != null && !operand.reads()) {
+        allocation.damage.mend(operand.region.start, operand.region.bytes);
+      }
+    }
+  }
+}

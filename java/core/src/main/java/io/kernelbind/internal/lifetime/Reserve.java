@@ -1,0 +1,67 @@
+package io.kernelbind.internal.lifetime;
+
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol;
+import io.kernelbind.internal.jni.Task;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Room in a device's budget, on which the thread that has opened it draws until it is closed. */
+public final class Reserve {
+  private final DeviceContext device;
+  private final long number;
+  private final Thread thread = Thread.currentThread();
+  private final @Nullable Reserve outer;
+  private volatile boolean closed;
+
+  private Reserve(DeviceContext device) {
+    this.device = device;
+    this.number = new Task(device.id).ticket;
+    this.outer = innermost(device.reserves.get(thread));
+  }
+
+  /** Waits until the bytes are its own. They come back when its resource is disposed of. */
+  public record Open(Reserve reserve, Resource resource) {}
+
+  public static Open open(DeviceContext device, long bytes, Object owner) {
+    var reserve = new Reserve(device);
+    var contents = new Protocol.Contents.Reserve(bytes, reserve.number);
+    String what = "A scope of " + Checks.count(bytes, "byte");
+    Resource resource =
+        device.make(
+            what,
+            new Protocol.Call.Allocate(contents, device.claimant()),
+            key -> Resource.open(owner, what, 0, () -> reserve.close(key)),
+            reserve::close);
+    device.reserves.put(reserve.thread, reserve);
+    return new Open(reserve, resource);
+  }
+
+  /** The number of the one that this thread draws on, or zero. */
+  static long current(DeviceContext device) {
+    Reserve open =
+        device.reserves.isEmpty() ? null : innermost(device.reserves.get(Thread.currentThread()));
+    return open == null ? 0 : open.number;
+  }
+
+  private static @Nullable Reserve innermost(@Nullable Reserve reserve) {
+    return reserve == null || !reserve.closed ? reserve : innermost(reserve.outer);
+  }
+
+  /** Has this thread draw on it meanwhile, whichever thread has opened it. */
+  public <T> T drawOn(Supplier<T> make) {
+    Reserve before = device.reserves.put(Thread.currentThread(), this);
+    try {
+      return make.get();
+    } finally {
+      device.reserves.compute(Thread.currentThread(), (unused, own) -> innermost(before));
+    }
+  }
+
+  private void close(long key) {
+    closed = true;
+    Native.free(device.id, key);
+    device.reserves.computeIfPresent(thread, (unused, latest) -> innermost(latest));
+  }
+}

@@ -1,0 +1,175 @@
+//! The one way of every command: plan it, wait for its memory, and take its steps.
+
+use super::batch;
+use super::kernel::COMBINERS;
+use super::split;
+use super::state::{Job, Site};
+use super::work::Work;
+use crate::admission::{Claim, Request};
+use crate::clock::now;
+use crate::context::device::Device;
+use crate::error::{Error, Result};
+use crate::ledger::Use;
+use crate::plan::{self, Avoid, Facts, Home, Plan};
+use crate::protocol::{Command, Mode, Need, Reply, Span, Timeline};
+
+/// # Safety
+/// The command's regions must satisfy `Region::new`, on the heap of every poll.
+pub async unsafe fn submit(device: &'static Device, command: &Command) -> Result<Reply> {
+    if command.mode == Mode::Batch {
+        // SAFETY: passed on to the caller.
+        return unsafe { Box::pin(batch::add(device, command)) }.await;
+    }
+    // SAFETY: as above.
+    let (work, sites) = unsafe { Work::of(device, command, drop) }?;
+    let mut job = Job::new(&work.context, command.mode, work.is_timed());
+    job.sites = sites;
+    if let Err(error) = job.carry_out(&work, 0).await {
+        _ = job.settle().await;
+        return Err(error);
+    }
+    Ok(timeline(&mut job.spans))
+}
+
+/// Nothing if there are no spans, so that an ordinary call allocates no Java array.
+pub(super) fn timeline(spans: &mut Vec<Span>) -> Reply {
+    if spans.is_empty() {
+        Reply::NOTHING
+    } else {
+        Reply::of(&Timeline { now: now(), spans: std::mem::take(spans) })
+    }
+}
+
+impl Work<'_> {
+    pub fn is_timed(&self) -> bool {
+        self.binding.as_ref().is_some_and(|binding| binding.timed)
+    }
+}
+
+impl Job {
+    /// `held` is the memory that the job keeps in any case. Returns the plan that it has followed.
+    pub async fn carry_out(&mut self, work: &Work<'_>, held: usize) -> Result<Plan> {
+        let (command, context, peers) = (work.command, &work.context, split::peers(work)?);
+        let kind = if command.mode == Mode::Batch { Use::Lasting } else { Use::Passing };
+        let (mut request, mut avoid) =
+            (context.memory().request(command.claimant, kind), Avoid::default());
+        self.has_begun = false;
+        loop {
+            context.alive()?;
+            let facts = work.facts(avoid, 1 + peers.len());
+            let plan = plan::plan(command, &facts)?;
+            if let Err(reason) = self.wrap(work, &plan).await? {
+                avoid = Avoid { wrapper: Some(reason), ..facts.avoid };
+                continue;
+            }
+            self.claim = Some(self.admit(&mut request, &plan, held, command).await?);
+            let outcome = self.follow_plan(work, &facts, &plan, &peers).await;
+            let Err(error) = context.noting(outcome) else { return Ok(plan) };
+            if self.has_begun {
+                return Err(error.midway());
+            }
+            // A step that failed before the kernel ran has left nothing that a second try minds.
+            if matches!(error, Error::Invalid(_)) {
+                plan.undo.iter().try_for_each(|step| self.take(Some(work), step))?;
+            }
+            avoid = facts.avoid;
+            if matches!(error, Error::Replan) {
+                avoid.in_place.append(&mut self.misaligned);
+                avoid.combining = true;
+            } else {
+                request.turned_down(error)?;
+                avoid.bytes = Some(plan.bytes());
+            }
+            self.settle().await.map_err(Error::midway)?;
+            self.release(work);
+            if avoid.bytes.is_some() {
+                context.drop_idle_memory();
+            }
+        }
+    }
+
+    /// Finds the kernel's wrapper if the plan needs it, or else why there is none.
+    pub async fn wrap(
+        &mut self,
+        work: &Work<'_>,
+        plan: &Plan,
+    ) -> Result<std::result::Result<(), &'static str>> {
+        self.wrapper = None;
+        let Some((binding, launch)) =
+            work.binding.as_ref().zip(work.command.launch()).filter(|_| plan.wraps)
+        else {
+            return Ok(Ok(()));
+        };
+        let found = Box::pin(binding.wrapper(work.kernel, launch.range.dimensions)).await;
+        Ok(work.context.noting(found)?.map(|wrapper| self.wrapper = Some(wrapper)))
+    }
+
+    async fn admit(
+        &mut self,
+        request: &mut Request,
+        plan: &Plan,
+        held: usize,
+        command: &Command,
+    ) -> Result<Claim> {
+        let bytes = plan.bytes();
+        let claim = if bytes.saturating_add(held) > command.claimant.budget && bytes > 0 {
+            Err(request.over_budget(bytes))
+        } else if let Ok(claim) = request.try_take(bytes) {
+            return Ok(claim);
+        } else {
+            // What only a batch's queued commands keep may be all that is in the way.
+            self.settle().await.map_err(Error::midway)?;
+            request.take(bytes).await
+        };
+        claim.map_err(|error| match (error, plan.obstacle) {
+            (Error::Shortage { message, status }, Some(reason)) => Error::Shortage {
+                message: format!("{message}. It is not split, since {reason}"),
+                status,
+            },
+            (other, _) => other,
+        })
+    }
+
+    async fn follow_plan(
+        &mut self,
+        work: &Work<'_>,
+        facts: &Facts<'_>,
+        plan: &Plan,
+        peers: &[Work<'_>],
+    ) -> Result<()> {
+        self.follow(&work.command.after)?;
+        if plan.is_small {
+            let caller = self
+                .caller
+                .take()
+                .map_or_else(|| COMBINERS[work.context.device_index].enter(), |it| it.0);
+            // A lone thread is faster on its own, if it may wait for the device itself.
+            let shares = (caller.has_company() || !facts.may_block)
+                && plan.may_combine
+                && !caller.is_stalled();
+            self.caller = Some((caller, shares));
+        } else {
+            self.caller = None;
+        }
+        self.execute(Some(work), &plan.steps).await?;
+        let Some(pieces) = &plan.pieces else { return Ok(()) };
+        if pieces.detaches {
+            self.detach(Need::DetachPieces).await?;
+        }
+        Box::pin(split::run(self, work, facts, pieces, peers)).await
+    }
+
+    /// Gives up what a plan has reserved, once nothing is queued.
+    fn release(&mut self, work: &Work) {
+        self.sites.truncate(work.homes.len());
+        for (site, home) in self.sites.iter_mut().zip(&work.homes) {
+            if matches!(home, Home::Caller | Home::Scratch) {
+                *site = Site { region: site.region, ..Site::default() };
+            }
+        }
+        self.fetched.clear();
+        self.spans
+            .retain(|span| self.mode == Mode::Batch && span.label.call != work.command.number);
+        self.claim = None;
+    }
+}
