@@ -77,13 +77,19 @@ impl Request {
         loop {
             match self.try_take(bytes) {
                 Ok(claim) => return Ok(claim),
-                Err(Verdict::Wait(nanos)) => task::pause(Need::Room, nanos).await,
-                Err(Verdict::Collect) => task::pause(Need::Collection, 0).await,
-                Err(_) => {
-                    return Err(self.refusal.take().unwrap_or_else(|| self.over_budget(bytes)));
-                }
+                Err(verdict) => self.heed(verdict).await?,
             }
         }
+    }
+
+    /// Returns when it is time to ask again.
+    pub async fn heed(&mut self, verdict: Verdict) -> Result<()> {
+        match verdict {
+            Verdict::Wait(nanos) => task::pause(Need::Room, nanos).await,
+            Verdict::Collect => task::pause(Need::Collection, 0).await,
+            _ => return Err(self.refusal.take().unwrap_or_else(|| self.over_budget(self.wish.bytes))),
+        }
+        Ok(())
     }
 
     pub fn over_budget(&self, bytes: usize) -> Error {

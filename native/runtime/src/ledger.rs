@@ -51,8 +51,10 @@ pub struct Wish {
     pub ticket: u64,
     /// Whether the driver has had no room for what was granted.
     pub turned_down: bool,
-    /// What others had been granted at that moment: their bytes, and the number of grants.
-    others: (usize, u64),
+    /// Whether it has waited since then, so that every try costs it some patience.
+    has_paused: bool,
+    /// The serial of its latest grant, if nothing else was held then.
+    alone_at: u64,
     /// Its place in the line, which it keeps if it has to come back. Zero until it has one.
     place: u64,
     /// Since when it has been held back although it had room.
@@ -147,8 +149,8 @@ impl Ledger {
         let (room, passing) = self.room(&wish.claimant);
         let own = room - wish.claimant.budget.saturating_sub(self.taken);
         let earmarked = first.map_or(0, |(_, first)| self.earmark.returned.min(first.bytes));
-        // The driver's room is not known, so only the first in line tries again, after any change.
-        let may_retry = first.is_none() && wish.others != (self.taken, self.serial);
+        // The driver's room is not known, so only the first in line tries again.
+        let may_retry = first.is_none() && wish.has_paused;
         let has_room = wish.bytes <= room.saturating_sub(earmarked).max(own)
             && (!wish.turned_down || may_retry);
         let is_behind = first.is_some_and(|(_, first)| {
@@ -181,6 +183,7 @@ impl Ledger {
         if self.line.keys().next() != Some(&wish.place) {
             return Verdict::Wait(GRACE / 2);
         }
+        wish.has_paused = true;
         // Whether calls hold what the driver lacks is not known, so they get one chance.
         let is_sure = !wish.turned_down && wish.bytes <= room + passing;
         if self.earmark.awaited == 0 && (is_sure || wish.turned_down && self.earmark.before == 0) {
@@ -195,7 +198,9 @@ impl Ledger {
             self.earmark = Earmark::default();
         }
         *since = Some(now);
-        let left = wish.claimant.patience - *waited;
+        // What the driver refuses while nobody else has anything can never fit.
+        let is_alone = wish.turned_down && wish.alone_at == self.serial;
+        let left = if is_alone { 0 } else { wish.claimant.patience - *waited };
         if wish.collections == Collections::None
             && (left <= 0 || *waited >= GRACE && now >= self.next_collection)
         {
@@ -203,9 +208,9 @@ impl Ledger {
                 (Collections::JustAsked, now + COLLECTION_GAP);
             return Verdict::Collect;
         }
-        // Another program may have given memory back to the driver.
-        wish.others = Default::default();
-        if left > 0 { Verdict::Wait(left.min(GRACE)) } else { Verdict::Refused }
+        // Nothing announces that the driver has room again, which it often has very soon.
+        let pause = if wish.turned_down { (*waited).clamp(GRACE / 200, GRACE) } else { GRACE };
+        if left > 0 { Verdict::Wait(left.min(pause)) } else { Verdict::Refused }
     }
 
     /// Whether it would take room that a task which began earlier may be about to need.
@@ -229,7 +234,8 @@ impl Ledger {
     fn grant(&mut self, wish: &mut Wish, drawn: usize, now: impl Fn() -> i64) -> Grant {
         let Wish { bytes, kind, claimant: Claimant { thread, reserve, .. }, .. } = *wish;
         self.serial += 1;
-        (wish.others, wish.held_since) = ((self.taken, self.serial), None);
+        (wish.has_paused, wish.held_since) = (false, None);
+        wish.alone_at = if self.taken == 0 { self.serial } else { 0 };
         self.taken += bytes - drawn;
         self.reserves.get_mut(&reserve).into_iter().for_each(|it| it.left -= drawn);
         let mut grant = Grant {

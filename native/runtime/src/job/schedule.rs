@@ -112,16 +112,21 @@ impl Job {
         command: &Command,
     ) -> Result<Claim> {
         let bytes = plan.bytes();
-        let claim = if bytes.saturating_add(held) > command.claimant.budget && bytes > 0 {
-            Err(request.over_budget(bytes))
-        } else if let Ok(claim) = request.try_take(bytes) {
-            return Ok(claim);
-        } else {
-            // What only a batch's queued commands keep may be all that is in the way.
-            self.settle().await.map_err(Error::midway)?;
-            request.take(bytes).await
+        let claim = async {
+            if bytes.saturating_add(held) > command.claimant.budget && bytes > 0 {
+                return Err(request.over_budget(bytes));
+            }
+            loop {
+                let verdict = match request.try_take(bytes) {
+                    Ok(claim) => return Ok(claim),
+                    Err(verdict) => verdict,
+                };
+                // What only a batch's queued commands keep may be all that is in the way.
+                self.settle().await.map_err(Error::midway)?;
+                request.heed(verdict).await?;
+            }
         };
-        claim.map_err(|error| match (error, plan.obstacle) {
+        claim.await.map_err(|error| match (error, plan.obstacle) {
             (Error::Shortage { message, status }, Some(reason)) => Error::Shortage {
                 message: format!("{message}. It is not split, since {reason}"),
                 status,

@@ -1,6 +1,7 @@
 package io.kernelbind.testing;
 
 import io.kernelbind.Device;
+import io.kernelbind.internal.jni.CommandOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.opentest4j.TestAbortedException;
@@ -57,6 +58,11 @@ public final class Witness {
   /** Applies settings, separated by semicolons. */
   public static void set(String settings) {
     requirePresent();
+    if (settings.contains("onward")) {
+      // No wait would end such a shortage.
+      System.setProperty("kernelbind.patience", "0");
+      CommandOptions.applyLimits();
+    }
     String problem = nativeSet(settings);
     if (problem != null) {
       throw new IllegalArgumentException(problem);

@@ -111,13 +111,15 @@ class MemoryPressureTest {
   @ParameterizedTest
   @EnumSource
   void aCallThatCannotFitSaysWhatIsHeldAndTheNextWorks(Limit limit) {
+    System.setProperty("kernelbind.patience", "0.1");
     limit.toArrays(4);
     try (Mixer mixer = Mixer.bind()) {
       try (DeviceArray<int[]> inTheWay = Device.best().allocate(int[].class, 2 * LENGTH)) {
         inTheWay.fill(1);
         assertThatThrownBy(() -> new Mixture(LENGTH).mix(mixer))
             .isInstanceOfSatisfying(
-                DeviceException.class, e -> assertThat(e.isDeviceLost()).isFalse())
+                DeviceException.class,
+                e -> assertThat(e.isOutOfMemory() && !e.isDeviceLost()).isTrue())
             .hasMessageContainingAll("mix", "131,072 bytes in use")
             .hasMessageContaining(
                 limit == Limit.BUDGET ? "kernelbind.memory" : "CL_MEM_OBJECT_ALLOCATION_FAILURE");
