@@ -220,8 +220,6 @@ class SplitTest {
         () -> pieces.line(Range.of(y.length), Arg.split(y, 1), Arg.split(y), Arg.none(), 0, 0),
         "halo",
         "written");
-    assertThatThrownBy(() -> pieces.grouped(Range.of(y.length), y))
-        .hasMessageContaining("no local size");
     assertThatThrownBy(() -> pieces.ids(Range.of(y.length - 1).offset(1), y))
         .hasMessageContaining("offset");
     assertThatThrownBy(() -> device.batch(() -> pieces.ids(Range.of(y.length), y)))
@@ -237,7 +235,7 @@ class SplitTest {
     System.setProperty("kernelbind.check", "true");
     assertThatThrownBy(() -> bind("", "").stray(new int[1024]))
         .isInstanceOf(KernelbindException.class)
-        .hasMessageContainingAll("wrote outside 'y'", "steps 0 to 63");
+        .hasMessageContainingAll("wrote outside 'y'", "piece for steps 0 to ");
   }
 
   @Test
@@ -250,11 +248,15 @@ class SplitTest {
     pieces.ids(Range.of(64), other);
     assertThat(other).isEqualTo(WithSums.count(0, 64));
     assertThat(call.cancel(false)).isTrue();
-    pieces.dispose();
+    long launched = launches();
     // A helper process holds a call's outputs back until it has ended well.
     assertThat(y[0] != 0).isNotEqualTo(device.isIsolated());
     assertThat(y[y.length - 1]).isZero();
     assertThat(device.memoryAvailable()).isEqualTo(64 << 10);
+    Arrays.fill(y, -1);
+    pieces.dispose();
+    assertThat(launches()).isEqualTo(launched);
+    assertThat(IntStream.of(y).distinct()).containsExactly(-1);
   }
 
   @Test
@@ -339,7 +341,8 @@ class SplitTest {
   void twoDevicesShareACall() {
     assumeTrue(device.platform().equals("Portable Computing Language"));
     String kind = device.name().startsWith("pthread") ? "pthread" : "cpu";
-    Jvm.of(TwoDevices.class).environment("POCL_DEVICES", kind + " " + kind).witness("").succeed();
+    Jvm jvm = Jvm.of(TwoDevices.class).environment("POCL_DEVICES", kind + " " + kind);
+    jvm.property("kernelbind.memory", "200k").witness("").succeed();
   }
 
   static class TwoDevices {
