@@ -84,7 +84,7 @@ class JavaMemoryTest extends WithSums {
   }
 
   @Test
-  void emptyMemoryIsFineAndAnEmptyRangeLeavesAnOutputAlone() {
+  void emptyMemoryAndAnEmptyRangeAreFine() {
     int[] data = {1};
     for (Object empty :
         List.of(
@@ -97,7 +97,7 @@ class JavaMemoryTest extends WithSums {
       sums.add(Everyday.over(1), empty, empty, 0, 1);
       sums.add(Everyday.over(1), data, Arg.out(empty), 0, 1);
     }
-    sums.bump(Range.of(0), Arg.out(data), 1, 1);
+    sums.bump(Range.of(0), data, 1, 1);
     assertThat(data).containsExactly(1);
     assertRefused(() -> sums.bump(Range.of(0), null, 0, 0), "Sums.bump", "'data'", "null");
   }
