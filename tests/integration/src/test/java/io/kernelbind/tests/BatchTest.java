@@ -143,16 +143,17 @@ class BatchTest extends WithSums {
   }
 
   @Test
-  void disposalTakesEffectAtTheEnd() {
+  void aBindingLastsUntilTheEndAndAnArrayUntilItsCommandsHaveRun() {
     DeviceArray<int[]> array = onDevice(0);
     device.batch(
         () -> {
           try (Sums brief = device.bind(Sums.class)) {
             brief.late(a, array, 1);
           }
-          array.dispose();
           sums.dispose();
           sums.add(array, b, 1, 10);
+          array.dispose();
+          assertDisposed(() -> sums.bump(array, 1, 1));
         });
     assertThat(b).containsExactly(12);
     assertDisposed(array::read);

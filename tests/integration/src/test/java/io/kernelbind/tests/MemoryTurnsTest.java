@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
+import io.kernelbind.Scope;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
@@ -45,7 +46,7 @@ class MemoryTurnsTest {
   }
 
   @Test
-  void batchesThatPauseBetweenTheirSteps() throws InterruptedException {
+  void batchesThatPauseBetweenTheirStepsInAScopeOfTheirSize() throws InterruptedException {
     try (Everyday kernels = Everyday.bind()) {
       kernels.squareOf(1);
       Threads.run(
@@ -53,12 +54,14 @@ class MemoryTurnsTest {
           number -> {
             int[][] arrays = new int[2][2 * MIB];
             arrays[1][0] = number;
-            device.batch(
-                () -> {
-                  kernels.square(Everyday.ONE, arrays[0]);
-                  Await.within(Duration.ofMillis(900), () -> false);
-                  kernels.square(Everyday.ONE, arrays[1]);
-                });
+            try (Scope unused = device.scope(4 << 20)) {
+              device.batch(
+                  () -> {
+                    kernels.square(Everyday.ONE, arrays[0]);
+                    Await.within(Duration.ofMillis(300), () -> false);
+                    kernels.square(Everyday.ONE, arrays[1]);
+                  });
+            }
             assertThat(arrays[1][0]).isEqualTo(number * number);
           });
     }
@@ -104,6 +107,7 @@ class MemoryTurnsTest {
 
   @Test
   void ofTwoThatWouldWaitForEachOtherOneIsRefusedAndTheOtherGoesOn() throws InterruptedException {
+    System.setProperty("kernelbind.patience", "1");
     var bothHold = new Phaser(2);
     var refused = new AtomicInteger();
     Threads.run(
@@ -121,6 +125,7 @@ class MemoryTurnsTest {
 
   @Test
   void aThreadIsRefusedIfTheHolderIsWaitingForIt() {
+    System.setProperty("kernelbind.patience", "1");
     try (var unused = device.allocate(int[].class, 8 * MIB)) {
       assertThat(device.memoryBudget()).isEqualTo(10 << 20);
       assertThat(device.memoryAvailable()).isEqualTo(2 << 20);
