@@ -13,14 +13,17 @@ import io.kernelbind.Scope;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
@@ -116,6 +119,45 @@ class BorrowTest {
       CL10.clEnqueueCopyBuffer(cl.queue(), cl.memory(from), cl.memory(to), 0, 0, 4, null, null);
     }
     assertThat(read.join()).containsExactly(7);
+  }
+
+  @Test
+  void ofTwoBorrowersThatWouldWaitForEachOtherOneIsRefused() throws InterruptedException {
+    List<DeviceArray<int[]>> arrays = List.of(scope.upload(new int[1]), scope.upload(new int[1]));
+    var bothHold = new Phaser(2);
+    var refusals = new CopyOnWriteArrayList<IllegalStateException>();
+    Threads.run(
+        2,
+        own -> {
+          try (Handles unused = device.borrow(arrays.get(own))) {
+            bothHold.arriveAndAwaitAdvance();
+            assertThat(arrays.get(1 - own).read()).containsExactly(0);
+          } catch (IllegalStateException e) {
+            refusals.add(e);
+          }
+        });
+    assertThat(refusals).singleElement().asString().contains("borrow them all at once");
+  }
+
+  @Test
+  void aCrowdThatWaitsForALoanAsksForOneCollection() {
+    String log = Jvm.of(Crowd.class).on(Jdk.newest()).flags("-Xlog:gc").succeed();
+    assertThat(log.lines().filter(line -> line.contains("System.gc()"))).hasSizeLessThan(3);
+  }
+
+  static final class Crowd {
+    public static void main(String[] arguments) throws InterruptedException {
+      try (DeviceArray<int[]> x = Device.best().upload(new int[] {7})) {
+        var reads = new ArrayList<CompletableFuture<int[]>>();
+        try (Handles unused = Device.best().borrow(x)) {
+          for (int i = 0; i < 40; i++) {
+            reads.add(CompletableFuture.supplyAsync(x::read, Meanwhile::startDaemon));
+          }
+          Thread.sleep(2500);
+        }
+        reads.forEach(read -> assertThat(read.join()).containsExactly(7));
+      }
+    }
   }
 
   @Test
