@@ -259,20 +259,14 @@ class IsolationTest {
   }
 
   @Test
-  void theLimitCountsRunningAndNotWaiting() throws InterruptedException {
+  void theLimitCountsRunningAndNotWaiting() {
     assumeCpu();
     scope.bind(Risky.class).count(ONE, new long[1]);
     Device brief = Device.best().isolated(Duration.ofSeconds(2));
     try (Risky risky = brief.bind(Risky.class)) {
-      long[] turns = {1 << 20};
-      for (long took = 0; took < 100_000_000; turns[0] *= 2) {
-        risky.count(ONE, new long[1]);
-        long start = System.nanoTime();
-        risky.count(ONE, turns);
-        took = System.nanoTime() - start;
-      }
-      turns[0] /= 2;
-      Threads.run(20 * brief.computeUnits(), number -> risky.count(ONE, turns.clone()));
+      // Each takes a few milliseconds, and the last waits for longer than the limit.
+      long[] turns = {4 << 20};
+      brief.batch(() -> IntStream.range(0, 700).forEach(i -> risky.count(ONE, turns)));
       int[] x = {1, 0};
       assertLost(() -> risky.endless(ONE, x), "limit of 2s", "endless");
       assertThat(x).containsExactly(1, 0);

@@ -8,6 +8,7 @@ import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Drivers leak for each context, so the default linger learns from one that was made again. */
@@ -41,13 +42,16 @@ class LingerTest {
     }
   }
 
+  /** A linger that had learnt from the pause would keep the second context for far longer. */
   @Test
-  void aLingerThatIsSetDoesNotLearn() {
+  void aLingerThatIsSetDoesNotLearn() throws InterruptedException {
     System.setProperty("kernelbind.linger", "0.1");
-    for (int i = 0; i < 3; i++) {
-      request();
-      awaitTheContextsEnd();
-    }
-    assertThat(Witness.count("created.context")).isEqualTo(3);
+    request();
+    awaitTheContextsEnd();
+    Thread.sleep(3000);
+    request();
+    assertThat(Await.within(Duration.ofSeconds(8), () -> Witness.count("held.context") == 0))
+        .isTrue();
+    assertThat(Witness.count("created.context")).isEqualTo(2);
   }
 }

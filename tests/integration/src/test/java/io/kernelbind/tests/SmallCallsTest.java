@@ -7,13 +7,22 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceException;
 import io.kernelbind.Range;
-import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
+import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** Several threads' small calls share their waits, and nobody can tell. */
 @Witnessed
@@ -36,34 +45,55 @@ class SmallCallsTest {
     }
   }
 
-  @Test
-  void threadsWithABindingEachShareWaitsAndKeepTheirOwnResults() {
-    Await.until(
-        "waits are shared",
-        () -> {
-          Witness.set("reset");
-          crowd(
-              number -> {
-                try (Everyday kernels = Everyday.bind()) {
-                  for (int i = 0; i < 200; i++) {
-                    kernels.addAndCheck(1 + i % 100, 1000 * number + i);
-                    assertThat(kernels.squareOf(number + i)).isEqualTo((number + i) * (number + i));
-                  }
-                }
-              });
-          return waits() < Witness.count("calls.clEnqueueNDRangeKernel") * 3 / 4;
-        });
+  /** Linux shows the first 15 characters of a thread's name. */
+  private static boolean hasDispatcher() {
+    try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
+      return threads.anyMatch(thread -> nameOf(thread).equals("kernelbind-disp"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
+  private static String nameOf(Path thread) {
+    try {
+      return Files.readString(thread.resolve("comm")).strip();
+    } catch (IOException ended) {
+      return "";
+    }
+  }
+
+  /** With no way forced, so that the runtime itself decides which calls to combine. */
   @Test
-  void aLoneThreadWaitsForItself() throws InterruptedException {
-    try (Everyday kernels = Everyday.bind()) {
-      Thread.sleep(20);
-      for (int i = 0; i < 100; i++) {
-        kernels.addAndCheck(10, i);
+  @InProcess("the dispatcher would be the helper's")
+  @EnabledOnOs(OS.LINUX)
+  void onAGpuALoneThreadWaitsForItselfAndACrowdSharesItsWaits() {
+    Jvm.of(OnAGpu.class).witness("gpu;nv_buffers").succeed();
+    Everyday.bind().dispose(); // The witness must see a call.
+  }
+
+  static class OnAGpu {
+    public static void main(String[] args) {
+      try (Everyday kernels = Everyday.bind()) {
+        for (int i = 0; i < 300; i++) {
+          kernels.addAndCheck(10, i);
+          assertThat(hasDispatcher()).isFalse();
+        }
+        assertThat(Witness.count("calls.clEnqueueWriteBuffer")).isLessThan(300);
       }
-      assertThat(Witness.count("calls.clEnqueueNDRangeKernel")).isEqualTo(100);
-      assertThat(Device.best().usage().objects(io.kernelbind.Usage.Kind.QUEUE)).isZero();
+      var combined = new AtomicBoolean();
+      crowd(
+          number -> {
+            try (Everyday kernels = Everyday.bind()) {
+              for (int i = 0; i < 400; i++) {
+                kernels.addAndCheck(1 + i % 100, 1000 * number + i);
+                assertThat(kernels.squareOf(number + i)).isEqualTo((number + i) * (number + i));
+                combined.compareAndSet(false, i % 50 == 0 && hasDispatcher());
+              }
+            }
+          });
+      assertThat(combined).isTrue();
+      assertThat(waits()).isLessThan(Witness.count("calls.clEnqueueNDRangeKernel"));
+      Witness.assertClean();
     }
   }
 

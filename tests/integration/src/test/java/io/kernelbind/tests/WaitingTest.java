@@ -6,15 +6,19 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
+import io.kernelbind.Handles;
 import io.kernelbind.Name;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.Scope;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Those who wait for one thing use up nothing that others need. */
@@ -96,6 +101,33 @@ class WaitingTest {
   }
 
   @Test
+  void tenThousandBackgroundCallsNeedAHandfulOfThreads() {
+    Jvm.of(TenThousand.class).succeed();
+    Everyday.bind().dispose(); // The witness must see a call.
+  }
+
+  static class TenThousand {
+    public static void main(String[] args) {
+      var threads = ManagementFactory.getThreadMXBean();
+      try (Scope scope = Device.best().scope()) {
+        Sums sums = scope.bind(Sums.class);
+        sums.late(new int[2], new int[2], 0);
+        int before = threads.getThreadCount();
+        threads.resetPeakThreadCount();
+        int[][] results = new int[10_000][2];
+        var calls = new ArrayList<CompletableFuture<Void>>();
+        for (int i = 0; i < results.length; i++) {
+          calls.add(sums.lateAsync(Sums.ONE, new int[] {i, 0}, results[i], 1, 30_000));
+        }
+        calls.forEach(CompletableFuture::join);
+        assertThat(IntStream.range(0, results.length)).allMatch(i -> results[i][0] == i + 1);
+        // A worker that the system keeps waiting looks like a callback that blocks.
+        assertThat(threads.getPeakThreadCount() - before).isLessThan(20);
+      }
+    }
+  }
+
+  @Test
   void slowCallbacksHoldBackNewCallsAndSoBoundTheirThreads() {
     var running = new AtomicInteger();
     var most = new AtomicInteger();
@@ -123,6 +155,7 @@ class WaitingTest {
   }
 
   @Test
+  @InProcess("an isolated device lends nothing")
   void theProfileShowsABatchsTimeAndACallsWaitForItsTurn() {
     try (Spinner first = Spinner.bind();
         Spinner second = Spinner.bind();
@@ -140,22 +173,26 @@ class WaitingTest {
       assertThat(profile.batches().orElseThrow().total()).isGreaterThan(Duration.ofMillis(50));
       assertThat(profile.toString()).contains("(batches)", "waited");
 
-      Await.until(
-          "a call has spent a good part of its time behind another",
-          () -> {
-            var before = second.profile();
-            var ahead = first.spin(Everyday.ONE, data);
-            second.spinNow(Everyday.ONE, data);
-            ahead.join();
-            var recent = second.profile().since(before);
-            assertThat(recent.calls()).isEqualTo(1);
-            assertThat(recent.latest()).hasSize(1);
-            var call = recent.kernels().get(0);
-            assertThat(call.waited())
-                .isLessThan(call.total())
-                .isEqualTo(recent.latest().get(0).waited());
-            return call.waited().multipliedBy(4).compareTo(call.total()) > 0;
-          });
+      var before = second.profile();
+      CompletableFuture<Void> behind;
+      try (Handles unused = Device.best().borrow(data)) {
+        var caller = new CompletableFuture<Thread>();
+        Runnable call =
+            () -> {
+              caller.complete(Thread.currentThread());
+              second.spinNow(Everyday.ONE, data);
+            };
+        behind = CompletableFuture.runAsync(call, Meanwhile::startDaemon);
+        Await.until("it waits", () -> caller.join().getState() == Thread.State.TIMED_WAITING);
+        assertThat(Await.within(Duration.ofMillis(50), behind::isDone)).isFalse();
+      }
+      behind.join();
+      var recent = second.profile().since(before);
+      assertThat(recent.latest()).hasSize(1);
+      assertThat(recent.kernels().get(0).waited())
+          .isBetween(Duration.ofMillis(50), recent.kernels().get(0).total())
+          .isEqualTo(recent.latest().get(0).waited());
+      first.spinNow(Everyday.ONE, data);
       assertThat(first.profile().since(profile).batches()).isEmpty();
       org.assertj.core.api.Assertions.assertThatThrownBy(() -> profile.since(first.profile()))
           .hasMessageContaining("no earlier one");
