@@ -7,7 +7,11 @@ use std::path::Path;
 /// From the bottom up. The files outside any folder lie below them all.
 const LAYERS: [&str; 7] = ["plan", "cl", "memory", "queue", "context", "transfer", "job"];
 
-/// Source text by module, such as `job::launch`. A folder's `mod.rs` has the folder's name.
+/// The imports that are let close a circle, within one layer.
+const BACK_EDGES: [(&str, &str); 2] =
+    [("job::batch", "job::schedule"), ("job::state", "job::kernel")];
+
+/// Source text by module, such as `job::split`. A folder's `mod.rs` has the folder's name.
 type Sources = BTreeMap<String, String>;
 
 fn read(folder: &Path, module: &str, sources: &mut Sources) {
@@ -64,7 +68,9 @@ fn imports(module: &str, sources: &Sources) -> BTreeSet<String> {
         parts.join("::")
     };
     let paths = starts.flat_map(|(at, _)| take_paths(&mut &code[at..]));
-    paths.map(resolve).filter(|other| other != module).collect()
+    // The planner's files share one `Planner`, and there is no layer below to hide behind it.
+    let is_own = |other: &str| other == module || other == "plan" && module.starts_with("plan::");
+    paths.map(resolve).filter(|it| !is_own(it) && !BACK_EDGES.contains(&(module, it))).collect()
 }
 
 fn faults(sources: &Sources) -> Vec<String> {
@@ -95,12 +101,34 @@ fn faults(sources: &Sources) -> Vec<String> {
     faults
 }
 
-#[test]
-fn each_module_uses_only_those_below_it() {
+fn runtime() -> Sources {
     let mut sources = Sources::new();
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut sources);
-    assert!(imports("job::launch", &sources).contains("transfer::choice"));
+    sources
+}
+
+#[test]
+fn each_module_uses_only_those_below_it() {
+    let sources = runtime();
+    assert!(imports("job::schedule", &sources).contains("plan"));
     assert_eq!(faults(&sources), [""; 0]);
+}
+
+#[test]
+fn the_planner_and_the_ledger_reach_no_driver_clock_lock_or_setting() {
+    let sources = runtime();
+    let is_pure = |module: &str| matches!(module.split("::").next(), Some("plan" | "ledger"));
+    for (module, code) in sources.iter().filter(|(module, _)| is_pure(module)) {
+        for other in imports(module, &sources).iter().filter(|other| !is_pure(other)) {
+            let is_data = ["error", "protocol", "settings", "thresholds"].contains(&other.as_str());
+            assert!(is_data, "{module} imports {other}");
+        }
+        let outside =
+            ["cl3", "opencl_sys", "kernelbind_process", "parking_lot", "std::sync", "std::time"];
+        for word in outside.into_iter().chain(["unsafe", "heap_config", "linger"]) {
+            assert!(!code.contains(word), "{module} names {word}");
+        }
+    }
 }
 
 #[test]

@@ -29,18 +29,16 @@ impl Heap {
         self.arrays[index].iter().map(Cell::get).collect()
     }
 
-    pub fn region(&self, index: usize) -> Region {
+    pub fn place(&self, index: usize) -> Place {
         let identity = self.arrays[index].as_ptr() as u64;
-        let place = Place::Managed {
+        Place::Managed {
             index,
             element: Element::Int,
             offset: 0,
             whole: true,
             identity,
             indirect: false,
-        };
-        // SAFETY: every test keeps its heap until its jobs have ended.
-        unsafe { Region::new(place, 4 * self.arrays[index].len()) }
+        }
     }
 
     fn reach(&self, region: &Region) -> Result<*mut u8> {
