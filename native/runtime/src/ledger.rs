@@ -51,10 +51,10 @@ pub struct Wish {
     pub ticket: u64,
     /// Whether the driver has had no room for what was granted.
     pub turned_down: bool,
-    /// Whether it has waited since then, so that every try costs it some patience.
-    has_paused: bool,
-    /// The serial of its latest grant, if nothing else was held then.
-    alone_at: u64,
+    /// What others had been granted at that moment: their bytes, and the number of grants.
+    others: (usize, u64),
+    /// Whether it has waited for the calls that were in flight when the driver turned it down.
+    has_had_chance: bool,
     /// Its place in the line, which it keeps if it has to come back. Zero until it has one.
     place: u64,
     /// Since when it has been held back although it had room.
@@ -106,6 +106,8 @@ struct Reserve {
 /// What the first in line waits for. New calls cannot take that, or it might never have its turn.
 #[derive(Default)]
 struct Earmark {
+    /// The place of the request that it is for.
+    owner: u64,
     /// It waits for the calls with a lower serial, which still hold `awaited` bytes.
     before: u64,
     awaited: usize,
@@ -149,8 +151,9 @@ impl Ledger {
         let (room, passing) = self.room(&wish.claimant);
         let own = room - wish.claimant.budget.saturating_sub(self.taken);
         let earmarked = first.map_or(0, |(_, first)| self.earmark.returned.min(first.bytes));
-        // The driver's room is not known, so only the first in line tries again.
-        let may_retry = first.is_none() && wish.has_paused;
+        // The driver's room is not known, so only the first in line tries again, after any change.
+        // It has to wait before each try, since only that uses up its patience.
+        let may_retry = self.is_first(wish) && wish.others != (self.taken, self.serial);
         let has_room = wish.bytes <= room.saturating_sub(earmarked).max(own)
             && (!wish.turned_down || may_retry);
         let is_behind = first.is_some_and(|(_, first)| {
@@ -178,31 +181,34 @@ impl Ledger {
         Verdict::Granted(self.grant(wish, own.min(wish.bytes), now))
     }
 
+    fn is_first(&self, wish: &Wish) -> bool {
+        self.line.keys().next() == Some(&wish.place)
+    }
+
     fn wait(&mut self, wish: &mut Wish, room: usize, passing: usize, now: i64) -> Verdict {
         self.join(wish);
-        if self.line.keys().next() != Some(&wish.place) {
+        if !self.is_first(wish) {
             return Verdict::Wait(GRACE / 2);
         }
         wish.has_paused = true;
         // Whether calls hold what the driver lacks is not known, so they get one chance.
         let is_sure = !wish.turned_down && wish.bytes <= room + passing;
-        if self.earmark.awaited == 0 && (is_sure || wish.turned_down && self.earmark.before == 0) {
+        let has_chance = wish.turned_down && !std::mem::replace(&mut wish.has_had_chance, true);
+        if has_chance || is_sure && self.earmark.awaited == 0 {
+            self.earmark.owner = wish.place;
             (self.earmark.before, self.earmark.awaited) = (self.serial + 1, self.passing);
         }
         let (since, waited) = &mut wish.hopeless;
         *waited += since.take().map_or(0, |since| now - since);
-        if is_sure || wish.turned_down && self.earmark.awaited > 0 {
+        let awaits = self.earmark.owner == wish.place && self.earmark.awaited > 0;
+        if is_sure || wish.turned_down && awaits {
             return Verdict::Wait(GRACE);
         }
-        if !wish.turned_down {
-            self.earmark = Earmark::default();
-        }
         *since = Some(now);
-        // What the driver refuses while nobody else has anything can never fit.
-        let is_alone = wish.turned_down && wish.alone_at == self.serial;
-        let left = if is_alone { 0 } else { wish.claimant.patience - *waited };
+        let (waited, left) = (*waited, wish.claimant.patience - *waited);
+        self.drop_earmark(wish);
         if wish.collections == Collections::None
-            && (left <= 0 || *waited >= GRACE && now >= self.next_collection)
+            && (left <= 0 || waited >= GRACE && now >= self.next_collection)
         {
             (wish.collections, self.next_collection) =
                 (Collections::JustAsked, now + COLLECTION_GAP);
@@ -274,8 +280,8 @@ impl Ledger {
 
     /// Takes it out of the line. Returns whether it was there.
     pub fn leave(&mut self, wish: &Wish) -> bool {
-        if self.line.keys().next() == Some(&wish.place) && !wish.turned_down {
-            self.earmark = Earmark::default();
+        if !wish.turned_down {
+            self.drop_earmark(wish);
         }
         let was_there = self.line.remove(&wish.place).is_some();
         if was_there {
@@ -286,10 +292,14 @@ impl Ledger {
 
     /// For a request that will not come back.
     pub fn forget(&mut self, wish: &mut Wish) -> bool {
-        if std::mem::take(&mut wish.turned_down) && self.line.range(..wish.place).next().is_none() {
+        wish.turned_down = false;
+        self.leave(wish)
+    }
+
+    fn drop_earmark(&mut self, wish: &Wish) {
+        if self.earmark.owner == wish.place {
             self.earmark = Earmark::default();
         }
-        self.leave(wish)
     }
 
     fn note_waiting(&mut self, wish: &Wish, ticket: Option<u64>) {
