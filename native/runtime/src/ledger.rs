@@ -86,6 +86,8 @@ struct Waiter {
     ticket: u64,
     bytes: usize,
     turned_down: bool,
+    /// Whether it has room, and is only held back.
+    is_held: bool,
 }
 
 struct Gatherer {
@@ -150,16 +152,20 @@ impl Ledger {
         let first = self.line.first_key_value().filter(|(place, _)| **place != wish.place);
         let (room, passing) = self.room(&wish.claimant);
         let own = room - wish.claimant.budget.saturating_sub(self.taken);
-        let earmarked = first.map_or(0, |(_, first)| self.earmark.returned.min(first.bytes));
+        let is_behind = first.is_some_and(|(_, first)| {
+            first.turned_down
+                || wish.place != 0 && !self.gatherers.contains_key(&wish.claimant.thread)
+        });
+        // While the first is held back, those behind it must not take its room.
+        let earmarked = first.map_or(0, |(_, first)| match is_behind && first.is_held {
+            true => first.bytes,
+            false => self.earmark.returned.min(first.bytes),
+        });
         // The driver's room is not known, so only the first in line tries again, after any change.
         // It has to wait before each try, since only that uses up its patience.
         let may_retry = self.is_first(wish) && wish.others != (self.taken, self.serial);
         let has_room = wish.bytes <= room.saturating_sub(earmarked).max(own)
             && (!wish.turned_down || may_retry);
-        let is_behind = first.is_some_and(|(_, first)| {
-            first.turned_down
-                || wish.place != 0 && !self.gatherers.contains_key(&wish.claimant.thread)
-        });
         if wish.collections == Collections::JustAsked {
             wish.collections = Collections::Done;
             self.next_collection = if has_room { 0 } else { self.next_collection };
@@ -274,7 +280,8 @@ impl Ledger {
             wish.place = self.places;
         }
         let Wish { ticket, bytes, turned_down, .. } = *wish;
-        self.line.insert(wish.place, Waiter { ticket, bytes, turned_down });
+        let is_held = wish.held_since.is_some();
+        self.line.insert(wish.place, Waiter { ticket, bytes, turned_down, is_held });
         self.note_waiting(wish, Some(ticket));
     }
 
