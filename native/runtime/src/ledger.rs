@@ -114,6 +114,8 @@ struct Earmark {
     before: u64,
     awaited: usize,
     returned: usize,
+    /// Until the calls that it first waited for have ended, others may borrow it after the grace.
+    is_firm: bool,
 }
 
 #[derive(Default)]
@@ -164,8 +166,12 @@ impl Ledger {
         // The driver's room is not known, so only the first in line tries again, after any change.
         // It has to wait before each try, since only that uses up its patience.
         let may_retry = self.is_first(wish) && wish.others != (self.taken, self.serial);
-        let has_room = wish.bytes <= room.saturating_sub(earmarked).max(own)
-            && (!wish.turned_down || may_retry);
+        let intrudes = wish.bytes > room.saturating_sub(earmarked).max(own);
+        let may_borrow = wish.kind == Use::Passing
+            && !self.earmark.is_firm
+            && first.is_some_and(|(_, first)| !first.is_held);
+        let has_room =
+            (!intrudes || may_borrow && wish.bytes <= room) && (!wish.turned_down || may_retry);
         if wish.collections == Collections::JustAsked {
             wish.collections = Collections::Done;
             self.next_collection = if has_room { 0 } else { self.next_collection };
@@ -174,7 +180,7 @@ impl Ledger {
             wish.held_since = None;
             return self.wait(wish, room, passing, now());
         }
-        if wish.bytes > own && (is_behind || self.must_yield(wish, room, &now)) {
+        if wish.bytes > own && (is_behind || intrudes || self.must_yield(wish, room, &now)) {
             // It may have had room since its last look, which was half a grace period ago.
             let (now, unseen) = (now(), if wish.place != 0 && is_behind { GRACE / 2 } else { 0 });
             let left = *wish.held_since.get_or_insert(now - unseen) + GRACE - now;
@@ -201,6 +207,7 @@ impl Ledger {
         let is_sure = !wish.turned_down && wish.bytes <= room + passing;
         let has_chance = wish.turned_down && !std::mem::replace(&mut wish.has_had_chance, true);
         if has_chance || is_sure && self.earmark.awaited == 0 {
+            self.earmark.is_firm = self.earmark.owner == wish.place;
             self.earmark.owner = wish.place;
             (self.earmark.before, self.earmark.awaited) = (self.serial + 1, self.passing);
         }
