@@ -146,8 +146,7 @@ impl Planner<'_> {
                 own
             }
             (Home::Scratch, _) => self.reserve(index, Location::Device, bytes),
-            // No sub-buffer can start there, so the kernel gets a copy.
-            (Home::Device { .. }, _) if !offset.is_multiple_of(facts.device.alignment as usize) => {
+            (Home::Device { .. }, _) if self.is_unaligned(index) => {
                 let copy = self.scratch(Location::Device, bytes);
                 self.plan.steps.extend(reads.then_some(Step::Copy { from: own, to: copy, bytes }));
                 returns.extend(writes.then_some(Step::Copy { from: copy, to: own, bytes }));
@@ -165,6 +164,12 @@ impl Planner<'_> {
             }
             _ => own,
         }
+    }
+
+    /// Whether no sub-buffer can start where an operand does, so that the kernel gets a copy.
+    pub(super) fn is_unaligned(&self, index: usize) -> bool {
+        matches!(self.command.operands[index].memory, Memory::Allocation { offset, .. }
+            if !offset.is_multiple_of(self.facts.device.alignment as usize))
     }
 
     /// Refuses what the device cannot allocate, however empty it is.

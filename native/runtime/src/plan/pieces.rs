@@ -89,14 +89,17 @@ impl Planner<'_> {
         self.shares().map(|(_, operand, share)| self.buffer_bytes(operand, share, steps)).sum()
     }
 
-    /// What a whole launch would reserve for the operands that are chosen.
-    fn needed(&self, chosen: impl Fn(&Operand) -> bool) -> usize {
+    /// What the operands that are chosen take, if none of them is used in place.
+    fn needed(&self, chosen: impl Fn(usize, &Operand) -> bool) -> usize {
         let is_copied = |index: usize| match self.facts.homes[index] {
-            Home::Caller => self.plan.ways[index] != Some(Way::InPlace),
-            home => matches!(home, Home::Host | Home::Scratch),
+            Home::Device { .. } => self.is_unaligned(index),
+            home => matches!(home, Home::Caller | Home::Host | Home::Scratch),
         };
         let operands = self.command.operands.iter().enumerate();
-        operands.filter(|(index, it)| is_copied(*index) && chosen(it)).map(|(_, it)| it.bytes).sum()
+        operands
+            .filter(|&(index, it)| is_copied(index) && chosen(index, it))
+            .map(|(_, it)| it.bytes)
+            .sum()
     }
 
     /// What pieces may take. With others' calls in flight, it is better to wait for a fair part.
@@ -108,7 +111,8 @@ impl Planner<'_> {
 
     fn fits_whole(&self, room: usize) -> bool {
         let most = self.facts.device.max_allocation as usize;
-        self.needed(|_| true) <= room && self.shares().all(|(_, it, _)| it.bytes <= most)
+        self.needed(|index, _| self.plan.ways[index] != Some(Way::InPlace)) <= room
+            && self.shares().all(|(_, it, _)| it.bytes <= most)
     }
 
     /// Gives none if the launch is to run whole.
@@ -136,12 +140,12 @@ impl Planner<'_> {
             self.room()
         });
         let wanted = if is_eager { 1 } else { self.worthwhile_pieces(launch, kernel, grid, fits) };
-        if fits && (wanted < 2 || all <= granule) {
+        let (whole, least) = (self.whole_bytes(), self.piece_bytes(granule));
+        if fits && (wanted < 2 || all <= granule || whole + least > self.room()) {
             return Ok(None);
         }
         let (budget, most) =
             (self.command.claimant.budget, self.facts.device.max_allocation as usize);
-        let (whole, least) = (self.whole_bytes(), self.piece_bytes(granule));
         // Where not even the smallest piece has room now, it waits for enough to be quick.
         let room = Some(self.room().saturating_sub(whole)).filter(|&room| room >= least);
         let room = room.unwrap_or(budget.saturating_sub(whole) / 8);
@@ -181,7 +185,9 @@ impl Planner<'_> {
 
     /// What stays on the device throughout. A reduction's partial values end up there too.
     fn whole_bytes(&self) -> usize {
-        self.needed(|it| it.share.is_none() || matches!(it.memory, protocol::Memory::Scratch {}))
+        self.needed(|index, it| {
+            it.share.is_none() || !matches!(self.facts.homes[index], Home::Caller | Home::Host)
+        })
     }
 
     fn obstacle(&self, launch: &Launch, grid: &Range) -> Option<&'static str> {
