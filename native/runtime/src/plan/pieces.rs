@@ -194,6 +194,8 @@ impl Planner<'_> {
         let is_told_its_start = launch.arguments.iter().any(|it| matches!(it, Argument::Start {}));
         if self.command.mode == Mode::Batch {
             Some("it is in a batch")
+        } else if grid.dimensions > launch.range.dimensions {
+            Some("its work-groups have more dimensions than its range")
         } else if launch.tiles() == 0 {
             self.facts.avoid.wrapper.or_else(|| rounds::obstacle(grid))
         } else {
