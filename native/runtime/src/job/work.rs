@@ -47,8 +47,8 @@ impl<'a> Work<'a> {
         );
         for &Operand { memory, bytes, .. } in &command.operands {
             let (home, site) = match memory {
-                // SAFETY: passed on to the caller.
                 Memory::Caller { place, .. } => {
+                    // SAFETY: passed on to the caller.
                     (Home::Caller, Site::of(unsafe { Region::new(place, bytes) }))
                 }
                 Memory::Scratch {} => (Home::Scratch, Site::default()),

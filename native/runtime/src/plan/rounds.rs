@@ -28,10 +28,13 @@ fn carry(whole: &Range, start: u64) -> Option<[u64; 3]> {
     let (size, [x, y, _], low) =
         (whole.global[whole.dimensions - 1], whole.offset, i32::MAX as u64);
     match whole.dimensions {
-        1 => (size < 1 << 46).then(|| [start & low, size & low, start >> 31 | size >> 31 << 15]),
+        1 => (size < 1 << 46).then_some([start & low, size & low, start >> 31 | size >> 31 << 15]),
         2 => (x.max(size) <= low).then_some([x, start, size]),
-        _ => (x < 1 << 15 && y < 1 << 16 && size <= low)
-            .then(|| [x | (size & 0xffff) << 15, y | size >> 16 << 16, start]),
+        _ => (x < 1 << 15 && y < 1 << 16 && size <= low).then_some([
+            x | (size & 0xffff) << 15,
+            y | size >> 16 << 16,
+            start,
+        ]),
     }
 }
 
