@@ -51,8 +51,10 @@ pub struct Wish {
     pub ticket: u64,
     /// Whether the driver has had no room for what was granted.
     pub turned_down: bool,
-    /// What others had been granted at that moment: their bytes, and the number of grants.
-    others: (usize, u64),
+    /// Whether it has waited since then, so that every try costs it some patience.
+    has_paused: bool,
+    /// The serial of its latest grant, if nothing else was held then.
+    alone_at: u64,
     /// Whether it has waited for the calls that were in flight when the driver turned it down.
     has_had_chance: bool,
     /// Its place in the line, which it keeps if it has to come back. Zero until it has one.
@@ -163,9 +165,8 @@ impl Ledger {
             true => first.bytes,
             false => self.earmark.returned.min(first.bytes),
         });
-        // The driver's room is not known, so only the first in line tries again, after any change.
-        // It has to wait before each try, since only that uses up its patience.
-        let may_retry = self.is_first(wish) && wish.others != (self.taken, self.serial);
+        // The driver's room is not known, so only the first in line tries again.
+        let may_retry = first.is_none() && wish.has_paused;
         let intrudes = wish.bytes > room.saturating_sub(earmarked).max(own);
         let may_borrow = wish.kind == Use::Passing
             && !self.earmark.is_firm
@@ -218,8 +219,11 @@ impl Ledger {
             return Verdict::Wait(GRACE);
         }
         *since = Some(now);
-        let (waited, left) = (*waited, wish.claimant.patience - *waited);
+        let waited = *waited;
         self.drop_earmark(wish);
+        // What the driver refuses while nobody else has anything can never fit.
+        let is_alone = wish.turned_down && wish.alone_at == self.serial;
+        let left = if is_alone { 0 } else { wish.claimant.patience - waited };
         if wish.collections == Collections::None
             && (left <= 0 || waited >= GRACE && now >= self.next_collection)
         {
@@ -228,7 +232,7 @@ impl Ledger {
             return Verdict::Collect;
         }
         // Nothing announces that the driver has room again, which it often has very soon.
-        let pause = if wish.turned_down { (*waited).clamp(GRACE / 200, GRACE) } else { GRACE };
+        let pause = if wish.turned_down { waited.clamp(GRACE / 200, GRACE) } else { GRACE };
         if left > 0 { Verdict::Wait(left.min(pause)) } else { Verdict::Refused }
     }
 
