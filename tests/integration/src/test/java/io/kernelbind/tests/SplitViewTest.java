@@ -55,7 +55,7 @@ class SplitViewTest {
       strings = {
         "#define GLOBAL(what) get_global_##what(0)\n#define ANSWER GLOBAL(size)",
         "#define ANSWER get_global_\\\nsize(0)",
-        "size_t (size)(void) { return (get_global_size)(0); }\n#define ANSWER size()",
+        "size_t (size)(void) { return get_global_size /* of all */ (0); }\n#define ANSWER size()",
         "#define ASK get_num_groups\n"
             + "#define ANSWER ASK(0) * get_local_size(0) + get_global_offset(0)"
       })

@@ -71,10 +71,13 @@ public final class Session {
   /** The same kernel on each device that may share a split call. */
   List<Protocol.Peer> peersOf(int kernel) {
     var found = new ArrayList<Protocol.Peer>(0);
+    Signature own = signatures.get(kernel);
     for (Session peer : peers) {
-      int index = peer.signatures.indexOf(signatures.get(kernel));
-      if (index >= 0) {
-        found.add(new Protocol.Peer(peer.executable.key, index));
+      for (int index = 0; index < peer.signatures.size(); index++) {
+        Signature other = peer.signatures.get(index);
+        if (other.name().equals(own.name()) && other.parameters().equals(own.parameters())) {
+          found.add(new Protocol.Peer(peer.executable.key, index));
+        }
       }
     }
     return found;
