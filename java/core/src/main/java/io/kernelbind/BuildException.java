@@ -13,11 +13,13 @@ public final class BuildException extends KernelbindException {
   private final String log;
   private final List<Diagnostic> diagnostics;
 
-  BuildException(String message, String log) {
+  /** A failure with no place in the source. */
+  public BuildException(String message, String log) {
     this(message, log, List.of());
   }
 
-  BuildException(String message, String log, List<Diagnostic> diagnostics) {
+  /** A failure with the compiler's messages. */
+  public BuildException(String message, String log, List<Diagnostic> diagnostics) {
     super(message);
     this.log = log;
     this.diagnostics = List.copyOf(diagnostics);

@@ -8,7 +8,8 @@ public final class DeviceException extends KernelbindException {
   private final boolean deviceLost;
   private final boolean outOfMemory;
 
-  DeviceException(String message, String status, boolean deviceLost, boolean refusedMemory) {
+  /** With {@code refusedMemory}, it is out of memory whatever the status. */
+  public DeviceException(String message, String status, boolean deviceLost, boolean refusedMemory) {
     super(message);
     this.status = status;
     this.deviceLost = deviceLost;

@@ -12,7 +12,8 @@ public final class MismatchException extends IllegalArgumentException {
 
   private final transient @Nullable Map<Method, String> mismatches;
 
-  MismatchException(String heading, Map<Method, String> mismatches) {
+  /** The message is the heading, followed by what is wrong with each method. */
+  public MismatchException(String heading, Map<Method, String> mismatches) {
     super(heading + "\n\n" + String.join("\n\n", mismatches.values()));
     this.mismatches = Collections.unmodifiableMap(new LinkedHashMap<>(mismatches));
   }

@@ -1,16 +1,30 @@
 package io.kernelbind;
 
-import io.kernelbind.internal.Doubt;
 import java.util.Locale;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A parameter of a kernel, as the driver's compiler sees it.
  *
  * <p>An immutable value that needs no closing. Any thread may use it.
+ *
+ * @param name the name in the source
+ * @param typeName the type as declared, without qualifiers and with typedefs unresolved: {@code
+ *     real*}
+ * @param space the address space that a pointer points into
+ * @param isReadOnly whether this points to {@code const} or {@code constant} data, or is a
+ *     read-only image
+ * @param isWriteOnly whether this is a write-only image
+ * @param type the resolved type; for a pointer, the type that it points to
+ * @param doubt whether that type can be relied on
  */
-public final class Parameter {
+public record Parameter(
+    String name,
+    String typeName,
+    Space space,
+    boolean isReadOnly,
+    boolean isWriteOnly,
+    DataType type,
+    Doubt doubt) {
   /** The address spaces. Values and samplers are private, and images are global. */
   public enum Space {
     PRIVATE,
@@ -19,44 +33,24 @@ public final class Parameter {
     LOCAL
   }
 
-  private final String name;
-  private final String typeName;
-  private final Space space;
-  private final boolean readOnly;
-  private final boolean writeOnly;
-  private final DataType type;
-  final Doubt doubt;
+  /** Why a parameter's type may not be the one that the kernel, or the driver, goes by. */
+  public enum Doubt {
+    NONE,
+    /** The type that it points to is only what a SPIR-V translator made of how it is used. */
+    GUESSED,
+    /** It is an image or a sampler, and the driver takes it for a buffer. */
+    MISTAKEN
+  }
 
-  Parameter(
+  /** A parameter whose type is certain. */
+  public Parameter(
       String name,
       String typeName,
       Space space,
-      boolean readOnly,
-      boolean writeOnly,
-      DataType type,
-      Doubt doubt) {
-    this.name = name;
-    this.typeName = typeName;
-    this.space = space;
-    this.readOnly = readOnly;
-    this.writeOnly = writeOnly;
-    this.type = type;
-    this.doubt = doubt;
-  }
-
-  /** The name in the source. */
-  public String name() {
-    return name;
-  }
-
-  /** The type as declared, without qualifiers and with typedefs unresolved: {@code real*}. */
-  public String typeName() {
-    return typeName;
-  }
-
-  /** The address space that a pointer points into. */
-  public Space space() {
-    return space;
+      boolean isReadOnly,
+      boolean isWriteOnly,
+      DataType type) {
+    this(name, typeName, space, isReadOnly, isWriteOnly, type, Doubt.NONE);
   }
 
   /** Whether this is a pointer. An image is not one. */
@@ -64,51 +58,19 @@ public final class Parameter {
     return space != Space.PRIVATE && type.kind() != DataType.Kind.IMAGE;
   }
 
-  /** Whether this points to {@code const} or {@code constant} data, or is a read-only image. */
-  public boolean isReadOnly() {
-    return readOnly;
-  }
-
-  /** Whether this is a write-only image. */
-  public boolean isWriteOnly() {
-    return writeOnly;
-  }
-
-  /** The resolved type; for a pointer, the type that it points to. */
-  public DataType type() {
-    return type;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Parameter that
-        && name.equals(that.name)
-        && typeName.equals(that.typeName)
-        && space == that.space
-        && readOnly == that.readOnly
-        && writeOnly == that.writeOnly
-        && type.equals(that.type)
-        && doubt == that.doubt;
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(name, typeName, type);
-  }
-
   /** Returns the declaration, such as {@code global const float *x}. */
   @Override
   public String toString() {
     if (type.kind() == DataType.Kind.IMAGE) {
-      String writable = writeOnly ? "write_only " : "read_write ";
-      return (readOnly ? "read_only " : writable) + typeName + " " + name;
+      String writable = isWriteOnly ? "write_only " : "read_write ";
+      return (isReadOnly ? "read_only " : writable) + typeName + " " + name;
     }
     if (!isPointer()) {
       return typeName + " " + name;
     }
     String qualifiers =
         space.name().toLowerCase(Locale.ROOT)
-            + (readOnly && space != Space.CONSTANT ? " const " : " ");
+            + (isReadOnly && space != Space.CONSTANT ? " const " : " ");
     return typeName.endsWith("*")
         ? qualifiers + typeName.substring(0, typeName.length() - 1) + " *" + name
         : qualifiers + type.name() + " *" + name;

@@ -2,7 +2,7 @@ package io.kernelbind;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kernelbind.internal.Doubt;
+import io.kernelbind.Parameter.Doubt;
 import io.kernelbind.internal.Types;
 import org.junit.jupiter.api.Test;
 

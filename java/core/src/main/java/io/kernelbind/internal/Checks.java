@@ -16,7 +16,7 @@ public final class Checks {
   /** For a program that is refused before any compiler has seen it. */
   @SuppressWarnings("AnnotateFormatMethod")
   public static BuildException unbuildable(String format, @Nullable Object... arguments) {
-    return Values.get().buildException(String.format(Locale.ROOT, format, arguments), "");
+    return new BuildException(String.format(Locale.ROOT, format, arguments), "");
   }
 
   /** A number with its noun, such as "1 element" or "2 elements". */

@@ -4,6 +4,8 @@ import io.kernelbind.DataType;
 import io.kernelbind.DataType.Field;
 import io.kernelbind.DataType.Kind;
 import io.kernelbind.DataType.Scalar;
+import io.kernelbind.Parameter;
+import io.kernelbind.Parameter.Doubt;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -36,15 +38,15 @@ public final class Types {
     int size = scalar.size() * (lanes == 3 ? 4 : lanes);
     Kind kind = lanes == 1 ? Kind.SCALAR : Kind.VECTOR;
     String name = spelling(scalar) + (lanes == 1 ? "" : lanes);
-    return Values.get().type(kind, name, scalar, lanes, size, size, List.of());
+    return new DataType(kind, name, scalar, lanes, size, size, List.of());
   }
 
   public static DataType struct(String name, long size, int alignment, List<Field> fields) {
-    return Values.get().type(Kind.STRUCT, name, null, 1, size, alignment, fields);
+    return new DataType(Kind.STRUCT, name, null, 1, size, alignment, fields);
   }
 
   public static DataType opaque(String name, long size, int alignment) {
-    return Values.get().type(Kind.OPAQUE, name, null, 1, size, alignment, List.of());
+    return new DataType(Kind.OPAQUE, name, null, 1, size, alignment, List.of());
   }
 
   /** What a pointer to an array points to. */
@@ -52,12 +54,12 @@ public final class Types {
     String name = element.name() + "[" + length + "]";
     long size = element.size() * length;
     if (!isNumeric(element)) {
-      Field all = Values.get().field("elements", element, 0, length);
+      Field all = new Field("elements", element, 0, length);
       return struct(name, size, element.alignment(), List.of(all));
     }
     int lanes = Math.toIntExact(size / element.scalar().size());
-    return Values.get()
-        .type(Kind.VECTOR, name, element.scalar(), lanes, size, element.alignment(), List.of());
+    return new DataType(
+        Kind.VECTOR, name, element.scalar(), lanes, size, element.alignment(), List.of());
   }
 
   /** The type that the language gives this name, or null. */
@@ -70,7 +72,7 @@ public final class Types {
     }
     if (IMAGE.matcher(name).matches() || name.equals("sampler_t")) {
       Kind kind = name.equals("sampler_t") ? Kind.SAMPLER : Kind.IMAGE;
-      return Values.get().type(kind, name, null, 1, 0, 1, List.of());
+      return new DataType(kind, name, null, 1, 0, 1, List.of());
     }
     return switch (name) {
       case "void" -> opaque(name, 0, 1);
@@ -85,6 +87,12 @@ public final class Types {
       case "atomic_double" -> of(Scalar.DOUBLE, 1);
       default -> null;
     };
+  }
+
+  /** The same parameter with another type. */
+  public static Parameter with(Parameter old, DataType type, Doubt doubt) {
+    return new Parameter(
+        old.name(), old.typeName(), old.space(), old.isReadOnly(), old.isWriteOnly(), type, doubt);
   }
 
   /** The name in OpenCL C. */

@@ -1,4 +1,4 @@
-/** What every layer may use: checks, settings, threads, and the making of public values. */
+/** What every layer may use: checks, settings, threads, and types. */
 @NullMarked
 package io.kernelbind.internal;
 

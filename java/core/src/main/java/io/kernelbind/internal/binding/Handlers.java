@@ -5,10 +5,9 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.DataType;
 import io.kernelbind.DataType.Kind;
 import io.kernelbind.Parameter;
+import io.kernelbind.Parameter.Doubt;
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.Doubt;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Access;
 import java.util.List;
 import java.util.function.Function;
@@ -56,7 +55,7 @@ final class Handlers {
   /** These are refused where they are used, so that the program's other kernels still run. */
   private static void checkPassable(Parameter parameter, boolean unchecked) {
     DataType type = parameter.type();
-    if (Values.get().doubt(parameter) == Doubt.MISTAKEN) {
+    if (parameter.doubt() == Doubt.MISTAKEN) {
       throw invalid(
           "PoCL takes a typedef of %1$s for a buffer; declare %2$s as %1$s, or make %3$s a #define",
           type, parameter.name(), parameter.typeName());
@@ -96,7 +95,7 @@ final class Handlers {
 
   /** The size of what a pointer points to, which a short form needs in order to count elements. */
   static long elementSize(Parameter parameter) {
-    if (parameter.type().size() == 0 || Values.get().doubt(parameter) == Doubt.GUESSED) {
+    if (parameter.type().size() == 0 || parameter.doubt() == Doubt.GUESSED) {
       throw invalid(
           "the size of an element of %s is not known; pass a Range and an array", parameter);
     }

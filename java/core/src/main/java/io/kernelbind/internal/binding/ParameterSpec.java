@@ -4,9 +4,8 @@ import io.kernelbind.Arg;
 import io.kernelbind.DataType;
 import io.kernelbind.DataType.Kind;
 import io.kernelbind.Parameter;
-import io.kernelbind.internal.Doubt;
+import io.kernelbind.Parameter.Doubt;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.RecordCodec;
@@ -35,13 +34,13 @@ record ParameterSpec(
   /** A guessed type may lay out records that match it. For all else it counts as {@code void}. */
   ParameterSpec withoutGuess() {
     Class<?> record = (elements != null ? elements : type).getComponentType();
-    if (Values.get().doubt(parameter) != Doubt.GUESSED
+    if (parameter.doubt() != Doubt.GUESSED
         || (record != null && record.isRecord() && RecordMapping.hasLanesOf(record, wanted()))) {
       return this;
     }
     DataType any = Types.opaque(wanted().name(), 0, wanted().alignment());
     return new ParameterSpec(
-        Values.get().with(parameter, any, Doubt.NONE), type, elements, marked, unchecked, api);
+        Types.with(parameter, any, Doubt.NONE), type, elements, marked, unchecked, api);
   }
 
   boolean takesMemory() {

@@ -1,7 +1,6 @@
 package io.kernelbind.internal.binding;
 
 import io.kernelbind.MismatchException;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.program.Signature;
 import java.lang.reflect.Method;
@@ -64,7 +63,7 @@ public final class Plan {
     }
     if (!mismatches.isEmpty()) {
       String heading = type.getName() + " does not match the kernels of " + origin + ":";
-      throw Values.get().mismatchException(heading, mismatches);
+      throw new MismatchException(heading, mismatches);
     }
   }
 

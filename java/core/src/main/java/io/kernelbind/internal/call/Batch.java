@@ -2,7 +2,6 @@ package io.kernelbind.internal.call;
 
 import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol.Call;
@@ -217,8 +216,7 @@ public final class Batch extends Job implements Footprint.Owner {
     String message =
         WHERE + ": the batch has failed, and writes no Java array. " + fault.getMessage();
     throw fault instanceof DeviceException cause
-        ? Values.get()
-            .deviceException(message, cause.status(), cause.isDeviceLost(), cause.isOutOfMemory())
+        ? new DeviceException(message, cause.status(), cause.isDeviceLost(), cause.isOutOfMemory())
         : new KernelbindException(message, fault);
   }
 

@@ -1,7 +1,8 @@
 package io.kernelbind.internal.jni;
 
+import io.kernelbind.BuildException;
+import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.FailureKind;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
@@ -25,11 +26,10 @@ public final class Bridge {
     return switch (kind) {
       case INVALID -> new IllegalArgumentException(message);
       case DISPOSED -> new IllegalStateException(message);
-      case BUILD -> Values.get().buildException(message, text);
+      case BUILD -> new BuildException(message, text);
       case DRIVER, SHORTAGE, LOST ->
-          Values.get()
-              .deviceException(
-                  message, status, kind == FailureKind.LOST, kind == FailureKind.SHORTAGE);
+          new DeviceException(
+              message, status, kind == FailureKind.LOST, kind == FailureKind.SHORTAGE);
       case CANCELLED -> new CancellationException(message);
       case CHECK, INTERNAL -> new KernelbindException(message);
     };

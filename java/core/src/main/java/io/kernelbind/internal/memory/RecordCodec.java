@@ -32,6 +32,9 @@ public final class RecordCodec {
     codec = RecordMapping.match(record, type);
     size = (int) type.size();
     codec.describe(0, runs);
+    if (runs.isEmpty() || runs.stream().anyMatch(run -> run.start() < 0 || run.end() > size)) {
+      throw invalid("The fields of %s do not lie within its %s bytes.", type, size);
+    }
   }
 
   /**

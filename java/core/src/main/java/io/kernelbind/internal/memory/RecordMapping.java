@@ -9,7 +9,6 @@ import io.kernelbind.DataType.Kind;
 import io.kernelbind.DataType.Scalar;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -102,7 +101,7 @@ public final class RecordMapping {
       Class<?> java = component.getType();
       DataType type = java.isRecord() ? plainLayout(java, depth + 1) : plainScalar(component);
       long offset = Types.roundUp(end, type.alignment());
-      fields.add(Values.get().field(component.getName(), type, offset, 0));
+      fields.add(new Field(component.getName(), type, offset, 0));
       end = offset + type.size();
       alignment = Math.max(alignment, type.alignment());
     }
@@ -143,7 +142,7 @@ public final class RecordMapping {
           .mapToObj(
               i -> {
                 String name = type.lanes() <= 4 ? "xyzw".substring(i, i + 1) : "s" + i;
-                return Values.get().field(name, lane, i * lane.size(), 0);
+                return new Field(name, lane, i * lane.size(), 0);
               })
           .toList();
     }

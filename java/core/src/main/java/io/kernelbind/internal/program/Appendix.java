@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.Diagnostic;
 import io.kernelbind.Diagnostic.Severity;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.source.Lexer;
 import io.kernelbind.internal.source.LineMap;
 import java.util.ArrayList;
@@ -107,7 +106,7 @@ public record Appendix(
     } else if (message.matches("call to '\\w+' is ambiguous")) {
       message += "; cast its arguments to the one type that you mean";
     }
-    return Values.get()
-        .diagnostic(it.file(), it.line(), it.column(), it.severity(), message, it.sourceLine());
+    return new Diagnostic(
+        it.file(), it.line(), it.column(), it.severity(), message, it.sourceLine());
   }
 }

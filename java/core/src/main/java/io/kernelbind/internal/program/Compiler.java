@@ -7,7 +7,6 @@ import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.internal.BoundedCache;
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
@@ -196,7 +195,7 @@ public final class Compiler {
           origin, device.name());
     }
     if (module.usesDouble() && !Doubles.areSupported(device)) {
-      throw Values.get().buildException(Doubles.refusal(device, origin), "");
+      throw new BuildException(Doubles.refusal(device, origin), "");
     }
     Code code = new Code(Form.SPIRV, module.code(), options, PointerAlignment.ANY);
     return precompiled(device, origin, code, module.signatures(), timed);

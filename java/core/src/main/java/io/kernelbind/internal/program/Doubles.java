@@ -2,9 +2,9 @@ package io.kernelbind.internal.program;
 
 import static io.kernelbind.internal.Checks.unbuildable;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.DataType.Scalar;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Lexer;
@@ -31,7 +31,7 @@ final class Doubles {
         String headline = refusal(device, origin);
         LineMap.Place place = new LineMap(source).joined(token.line());
         throw place == null
-            ? Values.get().buildException(headline, "")
+            ? new BuildException(headline, "")
             : BuildLog.failure(headline, List.of(place.error("double needs cl_khr_fp64")), "");
       }
     }

@@ -10,7 +10,6 @@ import io.kernelbind.DataType.Kind;
 import io.kernelbind.DataType.Scalar;
 import io.kernelbind.Parameter;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.source.MagicNumbers;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
@@ -202,7 +201,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
       Parameter.Space space = Parameter.Space.valueOf(text());
       int access = number();
       require(access <= 2);
-      return Values.get().parameter(name, typeName, space, access == 1, access == 2, type(0));
+      return new Parameter(name, typeName, space, access == 1, access == 2, type(0));
     }
 
     private DataType type(int depth) {
@@ -214,8 +213,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
       int lanes = number();
       int size = number();
       int alignment = alignment();
-      List<Field> fields =
-          list(() -> Values.get().field(text(), type(depth + 1), number(), number()));
+      List<Field> fields = list(() -> new Field(text(), type(depth + 1), number(), number()));
       require((scalar != null) == (kind == Kind.SCALAR || kind == Kind.VECTOR));
       require(lanes > 0 && (scalar == null || (long) lanes * scalar.size() <= size));
       require(kind == Kind.STRUCT || fields.isEmpty());
@@ -225,7 +223,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
         end = field.offset() + Types.size(field);
       }
       require(end <= size);
-      DataType type = Values.get().type(kind, name, scalar, lanes, size, alignment, fields);
+      DataType type = new DataType(kind, name, scalar, lanes, size, alignment, fields);
       // Only a row, such as float[9], has as many lanes as its author likes.
       boolean row = kind == Kind.VECTOR && name.endsWith("]");
       require(scalar == null || row || type.equals(Types.builtIn(name)));

@@ -6,10 +6,9 @@ import static io.kernelbind.internal.program.TypeNames.unqualified;
 
 import io.kernelbind.DataType;
 import io.kernelbind.Parameter;
+import io.kernelbind.Parameter.Doubt;
 import io.kernelbind.Parameter.Space;
-import io.kernelbind.internal.Doubt;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.ArgumentInfo;
 import io.kernelbind.internal.jni.Protocol.KernelInfo;
 import io.kernelbind.internal.jni.Protocol.Quirk;
@@ -79,7 +78,7 @@ final class Signatures {
     return new Signature(
         signature.name(),
         signature.parameters().stream()
-            .map(p -> isRenamed(p) ? Values.get().with(p, p.type(), Doubt.MISTAKEN) : p)
+            .map(p -> isRenamed(p) ? Types.with(p, p.type(), Doubt.MISTAKEN) : p)
             .toList(),
         signature.dimensions());
   }
@@ -123,14 +122,13 @@ final class Signatures {
       space = Space.PRIVATE;
     }
     boolean constant = space == Space.CONSTANT || (argument.qualifiers() & TYPE_CONST) != 0;
-    return Values.get()
-        .parameter(
-            unmangled(argument.name()),
-            unqualified(argument.typeName()),
-            space,
-            image ? argument.access() == ACCESS_READ_ONLY : constant && space != Space.PRIVATE,
-            image && argument.access() == ACCESS_WRITE_ONLY,
-            type);
+    return new Parameter(
+        unmangled(argument.name()),
+        unqualified(argument.typeName()),
+        space,
+        image ? argument.access() == ACCESS_READ_ONLY : constant && space != Space.PRIVATE,
+        image && argument.access() == ACCESS_WRITE_ONLY,
+        type);
   }
 
   private static Space space(ArgumentInfo argument) {

@@ -7,10 +7,9 @@ import io.kernelbind.DataType;
 import io.kernelbind.DataType.Field;
 import io.kernelbind.DataType.Scalar;
 import io.kernelbind.Parameter;
+import io.kernelbind.Parameter.Doubt;
 import io.kernelbind.Parameter.Space;
-import io.kernelbind.internal.Doubt;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.source.MagicNumbers;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -238,8 +237,7 @@ final class SpirvModule {
     if (definition.op() == OP_TYPE_IMAGE) {
       int access = definition.count() > 8 ? definition.get(8) : 0;
       DataType image = present(Types.builtIn(imageName(definition)));
-      return Values.get()
-          .parameter(name, image.name(), Space.GLOBAL, access == 0, access == 1, image);
+      return new Parameter(name, image.name(), Space.GLOBAL, access == 0, access == 1, image);
     }
     boolean indirect = definition.op() == OP_TYPE_POINTER;
     // A struct by value comes as a pointer to private memory.
@@ -261,16 +259,16 @@ final class SpirvModule {
     }
     String typeName = declared.isEmpty() ? type.name() + (pointer ? "*" : "") : declared;
     boolean readOnly = space == Space.CONSTANT || (constant && space == Space.GLOBAL);
-    Parameter parameter = Values.get().parameter(name, typeName, space, readOnly, false, type);
+    Parameter parameter = new Parameter(name, typeName, space, readOnly, false, type);
     if (!guessed) {
       return parameter;
     }
     if (space != Space.LOCAL) {
-      return Values.get().with(parameter, type, Doubt.GUESSED);
+      return Types.with(parameter, type, Doubt.GUESSED);
     }
     // Local.elements would give too little room for chars that the kernel casts to something wider.
     return type.size() == 1 && castsLocalPointers
-        ? Values.get().with(parameter, Types.opaque("void", 0, 1), Doubt.NONE)
+        ? Types.with(parameter, Types.opaque("void", 0, 1), Doubt.NONE)
         : parameter;
   }
 
@@ -323,7 +321,7 @@ final class SpirvModule {
       DataType type = type(member.get(0), depth + 1);
       int own = packed.contains(id) ? 1 : type.alignment();
       String name = memberNames.getOrDefault(List.of(id, i - 1), "field" + (i - 1));
-      Field field = Values.get().field(name, type, Types.roundUp(end, own), length);
+      Field field = new Field(name, type, Types.roundUp(end, own), length);
       fields.add(field);
       end = Math.toIntExact(field.offset() + Types.size(field));
       alignment = Math.max(alignment, own);
@@ -344,9 +342,7 @@ final class SpirvModule {
           && Types.size(last) < alignment
           && last.offset() + Types.size(last) == size) {
         int length = last.isArray() ? last.length() : 0;
-        fields.set(
-            fields.size() - 1,
-            Values.get().field(Types.PADDING, last.type(), last.offset(), length));
+        fields.set(fields.size() - 1, new Field(Types.PADDING, last.type(), last.offset(), length));
       }
     }
   }

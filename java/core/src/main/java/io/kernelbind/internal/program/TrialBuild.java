@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kernelbind.BuildException;
 import io.kernelbind.DeviceException;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.Quirk;
@@ -61,7 +60,7 @@ final class TrialBuild {
           "The compiler ended its process in a trial build. Mesa's cannot take an array of no"
               + " elements, such as a flexible array member; give it a length of 1.\n"
               + e.getMessage();
-      throw Values.get().buildException(log, log);
+      throw new BuildException(log, log);
     }
   }
 }

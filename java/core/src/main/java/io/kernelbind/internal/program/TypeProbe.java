@@ -6,7 +6,6 @@ import io.kernelbind.DataType;
 import io.kernelbind.DataType.Field;
 import io.kernelbind.DataType.Scalar;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.Declarations.Body;
 import io.kernelbind.internal.source.Declarations.Member;
@@ -166,7 +165,7 @@ public final class TypeProbe {
         ask("__builtin_offsetof(__typeof__(" + owner + "), " + member.name() + ")");
     return () -> {
       DataType type = size.getAsLong() == 0 ? Types.opaque(name, 0, 1) : element.get();
-      return Values.get().field(name, type, offset.getAsLong(), rank == 0 ? 0 : length(size, type));
+      return new Field(name, type, offset.getAsLong(), rank == 0 ? 0 : length(size, type));
     };
   }
 
@@ -176,7 +175,7 @@ public final class TypeProbe {
     long end =
         choices.stream().mapToLong(field -> field.offset() + Types.size(field)).max().orElse(0);
     String name = choices.isEmpty() ? "" : choices.get(0).name();
-    return Values.get().field(name, Types.opaque("union", end - start, 1), start, 0);
+    return new Field(name, Types.opaque("union", end - start, 1), start, 0);
   }
 
   private static int length(LongSupplier size, DataType element) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.Diagnostic.Severity;
-import io.kernelbind.internal.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -61,7 +60,7 @@ public final class BuildLog {
     if (!placed && !log.isBlank()) {
       message.append('\n').append(log.substring(0, Math.min(log.length(), MAX_RAW)).strip());
     }
-    return Values.get().buildException(message.toString(), log, diagnostics);
+    return new BuildException(message.toString(), log, diagnostics);
   }
 
   /** The exception for a fault that is found in a file before any compiler sees it. */
@@ -102,13 +101,12 @@ public final class BuildLog {
       place = map.joined(line);
     }
     if (place == null) {
-      return Values.get().diagnostic(file, line, column, severity, message, "");
+      return new Diagnostic(file, line, column, severity, message, "");
     }
     // Compilers count bytes.
     byte[] bytes = place.text().getBytes(UTF_8);
     int before = new String(bytes, 0, Math.min(column - 1, bytes.length), UTF_8).length();
-    return Values.get()
-        .diagnostic(place.file(), place.line(), before + 1, severity, message, place.text());
+    return new Diagnostic(place.file(), place.line(), before + 1, severity, message, place.text());
   }
 
   private static void show(Diagnostic diagnostic, StringBuilder message) {

@@ -1,7 +1,6 @@
 package io.kernelbind.internal.source;
 
 import io.kernelbind.Diagnostic;
-import io.kernelbind.internal.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,7 +20,7 @@ public final class LineMap {
   /** A line of one of the user's files. */
   public record Place(String file, int line, String text) {
     public Diagnostic error(String message) {
-      return Values.get().diagnostic(file, line, 1, Diagnostic.Severity.ERROR, message, text);
+      return new Diagnostic(file, line, 1, Diagnostic.Severity.ERROR, message, text);
     }
   }
 

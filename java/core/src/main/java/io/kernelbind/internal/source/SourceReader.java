@@ -4,7 +4,6 @@ import static io.kernelbind.internal.Checks.unbuildable;
 
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.Checks;
-import io.kernelbind.internal.Values;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URISyntaxException;
@@ -39,7 +38,7 @@ public final class SourceReader {
   public byte[] require(SourceLocation location) {
     byte[] content = read(location);
     if (content == null) {
-      throw Values.get().buildException(whyMissing(location), "");
+      throw new BuildException(whyMissing(location), "");
     }
     return content;
   }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.kernelbind.DataType;
+import io.kernelbind.DataType.Field;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -18,18 +18,15 @@ class RecordCodecTest {
   private static final DataType FLOAT = Types.builtIn("float");
   private static final DataType POINT =
       Types.struct(
-          "Point",
-          8,
-          4,
-          List.of(Values.get().field("x", FLOAT, 0, 0), Values.get().field("y", FLOAT, 4, 0)));
+          "Point", 8, 4, List.of(new Field("x", FLOAT, 0, 0), new Field("y", FLOAT, 4, 0)));
   private static final DataType PATH =
       Types.struct(
           "Path",
           32,
           16,
           List.of(
-              Values.get().field("origin", Types.builtIn("float3"), 0, 0),
-              Values.get().field("points", POINT, 16, 2)));
+              new Field("origin", Types.builtIn("float3"), 0, 0),
+              new Field("points", POINT, 16, 2)));
 
   private record Point(float x, float y) {}
 
@@ -69,6 +66,12 @@ class RecordCodecTest {
   }
 
   @Test
+  void aLayoutTooSmallForItsFieldsIsRefused() {
+    DataType small = Types.struct("Small", 4, 4, POINT.fields());
+    refused(() -> RecordCodec.of(Point.class, small), "Small", "4 bytes");
+  }
+
+  @Test
   void layoutsAreComparedByTheirNumbers() {
     record Pair(int a, int b) {}
     record Triple(float x, float y, float z) {}
@@ -96,11 +99,7 @@ class RecordCodecTest {
   void namesMayDifferOnlyInCase() {
     record Cased(float n, @SuppressWarnings("ConstantField") float N) {}
     DataType type =
-        Types.struct(
-            "S",
-            8,
-            4,
-            List.of(Values.get().field("n", FLOAT, 0, 0), Values.get().field("N", FLOAT, 4, 0)));
+        Types.struct("S", 8, 4, List.of(new Field("n", FLOAT, 0, 0), new Field("N", FLOAT, 4, 0)));
     assertThat(RecordCodec.of(Cased.class, type).size()).isEqualTo(8);
   }
 

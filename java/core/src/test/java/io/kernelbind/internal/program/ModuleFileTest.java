@@ -8,7 +8,6 @@ import io.kernelbind.DataType;
 import io.kernelbind.Fixtures;
 import io.kernelbind.Parameter;
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.Values;
 import io.kernelbind.internal.program.ModuleFile.Build;
 import io.kernelbind.internal.program.ModuleFile.Target;
 import java.nio.ByteBuffer;
@@ -95,15 +94,14 @@ class ModuleFileTest {
   @Test
   void aVectorWithLanesThatItsNameDoesNotHaveIsRefused() {
     DataType liar =
-        Values.get()
-            .type(
-                DataType.Kind.VECTOR,
-                "float2",
-                DataType.Scalar.FLOAT,
-                200_000_000,
-                800_000_000,
-                8,
-                List.of());
+        new DataType(
+            DataType.Kind.VECTOR,
+            "float2",
+            DataType.Scalar.FLOAT,
+            200_000_000,
+            800_000_000,
+            8,
+            List.of());
     refused(moduleWith(liar), "m.kbm is damaged");
   }
 
@@ -118,8 +116,7 @@ class ModuleFileTest {
   }
 
   private static byte[] moduleWith(DataType type) {
-    Parameter parameter =
-        Values.get().parameter("x", "T*", Parameter.Space.GLOBAL, false, false, type);
+    Parameter parameter = new Parameter("x", "T*", Parameter.Space.GLOBAL, false, false, type);
     List<Signature> signatures = List.of(new Signature("k", List.of(parameter)));
     Build build = new Build(new Target("a", "b", "c", "d"), 8, signatures, new byte[1]);
     return new ModuleFile("", "", List.of(build)).toBytes();
