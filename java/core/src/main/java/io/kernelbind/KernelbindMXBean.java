@@ -56,12 +56,8 @@ public interface KernelbindMXBean {
    * Returns how many times an isolated device's helper process has replaced one that died or had
    * grown.
    */
-  default long getRestarts() {
-    return 0;
-  }
+  long getRestarts();
 
   /** Returns why the latest of those was replaced, or an empty string. */
-  default String getLastRestartCause() {
-    return "";
-  }
+  String getLastRestartCause();
 }

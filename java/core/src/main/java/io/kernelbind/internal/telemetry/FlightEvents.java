@@ -1,5 +1,6 @@
 package io.kernelbind.internal.telemetry;
 
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import java.util.Arrays;
@@ -8,23 +9,17 @@ import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
-import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 
 /**
- * The Flight Recorder events: the only class that needs the module {@code jdk.jfr}. An event is
- * written once its subject is over, so the time taken is its field {@code elapsed}.
+ * The Flight Recorder events: they are loaded only once it has started. An event is written once
+ * its subject is over, so the time taken is its field {@code elapsed}.
  */
 final class FlightEvents {
   private FlightEvents() {}
-
-  /** Whether Flight Recorder has been started in this JVM. Asking loads no event class. */
-  static boolean isStarted() {
-    return FlightRecorder.isInitialized();
-  }
 
   static boolean wantsTransfers() {
     return new TransferEvent().isEnabled();
@@ -32,16 +27,14 @@ final class FlightEvents {
 
   static void called(String owner, CallRecord call) {
     var event = new CallEvent();
-    if (event.shouldCommit()) {
-      event.binding = owner;
-      event.kernel = call.kernel();
-      event.device = call.device().name();
-      event.caller = call.threadName();
-      event.elapsed = call.end() - call.start();
-      event.bytesUp = call.bytesUp();
-      event.bytesDown = call.bytesDown();
-      event.commit();
-    }
+    event.binding = owner;
+    event.kernel = call.kernel();
+    event.device = call.device().name();
+    event.caller = call.threadName();
+    event.elapsed = call.end() - call.start();
+    event.bytesUp = call.bytesUp();
+    event.bytesDown = call.bytesDown();
+    event.commit();
     for (CallRecord.Event step : call.events()) {
       if (step.step() != Step.KERNEL) {
         long nanos = step.end() - step.start();
@@ -58,43 +51,37 @@ final class FlightEvents {
       long bytes,
       long nanos) {
     var event = new TransferEvent();
-    if (event.shouldCommit()) {
-      event.direction = CallRecord.word(direction);
-      event.kernel = kernel;
-      event.parameter = parameter;
-      event.device = device.name();
-      event.bytes = bytes;
-      event.elapsed = nanos;
-      event.commit();
-    }
+    event.direction = CallRecord.word(direction);
+    event.kernel = kernel;
+    event.parameter = parameter;
+    event.device = device.name();
+    event.bytes = bytes;
+    event.elapsed = nanos;
+    event.commit();
   }
 
   static void built(DeviceContext device, String origin, long nanos) {
     var event = new BuildEvent();
-    if (event.shouldCommit()) {
-      event.origin = origin;
-      event.device = device.name();
-      event.elapsed = nanos;
-      event.commit();
-    }
+    event.origin = origin;
+    event.device = device.name();
+    event.elapsed = nanos;
+    event.commit();
   }
 
   static void leaked(String what, Throwable site) {
     var event = new LeakEvent();
-    if (event.shouldCommit()) {
-      event.what = what;
-      event.site =
-          Arrays.stream(site.getStackTrace())
-              .map(String::valueOf)
-              .collect(Collectors.joining("\n"));
-      event.commit();
-    }
+    event.what = what;
+    event.site =
+        Arrays.stream(site.getStackTrace()).map(String::valueOf).collect(Collectors.joining("\n"));
+    event.commit();
   }
 
-  static void restarted(String device, String cause) {
+  static void restarted(Protocol.Restart restart) {
     var event = new RestartEvent();
-    event.device = device;
-    event.cause = cause;
+    DeviceContext.all().stream()
+        .filter(device -> device.index == restart.device())
+        .forEach(device -> event.device = device.name());
+    event.cause = restart.cause();
     event.commit();
   }
 
@@ -111,14 +98,8 @@ final class FlightEvents {
     String cause = "";
   }
 
-  @Name("io.kernelbind.Build")
-  @Label("Program Build")
-  @Description("A program was built for a device")
   @Category("Kernelbind")
-  static final class BuildEvent extends Event {
-    @Label("Origin")
-    String origin = "";
-
+  abstract static class TimedEvent extends Event {
     @Label("Device")
     String device = "";
 
@@ -127,27 +108,27 @@ final class FlightEvents {
     long elapsed;
   }
 
+  @Name("io.kernelbind.Build")
+  @Label("Program Build")
+  @Description("A program was built for a device")
+  static final class BuildEvent extends TimedEvent {
+    @Label("Origin")
+    String origin = "";
+  }
+
   @Name("io.kernelbind.Call")
   @Label("Kernel Call")
   @Description("A call finished")
-  @Category("Kernelbind")
   @StackTrace(false)
-  static final class CallEvent extends Event {
+  static final class CallEvent extends TimedEvent {
     @Label("Binding")
     String binding = "";
 
     @Label("Kernel")
     String kernel = "";
 
-    @Label("Device")
-    String device = "";
-
     @Label("Calling Thread")
     String caller = "";
-
-    @Label("Elapsed")
-    @Timespan
-    long elapsed;
 
     @Label("Uploaded")
     @DataAmount
@@ -161,9 +142,8 @@ final class FlightEvents {
   @Name("io.kernelbind.Transfer")
   @Label("Transfer")
   @Description("Data went to or from the device")
-  @Category("Kernelbind")
   @StackTrace(false)
-  static final class TransferEvent extends Event {
+  static final class TransferEvent extends TimedEvent {
     @Label("Direction")
     String direction = "";
 
@@ -173,16 +153,9 @@ final class FlightEvents {
     @Label("Parameter")
     String parameter = "";
 
-    @Label("Device")
-    String device = "";
-
     @Label("Size")
     @DataAmount
     long bytes;
-
-    @Label("Elapsed")
-    @Timespan
-    long elapsed;
   }
 
   @Name("io.kernelbind.Leak")

@@ -27,7 +27,7 @@ final class Monitor {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final int IDLE_TICKS = 8;
 
-  private final KernelbindMXBean bean;
+  private final KernelbindMXBean bean = new Bean();
   private int idleTicks;
   private boolean watching;
 
@@ -36,10 +36,6 @@ final class Monitor {
 
   /** Linked now, since our class loader may be closed by the time it runs. */
   private final Runnable lastly = RecordCaches::displace;
-
-  Monitor(KernelbindMXBean bean) {
-    this.bean = bean;
-  }
 
   /** Says that a binding, an array or an image has been made. */
   synchronized void opened() {

@@ -7,19 +7,35 @@ import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Resource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes what happens on to Flight Recorder, the trace file and the MXBean, as far as this JVM has
- * them. Thread-safe.
+ * Keeps the totals of all bindings, open or disposed, and passes what happens on to Flight Recorder
+ * and the trace file, as far as this JVM has them. Thread-safe.
  */
 public final class Telemetry {
-  private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
+  /** By kernel. */
+  static final Map<String, LongAdder> CALLS = new ConcurrentHashMap<>();
 
-  private static final Counters COUNTERS = new Counters(Telemetry::takeRestarts);
+  static final LongAdder BYTES_UP = new LongAdder();
+  static final LongAdder BYTES_DOWN = new LongAdder();
+  static final LongAdder BUILDS = new LongAdder();
+  static final LongAdder LEAKS = new LongAdder();
+
+  /** Generated kernels may have endless names. */
+  private static final int MOST_NAMES = 1000;
+
+  private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
   private static final @Nullable TraceFile TRACE = openTrace();
-  private static final @Nullable Monitor MONITOR =
-      canUse("java.management") ? new Monitor(COUNTERS) : null;
+  private static final @Nullable Monitor MONITOR = canUse("java.management") ? new Monitor() : null;
+
+  private static Restarts restarts = new Restarts(0, "");
+
+  record Restarts(long count, String lastCause) {}
 
   private Telemetry() {}
 
@@ -37,7 +53,7 @@ public final class Telemetry {
       if (isRecording()) {
         FlightEvents.leaked(site.what, site);
       }
-      COUNTERS.leaked();
+      LEAKS.increment();
     }
   }
 
@@ -52,7 +68,16 @@ public final class Telemetry {
   }
 
   static void called(String owner, CallRecord call) {
-    COUNTERS.called(call);
+    LongAdder count = CALLS.get(call.kernel());
+    if (count == null) {
+      String name = CALLS.size() < MOST_NAMES ? call.kernel() : "(others)";
+      count = CALLS.computeIfAbsent(name, unused -> new LongAdder());
+    }
+    count.increment();
+    if (call.bytesUp() + call.bytesDown() > 0) {
+      BYTES_UP.add(call.bytesUp());
+      BYTES_DOWN.add(call.bytesDown());
+    }
     if (TRACE != null) {
       TRACE.call(call);
     }
@@ -73,7 +98,7 @@ public final class Telemetry {
   }
 
   public static void built(DeviceContext device, String origin, long start, long end) {
-    COUNTERS.built();
+    BUILDS.increment();
     if (TRACE != null) {
       TRACE.build(device, origin, start, end);
     }
@@ -82,24 +107,21 @@ public final class Telemetry {
     }
   }
 
-  private static synchronized void takeRestarts() {
+  /** Takes the new ones from the native library, which alone sees them happen. */
+  static synchronized Restarts restarts() {
     for (byte[] next = Native.takeRestart(); next != null; next = Native.takeRestart()) {
       var restart = Protocol.Restart.read(new Decoder(next));
-      COUNTERS.restarted(restart.cause());
+      restarts = new Restarts(restarts.count() + 1, restart.cause());
       if (isRecording()) {
-        String device =
-            DeviceContext.all().stream()
-                .filter(it -> it.index == restart.device())
-                .findFirst()
-                .map(DeviceContext::name)
-                .orElse("");
-        FlightEvents.restarted(device, restart.cause());
+        FlightEvents.restarted(restart);
       }
     }
+    return restarts;
   }
 
+  /** Whether Flight Recorder has been started in this JVM. Asking loads no event class. */
   private static boolean isRecording() {
-    return HAS_FLIGHT_RECORDER && FlightEvents.isStarted();
+    return HAS_FLIGHT_RECORDER && FlightRecorder.isInitialized();
   }
 
   private static boolean canUse(String module) {
