@@ -25,6 +25,7 @@ final class ChromeTrace {
           + "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Java\"}}";
   static final String TAIL = "\n]}\n";
 
+  private final StringBuilder json = new StringBuilder();
   private final Map<Source, Track> tracks = new HashMap<>();
   private final Set<Integer> devices = new HashSet<>();
 
@@ -33,54 +34,49 @@ final class ChromeTrace {
 
   private long nextSpan;
 
-  void call(StringBuilder json, CallRecord call) {
+  void call(CallRecord call) {
     DeviceContext device = call.device();
     String on = "\"device\":" + quote(device.name());
     String bytes = ",\"bytesUp\":" + call.bytesUp() + ",\"bytesDown\":" + call.bytesDown();
-    Track thread = thread(json, call.threadId(), call.threadName());
-    span(json, thread, "call", call.kernel(), call.start(), call.end(), on + bytes);
+    Track thread = thread(call.threadId(), call.threadName());
+    span(thread, "call", call.kernel(), call.start(), call.end(), on + bytes);
 
     for (CallRecord.Event event : call.events()) {
       int process = FIRST_DEVICE + device.index;
       if (devices.add(process)) {
-        name(json, "process_name", process, 0, "Device " + device.index + ": " + device.name());
+        name("process_name", process, 0, "Device " + device.index + ": " + device.name());
       }
-      Track queue = track(json, new Source(process, event.queue(), "queue " + event.queue()));
+      Track queue = track(new Source(process, event.queue(), "queue " + event.queue()));
       String kind = CallRecord.word(event.step());
       String name = event.step() == Step.KERNEL ? event.label() : kind + " " + event.label();
       String details =
           ("\"kernel\":" + quote(call.kernel()) + ",\"thread\":" + quote(call.threadName()))
               + (",\"bytes\":" + event.bytes() + ",\"queued\":" + micros(event.queued()))
               + (",\"submit\":" + micros(event.submit()));
-      span(json, queue, kind, name, event.start(), event.end(), details);
+      span(queue, kind, name, event.start(), event.end(), details);
     }
   }
 
-  void build(
-      StringBuilder json, Thread by, DeviceContext device, String origin, long start, long end) {
-    Track thread = thread(json, by.getId(), by.getName());
-    String on = "\"device\":" + quote(device.name());
-    span(json, thread, "build", "build " + origin, start, end, on);
+  /** Adds something that this thread has done outside any call. */
+  void work(DeviceContext device, String category, String name, long bytes, long start, long end) {
+    Thread by = Thread.currentThread();
+    String details =
+        "\"device\":" + quote(device.name()) + (bytes > 0 ? ",\"bytes\":" + bytes : "");
+    span(thread(by.getId(), by.getName()), category, name, start, end, details);
   }
 
-  void transfer(
-      StringBuilder json,
-      Thread by,
-      DeviceContext device,
-      Step direction,
-      long bytes,
-      long start,
-      long end) {
-    Track thread = thread(json, by.getId(), by.getName());
-    String details = "\"device\":" + quote(device.name()) + ",\"bytes\":" + bytes;
-    span(json, thread, "transfer", CallRecord.word(direction), start, end, details);
+  /** Returns the records that have been added since the last time. */
+  String take() {
+    String records = json.toString();
+    json.setLength(0);
+    return records;
   }
 
-  private Track thread(StringBuilder json, long id, String name) {
-    return track(json, new Source(JVM, id, name.isEmpty() ? "thread " + id : name));
+  private Track thread(long id, String name) {
+    return track(new Source(JVM, id, name.isEmpty() ? "thread " + id : name));
   }
 
-  private Track track(StringBuilder json, Source source) {
+  private Track track(Source source) {
     Track track = tracks.get(source);
     if (track == null) {
       if (tracks.size() == MOST_TRACKS) {
@@ -88,7 +84,7 @@ final class ChromeTrace {
       }
       track = new Track(source, nextTrack++);
       tracks.put(source, track);
-      name(json, "thread_name", source.process(), track.number, source.name());
+      name("thread_name", source.process(), track.number, source.name());
     }
     return track;
   }
@@ -98,13 +94,7 @@ final class ChromeTrace {
    * Those become asynchronous spans, which get rows of their own.
    */
   private void span(
-      StringBuilder json,
-      Track track,
-      String category,
-      String name,
-      long start,
-      long end,
-      String details) {
+      Track track, String category, String name, long start, long end, String details) {
     String common =
         (",\n{\"pid\":" + track.source.process() + ",\"tid\":" + track.number)
             + (",\"cat\":\"" + category + "\",\"name\":" + quote(name));
@@ -121,7 +111,7 @@ final class ChromeTrace {
     }
   }
 
-  private static void name(StringBuilder json, String what, int process, int track, String name) {
+  private void name(String what, int process, int track, String name) {
     json.append(",\n{\"ph\":\"M\",\"pid\":").append(process).append(",\"tid\":").append(track);
     json.append(",\"name\":\"").append(what);
     json.append("\",\"args\":{\"name\":").append(quote(name)).append("}}");

@@ -89,9 +89,8 @@ public record Snapshot(
 
   public String chromeTrace() {
     var trace = new ChromeTrace();
-    var json = new StringBuilder(ChromeTrace.HEAD);
-    latest.forEach(call -> trace.call(json, call));
-    return json.append(ChromeTrace.TAIL).toString();
+    latest.forEach(trace::call);
+    return ChromeTrace.HEAD + trace.take() + ChromeTrace.TAIL;
   }
 
   @Override

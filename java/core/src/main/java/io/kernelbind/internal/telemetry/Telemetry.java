@@ -90,7 +90,7 @@ public final class Telemetry {
   public static void transferred(
       DeviceContext device, Step direction, long bytes, long start, long end) {
     if (TRACE != null) {
-      TRACE.transfer(device, direction, bytes, start, end);
+      TRACE.work(device, "transfer", CallRecord.word(direction), bytes, start, end);
     }
     if (isRecording()) {
       FlightEvents.transferred(device, direction, "", "", bytes, end - start);
@@ -100,7 +100,7 @@ public final class Telemetry {
   public static void built(DeviceContext device, String origin, long start, long end) {
     BUILDS.increment();
     if (TRACE != null) {
-      TRACE.build(device, origin, start, end);
+      TRACE.work(device, "build", "build " + origin, 0, start, end);
     }
     if (isRecording()) {
       FlightEvents.built(device, origin, end - start);

@@ -2,7 +2,6 @@ package io.kernelbind.internal.telemetry;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.kernelbind.internal.jni.Protocol.Step;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import java.io.File;
 import java.io.IOException;
@@ -45,7 +44,7 @@ final class TraceFile {
         if (claim(file)) {
           file.setLength(0);
           var trace = new TraceFile(path, file);
-          trace.append(new StringBuilder(ChromeTrace.HEAD));
+          trace.append(ChromeTrace.HEAD);
           return trace;
         }
         file.close();
@@ -58,32 +57,24 @@ final class TraceFile {
   }
 
   synchronized void call(CallRecord call) {
-    var json = new StringBuilder();
-    trace.call(json, call);
-    append(json);
+    trace.call(call);
+    append(trace.take());
   }
 
-  synchronized void build(DeviceContext device, String origin, long start, long end) {
-    var json = new StringBuilder();
-    trace.build(json, Thread.currentThread(), device, origin, start, end);
-    append(json);
+  /** Adds something that this thread has done outside any call. */
+  synchronized void work(
+      DeviceContext device, String category, String name, long bytes, long start, long end) {
+    trace.work(device, category, name, bytes, start, end);
+    append(trace.take());
   }
 
-  synchronized void transfer(
-      DeviceContext device, Step direction, long bytes, long start, long end) {
-    var json = new StringBuilder();
-    trace.transfer(json, Thread.currentThread(), device, direction, bytes, start, end);
-    append(json);
-  }
-
-  private void append(StringBuilder json) {
+  private void append(String json) {
     if (failed) {
       return;
     }
     try {
-      int added = json.length();
-      write(json.append(ChromeTrace.TAIL).toString());
-      length += added;
+      write(json + ChromeTrace.TAIL);
+      length += json.length();
     } catch (IOException e) {
       failed = true;
       warn("kernelbind.trace: " + path + " ends here: " + e.getMessage() + cutBack());
