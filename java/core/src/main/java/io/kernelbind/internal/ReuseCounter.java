@@ -13,6 +13,7 @@ public final class ReuseCounter {
 
   /**
    * An array may take any of {@code ways} places, and replaces the one there that was seen least.
+   * Both numbers are powers of two.
    */
   public ReuseCounter(int size, int ways) {
     this.hashes = new int[size];
@@ -23,13 +24,15 @@ public final class ReuseCounter {
   /** Counts one more use, and returns the number so far. */
   public long count(Object array) {
     int hash = System.identityHashCode(array);
-    int set = hash % (hashes.length / ways) * ways;
-    int rarest = set + nextWay;
-    for (int step = 0; step < ways; step++) {
-      int place = set + (nextWay + step) % ways;
+    int set = (hash * ways) & (hashes.length - 1);
+    for (int place = set; place < set + ways; place++) {
       if (hashes[place] == hash) {
         return ++counts[place];
       }
+    }
+    int rarest = set + nextWay;
+    for (int step = 1; step < ways; step++) {
+      int place = set + ((nextWay + step) & (ways - 1));
       rarest = counts[place] < counts[rarest] ? place : rarest;
     }
     // Among equals the places take turns, which gives a newcomer time to be seen again.

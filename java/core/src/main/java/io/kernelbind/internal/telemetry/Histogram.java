@@ -1,16 +1,16 @@
 package io.kernelbind.internal.telemetry;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
 /**
  * Counts durations in 32 buckets for each power of two, so a bucket's middle is within 2% of its
- * values. A power of two takes memory once it is seen. Not thread-safe.
+ * values. It has buckets up to the longest duration seen. Not thread-safe.
  */
 public final class Histogram {
   private static final int BITS = 5;
   private static final int COLUMNS = 1 << BITS;
 
-  private final long[] @Nullable [] rows = new long[Long.SIZE - BITS][];
+  private long[] buckets = {};
   private long count;
   private long sum;
   private long least = Long.MAX_VALUE;
@@ -19,7 +19,9 @@ public final class Histogram {
   /** Counts a duration, which is not negative. */
   void add(long nanos) {
     int row = Math.max(0, Long.SIZE - BITS - Long.numberOfLeadingZeros(nanos));
-    row(row)[(int) (nanos >>> Math.max(0, row - 1)) & (COLUMNS - 1)]++;
+    int bucket = row * COLUMNS + ((int) (nanos >>> Math.max(0, row - 1)) & (COLUMNS - 1));
+    growTo((row + 1) * COLUMNS);
+    buckets[bucket]++;
     count++;
     sum += nanos;
     least = Math.min(least, nanos);
@@ -28,14 +30,9 @@ public final class Histogram {
 
   /** Adds another's counts, or with a {@code sign} of -1 takes them away. */
   void add(Histogram other, int sign) {
-    for (int row = 0; row < rows.length; row++) {
-      long[] theirs = other.rows[row];
-      if (theirs != null) {
-        long[] ours = row(row);
-        for (int column = 0; column < COLUMNS; column++) {
-          ours[column] += sign * theirs[column];
-        }
-      }
+    growTo(other.buckets.length);
+    for (int bucket = 0; bucket < other.buckets.length; bucket++) {
+      buckets[bucket] += sign * other.buckets[bucket];
     }
     count += sign * other.count;
     sum += sign * other.sum;
@@ -54,13 +51,10 @@ public final class Histogram {
   /** Returns the nearest-rank percentile, or 0 if nothing was counted. */
   public long percentile(double percent) {
     long rank = Math.max(1, (long) Math.ceil(percent * count / 100));
-    for (int row = 0; row < rows.length; row++) {
-      long[] counts = rows[row];
-      for (int column = 0; counts != null && column < COLUMNS; column++) {
-        rank -= counts[column];
-        if (rank <= 0) {
-          return Math.max(least, Math.min(most, middle(row, column)));
-        }
+    for (int bucket = 0; bucket < buckets.length; bucket++) {
+      rank -= buckets[bucket];
+      if (rank <= 0) {
+        return Math.max(least, Math.min(most, middle(bucket / COLUMNS, bucket % COLUMNS)));
       }
     }
     return most;
@@ -74,12 +68,9 @@ public final class Histogram {
     return (COLUMNS + column) * width + width / 2;
   }
 
-  private long[] row(int index) {
-    long[] row = rows[index];
-    if (row == null) {
-      row = new long[COLUMNS];
-      rows[index] = row;
+  private void growTo(int length) {
+    if (buckets.length < length) {
+      buckets = Arrays.copyOf(buckets, length);
     }
-    return row;
   }
 }
