@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -202,7 +203,7 @@ public final class Profile {
 
     Call(CallRecord call) {
       this.call = call;
-      this.events = call.events().stream().map(Event::new).toList();
+      this.events = call.events().stream().map(Event::of).toList();
     }
 
     /** Returns the kernel's name. */
@@ -272,12 +273,37 @@ public final class Profile {
 
     @Override
     public String toString() {
-      return call.toString();
+      String took = ProfileTable.time(end() - start());
+      return kernel()
+          + " on "
+          + threadName()
+          + ", "
+          + took
+          + (events.isEmpty() ? "" : " " + events);
     }
   }
 
-  /** One step of a call. Immutable. */
-  public static final class Event {
+  /**
+   * One step of a call. Immutable.
+   *
+   * @param kind what the step does
+   * @param label the name of the parameter that was moved, or of the kernel that ran
+   * @param bytes the bytes moved
+   * @param queue a number that tells the step's queue from the device's other queues
+   * @param queued when the step was put in its queue
+   * @param submit when the driver handed the step to the device
+   * @param start when the step began
+   * @param end when the step was done
+   */
+  public record Event(
+      Kind kind,
+      String label,
+      long bytes,
+      long queue,
+      long queued,
+      long submit,
+      long start,
+      long end) {
     /** What a step does. */
     public enum Kind {
       /** Moves data to the device. */
@@ -288,55 +314,19 @@ public final class Profile {
       DOWNLOAD
     }
 
-    private final CallRecord.Event event;
-
-    private Event(CallRecord.Event event) {
-      this.event = event;
-    }
-
-    /** Returns what the step does. */
-    public Kind kind() {
-      return Kind.valueOf(event.step().name());
-    }
-
-    /** Returns the name of the parameter that was moved, or of the kernel that ran. */
-    public String label() {
-      return event.label();
-    }
-
-    /** Returns the bytes moved. */
-    public long bytes() {
-      return event.bytes();
-    }
-
-    /** Returns a number that tells the step's queue from the device's other queues. */
-    public long queue() {
-      return event.queue();
-    }
-
-    /** Returns when the step was put in its queue. */
-    public long queued() {
-      return event.queued();
-    }
-
-    /** Returns when the driver handed the step to the device. */
-    public long submit() {
-      return event.submit();
-    }
-
-    /** Returns when the step began. */
-    public long start() {
-      return event.start();
-    }
-
-    /** Returns when the step was done. */
-    public long end() {
-      return event.end();
+    private static Event of(CallRecord.Event it) {
+      Kind kind = Kind.valueOf(it.step().name());
+      return new Event(
+          kind, it.label(), it.bytes(), it.queue(), it.queued(), it.submit(), it.start(), it.end());
     }
 
     @Override
     public String toString() {
-      return event.toString();
+      return kind.name().toLowerCase(Locale.ROOT)
+          + " "
+          + label
+          + " "
+          + ProfileTable.time(end - start);
     }
   }
 }

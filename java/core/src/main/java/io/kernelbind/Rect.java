@@ -2,21 +2,22 @@ package io.kernelbind;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.jni.Protocol;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
-/** A rectangle of an image or of an array of rows, or a box of a volume. An immutable value. */
-public final class Rect {
-  private final long[] origin;
-  private final long[] size;
-
-  private Rect(long[] origin, long[] size) {
-    for (int dimension = 0; dimension < 3; dimension++) {
-      Checks.atLeast(0, origin[dimension], "a rectangle's position");
-      Checks.atLeast(0, size[dimension], "a rectangle's size");
-    }
-    this.origin = origin;
-    this.size = size;
+/**
+ * A rectangle of an image or of an array of rows, or a box of a volume. An immutable value.
+ *
+ * @param x its first column
+ * @param y its first row
+ * @param z its first plane
+ * @param width the number of its columns
+ * @param height the number of its rows
+ * @param depth the number of its planes
+ */
+public record Rect(long x, long y, long z, long width, long height, long depth) {
+  /** Refuses negative numbers. */
+  public Rect {
+    Checks.atLeast(0, Math.min(x, Math.min(y, z)), "a rectangle's position");
+    Checks.atLeast(0, Math.min(width, Math.min(height, depth)), "a rectangle's size");
   }
 
   /** From column {@code x} and row {@code y} on. */
@@ -26,13 +27,15 @@ public final class Rect {
 
   /** From column {@code x}, row {@code y} and plane {@code z} on. */
   public static Rect of(long x, long y, long z, long width, long height, long depth) {
-    return new Rect(new long[] {x, y, z}, new long[] {width, height, depth});
+    return new Rect(x, y, z, width, height, depth);
   }
 
   /**
    * Refuses a rectangle that leaves a block of this size, or has another size than {@code bytes}.
    */
   Protocol.Rect encode(long[] within, long stride, long bytes) {
+    long[] origin = {x, y, z};
+    long[] size = {width, height, depth};
     long needed = stride;
     for (int dimension = 0; dimension < 3; dimension++) {
       if (size[dimension] > within[dimension] - origin[dimension]) {
@@ -53,22 +56,9 @@ public final class Rect {
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Rect that
-        && Arrays.equals(origin, that.origin)
-        && Arrays.equals(size, that.size);
-  }
-
-  @Override
-  public int hashCode() {
-    return 31 * Arrays.hashCode(origin) + Arrays.hashCode(size);
-  }
-
-  @Override
   public String toString() {
-    return origin[2] == 0 && size[2] == 1
-        ? "Rect.of(%s, %s, %s, %s)".formatted(origin[0], origin[1], size[0], size[1])
-        : "Rect.of(%s, %s, %s, %s, %s, %s)"
-            .formatted(origin[0], origin[1], origin[2], size[0], size[1], size[2]);
+    return z == 0 && depth == 1
+        ? "Rect.of(%s, %s, %s, %s)".formatted(x, y, width, height)
+        : "Rect.of(%s, %s, %s, %s, %s, %s)".formatted(x, y, z, width, height, depth);
   }
 }

@@ -26,20 +26,9 @@ public record CallRecord(
       long queued,
       long submit,
       long start,
-      long end) {
-    @Override
-    public String toString() {
-      return word(step) + " " + label + " " + ProfileTable.time(end - start);
-    }
-  }
+      long end) {}
 
   static String word(Step step) {
     return step.name().toLowerCase(Locale.ROOT);
-  }
-
-  @Override
-  public String toString() {
-    String took = ProfileTable.time(end - start);
-    return kernel + " on " + threadName + ", " + took + (events.isEmpty() ? "" : " " + events);
   }
 }
