@@ -2,8 +2,8 @@ package io.kernelbind.internal;
 
 /**
  * Counts how often each array has been seen, in a table of a fixed size. It knows arrays by their
- * identity hashes alone, since even a weak reference keeps G1 from freeing a large array early. A
- * race between threads may lose a count, and does no other harm.
+ * identity hashes alone, since even a weak reference keeps G1 from freeing a large array early. Not
+ * thread-safe.
  */
 public final class ReuseCounter {
   private final int[] hashes;
