@@ -8,7 +8,6 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Protocol.Argument;
 import io.kernelbind.internal.memory.Element;
-import io.kernelbind.internal.memory.RecordArray;
 import io.kernelbind.internal.memory.RecordCodec;
 import io.kernelbind.internal.memory.Region;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +70,7 @@ final class ValueArguments {
     }
     RecordCodec codec = RecordCodec.of(spec.type(), spec.wanted());
     return (value, launch) -> {
-      RecordArray.forEachArrayIn(value, codec, launch::beforeCopying);
+      codec.forEachArrayIn(value, launch::beforeCopying);
       launch.add(new Argument.Bytes(codec.encode(value)));
     };
   }

@@ -81,7 +81,7 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
   public byte[] encode(Object value, Consumer<Region> beforeReading) {
     Checks.given(value, "the value");
     if (codec != null && component().isInstance(value)) {
-      RecordArray.forEachArrayIn(value, codec, beforeReading);
+      codec.forEachArrayIn(value, beforeReading);
       return codec.encode(value);
     }
     Element own = Element.ofArray(type);

@@ -28,22 +28,10 @@ public final class RecordArray implements Region.Contents {
         Region.Path.COPY, records, from * size, length * size, Element.BYTE, contents);
   }
 
-  /** Visits the arrays inside one record. */
-  public static void forEachArrayIn(Object record, RecordCodec codec, Consumer<Region> action) {
-    codec.forEachArray(
-        record,
-        array -> action.accept(array instanceof Object[] ? whole(array) : Region.of(array)));
-  }
-
-  /** Covers an array of records whatever their size. */
-  private static Region whole(Object records) {
-    return new Region(Region.Path.COPY, records, 0, Long.MAX_VALUE, Element.BYTE, null);
-  }
-
   void forEachInnerArray(Consumer<Region> action) {
     for (int index = from; index < from + length; index++) {
       if (records[index] != null) {
-        forEachArrayIn(records[index], codec, action);
+        codec.forEachArrayIn(records[index], action);
       }
     }
   }

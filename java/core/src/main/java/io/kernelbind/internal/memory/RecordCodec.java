@@ -77,18 +77,12 @@ public final class RecordCodec {
   }
 
   /**
-   * Writes a record, with zeros for padding.
+   * Writes a record, and leaves its padding as it is.
    *
    * @throws IllegalArgumentException if a component is null, or an array of the wrong length
    */
   void write(Object record, ByteBuffer nativeOrder, int at) {
     codec.write(record, nativeOrder, at);
-    int end = 0;
-    for (Codec.Run run : runs) {
-      zero(nativeOrder, at + end, at + run.start());
-      end = run.end();
-    }
-    zero(nativeOrder, at + end, at + size);
   }
 
   public byte[] encode(Object record) {
@@ -102,17 +96,18 @@ public final class RecordCodec {
     return read(ByteBuffer.allocate(size), 0);
   }
 
-  void forEachArray(Object record, Consumer<Object> action) {
-    codec.forEachArray(record, action);
+  /** Visits the arrays inside a record. An array of records is covered whatever their size. */
+  public void forEachArrayIn(Object record, Consumer<Region> action) {
+    codec.forEachArray(
+        record,
+        array ->
+            action.accept(
+                array instanceof Object[]
+                    ? new Region(Region.Path.COPY, array, 0, Long.MAX_VALUE, Element.BYTE, null)
+                    : Region.of(array)));
   }
 
   Object read(ByteBuffer nativeOrder, int at) {
     return codec.read(nativeOrder, at);
-  }
-
-  private static void zero(ByteBuffer out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      out.put(i, (byte) 0);
-    }
   }
 }

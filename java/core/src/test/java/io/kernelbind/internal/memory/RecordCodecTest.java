@@ -55,9 +55,8 @@ class RecordCodecTest {
   void fieldsGoToTheDevicesOffsetsAndPaddingIsZero() {
     RecordCodec codec = RecordCodec.of(Path.class, PATH);
     Path path = new Path(new float[] {1, 2, 3}, new Point(4, 5), new Point(6, 7));
-    ByteBuffer bytes = dirty(32);
 
-    codec.write(path, bytes, 0);
+    ByteBuffer bytes = ByteBuffer.wrap(codec.encode(path)).order(ByteOrder.nativeOrder());
 
     float[] floats = new float[8];
     bytes.asFloatBuffer().get(floats);
