@@ -5,6 +5,7 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.ArrayCommand;
 import io.kernelbind.internal.call.Batches;
+import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.memory.Allocation;
@@ -198,7 +199,13 @@ public final class DeviceImage implements AutoCloseable {
         new Protocol.ImageShape(
             shape.code, order.code, channel.code, pixel, shape.width, shape.height, shape.depth);
     String what = "DeviceImage (" + shape + ", " + order + ", " + channel + ")";
-    Allocation allocation = Allocation.image(device.context, what, encoded, bytes);
+    Allocation allocation =
+        Allocation.of(
+            device.context,
+            CommandOptions.fromSettings(),
+            what,
+            new Protocol.Contents.Image(encoded),
+            bytes);
     this.image = new Image(allocation, shape.typeName, shape.size(), shape.toString(), what);
     this.device = device;
   }

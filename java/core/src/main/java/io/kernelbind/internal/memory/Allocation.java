@@ -3,7 +3,6 @@ package io.kernelbind.internal.memory;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
-import io.kernelbind.internal.jni.Protocol.ImageShape;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Disposables;
 import io.kernelbind.internal.lifetime.Resource;
@@ -52,25 +51,14 @@ public final class Allocation {
     device.releaseHooks.contextMayBeNew();
   }
 
-  static Allocation array(
-      DeviceContext device, String what, long bytes, boolean onHost, boolean zeroed) {
-    CommandOptions options = CommandOptions.fromSettings();
-    var array = new Protocol.Contents.Array(bytes, onHost, zeroed, options.transfer());
-    return allocate(device, options, what, array, bytes, onHost);
-  }
-
-  public static Allocation image(DeviceContext device, String what, ImageShape shape, long bytes) {
-    var image = new Protocol.Contents.Image(shape);
-    return allocate(device, CommandOptions.fromSettings(), what, image, bytes, false);
-  }
-
-  private static Allocation allocate(
+  /** Allocates an array or an image. {@code what} is what messages call it. */
+  public static Allocation of(
       DeviceContext device,
       CommandOptions options,
       String what,
       Protocol.Contents contents,
-      long bytes,
-      boolean onHost) {
+      long bytes) {
+    boolean onHost = contents instanceof Protocol.Contents.Array array && array.onHost();
     Resource.makeRoom(device);
     return device.make(
         what,

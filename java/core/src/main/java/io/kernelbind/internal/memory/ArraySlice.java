@@ -1,6 +1,8 @@
 package io.kernelbind.internal.memory;
 
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.jni.CommandOptions;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.Disposables;
 import java.nio.ByteBuffer;
@@ -38,8 +40,10 @@ public final class ArraySlice<A> {
       DeviceContext device, ArrayType<A> type, long length, boolean onHost, boolean zeroed) {
     long bytes =
         Checks.product(Checks.atLeast(0, length, "the length"), type.stride(), "the array");
+    CommandOptions options = CommandOptions.fromSettings();
+    var contents = new Protocol.Contents.Array(bytes, onHost, zeroed, options.transfer());
     this.allocation =
-        Allocation.array(device, describe(onHost, type, length), bytes, onHost, zeroed);
+        Allocation.of(device, options, describe(onHost, type, length), contents, bytes);
     this.views = onHost ? new HostViews(device.id, allocation.key, bytes) : null;
     this.type = type;
     this.length = length;
