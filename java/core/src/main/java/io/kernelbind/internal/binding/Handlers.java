@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses a parameter's handler. A new kind of argument is a new class like those listed here. */
+/** Chooses a parameter's handler. A new kind of argument is a new method like those listed here. */
 final class Handlers {
   /** Each gives null for what is not its kind, and throws for what is, but does not match. */
   private static final List<Function<ParameterSpec, @Nullable ParameterHandler>> KINDS =
@@ -21,13 +21,10 @@ final class Handlers {
           ValueArguments::scalar,
           ValueArguments::array,
           ValueArguments::record,
-          ArrayArguments::handler,
-          DeviceArrayArguments::handler,
-          BufferArguments::buffer,
-          BufferArguments::segment,
+          MemoryHandler::of,
           ImageArguments::image,
           ImageArguments::sampler,
-          LocalArguments::handler);
+          ValueArguments::local);
 
   private Handlers() {}
 

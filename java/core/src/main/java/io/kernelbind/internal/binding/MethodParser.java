@@ -218,10 +218,9 @@ final class MethodParser {
       return new DynamicHandler(spec);
     }
     ParameterHandler handler = Handlers.choose(spec);
-    // The JVM does not enforce type arguments, so an unchecked cast could bring another type.
-    return api.isDeviceArray(spec.type()) || spec.type() != input.declared().getType()
-        ? new DynamicHandler(spec)
-        : handler;
+    boolean isOpen = api.isDeviceArray(spec.type()) && spec.elements() == null;
+    // The JVM does not enforce type variables, so an unchecked cast could bring another type.
+    return isOpen || spec.type() != input.declared().getType() ? new DynamicHandler(spec) : handler;
   }
 
   private static ParameterHandler over(ParameterSpec spec, Signature kernel) {

@@ -4,6 +4,8 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.DataType;
 import io.kernelbind.DataType.Kind;
+import io.kernelbind.Local;
+import io.kernelbind.Parameter;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Protocol.Argument;
@@ -73,5 +75,13 @@ final class ValueArguments {
       codec.forEachArrayIn(value, launch::beforeCopying);
       launch.add(new Argument.Bytes(codec.encode(value)));
     };
+  }
+
+  /** A size, for a {@code local} pointer. */
+  static @Nullable ParameterHandler local(ParameterSpec spec) {
+    return spec.parameter().space() == Parameter.Space.LOCAL && spec.type() == Local.class
+        ? (value, launch) ->
+            launch.add(new Argument.Local(spec.api().bytes((Local) value, spec.wanted())))
+        : null;
   }
 }

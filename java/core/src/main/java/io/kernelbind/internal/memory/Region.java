@@ -91,6 +91,12 @@ public final class Region implements Native.Movable {
     return of(array, 0, Array.getLength(array));
   }
 
+  /** The same, where its type is known. */
+  public static Region of(Object array, Element element) {
+    return new Region(
+        Path.ARRAY, array, 0, (long) Array.getLength(array) * element.bytes, element, null);
+  }
+
   static Region of(Object array, long from, long length) {
     Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
     return new Region(
