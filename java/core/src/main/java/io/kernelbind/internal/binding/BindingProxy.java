@@ -12,6 +12,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class BindingProxy implements InvocationHandler {
   private static final Object[] NO_ARGUMENTS = {};
 
-  private record Member(Session session, Plan plan) {}
+  private record Member(Session session, Map<Method, KernelMethod> plan) {}
 
   private final Class<?> type;
   private final DefaultMethods defaults;

@@ -1,6 +1,7 @@
 package io.kernelbind.internal.binding;
 
 import io.kernelbind.MismatchException;
+import io.kernelbind.internal.BoundedCache;
 import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.program.Signature;
 import java.lang.reflect.Method;
@@ -8,24 +9,20 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
-/** The kernel methods of an interface, each checked against its kernel. Immutable. */
-public final class Plan {
-  private static final int MOST_KEPT = 8;
-
+/** Makes the plan of an interface: its kernel methods, each checked against its kernel. */
+final class Plan {
   /** Reflection happens once for an interface and a set of signatures. */
-  private static final ClassValue<List<Plan>> RECENT =
+  private static final ClassValue<BoundedCache<List<Signature>, Map<Method, KernelMethod>>> RECENT =
       new ClassValue<>() {
         @Override
-        protected List<Plan> computeValue(Class<?> type) {
-          return new CopyOnWriteArrayList<>();
+        protected BoundedCache<List<Signature>, Map<Method, KernelMethod>> computeValue(
+            Class<?> type) {
+          return new BoundedCache<>(8, 0);
         }
       };
 
-  private final List<Signature> signatures;
-  private final Map<Method, KernelMethod> methods = new HashMap<>();
+  private Plan() {}
 
   /**
    * Checks an interface, or finds the plan from an earlier check.
@@ -33,24 +30,13 @@ public final class Plan {
    * @param origin what messages call the program
    * @throws MismatchException with every method that is wrong
    */
-  public static Plan of(Class<?> type, List<Signature> signatures, String origin, Unwrapper api) {
-    List<Plan> recent = RECENT.get(type);
-    for (Plan plan : recent) {
-      if (plan.signatures.equals(signatures)) {
-        return plan;
-      }
+  static Map<Method, KernelMethod> of(
+      Class<?> type, List<Signature> signatures, String origin, Unwrapper api) {
+    Map<Method, KernelMethod> known = RECENT.get(type).get(signatures);
+    if (known != null) {
+      return known;
     }
-    var plan = new Plan(type, signatures, origin, api);
-    if (recent.size() >= MOST_KEPT) {
-      recent.clear();
-    }
-    recent.add(plan);
-    return plan;
-  }
-
-  private Plan(Class<?> type, List<Signature> signatures, String origin, Unwrapper api) {
-    this.signatures = signatures;
-
+    var methods = new HashMap<Method, KernelMethod>();
     var mismatches = new LinkedHashMap<Method, String>();
     for (DeclaredMethod declared : DeclaredMethod.allOf(type)) {
       var parser = new MethodParser(declared, signatures, api);
@@ -65,10 +51,7 @@ public final class Plan {
       String heading = type.getName() + " does not match the kernels of " + origin + ":";
       throw new MismatchException(heading, mismatches);
     }
-  }
-
-  /** Null for a method that is no kernel. */
-  @Nullable KernelMethod get(Method method) {
-    return methods.get(method);
+    RECENT.get(type).put(signatures, methods, 0);
+    return methods;
   }
 }
