@@ -17,7 +17,7 @@ enum ApiUnwrapper implements Unwrapper {
 
   @Override
   public Protocol.Range range(Range range) {
-    return range.encode();
+    return range.encoded;
   }
 
   @Override
@@ -73,6 +73,6 @@ enum ApiUnwrapper implements Unwrapper {
 
   @Override
   public Protocol.Range range(long[] size) {
-    return Range.sized(size).encode();
+    return Range.sized(size).encoded;
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.jni.Protocol;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,18 +16,14 @@ public final class Range {
   /** Leaves room to add an offset and to round up. */
   private static final long LARGEST = 1L << 61;
 
-  private static final long[] NONE = {};
+  private static final long[] NO_OFFSET = {0, 0, 0};
 
-  private final long[] global;
-  private final long[] local;
-  private final long[] offset;
-  private final boolean roundedUp;
+  /** As every call sends it, with three numbers in each array. */
+  final Protocol.Range encoded;
 
-  private Range(long[] global, long[] local, long[] offset, boolean roundedUp) {
-    this.global = global;
-    this.local = local;
-    this.offset = offset;
-    this.roundedUp = roundedUp;
+  private Range(
+      long dimensions, long[] global, long @Nullable [] local, long[] offset, boolean roundedUp) {
+    this.encoded = new Protocol.Range(dimensions, global, local, offset, roundedUp);
   }
 
   /** A row of items. */
@@ -66,7 +61,7 @@ public final class Range {
     for (long size : bounded(global, 0, "a range's size")) {
       items = Checks.product(items, size, "the range");
     }
-    return new Range(global, NONE, NONE, false);
+    return new Range(global.length, triple(global, 1), null, NO_OFFSET, false);
   }
 
   /**
@@ -74,7 +69,7 @@ public final class Range {
    * size is the one that the kernel requires, or else is chosen for the range.
    */
   public Range local(long... sizes) {
-    return new Range(global, perDimension(sizes, 1, "a local size"), offset, roundedUp);
+    return with(perDimension(sizes, 1, "a local size"), encoded.offset(), encoded.roundedUp());
   }
 
   /** As {@link #local(long...)}, in one dimension. */
@@ -109,31 +104,29 @@ public final class Range {
 
   /** The same range with its global ids starting here, with one number for each dimension. */
   public Range offset(long... offsets) {
-    return new Range(global, local, perDimension(offsets, 0, "an offset"), roundedUp);
+    return with(encoded.local(), perDimension(offsets, 0, "an offset"), encoded.roundedUp());
   }
 
   /**
    * The same range, grown to a multiple of the local size. The kernel must skip the extra items.
    */
   public Range roundedUp() {
-    return new Range(global, local, offset, true);
+    return with(encoded.local(), encoded.offset(), true);
   }
 
   /** One, two or three. */
   public int dimensions() {
-    return global.length;
+    return (int) encoded.dimensions();
   }
 
   /** The number of items asked for along a dimension, which counts from 0. */
   public long size(int dimension) {
-    Checks.within(dimension, 1, global.length, "the range's dimensions");
-    return global[dimension];
+    Checks.within(dimension, 1, dimensions(), "the range's dimensions");
+    return encoded.global()[dimension];
   }
 
-  Protocol.Range encode() {
-    long[] localSize = local.length == 0 ? null : triple(local, 1);
-    return new Protocol.Range(
-        global.length, triple(global, 1), localSize, triple(offset, 0), roundedUp);
+  private Range with(long @Nullable [] local, long[] offset, boolean roundedUp) {
+    return new Range(dimensions(), encoded.global(), local, offset, roundedUp);
   }
 
   static long[] triple(long[] numbers, long otherwise) {
@@ -143,12 +136,12 @@ public final class Range {
   }
 
   private long[] perDimension(long[] numbers, long least, String name) {
-    if (Checks.given(numbers, name).length != global.length) {
+    if (Checks.given(numbers, name).length != dimensions()) {
       throw invalid(
           "%s has %s, so %s needs as many numbers, not %s",
-          this, Checks.count(global.length, "dimension"), name, numbers.length);
+          this, Checks.count(dimensions(), "dimension"), name, numbers.length);
     }
-    return bounded(numbers.clone(), least, name);
+    return bounded(triple(numbers, least), least, name);
   }
 
   private static long[] bounded(long[] numbers, long least, String name) {
@@ -163,29 +156,31 @@ public final class Range {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Range that
-        && Arrays.equals(global, that.global)
-        && Arrays.equals(local, that.local)
-        && Arrays.equals(offset, that.offset)
-        && roundedUp == that.roundedUp;
+        && dimensions() == that.dimensions()
+        && Arrays.equals(encoded.global(), that.encoded.global())
+        && Arrays.equals(encoded.local(), that.encoded.local())
+        && Arrays.equals(encoded.offset(), that.encoded.offset())
+        && encoded.roundedUp() == that.encoded.roundedUp();
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(
-        Arrays.hashCode(global), Arrays.hashCode(local), Arrays.hashCode(offset), roundedUp);
+    return Arrays.deepHashCode(new long[][] {encoded.global(), encoded.local(), encoded.offset()});
   }
 
   @Override
   public String toString() {
-    return show("Range.of", global)
-        + show(".local", local)
-        + show(".offset", offset)
-        + (roundedUp ? ".roundedUp()" : "");
+    return show("Range.of", encoded.global())
+        + show(".local", encoded.local())
+        + (Arrays.equals(encoded.offset(), NO_OFFSET) ? "" : show(".offset", encoded.offset()))
+        + (encoded.roundedUp() ? ".roundedUp()" : "");
   }
 
-  private static String show(String method, long[] numbers) {
-    return numbers.length == 0
+  private String show(String method, long @Nullable [] numbers) {
+    return numbers == null
         ? ""
-        : Arrays.stream(numbers).mapToObj(Long::toString).collect(joining(", ", method + "(", ")"));
+        : Arrays.stream(numbers, 0, dimensions())
+            .mapToObj(Long::toString)
+            .collect(joining(", ", method + "(", ")"));
   }
 }
