@@ -89,7 +89,7 @@ public final class Kernel {
     Object unused =
         caller.call(
             session, encode(range), false, values(arguments), meter -> records.add(meter.record()));
-    return new Profile.Call(records.get(0));
+    return Profile.Call.of(records.get(0));
   }
 
   private Protocol.Range encode(Range range) {

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a binding has done: totals for each kernel, and the latest calls. It prints as a table.
@@ -103,7 +102,7 @@ public final class Profile {
 
   /** Returns the last calls to finish, oldest first: at most 1,024. */
   public List<Call> latest() {
-    return snapshot.latest().stream().map(Call::new).toList();
+    return snapshot.latest().stream().map(Call::of).toList();
   }
 
   /**
@@ -196,79 +195,44 @@ public final class Profile {
     }
   }
 
-  /** One finished call. Immutable. */
-  public static final class Call {
-    private final CallRecord call;
-    private final List<Event> events;
-
-    Call(CallRecord call) {
-      this.call = call;
-      this.events = call.events().stream().map(Event::of).toList();
-    }
-
-    /** Returns the kernel's name. */
-    public String kernel() {
-      return call.kernel();
-    }
-
-    /** Returns the device that ran the call. */
-    public Device device() {
-      return Device.of(call.device());
-    }
-
-    /** Returns the name of the calling thread. */
-    public String threadName() {
-      return call.threadName();
-    }
-
-    /** Returns the id of the calling thread. */
-    public long threadId() {
-      return call.threadId();
-    }
-
-    /** Returns when the call was made. */
-    public long start() {
-      return call.start();
-    }
-
-    /** Returns when the call was done. */
-    public long end() {
-      return call.end();
-    }
-
-    /**
-     * Returns how long the call waited for its turn: for earlier calls on its memory, for room on
-     * the device, or behind other threads' calls.
-     */
-    public Duration waited() {
-      return Duration.ofNanos(call.waited());
-    }
-
-    /** Returns the bytes sent to the device. */
-    public long bytesUp() {
-      return call.bytesUp();
-    }
-
-    /** Returns the bytes brought back. */
-    public long bytesDown() {
-      return call.bytesDown();
-    }
-
-    /** Returns the call's transfers and launch, or nothing if no profiling asked for them. */
-    public List<Event> events() {
-      return events;
-    }
-
-    /** Whether both stand for the same call. */
-    @Override
-    @SuppressWarnings("ReferenceEquality") // Two calls may have the same figures.
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Call that && call == that.call;
-    }
-
-    @Override
-    public int hashCode() {
-      return System.identityHashCode(call);
+  /**
+   * One finished call. Immutable.
+   *
+   * @param kernel the kernel's name
+   * @param device the device that ran the call
+   * @param threadName the name of the calling thread
+   * @param threadId the id of the calling thread
+   * @param start when the call was made
+   * @param end when the call was done
+   * @param waited how long the call waited for its turn: for earlier calls on its memory, for room
+   *     on the device, or behind other threads' calls
+   * @param bytesUp the bytes sent to the device
+   * @param bytesDown the bytes brought back
+   * @param events the call's transfers and launch, or nothing if no profiling asked for them
+   */
+  public record Call(
+      String kernel,
+      Device device,
+      String threadName,
+      long threadId,
+      long start,
+      long end,
+      Duration waited,
+      long bytesUp,
+      long bytesDown,
+      List<Event> events) {
+    static Call of(CallRecord it) {
+      return new Call(
+          it.kernel(),
+          Device.of(it.device()),
+          it.threadName(),
+          it.threadId(),
+          it.start(),
+          it.end(),
+          Duration.ofNanos(it.waited()),
+          it.bytesUp(),
+          it.bytesDown(),
+          it.events().stream().map(Event::of).toList());
     }
 
     @Override
