@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Arg;
+import io.kernelbind.Binding;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.HostArray;
 import io.kernelbind.Kernel;
 import io.kernelbind.Program;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -53,6 +56,24 @@ class DeviceArrayTest extends WithSums {
       sums.bump(Arg.out(array), 1, 7);
       assertThat(array.read()).containsExactly(7, 0, 0);
     }
+  }
+
+  @Source("kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }")
+  interface Floats extends Binding {
+    void twice(Range range, DeviceArray<float[]> x);
+  }
+
+  @Test
+  void anUncheckedCastDoesNotGetAnotherTypePastTheDeclaredOne() {
+    DeviceArray<int[]> ints = onDevice(1, 2);
+    @SuppressWarnings("unchecked")
+    var disguised = (DeviceArray<float[]>) (DeviceArray<?>) ints;
+    try (Floats floats = device.bind(Floats.class)) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> floats.twice(Range.of(2), disguised))
+          .withMessageContainingAll("'x'", "DeviceArray<int[]>", "use DeviceArray<float[]>");
+    }
+    assertThat(ints.read()).containsExactly(1, 2);
   }
 
   @Test
