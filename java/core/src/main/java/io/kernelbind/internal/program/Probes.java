@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.kernelbind.internal.jni.Protocol.Code;
 import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Lexer;
 import io.kernelbind.internal.source.Lexer.Token;
 import io.kernelbind.internal.source.LineMap;
@@ -52,7 +53,7 @@ final class Probes {
         new Code(
             Form.SOURCE,
             source.toString().getBytes(UTF_8),
-            Warnings.neverErrors(options),
+            BuildOptions.quiet(options),
             PointerAlignment.SCALAR);
     TrialBuild.ifRisky(device, code);
     try (Executable executable = Executable.build(device, code, false)) {

@@ -11,6 +11,7 @@ import io.kernelbind.internal.jni.Protocol.Form;
 import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
+import io.kernelbind.internal.source.BuildOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -50,12 +51,7 @@ public final class Warnings {
   static String asAsked(DeviceContext device, String options) {
     return options.contains(AS_ERRORS) && !needTrial(device, options)
         ? options
-        : neverErrors(options);
-  }
-
-  /** Warnings are off, because drivers count them on standard error. */
-  static String neverErrors(String options) {
-    return (options.replaceAll(AS_ERRORS + "\\S*", "") + " -w").strip();
+        : BuildOptions.quiet(options);
   }
 
   /** Builds a source once more, for the warnings about the user's own text and their notes. */

@@ -107,6 +107,11 @@ public final class BuildOptions {
     return String.join(" ", all().flags());
   }
 
+  /** A driver's line with warnings off, because drivers count them on standard error. */
+  public static String quiet(String driverLine) {
+    return (driverLine.replaceAll("-Werror\\S*", "") + " -w").strip();
+  }
+
   private BuildOptions add(String option) {
     if (!option.startsWith("-D") && !option.startsWith("-I")) {
       return plus(new Flag(option));
