@@ -32,55 +32,12 @@ final class TypeInquiry {
 
   record Wanted(String name, Use use) {}
 
-  /** Finds the names that may be those of structs, unions and enums. */
-  private static final Pattern COMPOUND = Pattern.compile("(?:\\}|struct|union|enum)\\s*+(\\w++)");
-
   private final DeviceContext device;
   private final String source;
   private final String options;
   private final Declarations declarations;
 
-  static Map<Wanted, DataType> describe(
-      DeviceContext device, String source, String options, List<Wanted> wanted) {
-    Map<Wanted, DataType> types = numericTypedefs(device, source, options, wanted);
-    List<Wanted> rest = wanted.stream().filter(type -> !types.containsKey(type)).toList();
-    if (!rest.isEmpty()) {
-      types.putAll(new TypeInquiry(device, source, options).describe(rest));
-    }
-    return types;
-  }
-
-  /**
-   * Reading the declarations costs builds of its own, which plain typedefs of numbers can spare.
-   */
-  private static Map<Wanted, DataType> numericTypedefs(
-      DeviceContext device, String source, String options, List<Wanted> wanted) {
-    boolean hasNone = Stream.of("struct", "union", "enum").noneMatch(source::contains);
-    Set<String> compound =
-        hasNone
-            ? Set.of()
-            : COMPOUND.matcher(source).results().map(it -> it.group(1)).collect(Collectors.toSet());
-    var probe = new TypeProbe();
-    Map<Wanted, Supplier<Optional<DataType>>> asked = new HashMap<>();
-    Map<Wanted, DataType> types = new HashMap<>();
-    for (Wanted type : wanted) {
-      if (type.use() == Use.POINTER
-          || !type.name().matches("\\w+")
-          || compound.contains(type.name())) {
-        return types;
-      }
-      asked.put(type, probe.numeric(type.name()));
-    }
-    try {
-      probe.run(device, options, source);
-    } catch (BuildException e) {
-      return types;
-    }
-    asked.forEach((type, answer) -> answer.get().ifPresent(known -> types.put(type, known)));
-    return types;
-  }
-
-  private TypeInquiry(DeviceContext device, String source, String options) {
+  TypeInquiry(DeviceContext device, String source, String options) {
     this.device = device;
     this.source = source;
     this.options = options;
@@ -96,7 +53,7 @@ final class TypeInquiry {
   }
 
   /** Asks about all at once. If that fails it halves them, down to the types that are at fault. */
-  private Map<Wanted, DataType> describe(List<Wanted> wanted) {
+  Map<Wanted, DataType> describe(List<Wanted> wanted) {
     try {
       return probe(wanted, true);
     } catch (BuildException | ArithmeticException e) {
