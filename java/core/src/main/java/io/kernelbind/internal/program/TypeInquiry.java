@@ -1,5 +1,7 @@
 package io.kernelbind.internal.program;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.kernelbind.BuildException;
 import io.kernelbind.DataType;
 import io.kernelbind.internal.Types;
@@ -9,12 +11,6 @@ import io.kernelbind.internal.source.Declarations.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Has the compiler describe the types that one source names. A type that it will not describe costs
@@ -76,18 +72,17 @@ final class TypeInquiry {
   }
 
   private Map<Wanted, DataType> probe(List<Wanted> wanted, boolean withFields) {
-    TypeProbe probe = new TypeProbe();
-    Map<Wanted, Supplier<DataType>> asked = new HashMap<>();
-    wanted.forEach(type -> asked.put(type, ask(probe, type, withFields)));
-    probe.run(device, options, source);
-    Map<Wanted, DataType> types = new HashMap<>();
-    asked.forEach((type, answer) -> types.put(type, answer.get()));
-    return types;
+    return TypeProbe.run(
+        device,
+        options,
+        source,
+        probe ->
+            wanted.stream().collect(toMap(type -> type, type -> ask(probe, type, withFields))));
   }
 
-  private Supplier<DataType> ask(TypeProbe probe, Wanted wanted, boolean withFields) {
+  private DataType ask(TypeProbe probe, Wanted wanted, boolean withFields) {
     if (wanted.name().contains("(unnamed") || wanted.name().contains("(anonymous")) {
-      return () -> Types.opaque("anonymous", 0, 1);
+      return Types.opaque("anonymous", 0, 1);
     }
     String name = declarations.spelling(wanted.name());
     Shape shape = declarations.shapeOf(name);
@@ -100,7 +95,7 @@ final class TypeInquiry {
     // Images, samplers and void have no size to ask for.
     DataType builtIn = Types.builtIn(shape.base());
     if (builtIn != null && builtIn.size() == 0) {
-      return () -> builtIn;
+      return builtIn;
     }
     if (wanted.use() != Use.VALUE && shape.isOpenEnded()) {
       return probe.openEnded(value + "[0]".repeat(shape.rank()), TypeNames.unmangled(name));

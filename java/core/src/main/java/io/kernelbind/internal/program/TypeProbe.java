@@ -16,16 +16,12 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/**
- * Asks the compiler what types are and how it lays them out. All the questions go into one probe,
- * so each gives a supplier that may be read after {@link #run}. For one thread.
- */
-public final class TypeProbe {
+/** Asks the compiler what types are and how it lays them out. For one thread. */
+final class TypeProbe {
   private static final int LANE_CODES = 32;
 
   /** A few lines of structs within structs can have more fields, all told, than memory holds. */
@@ -35,19 +31,37 @@ public final class TypeProbe {
   private static final String CLASSIFIER = classifier();
 
   private final StringBuilder questions = new StringBuilder(CLASSIFIER);
-  private final Map<Body, Supplier<DataType>> structs = new HashMap<>();
+  private final Map<Body, DataType> structs = new HashMap<>();
   private final Map<Body, Long> fieldCounts = new HashMap<>();
-  private ByteBuffer answers = ByteBuffer.allocate(0);
+  private final LongSupplier answers;
   private int count;
   private int depth;
 
+  private TypeProbe(LongSupplier answers) {
+    this.answers = answers;
+  }
+
+  /**
+   * Puts all of a description's questions into one build. So it runs twice, at first with 0 for
+   * every answer, and what it asks must not depend on them.
+   */
+  static <T> T run(
+      DeviceContext device, String options, String source, Function<TypeProbe, T> description) {
+    var draft = new TypeProbe(() -> 0);
+    T unanswered = description.apply(draft);
+    if (draft.count == 0) {
+      return unanswered;
+    }
+    ByteBuffer answers =
+        Probes.run(device, options, source, draft.questions.toString(), draft.count * Long.BYTES);
+    return description.apply(new TypeProbe(answers::getLong));
+  }
+
   /** Asks about the type of an expression, which is never evaluated. */
-  Supplier<DataType> typeOf(String value, Shape shape, String name) {
+  DataType typeOf(String value, Shape shape, String name) {
     if (shape.rank() > 0) {
-      String first = value + "[0]".repeat(shape.rank());
-      Supplier<DataType> element = typeOf(first, shape.element(), name);
-      LongSupplier size = ask("sizeof(" + value + ")");
-      return () -> Types.row(element.get(), length(size, element.get()));
+      DataType element = typeOf(value + "[0]".repeat(shape.rank()), shape.element(), name);
+      return Types.row(element, length(sizeOf(value), element));
     }
     Body body = shape.body();
     if (body == null) {
@@ -55,7 +69,7 @@ public final class TypeProbe {
     }
     String own = body.name.isEmpty() ? name : body.name;
     if (!body.defined) {
-      return () -> Types.opaque(own, 0, 1);
+      return Types.opaque(own, 0, 1);
     }
     if (body.union
         || !body.understood
@@ -63,7 +77,7 @@ public final class TypeProbe {
         || fieldCount(body, 0) > MAX_FIELDS) {
       return leaf(value, own);
     }
-    Supplier<DataType> struct = structs.get(body);
+    DataType struct = structs.get(body);
     if (struct == null) {
       depth++;
       struct = struct(value, body, own);
@@ -74,15 +88,8 @@ public final class TypeProbe {
   }
 
   /** Asks only for the alignment of a type whose size is not fixed, so that any array will do. */
-  Supplier<DataType> openEnded(String value, String name) {
-    LongSupplier alignment = alignmentOf(value);
-    return () -> Types.opaque(name, 0, (int) alignment.getAsLong());
-  }
-
-  void run(DeviceContext device, String options, String source) {
-    if (count > 0) {
-      answers = Probes.run(device, options, source, questions.toString(), count * Long.BYTES);
-    }
+  DataType openEnded(String value, String name) {
+    return Types.opaque(name, 0, alignmentOf(value));
   }
 
   private long fieldCount(Body body, int level) {
@@ -102,42 +109,21 @@ public final class TypeProbe {
   }
 
   /** Asks about a type as a whole, and about nothing inside it. */
-  Supplier<DataType> leaf(String value, String name) {
-    Supplier<Optional<DataType>> numeric = numeric(value);
-    LongSupplier size = ask("sizeof(" + value + ")");
-    LongSupplier alignment = alignmentOf(value);
-    return () ->
-        numeric
-            .get()
-            .orElseGet(() -> Types.opaque(name, size.getAsLong(), (int) alignment.getAsLong()));
-  }
-
-  /**
-   * Asks which scalar or vector a type or an expression is, if any. No type fails this question.
-   */
   @SuppressWarnings("EnumOrdinal") // The probe's source is written from the same order.
-  Supplier<Optional<DataType>> numeric(String value) {
-    LongSupplier code = ask("kernelbind_code(__typeof__(" + value + "))");
-    return () ->
-        Optional.of((int) code.getAsLong())
-            .filter(known -> known != 0)
-            .map(known -> Types.of(Scalar.values()[known / LANE_CODES], known % LANE_CODES));
+  DataType leaf(String value, String name) {
+    int code = (int) ask("kernelbind_code(__typeof__(" + value + "))");
+    DataType opaque = Types.opaque(name, sizeOf(value), alignmentOf(value));
+    return code == 0 ? opaque : Types.of(Scalar.values()[code / LANE_CODES], code % LANE_CODES);
   }
 
-  private Supplier<DataType> struct(String value, Body body, String name) {
-    LongSupplier size = ask("sizeof(" + value + ")");
-    LongSupplier alignment = alignmentOf(value);
-    List<Supplier<Field>> asked = fields(value, body);
-    return () -> {
-      List<Field> fields =
-          asked.stream().map(Supplier::get).filter(field -> Types.size(field) > 0).toList();
-      return Types.struct(
-          TypeNames.unmangled(name), size.getAsLong(), (int) alignment.getAsLong(), fields);
-    };
+  private DataType struct(String value, Body body, String name) {
+    List<Field> fields =
+        fields(value, body).stream().filter(field -> Types.size(field) > 0).toList();
+    return Types.struct(TypeNames.unmangled(name), sizeOf(value), alignmentOf(value), fields);
   }
 
-  private List<Supplier<Field>> fields(String value, Body body) {
-    List<Supplier<Field>> fields = new ArrayList<>();
+  private List<Field> fields(String value, Body body) {
+    List<Field> fields = new ArrayList<>();
     for (Member member : body.members) {
       if (member.shape().unsized()) {
         continue; // It takes no room, and has no size to ask for.
@@ -148,25 +134,21 @@ public final class TypeProbe {
       } else if (!inner.union) {
         fields.addAll(fields(value, inner));
       } else {
-        List<Supplier<Field>> choices = fields(value, inner);
-        fields.add(() -> overlay(choices.stream().map(Supplier::get).toList()));
+        fields.add(overlay(fields(value, inner)));
       }
     }
     return fields;
   }
 
-  private Supplier<Field> field(String owner, Member member) {
+  private Field field(String owner, Member member) {
     String name = TypeNames.unmangled(member.name());
     String value = owner + "." + member.name();
     int rank = member.shape().rank();
-    Supplier<DataType> element = typeOf(value + "[0]".repeat(rank), member.shape().element(), name);
-    LongSupplier size = ask("sizeof(" + value + ")");
-    LongSupplier offset =
-        ask("__builtin_offsetof(__typeof__(" + owner + "), " + member.name() + ")");
-    return () -> {
-      DataType type = size.getAsLong() == 0 ? Types.opaque(name, 0, 1) : element.get();
-      return new Field(name, type, offset.getAsLong(), rank == 0 ? 0 : length(size, type));
-    };
+    DataType element = typeOf(value + "[0]".repeat(rank), member.shape().element(), name);
+    long size = sizeOf(value);
+    long offset = ask("__builtin_offsetof(__typeof__(" + owner + "), " + member.name() + ")");
+    DataType type = size == 0 ? Types.opaque(name, 0, 1) : element;
+    return new Field(name, type, offset, rank == 0 ? 0 : length(size, type));
   }
 
   /** An anonymous union as one field, named after its first member. */
@@ -178,18 +160,21 @@ public final class TypeProbe {
     return new Field(name, Types.opaque("union", end - start, 1), start, 0);
   }
 
-  private static int length(LongSupplier size, DataType element) {
-    return (int) Math.min(Integer.MAX_VALUE, size.getAsLong() / Math.max(1, element.size()));
+  private static int length(long size, DataType element) {
+    return (int) Math.min(Integer.MAX_VALUE, size / Math.max(1, element.size()));
   }
 
-  private LongSupplier alignmentOf(String value) {
-    return ask("__alignof__(__typeof__(" + value + "))");
+  private long sizeOf(String value) {
+    return ask("sizeof(" + value + ")");
   }
 
-  private LongSupplier ask(String expression) {
-    int index = count++;
-    questions.append(Probes.OUT + "[" + index + "] = " + expression + ";\n");
-    return () -> answers.getLong(index * Long.BYTES);
+  private int alignmentOf(String value) {
+    return (int) ask("__alignof__(__typeof__(" + value + "))");
+  }
+
+  private long ask(String expression) {
+    questions.append(Probes.OUT + "[" + count++ + "] = " + expression + ";\n");
+    return answers.getAsLong();
   }
 
   private static String classifier() {

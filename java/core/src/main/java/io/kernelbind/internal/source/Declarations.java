@@ -1,7 +1,6 @@
 package io.kernelbind.internal.source;
 
 import io.kernelbind.internal.Types;
-import io.kernelbind.internal.program.TypeProbe;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the names of structs' members in preprocessed text, since no driver lists them. The names
- * only decide what {@link TypeProbe} asks: types, sizes and offsets are the compiler's answers.
+ * only decide what a probe asks: types, sizes and offsets are the compiler's answers.
  */
 public final class Declarations {
   /** A struct or union, which is the same object under each of its names. */
