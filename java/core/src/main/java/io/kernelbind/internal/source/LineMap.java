@@ -3,9 +3,10 @@ package io.kernelbind.internal.source;
 import io.kernelbind.Diagnostic;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the marks that tie a joined text to the user's files, and reads them back. */
@@ -24,30 +25,22 @@ public final class LineMap {
     }
   }
 
-  /** Lines that follow on one mark: the first one's place, and its line and offset in the text. */
-  private record Run(String file, int line, int joinedLine, int offset, int length) {}
-
-  private final String joined;
-  private final List<Run> runs = new ArrayList<>();
+  /** The place of each line of the joined text, or null for a mark. */
+  private final List<@Nullable Place> places = new ArrayList<>();
 
   public LineMap(String joined) {
-    this.joined = joined;
     String file = "";
     int line = 1;
-    int firstLine = 1;
-    int firstOffset = 0;
-    int joinedLine = 1;
-    for (int at = 0; at < joined.length(); at = endOfLine(at) + 1, joinedLine++) {
-      Matcher mark = joined.startsWith("#line ", at) ? DIRECTIVE.matcher(lineAt(at)) : null;
-      if (mark != null && mark.matches()) {
-        runs.add(new Run(file, line, firstLine, firstOffset, joinedLine - firstLine));
+    for (String text : joined.lines().toList()) {
+      Matcher mark = DIRECTIVE.matcher(text);
+      if (mark.matches()) {
+        places.add(null);
         file = unescape(mark.group(2));
         line = Integer.parseInt(mark.group(1));
-        firstLine = joinedLine + 1;
-        firstOffset = endOfLine(at) + 1;
+      } else {
+        places.add(new Place(file, line++, restore(text)));
       }
     }
-    runs.add(new Run(file, line, firstLine, firstOffset, joinedLine - firstLine));
   }
 
   /** Says that the next line is this line of this file. */
@@ -92,57 +85,22 @@ public final class LineMap {
 
   /** The place that a compiler reports, or null if that is not in the user's files. */
   @Nullable Place named(String file, int line) {
-    Place blank = null;
-    for (Run run : runs) {
-      if (line >= run.line() && line - run.line() < run.length() && run.file().equals(file)) {
-        Place place = place(run, line - run.line());
-        // A line that was replaced is there twice, and the user's own text comes first.
-        if (!place.text().isEmpty()) {
-          return place;
-        }
-        blank = place;
-      }
-    }
-    return blank;
+    // A line that was replaced is there twice, and the user's own text comes first.
+    return places()
+        .filter(place -> place.line() == line && place.file().equals(file))
+        .reduce((first, later) -> first.text().isEmpty() ? later : first)
+        .orElse(null);
   }
 
   /** The place of a line of the joined text. */
   public @Nullable Place joined(int line) {
-    for (Run run : runs) {
-      int index = line - run.joinedLine();
-      if (index >= 0 && index < run.length()) {
-        return named(run.file(), run.line() + index);
-      }
-    }
-    return null;
+    Place place = line >= 1 && line <= places.size() ? places.get(line - 1) : null;
+    return place == null ? null : named(place.file(), place.line());
   }
 
-  /** Visits every line but the marks, in the order of the joined text. */
-  void forEach(Consumer<Place> action) {
-    for (Run run : runs) {
-      int at = run.offset();
-      for (int index = 0; index < run.length(); index++) {
-        action.accept(new Place(run.file(), run.line() + index, restore(lineAt(at))));
-        at = endOfLine(at) + 1;
-      }
-    }
-  }
-
-  private Place place(Run run, int index) {
-    int at = run.offset();
-    for (int i = 0; i < index; i++) {
-      at = endOfLine(at) + 1;
-    }
-    return new Place(run.file(), run.line() + index, restore(lineAt(at)));
-  }
-
-  private String lineAt(int offset) {
-    return joined.substring(offset, endOfLine(offset));
-  }
-
-  private int endOfLine(int offset) {
-    int end = joined.indexOf('\n', offset);
-    return end < 0 ? joined.length() : end;
+  /** Every line but the marks, in the order of the joined text. */
+  Stream<Place> places() {
+    return places.stream().filter(Objects::nonNull);
   }
 
   private static String restore(String text) {

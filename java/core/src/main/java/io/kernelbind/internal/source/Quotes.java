@@ -22,17 +22,13 @@ public final class Quotes {
    */
   public static String before(String joined) {
     TreeMap<Integer, Map<String, String>> lines = new TreeMap<>();
-    new LineMap(joined)
-        .forEach(
-            place -> {
-              String text = place.text().strip();
-              boolean code = !text.isEmpty() && !text.startsWith("#") && !text.startsWith("//");
-              if (code && place.line() <= MAX_LINE) {
-                lines
-                    .computeIfAbsent(place.line(), n -> new LinkedHashMap<>())
-                    .put(place.file(), text);
-              }
-            });
+    for (LineMap.Place place : new LineMap(joined).places().toList()) {
+      String text = place.text().strip();
+      boolean code = !text.isEmpty() && !text.startsWith("#") && !text.startsWith("//");
+      if (code && place.line() <= MAX_LINE) {
+        lines.computeIfAbsent(place.line(), n -> new LinkedHashMap<>()).put(place.file(), text);
+      }
+    }
     StringBuilder comment = new StringBuilder("/*");
     int last = lines.isEmpty() ? 0 : lines.lastKey();
     for (int line = 1; line <= last; line++) {
