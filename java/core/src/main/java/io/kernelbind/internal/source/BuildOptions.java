@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * drivers disagree about spaces and quotes in {@code -D} and {@code -I}.
  */
 public final class BuildOptions {
-  public static final BuildOptions NONE =
-      new BuildOptions(new Lists(List.of(), List.of(), List.of()));
+  public static final BuildOptions NONE = new BuildOptions(null, new Flag(""));
 
   private static final Pattern MACRO = Pattern.compile("([A-Za-z_]\\w*)(\\([\\w, .]*\\))?");
 
@@ -31,27 +30,28 @@ public final class BuildOptions {
 
   private record Flag(String text) implements Item {}
 
-  /** The items so far: a list, or one more after others, so that adding copies nothing. */
-  private sealed interface Items {}
+  /** Each item is linked to those before it, so that adding copies nothing. */
+  private final @Nullable BuildOptions before;
 
-  private record Lists(List<Define> defines, List<String> folders, List<String> flags)
-      implements Items {}
+  private final Item last;
 
-  private record Added(BuildOptions before, Item item) implements Items {}
-
-  /** Becomes lists when it is first read. Threads that race make equal, immutable values. */
-  private Items items;
-
-  private BuildOptions(Items items) {
-    this.items = items;
+  private BuildOptions(@Nullable BuildOptions before, Item last) {
+    this.before = before;
+    this.last = last;
   }
 
+  /** The last definition of each name. */
   public List<Define> defines() {
-    return all().defines();
+    Map<String, Define> defines = new LinkedHashMap<>();
+    for (Define define : all(Define.class)) {
+      defines.remove(define.name());
+      defines.put(define.name(), define);
+    }
+    return List.copyOf(defines.values());
   }
 
   public List<String> folders() {
-    return all().folders();
+    return all(Folder.class).stream().map(Folder::path).toList();
   }
 
   /** Adds {@code NAME} or {@code NAME=text}. */
@@ -104,7 +104,7 @@ public final class BuildOptions {
 
   /** The options for the driver. */
   public String driverLine() {
-    return String.join(" ", all().flags());
+    return String.join(" ", all(Flag.class).stream().map(Flag::text).toList());
   }
 
   /** A driver's line with warnings off, because drivers count them on standard error. */
@@ -124,47 +124,31 @@ public final class BuildOptions {
   }
 
   private BuildOptions plus(Item item) {
-    return new BuildOptions(new Added(this, item));
+    return new BuildOptions(this, item);
   }
 
-  private Lists all() {
-    Deque<Item> added = new ArrayDeque<>();
-    Items link = items;
-    while (link instanceof Added last) {
-      added.push(last.item());
-      link = last.before().items;
-    }
-    Lists all = added.isEmpty() ? (Lists) link : merge((Lists) link, added);
-    items = all;
-    return all;
-  }
-
-  private static Lists merge(Lists earlier, Deque<Item> items) {
-    Map<String, Define> defines = new LinkedHashMap<>();
-    earlier.defines().forEach(define -> defines.put(define.name(), define));
-    List<String> folders = new ArrayList<>(earlier.folders());
-    List<String> flags = new ArrayList<>(earlier.flags());
-    for (Item item : items) {
-      if (item instanceof Define define) {
-        defines.remove(define.name());
-        defines.put(define.name(), define);
-      } else if (item instanceof Folder folder) {
-        folders.add(folder.path());
-      } else if (item instanceof Flag flag) {
-        flags.add(flag.text());
+  private <T extends Item> Deque<T> all(Class<T> kind) {
+    Deque<T> items = new ArrayDeque<>();
+    for (BuildOptions link = this; link.before != null; link = link.before) {
+      if (kind.isInstance(link.last)) {
+        items.push(kind.cast(link.last));
       }
     }
-    return new Lists(List.copyOf(defines.values()), List.copyOf(folders), List.copyOf(flags));
+    return items;
+  }
+
+  private List<Object> meaning() {
+    return List.of(defines(), folders(), driverLine());
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof BuildOptions that && all().equals(that.all());
+    return other instanceof BuildOptions that && meaning().equals(that.meaning());
   }
 
   @Override
   public int hashCode() {
-    return all().hashCode();
+    return meaning().hashCode();
   }
 
   /** Splits at spaces outside double quotes. A backslash escapes a quote and nothing else. */
