@@ -15,6 +15,7 @@ import io.kernelbind.internal.program.Warnings;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Literals;
 import io.kernelbind.internal.source.SourceLocation;
+import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
@@ -106,7 +107,7 @@ public final class Program {
   /** SPIR-V for OpenCL, for devices that take it. The bytes are copied. */
   public static Program spirv(byte[] code) {
     Checks.given(code, "code");
-    return new Program(Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", code.clone()), null);
+    return new Program(Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", ByteBuffer.wrap(code.clone())), null);
   }
 
   /** Defines a macro as 1, as {@code -D name} would. */

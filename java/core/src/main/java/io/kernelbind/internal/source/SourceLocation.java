@@ -2,10 +2,10 @@ package io.kernelbind.internal.source;
 
 import io.kernelbind.internal.Checks;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ public sealed interface SourceLocation {
     Checks.given(anchor, "anchor");
     Checks.given(name, "name");
     String folder = anchor.getPackageName().replace('.', '/');
-    return new Resource(new Anchor(anchor), Resource.resolve(folder, name));
+    return new Resource(Resource.ANCHORS.get(anchor), Resource.resolve(folder, name));
   }
 
   /** A file by its path from the working folder, or null if this system has no such paths. */
@@ -64,7 +64,21 @@ public sealed interface SourceLocation {
   }
 
   /** A resource, by its path from the root of the class path. */
-  record Resource(Anchor anchor, String name) implements SourceLocation {
+  record Resource(WeakReference<Class<?>> anchor, String name) implements SourceLocation {
+    /** Each class has one reference, so equal resources have the same. */
+    private static final ClassValue<WeakReference<Class<?>>> ANCHORS =
+        new ClassValue<>() {
+          @Override
+          protected WeakReference<Class<?>> computeValue(Class<?> type) {
+            return new WeakReference<>(type);
+          }
+        };
+
+    /** The class that finds it, which the program being built keeps alive. */
+    Class<?> finder() {
+      return Objects.requireNonNull(anchor.get());
+    }
+
     @Override
     public SourceLocation sibling(String path) {
       return new Resource(anchor, resolve(folder(), path));
@@ -89,69 +103,10 @@ public sealed interface SourceLocation {
   }
 
   /** Bytes in memory, which nobody changes. */
-  final class Bytes implements SourceLocation {
-    private final String name;
-    private final byte[] content;
-    private final int hash;
-
-    public Bytes(String name, byte[] content) {
-      this.name = name;
-      this.content = content;
-      this.hash = Arrays.hashCode(content);
-    }
-
-    byte[] content() {
-      return content;
-    }
-
-    @Override
-    public String name() {
-      return name;
-    }
-
+  record Bytes(String name, ByteBuffer content) implements SourceLocation {
     @Override
     public @Nullable SourceLocation sibling(String path) {
       return null;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Bytes that && Arrays.equals(content, that.content);
-    }
-
-    @Override
-    public int hashCode() {
-      return hash;
-    }
-  }
-
-  /** The class that finds a resource, held weakly and compared by identity. */
-  final class Anchor {
-    private final WeakReference<Class<?>> type;
-    private final int hash;
-
-    private Anchor(Class<?> type) {
-      this.type = new WeakReference<>(type);
-      this.hash = type.hashCode();
-    }
-
-    /** The class, which the program being built keeps alive. */
-    Class<?> type() {
-      return Objects.requireNonNull(type.get());
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      if (this == other) {
-        return true;
-      }
-      Class<?> mine = type.get();
-      return other instanceof Anchor that && mine != null && that.type.refersTo(mine);
-    }
-
-    @Override
-    public int hashCode() {
-      return hash;
     }
   }
 }

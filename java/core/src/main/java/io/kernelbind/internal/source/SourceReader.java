@@ -46,8 +46,8 @@ public final class SourceReader {
   /** The content, or null if nothing is there. */
   byte @Nullable [] read(SourceLocation location) {
     if (location instanceof SourceLocation.Bytes bytes) {
-      checkSize(location, bytes.content().length);
-      return bytes.content();
+      checkSize(location, bytes.content().capacity());
+      return bytes.content().array();
     }
     SourceLocation watched = watch(location);
     if (watched == null) {
@@ -111,7 +111,7 @@ public final class SourceReader {
   /** The place to look at for changes, or null if there can be none. */
   private @Nullable SourceLocation watch(SourceLocation location) {
     if (location instanceof SourceLocation.Resource resource) {
-      URL url = resource.anchor().type().getResource("/" + resource.name());
+      URL url = resource.finder().getResource("/" + resource.name());
       String protocol = url == null ? "" : url.getProtocol();
       if (protocol.equals("jar") || protocol.equals("jrt")) {
         return null; // A class loader never sees its archives change.
@@ -140,7 +140,7 @@ public final class SourceReader {
   }
 
   private static @Nullable InputStream open(SourceLocation.Resource resource) {
-    return resource.anchor().type().getResourceAsStream("/" + resource.name());
+    return resource.finder().getResourceAsStream("/" + resource.name());
   }
 
   private byte @Nullable [] content(SourceLocation location) {
@@ -182,7 +182,7 @@ public final class SourceReader {
 
   private static String whyMissing(SourceLocation location) {
     if (location instanceof SourceLocation.Resource resource) {
-      Class<?> anchor = resource.anchor().type();
+      Class<?> anchor = resource.finder();
       Module module = anchor.getModule();
       Module ours = SourceReader.class.getModule();
       String folder = resource.folder().replace('/', '.');
