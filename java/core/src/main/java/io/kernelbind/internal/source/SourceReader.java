@@ -11,9 +11,9 @@ import java.net.URL;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  * thread reads; once it has finished, any may call {@link #isCurrent}.
  */
 public final class SourceReader {
-  private record Seen(SourceLocation location, byte @Nullable [] content) {}
-
   private final int limit;
-  private final List<Seen> changeable = new ArrayList<>();
-  private final List<SourceLocation> present = new ArrayList<>();
+
+  // Only what can change is kept.
+  private final Map<SourceLocation, byte[]> contents = new HashMap<>();
+  private final Map<SourceLocation, Boolean> present = new HashMap<>();
   private boolean cacheable = true;
 
   /** Makes a reader that refuses files of more than {@code limit} bytes. */
@@ -34,28 +34,21 @@ public final class SourceReader {
     this.limit = limit;
   }
 
-  /** The content of a program's own file. */
+  /** The content of a file that must be there. */
   public byte[] require(SourceLocation location) {
-    byte[] content = read(location);
-    if (content == null) {
-      throw new BuildException(whyMissing(location), "");
-    }
-    return content;
-  }
-
-  /** The content, or null if nothing is there. */
-  byte @Nullable [] read(SourceLocation location) {
     if (location instanceof SourceLocation.Bytes bytes) {
       checkSize(location, bytes.content().capacity());
       return bytes.content().array();
     }
     SourceLocation watched = watch(location);
-    if (watched == null) {
-      return content(location);
-    }
     try {
-      byte[] content = content(watched);
-      changeable.add(new Seen(watched, content));
+      byte[] content = content(watched == null ? location : watched);
+      if (content == null) {
+        throw new BuildException(whyMissing(location), "");
+      }
+      if (watched != null) {
+        contents.putIfAbsent(watched, content);
+      }
       return content;
     } catch (BuildException e) {
       cacheable = false; // The build may do without it, and then nothing is known to compare.
@@ -67,31 +60,22 @@ public final class SourceReader {
   long size(SourceLocation location) {
     SourceLocation watched = watch(location);
     long size = measure(watched == null ? location : watched);
-    if (watched != null && size < 0) {
-      changeable.add(new Seen(watched, null));
-    } else if (watched != null) {
-      present.add(watched);
+    if (watched != null) {
+      present.putIfAbsent(watched, size >= 0);
     }
     return size;
   }
 
   /** Whether reading everything again gives the same. */
   public boolean isCurrent() {
-    for (SourceLocation location : present) {
-      if (measure(location) < 0) {
-        return false;
-      }
+    try {
+      return present.entrySet().stream()
+              .allMatch(it -> it.getValue() == (measure(it.getKey()) >= 0))
+          && contents.entrySet().stream()
+              .allMatch(it -> Arrays.equals(it.getValue(), content(it.getKey())));
+    } catch (BuildException e) {
+      return false; // The next build says what is wrong with it, if the compiler reaches it.
     }
-    for (Seen seen : changeable) {
-      try {
-        if (!Arrays.equals(seen.content(), content(seen.location()))) {
-          return false;
-        }
-      } catch (BuildException e) {
-        return false; // The next build says what is wrong with it, if the compiler reaches it.
-      }
-    }
-    return true;
   }
 
   public boolean isCacheable() {
@@ -100,12 +84,7 @@ public final class SourceReader {
 
   /** The bytes that this reader keeps. */
   public long weight() {
-    long total = 0;
-    for (Seen seen : changeable) {
-      byte[] content = seen.content();
-      total += content == null ? 0 : content.length;
-    }
-    return total;
+    return contents.values().stream().mapToLong(content -> content.length).sum();
   }
 
   /** The place to look at for changes, or null if there can be none. */
