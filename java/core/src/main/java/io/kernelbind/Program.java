@@ -15,9 +15,9 @@ import io.kernelbind.internal.program.Warnings;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Literals;
 import io.kernelbind.internal.source.SourceLocation;
-import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +37,16 @@ public final class Program {
         @Override
         protected Program computeValue(Class<?> type) {
           return fromAnnotation(type).withExpressionsOf(type);
+        }
+      };
+
+  private static final ClassValue<Appendix> EXPRESSIONS =
+      new ClassValue<>() {
+        @Override
+        protected Appendix computeValue(Class<?> type) {
+          return Expressions.areIn(type)
+              ? Expressions.gather(type, ApiUnwrapper.INSTANCE)
+              : Appendix.NONE;
         }
       };
 
@@ -107,7 +117,8 @@ public final class Program {
   /** SPIR-V for OpenCL, for devices that take it. The bytes are copied. */
   public static Program spirv(byte[] code) {
     Checks.given(code, "code");
-    return new Program(Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", ByteBuffer.wrap(code.clone())), null);
+    return new Program(
+        Form.SPIRV, new SourceLocation.Bytes("<SPIR-V>", ByteBuffer.wrap(code.clone())), null);
   }
 
   /** Defines a macro as 1, as {@code -D name} would. */
@@ -172,10 +183,7 @@ public final class Program {
   public Program function(String declaration, String text) {
     Checks.given(declaration, "declaration");
     Checks.given(text, "text");
-    if (recipe.form() != Form.SOURCE) {
-      throw new IllegalStateException(
-          origin() + " is compiled already. Give the function to its OpenCL C source.");
-    }
+    requireSource("Give the function to");
     return with(recipe.appendix().with(FunctionText.declared(declaration, text)));
   }
 
@@ -241,10 +249,7 @@ public final class Program {
   public void writeModule(Path file, List<Device> devices, boolean withSource) throws IOException {
     Checks.given(file, "file");
     Checks.given(devices, "devices").forEach(device -> Checks.given(device, "a device"));
-    if (recipe.form() != Form.SOURCE) {
-      throw new IllegalStateException(
-          origin() + " is compiled already. Write the module from its OpenCL C source.");
-    }
+    requireSource("Write the module from");
     try {
       var contexts = devices.stream().map(device -> device.context).toList();
       Precompiler.write(recipe, contexts, () -> Device.best().context, withSource, file);
@@ -255,17 +260,23 @@ public final class Program {
 
   /** Compiled code has those kernels already, or else binding says that it lacks them. */
   Program withExpressionsOf(Class<?> type) {
-    return with(recipe.appendix().withExpressionsOf(Expressions.of(type, ApiUnwrapper.INSTANCE)));
+    return with(recipe.appendix().withExpressionsOf(EXPRESSIONS.get(type)));
   }
 
   private Program with(Appendix appendix) {
-    return appendix.equals(recipe.appendix())
-        ? this
-        : new Program(
-            new Recipe(recipe.form(), recipe.root(), recipe.options(), appendix),
-            profiled,
-            checked,
-            anchor);
+    return appendix.equals(recipe.appendix()) ? this : with(recipe.options(), appendix);
+  }
+
+  private Program with(BuildOptions options, Appendix appendix) {
+    var changed = new Recipe(recipe.form(), recipe.root(), options, appendix);
+    return new Program(changed, profiled, checked, anchor);
+  }
+
+  private void requireSource(String remedy) {
+    if (recipe.form() != Form.SOURCE) {
+      throw new IllegalStateException(
+          origin() + " is compiled already. " + remedy + " its OpenCL C source.");
+    }
   }
 
   Session open(Device device, String owner) {
@@ -294,11 +305,7 @@ public final class Program {
       throw new IllegalStateException(
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }
-    return new Program(
-        new Recipe(recipe.form(), recipe.root(), options, recipe.appendix()),
-        profiled,
-        checked,
-        anchor);
+    return with(options, recipe.appendix());
   }
 
   private static Program fromAnnotation(Class<?> type) {

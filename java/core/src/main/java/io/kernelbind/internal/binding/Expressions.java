@@ -5,37 +5,18 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers the kernels for the expressions of an interface, and the structs for their records. */
 public final class Expressions {
-  private static final ClassValue<AtomicReference<@Nullable Appendix>> KNOWN =
-      new ClassValue<>() {
-        @Override
-        protected AtomicReference<@Nullable Appendix> computeValue(Class<?> type) {
-          return new AtomicReference<>();
-        }
-      };
-
   private Expressions() {}
 
   public static boolean areIn(Class<?> type) {
     return Stream.of(type.getMethods()).anyMatch(DeclaredMethod::isExpression);
   }
 
-  public static Appendix of(Class<?> type, Unwrapper api) {
-    Appendix known = KNOWN.get(type).get();
-    if (known == null) {
-      known = areIn(type) ? gather(type, api) : Appendix.NONE;
-      KNOWN.get(type).set(known);
-    }
-    return known;
-  }
-
   /** Of two records with one name the first gives the struct, which binding compares with both. */
-  private static Appendix gather(Class<?> type, Unwrapper api) {
+  public static Appendix gather(Class<?> type, Unwrapper api) {
     var structs = new LinkedHashMap<String, Appendix.Struct>();
     var kernels = new HashSet<String>();
     var functions = new ArrayList<Appendix.Function>();
