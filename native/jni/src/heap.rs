@@ -84,8 +84,8 @@ impl<'call> Heap<'call> {
     }
 
     /// Lends a copy of an array's bytes, which for a short one takes no allocation.
-    pub fn with_bytes<T>(&self, array: &JByteArray, read: impl FnOnce(&mut &[u8]) -> T) -> T {
-        let (mut short, mut long) = ([0; 512], Vec::new());
+    pub fn with_bytes<T>(&self, array: &JByteArray, read: impl FnOnce(&[u8]) -> T) -> T {
+        let (mut short, mut long) = ([0; 1024], Vec::new());
         // SAFETY: the reference is to a byte array, and as many bytes are copied as it has.
         unsafe {
             let length = jni!(self.env, GetArrayLength(array.as_raw()));
@@ -98,7 +98,7 @@ impl<'call> Heap<'call> {
                 GetByteArrayRegion(array.as_raw(), 0, length, bytes.as_mut_ptr().cast())
             );
             _ = self.checked();
-            read(&mut &*bytes)
+            read(bytes)
         }
     }
 

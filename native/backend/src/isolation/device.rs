@@ -226,8 +226,9 @@ impl Isolated {
         let key = binding.key_in(&helper)?;
         binding.kernels = helper.call(Call::Kernels { binding: key })?;
         binding.build_log = helper.call(Call::BuildLog { binding: key })?;
-        if let Reply::Bytes { bytes } = &binding.kernels {
-            let ProgramInfo { kernels } = ProgramInfo::read(&mut bytes.as_slice());
+        if let Reply::Bytes { bytes } = &binding.kernels
+            && let Some(ProgramInfo { kernels }) = Message::decode(bytes)
+        {
             let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
             binding.names = names.map(Arc::from).collect();
             if kernels.iter().any(|it| it.has_globals) {

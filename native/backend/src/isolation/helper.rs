@@ -194,13 +194,8 @@ impl Helper {
             let (tickets, is_listened_to) = &mut *self.pending.lock();
             match &reply {
                 Ok(Reply::Bytes { bytes }) => {
-                    let woken =
-                        std::panic::catch_unwind(|| Vec::<u64>::read(&mut bytes.as_slice()));
-                    woken
-                        .unwrap_or_default()
-                        .into_iter()
-                        .filter(|it| tickets.contains(it))
-                        .for_each(task::wake);
+                    let woken = Vec::<u64>::decode(bytes).unwrap_or_default();
+                    woken.into_iter().filter(|it| tickets.contains(it)).for_each(task::wake);
                 }
                 _ => tickets.iter().copied().for_each(task::wake),
             }

@@ -118,8 +118,7 @@ impl Lane {
                 return Err(Broken::Damaged);
             }
             if left <= BODY_BYTES {
-                return std::panic::catch_unwind(|| T::read(&mut bytes.as_slice()))
-                    .map_err(|_| Broken::Damaged);
+                return T::decode(&bytes).ok_or(Broken::Damaged);
             }
             self.pass_turn();
         }

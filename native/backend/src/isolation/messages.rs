@@ -1,6 +1,6 @@
 //! What crosses a lane. We ask and the helper answers, but first it may ask for the caller's memory.
 
-use kernelbind_runtime::{Call, FailureKind, Message, Reply, messages};
+use kernelbind_runtime::{Call, FailureKind, Reply, messages};
 
 messages! {
     pub enum Question {

@@ -34,7 +34,7 @@ impl Process {
     pub fn start(library: &[u8], device: usize, limit: Duration) -> io::Result<Arc<Self>> {
         let ((their_input, mut input), (errors, their_errors)) = (io::pipe()?, io::pipe()?);
         let key = RandomState::new().hash_one(0) as u32 | 1;
-        input.write_all(&framed(&Setup { device, limit_millis: limit.as_millis() as u64, key }))?;
+        input.write_all(&Setup { device, limit_millis: limit.as_millis() as u64, key }.encode())?;
         let child = os::spawn(library, their_input, their_errors)?;
         let (id, child, input) = (child.id(), Mutex::new(child), Mutex::new(Some(input)));
         let (kernels, cause, gone) = Default::default();
@@ -104,7 +104,7 @@ impl Process {
 
     pub fn announce(&self, message: &impl Message) {
         // If this fails the helper is dead, which the wait for its answer finds.
-        _ = self.input.lock().as_mut().map(|input| input.write_all(&framed(message)));
+        _ = self.input.lock().as_mut().map(|input| input.write_all(&message.encode()));
     }
 
     pub fn cause(&self) -> Option<&str> {
@@ -136,10 +136,4 @@ impl Process {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-}
-
-/// A short message, after its length.
-fn framed(message: &impl Message) -> Vec<u8> {
-    let bytes = message.encode();
-    [&[bytes.len() as u8], &bytes[..]].concat()
 }

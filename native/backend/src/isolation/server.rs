@@ -5,10 +5,11 @@ use super::lane::{End, Lane};
 use super::messages::{Answer, Part, Question, Setup, Spot};
 use super::os::{self, Segment};
 use crate::{describe_panic, local, start_logging};
+use borsh::BorshDeserialize;
 use kernelbind_runtime::task::Task;
 use kernelbind_runtime::{
-    Error, FailureKind, Handles, HostMemory, ManagedHeap, Message, Place, Region, Reply, Result,
-    copy, settings, watchdog,
+    Error, FailureKind, Handles, HostMemory, ManagedHeap, Place, Region, Reply, Result, copy,
+    settings, watchdog,
 };
 use std::cell::RefCell;
 use std::io::Read;
@@ -32,7 +33,9 @@ static HELD: LazyLock<Handles<HostMemory>> = LazyLock::new(|| Handles::new("arra
 pub fn serve(mut input: impl Read) -> ! {
     start_logging();
     let started = catch_unwind(AssertUnwindSafe(|| {
-        let Some(Setup { device, limit_millis, key }) = next(&mut input) else { return };
+        let Ok(Setup { device, limit_millis, key }) = Setup::deserialize_reader(&mut input) else {
+            return;
+        };
         let arena: &Arena = Box::leak(Box::new(Arena::new(key)));
         HostMemory::take_from(Box::new(|bytes| arena.allocate(bytes)));
         if limit_millis > 0 {
@@ -41,7 +44,7 @@ pub fn serve(mut input: impl Read) -> ! {
             });
         }
         let mut latest: Option<Arc<Segment>> = None;
-        while let Some(Spot { segment: id, at }) = next(&mut input) {
+        while let Ok(Spot { segment: id, at }) = Spot::deserialize_reader(&mut input) {
             let segment = latest.take().filter(|it| it.id == id).unwrap_or_else(|| {
                 Arc::new(Segment::open(id, None).expect("the shared memory cannot be opened"))
             });
@@ -59,14 +62,6 @@ pub fn serve(mut input: impl Read) -> ! {
         },
         |()| 0,
     ))
-}
-
-/// Reads a message of a fixed size.
-fn next<T: Message>(input: &mut impl Read) -> Option<T> {
-    let mut length = [0];
-    input.read_exact(&mut length).ok()?;
-    let mut bytes = vec![0; length[0].into()];
-    input.read_exact(&mut bytes).ok().map(|()| T::read(&mut bytes.as_slice()))
 }
 
 fn serve_lane(device: usize, arena: &'static Arena, lane: Lane) {

@@ -34,7 +34,7 @@ fn call<'l>(
         // the arrays until the job has ended.
         let reply = unsafe {
             let heap = Heap::new(env, &class, &arrays);
-            let call = heap.with_bytes(&encoded, Call::read);
+            let call = heap.with_bytes(&encoded, Call::decode).expect("Java encodes a call");
             let task = Task { ticket: ticket as u64, may_block, cancelled, heap: &heap };
             kernelbind_backend::call(device as usize, call, &task)?
         };

@@ -19,17 +19,25 @@ public final class Decoder {
     this.buffer = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /** The index of an enum's variant. */
+  int tag() {
+    return buffer.get();
+  }
+
+  int integer() {
+    return buffer.getInt();
+  }
+
   long number() {
-    int first = buffer.get() & 255;
-    return first < 255 ? first : buffer.getLong();
+    return buffer.getLong();
   }
 
   boolean flag() {
-    return number() != 0;
+    return tag() != 0;
   }
 
   byte[] bytes() {
-    byte[] bytes = new byte[(int) number()];
+    byte[] bytes = new byte[integer()];
     buffer.get(bytes);
     return bytes;
   }
@@ -38,14 +46,13 @@ public final class Decoder {
     return new String(bytes(), UTF_8);
   }
 
-  long[] numbers() {
-    long[] numbers = new long[(int) number()];
+  long[] numbers(int count) {
+    long[] numbers = new long[count];
     Arrays.setAll(numbers, index -> number());
     return numbers;
   }
 
-  <T> List<T> list(Supplier<T> item) {
-    int count = (int) number();
+  <T> List<T> list(int count, Supplier<T> item) {
     var items = new ArrayList<T>(count);
     while (items.size() < count) {
       items.add(item.get());

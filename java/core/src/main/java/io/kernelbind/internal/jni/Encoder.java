@@ -6,7 +6,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ public final class Encoder {
   public interface Message {
     void write(Encoder out);
 
-    /** The encoded message, followed by zeros that mean nothing. */
+    /** The encoded message, followed by bytes that mean nothing. */
     default byte[] encode() {
       var out = new Encoder();
       write(out);
@@ -27,26 +26,22 @@ public final class Encoder {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private byte[] buffer = new byte[192];
+  private byte[] buffer = new byte[384];
   private int size;
 
-  void number(long number) {
-    makeRoom(1 + Long.BYTES);
-    if (number >= 0 && number < 255) {
-      buffer[size++] = (byte) number;
-    } else {
-      buffer[size] = -1;
-      LONG.set(buffer, size + 1, number);
-      size += 1 + Long.BYTES;
-    }
+  /** Writes so many of the low bytes. */
+  void number(long number, int bytes) {
+    makeRoom(Long.BYTES);
+    LONG.set(buffer, size, number);
+    size += bytes;
   }
 
   void flag(boolean flag) {
-    number(flag ? 1 : 0);
+    number(flag ? 1 : 0, 1);
   }
 
   void bytes(byte[] bytes) {
-    number(bytes.length);
+    number(bytes.length, Integer.BYTES);
     makeRoom(bytes.length);
     System.arraycopy(bytes, 0, buffer, size, bytes.length);
     size += bytes.length;
@@ -54,18 +49,6 @@ public final class Encoder {
 
   void text(String text) {
     bytes(text.getBytes(UTF_8));
-  }
-
-  void numbers(long[] numbers) {
-    number(numbers.length);
-    for (long number : numbers) {
-      number(number);
-    }
-  }
-
-  <T> void list(List<T> items, Consumer<T> item) {
-    number(items.size());
-    items.forEach(item);
   }
 
   <T> void optional(@Nullable T value, Consumer<T> item) {
