@@ -24,7 +24,7 @@ pub(crate) use ffi::serialize_calls;
 pub(crate) use kernel::{Kernel, Value};
 pub(crate) use loan::lend;
 pub(crate) use memory::{Mem, Sampler};
-pub(crate) use op::{BufferOffset, HostPointer, Op, Pixels};
+pub(crate) use op::{BufferOffset, HostPointer, Op, Pixels, Target};
 pub(crate) use platform::PlatformId;
 pub(crate) use program::{Program, on_compiler_stack};
 pub(crate) use properties::DeviceInfo;

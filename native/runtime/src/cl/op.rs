@@ -42,17 +42,19 @@ impl HostPointer {
     }
 }
 
+/// The device's side of a transfer. The host's side holds these bytes alone, with no gaps.
+pub(crate) enum Target<'a> {
+    Bytes(&'a BufferOffset, usize),
+    Rect(&'a BufferOffset, &'a Rect),
+    Image(&'a Mem, Pixels),
+}
+
 /// Queueing one never blocks.
 pub(crate) enum Op<'a> {
-    Write { to: &'a BufferOffset, bytes: usize, from: HostPointer },
-    Read { from: &'a BufferOffset, bytes: usize, to: HostPointer },
+    // From the host to the device, or if `down` the other way.
+    Transfer { target: Target<'a>, host: HostPointer, down: bool },
     Fill { to: &'a BufferOffset, bytes: usize, pattern: &'a [u8] },
     Copy { from: &'a BufferOffset, to: &'a BufferOffset, bytes: usize },
-    // In these four, the host memory holds the part alone, with no gaps.
-    WriteRect { to: &'a BufferOffset, rect: &'a Rect, from: HostPointer },
-    ReadRect { from: &'a BufferOffset, rect: &'a Rect, to: HostPointer },
-    WriteImage { to: &'a Mem, pixels: Pixels, from: HostPointer },
-    ReadImage { from: &'a Mem, pixels: Pixels, to: HostPointer },
     Launch { kernel: BoundKernel<'a>, grid: &'a Range },
     // A marker completes when all that precedes it has.
     Marker,
@@ -80,14 +82,16 @@ impl BufferOffset {
     /// As for [`HostPointer::new`].
     pub(crate) unsafe fn write(&self, from: *const u8, bytes: usize) -> Op<'_> {
         // SAFETY: passed on to the caller.
-        Op::Write { to: self, bytes, from: unsafe { HostPointer::new(from) } }
+        let host = unsafe { HostPointer::new(from) };
+        Op::Transfer { target: Target::Bytes(self, bytes), host, down: false }
     }
 
     /// # Safety
     /// As for [`HostPointer::new`].
     pub(crate) unsafe fn read(&self, to: *mut u8, bytes: usize) -> Op<'_> {
         // SAFETY: passed on to the caller.
-        Op::Read { from: self, bytes, to: unsafe { HostPointer::new(to) } }
+        let host = unsafe { HostPointer::new(to) };
+        Op::Transfer { target: Target::Bytes(self, bytes), host, down: true }
     }
 
     pub(crate) fn copy_to<'a>(&'a self, to: &'a Self, bytes: usize) -> Op<'a> {

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::event::Event;
 use super::ffi::{Raw, library};
 use super::memory::Mem;
-use super::op::Op;
+use super::op::{Op, Target};
 use crate::accounting::Counters;
 use crate::error::Result;
 use crate::protocol::{Kind, Rect};
@@ -17,6 +17,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 owned!(Handle, clReleaseCommandQueue);
+
+static ORIGIN: [usize; 3] = [0; 3];
 
 /// Every queue there is, so that an exit can wait for their commands.
 static QUEUES: Mutex<BTreeMap<u64, Raw>, rank::AllQueues> = Mutex::new(BTreeMap::new());
@@ -60,87 +62,55 @@ impl Queue {
     pub fn enqueue(&self, op: Op, watched: bool) -> Result<Option<Event>> {
         let (q, mut raw) = (self.handle.raw.0, null_mut());
         let event = if watched { &raw mut raw } else { null_mut() };
-        let origin = [0usize; 3];
+        /// Adds the arguments that all commands share. Of two functions, `down` takes the first.
+        macro_rules! enqueue {
+            ($name:ident($($argument:expr),*)) => {
+                call!($name(q, $($argument,)* 0, null(), event))
+            };
+            ($down:ident, $read:ident | $write:ident $arguments:tt) => {
+                if $down { enqueue!($read $arguments) } else { enqueue!($write $arguments) }
+            };
+        }
         match op {
-            Op::Write { to, bytes, from } => {
-                let (mem, at) = (to.mem.raw(), to.at);
-                call!(clEnqueueWriteBuffer(q, mem, 0, at, bytes, from.0, 0, null(), event))
+            Op::Transfer { target: Target::Bytes(place, bytes), host, down } => {
+                let (mem, at) = (place.mem.raw(), place.at);
+                enqueue!(
+                    down,
+                    clEnqueueReadBuffer | clEnqueueWriteBuffer(mem, 0, at, bytes, host.0)
+                )
             }
-            Op::Read { from, bytes, to } => {
-                let (mem, at) = (from.mem.raw(), from.at);
-                call!(clEnqueueReadBuffer(q, mem, 0, at, bytes, to.0, 0, null(), event))
+            Op::Transfer { target: Target::Rect(place, rect), host, down } => {
+                let (mem, (at, size, row, plane)) = (place.mem.raw(), rect.in_buffer(place.at));
+                let (at, zeros, size) = (at.as_ptr(), ORIGIN.as_ptr(), size.as_ptr());
+                enqueue! {
+                    down,
+                    clEnqueueReadBufferRect
+                        | clEnqueueWriteBufferRect(mem, 0, at, zeros, size, row, plane, 0, 0, host.0)
+                }
+            }
+            Op::Transfer { target: Target::Image(image, pixels), host, down } => {
+                let (mem, at, size) = (image.raw(), pixels.origin.as_ptr(), pixels.size.as_ptr());
+                enqueue!(
+                    down,
+                    clEnqueueReadImage | clEnqueueWriteImage(mem, 0, at, size, 0, 0, host.0)
+                )
             }
             Op::Fill { to, bytes, pattern } => {
-                let (mem, start, size) = (to.mem.raw(), pattern.as_ptr().cast(), pattern.len());
-                call!(clEnqueueFillBuffer(q, mem, start, size, to.at, bytes, 0, null(), event))
+                let (start, size) = (pattern.as_ptr().cast(), pattern.len());
+                enqueue!(clEnqueueFillBuffer(to.mem.raw(), start, size, to.at, bytes))
             }
             Op::Copy { from, to, bytes } => {
-                let (src, dst) = (from.mem.raw(), to.mem.raw());
-                call!(clEnqueueCopyBuffer(q, src, dst, from.at, to.at, bytes, 0, null(), event))
+                enqueue!(clEnqueueCopyBuffer(from.mem.raw(), to.mem.raw(), from.at, to.at, bytes))
             }
-            Op::WriteRect { to, rect, from } => {
-                let (mem, (at, size, row, plane)) = (to.mem.raw(), rect.in_buffer(to.at));
-                let (at, zeros, size) = (at.as_ptr(), origin.as_ptr(), size.as_ptr());
-                call!(clEnqueueWriteBufferRect(
-                    q,
-                    mem,
-                    0,
-                    at,
-                    zeros,
-                    size,
-                    row,
-                    plane,
-                    0,
-                    0,
-                    from.0,
-                    0,
-                    null(),
-                    event
-                ))
-            }
-            Op::ReadRect { from, rect, to } => {
-                let (mem, (at, size, row, plane)) = (from.mem.raw(), rect.in_buffer(from.at));
-                let (at, zeros, size) = (at.as_ptr(), origin.as_ptr(), size.as_ptr());
-                call!(clEnqueueReadBufferRect(
-                    q,
-                    mem,
-                    0,
-                    at,
-                    zeros,
-                    size,
-                    row,
-                    plane,
-                    0,
-                    0,
-                    to.0,
-                    0,
-                    null(),
-                    event
-                ))
-            }
-            Op::WriteImage { to, pixels, from } => {
-                let (mem, at, size) = (to.raw(), pixels.origin.as_ptr(), pixels.size.as_ptr());
-                call!(clEnqueueWriteImage(q, mem, 0, at, size, 0, 0, from.0, 0, null(), event))
-            }
-            Op::ReadImage { from, pixels, to } => {
-                let (mem, at, size) = (from.raw(), pixels.origin.as_ptr(), pixels.size.as_ptr());
-                call!(clEnqueueReadImage(q, mem, 0, at, size, 0, 0, to.0, 0, null(), event))
-            }
-            Op::Launch { kernel, grid } => call!(clEnqueueNDRangeKernel(
-                q,
+            Op::Launch { kernel, grid } => enqueue!(clEnqueueNDRangeKernel(
                 kernel.raw(),
                 grid.dimensions as u32,
                 if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr().cast() },
                 grid.global.as_ptr().cast(),
-                grid.local.as_ref().map_or(null(), |local| local.as_ptr().cast()),
-                0,
-                null(),
-                event
+                grid.local.as_ref().map_or(null(), |local| local.as_ptr().cast())
             )),
-            Op::Marker => call!(clEnqueueMarkerWithWaitList(q, 0, null(), event)),
-            Op::Barrier(after) => {
-                call!(clEnqueueBarrierWithWaitList(q, 1, &after.raw(), event))
-            }
+            Op::Marker => enqueue!(clEnqueueMarkerWithWaitList()),
+            Op::Barrier(after) => call!(clEnqueueBarrierWithWaitList(q, 1, &after.raw(), event)),
         }?;
         Ok(watched.then(|| Event::new(Raw(raw), self.counters)))
     }

@@ -2,7 +2,7 @@
 
 use super::state::{Job, Site};
 use super::work::Work;
-use crate::cl::{HostPointer, Op, Pixels};
+use crate::cl::{HostPointer, Op, Pixels, Target};
 use crate::clock::now;
 use crate::error::Result;
 use crate::memory::parallel;
@@ -180,21 +180,14 @@ impl Job {
         let buffer = buffer.map(|it| it.plus(part.at.offset));
         let pixels =
             |shape| rect.map_or_else(|| Pixels::all(shape), |rect| Pixels::of(rect, shape));
-        let op = match (&image, &buffer, rect, down) {
-            (Some((from, shape)), .., true) => {
-                Op::ReadImage { from, pixels: pixels(shape), to: host }
-            }
-            (Some((to, shape)), .., false) => {
-                Op::WriteImage { to, pixels: pixels(shape), from: host }
-            }
-            (_, Some(from), Some(rect), true) => Op::ReadRect { from, rect, to: host },
-            (_, Some(to), Some(rect), false) => Op::WriteRect { to, rect, from: host },
-            (_, Some(from), None, true) => Op::Read { from, bytes, to: host },
-            (_, Some(to), None, false) => Op::Write { to, bytes, from: host },
-            (None, None, ..) => unreachable!("the site has a buffer or an image"),
+        let target = match (&image, &buffer, rect) {
+            (Some((image, shape)), ..) => Target::Image(image, pixels(shape)),
+            (_, Some(buffer), Some(rect)) => Target::Rect(buffer, rect),
+            (_, Some(buffer), None) => Target::Bytes(buffer, bytes),
+            (None, None, _) => unreachable!("the site has a buffer or an image"),
         };
         let stream = self.lane(part.lane)?;
-        stream.submit(op, part.label)?;
+        stream.submit(Op::Transfer { target, host, down }, part.label)?;
         if part.lane != MAIN || !down && bytes >= LEAST_FLUSHED {
             stream.lease.queue.flush()
         } else {

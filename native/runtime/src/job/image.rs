@@ -1,6 +1,6 @@
 //! Making images.
 
-use crate::cl::{HostPointer, Mem, Op, Pixels};
+use crate::cl::{HostPointer, Mem, Op, Pixels, Target};
 use crate::context::device::Device;
 use crate::context::state::Context;
 use crate::error::{Error, Result};
@@ -25,8 +25,8 @@ pub(super) fn create(context: &Context, shape: &ImageShape, backing: Option<&Mem
     // SAFETY: the host memory holds the image's bytes, and the stream keeps it.
     unsafe {
         start.write_bytes(0, shape.bytes());
-        let from = HostPointer::new(start);
-        stream.submit(Op::WriteImage { to: &mem, pixels: Pixels::all(shape), from }, None)?;
+        let (target, host) = (Target::Image(&mem, Pixels::all(shape)), HostPointer::new(start));
+        stream.submit(Op::Transfer { target, host, down: false }, None)?;
     }
     stream.wait(&mut Vec::new()).map(|()| mem)
 }
