@@ -28,7 +28,6 @@ macro_rules! ranks {
 }
 
 ranks! {
-    Reaper,
     DeviceCleanup,
     DeviceContext,
     ProgramCache,

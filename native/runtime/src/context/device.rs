@@ -1,17 +1,19 @@
 //! A device, and the life of its one context.
 
-use super::reaper::{self, Sweep};
 use super::state::Context;
 use crate::accounting::Counters;
 use crate::cl::{self, DeviceInfo};
 use crate::error::Result;
-use crate::memory::coherence;
+use crate::memory::{coherence, parallel};
 use crate::protocol::{Claimant, Kind, Properties, Quirk, Usage};
 use crate::sync::Mutex;
 use crate::{rank, settings};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+const BETWEEN_SWEEPS: Duration = Duration::from_millis(250);
+/// Even with no lingering, an open binding keeps its memory this long between calls.
+const SHORTEST_IDLE: Duration = Duration::from_millis(250);
 const GAPS_KEPT: u32 = 4;
 /// Beyond this, what a context holds costs more than what the driver leaks for a new one.
 const LONGEST_LEARNED: Duration = Duration::from_secs(600);
@@ -50,6 +52,8 @@ struct Slot {
     /// How much longer than the default the context lingers. Drivers leak for each context, so one
     /// that had to be made again is kept well beyond the gap that ended the last.
     learned: Duration,
+    /// Whether a thread runs [`Device::reap`].
+    is_reaped: bool,
 }
 
 /// Keeps the driver's context, and nothing that we have made in it.
@@ -86,7 +90,11 @@ impl Device {
                     lost.sweep(None);
                 }
                 let gap = slot.expired.map_or(Duration::ZERO, |used| used.elapsed());
-                *slot = Slot { learned: learn(slot.learned, gap), ..Slot::default() };
+                *slot = Slot {
+                    learned: learn(slot.learned, gap),
+                    is_reaped: slot.is_reaped,
+                    ..Slot::default()
+                };
                 if self.properties.has(Quirk::NotThreadSafe) {
                     cl::serialize_calls();
                 }
@@ -103,8 +111,11 @@ impl Device {
         slot.context = Arc::downgrade(&context);
         let lingers = !settings::linger().is_zero();
         slot.lingering = lingers.then(|| (context.clone(), Instant::now()));
-        drop(slot);
-        reaper::watch(self);
+        if !slot.is_reaped {
+            let thread = std::thread::Builder::new().name("kernelbind-reaper".into());
+            let started = thread.spawn(|| self.reap());
+            slot.is_reaped = started.inspect_err(|error| log::warn!("no reaper: {error}")).is_ok();
+        }
         Ok(context)
     }
 
@@ -151,9 +162,24 @@ impl Device {
         }
         usage
     }
-}
 
-impl Sweep for Device {
+    /// Releases idle objects for as long as there is a context.
+    fn reap(&self) {
+        loop {
+            std::thread::sleep(BETWEEN_SWEEPS);
+            if let Some(before) = Instant::now().checked_sub(settings::linger().max(SHORTEST_IDLE))
+            {
+                self.sweep(Some(before));
+            }
+            let mut slot = self.slot.lock();
+            if slot.context.strong_count() == 0 {
+                slot.is_reaped = false;
+                return parallel::stop_threads();
+            }
+        }
+    }
+
+    /// Releases what has been idle since `before`, or all that is idle.
     fn sweep(&self, before: Option<Instant>) {
         let _cleaning = self.cleaning.lock();
         let mut slot = self.slot.lock();
@@ -179,10 +205,6 @@ impl Sweep for Device {
                 context.sweep(long_before.flatten());
             }
         }
-    }
-
-    fn has_context(&self) -> bool {
-        self.slot.lock().context.strong_count() > 0
     }
 }
 

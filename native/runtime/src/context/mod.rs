@@ -5,6 +5,5 @@ pub(crate) mod device;
 pub(crate) mod discovery;
 pub(crate) mod kernel_stats;
 pub(crate) mod programs;
-pub(crate) mod reaper;
 pub(crate) mod state;
 pub(crate) mod wrapper;
