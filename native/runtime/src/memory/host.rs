@@ -1,8 +1,6 @@
 //! Host memory that the runtime allocates itself.
 
 use crate::error::{Error, Result};
-use std::alloc::Layout;
-use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 pub(crate) const PAGE: usize = 4096;
@@ -23,16 +21,9 @@ unsafe impl Send for HostMemory {}
 // SAFETY: as above, and the owner is only ever dropped.
 unsafe impl Sync for HostMemory {}
 
-struct Allocated(NonNull<u8>, Layout);
-
-// SAFETY: it only frees the allocation.
-unsafe impl Send for Allocated {}
-
-impl Drop for Allocated {
-    fn drop(&mut self) {
-        // SAFETY: allocated in `from_allocator` with this layout.
-        unsafe { std::alloc::dealloc(self.0.as_ptr(), self.1) }
-    }
+#[repr(align(4096))]
+struct Page {
+    _bytes: [u8; PAGE],
 }
 
 impl HostMemory {
@@ -54,12 +45,10 @@ impl HostMemory {
     }
 
     fn from_allocator(bytes: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(bytes.max(1), PAGE).ok()?.pad_to_align();
-        // SAFETY: the size is not zero, and the owner frees the memory.
-        unsafe {
-            let start = NonNull::new(std::alloc::alloc(layout))?;
-            Some(Self::over(start.as_ptr(), layout.size(), Allocated(start, layout)))
-        }
+        let mut pages = Vec::<Page>::new();
+        pages.try_reserve_exact(bytes.div_ceil(PAGE).max(1)).ok()?;
+        // SAFETY: the vector owns this many pages, which stay where they are when it is moved.
+        Some(unsafe { Self::over(pages.as_mut_ptr().cast(), pages.capacity() * PAGE, pages) })
     }
 
     pub(crate) fn start(&self) -> *mut u8 {

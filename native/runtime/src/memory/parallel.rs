@@ -31,9 +31,11 @@ pub(crate) fn stop_threads() {
     drop(pool);
 }
 
+/// Copies on several threads, if there is enough.
+///
 /// # Safety
 /// As for [`std::ptr::copy`].
-pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
+pub unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
     if bytes == 0 {
         return;
     }

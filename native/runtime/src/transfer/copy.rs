@@ -2,11 +2,10 @@
 
 use super::pin_backoff;
 use crate::error::Result;
-use crate::memory::parallel;
-use crate::region::{ManagedHeap, Region};
-
+pub use crate::memory::parallel::copy as bytes;
 use crate::plan::can_be_pinned;
 use crate::protocol::Place;
+use crate::region::{ManagedHeap, Region};
 use crate::settings::{Pins, heap_config};
 
 /// The most that is copied at once without a pin, since no collection can start meanwhile.
@@ -28,33 +27,21 @@ pub unsafe fn to_region(heap: &dyn ManagedHeap, region: &Region, from: *const u8
     unsafe { exchange(heap, region, from.cast_mut(), true) }
 }
 
-/// Copies on several threads, if there is enough.
-///
-/// # Safety
-/// As for [`std::ptr::copy`].
-pub unsafe fn bytes(from: *const u8, to: *mut u8, bytes: usize) {
-    // SAFETY: passed on to the caller.
-    unsafe { parallel::copy(from, to, bytes) }
-}
-
 unsafe fn exchange(
     heap: &dyn ManagedHeap,
     region: &Region,
     ours: *mut u8,
     outward: bool,
 ) -> Result<()> {
-    let copy = |theirs: *mut u8, ours: *mut u8, bytes| {
+    let copy = |theirs: *mut u8, ours: *mut u8, count| {
         let (from, to) = if outward { (ours, theirs) } else { (theirs, ours) };
-        // SAFETY: `theirs` is a native or pinned region of `bytes`, and our caller vouches for
+        // SAFETY: `theirs` is a native or pinned region of `count` bytes, and our caller vouches for
         // `ours`.
-        unsafe { parallel::copy(from, to, bytes) }
+        unsafe { bytes(from, to, count) }
     };
-    match region.place() {
-        Place::Native { address } => {
-            copy(address as *mut u8, ours, region.bytes());
-            return Ok(());
-        }
-        Place::Managed { .. } => {}
+    if let Place::Native { address } = region.place() {
+        copy(address as *mut u8, ours, region.bytes());
+        return Ok(());
     }
     let mut at = 0;
     while at < region.bytes() {
