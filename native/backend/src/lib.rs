@@ -1,14 +1,15 @@
 //! Carries out [`Call`]s, in which objects go by keys. `local` gives them to the runtime. For an
 //! isolated device, [`isolation`] takes them to a helper process, where `local` does the same.
 
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "no_isolation.rs")]
 pub mod isolation;
-pub mod kept_contexts;
 mod local;
 
 use kernelbind_runtime::task::Task;
-use kernelbind_runtime::{Call, Error, HostMemory, Reply, Result, rank, sync::Mutex};
+use kernelbind_runtime::{Call, Error, FailureKind, HostMemory, Reply, Result, rank, sync::Mutex};
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::{Arc, Once};
 
@@ -24,7 +25,22 @@ static PENDING: Mutex<BTreeMap<u64, Pending>, rank::Jobs> = Mutex::new(BTreeMap:
 ///
 /// # Safety
 /// The call's regions must satisfy `Region::new`, on the heap of this task and of each that resumes it.
-pub unsafe fn call(device: usize, call: Call, task: &Task) -> Result<Reply> {
+pub unsafe fn call(device: usize, call: Call, task: &Task) -> Reply {
+    // SAFETY: passed on to the caller.
+    guarded(|| unsafe { poll(device, call, task) })
+}
+
+/// Gives an error or a panic as a reply.
+fn guarded(work: impl FnOnce() -> Result<Reply>) -> Reply {
+    let (kind, message, status) = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(reply)) => return reply,
+        Ok(Err(error)) => (error.kind(), error.to_string(), error.status()),
+        Err(panic) => (FailureKind::Internal, describe_panic(&*panic), None),
+    };
+    Reply::Failure { kind, message, status: status.unwrap_or_default() }
+}
+
+unsafe fn poll(device: usize, call: Call, task: &Task) -> Result<Reply> {
     let goes_back = matches!(call, Call::Resume {} | Call::Abandon {});
     let pending = goes_back.then(|| PENDING.lock().remove(&task.ticket)).flatten();
     // SAFETY: passed on to the caller.
@@ -59,7 +75,7 @@ pub fn start_logging() {
     });
 }
 
-pub fn describe_panic(payload: &(dyn Any + Send)) -> String {
+fn describe_panic(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     format!("the native library panicked: {text}")

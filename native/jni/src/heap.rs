@@ -249,7 +249,7 @@ impl ManagedHeap for Heap<'_> {
 }
 
 /// Whether a pin gives a copy, as under `-Xcheck:jni`: then two pins of one array differ.
-pub fn pins_copy(env: &mut Env) -> crate::errors::Result<bool> {
+pub fn pins_copy(env: &mut Env) -> jni::errors::Result<bool> {
     let (sample, raw) = (env.byte_array_from_slice(&[0])?, env.get_raw());
     let references = [env.new_local_ref(&sample)?, sample];
     let array = |it: JByteArray| Array {
@@ -259,5 +259,5 @@ pub fn pins_copy(env: &mut Env) -> crate::errors::Result<bool> {
         written: false,
     };
     let mut pins = Pins(references.map(array).into());
-    Ok(pins.0[0].pin()? != pins.0[1].pin()?)
+    Ok(pins.0[0].pin().ok() != pins.0[1].pin().ok())
 }

@@ -1,15 +1,11 @@
-//! The bridge between Java's `Native` class and the runtime: messages, access to Java
-//! arrays, and exceptions.
+//! The bridge between Java's `Native` class and the runtime: messages, and access to Java
+//! arrays.
 //!
 //! It holds no reference to any Java object or class of ours between calls, so a class loader that
 //! has used it can be collected.
 
-mod errors;
-
 mod heap;
 mod natives;
-
-mod views;
 
 use jni::objects::JThrowable;
 use jni::strings::JNIString;

@@ -499,6 +499,8 @@ messages! {
         Bytes { bytes: Vec<u8> },
         /// The call is to be resumed when its ticket is woken, and after `nanos` at the latest.
         Pending { need: Need, nanos: i64 },
+        /// The status is OpenCL's, by name, or empty.
+        Failure { kind: FailureKind, message: String, status: String },
     }
 
     /// Why a call is pending.
@@ -547,6 +549,11 @@ impl Reply {
 
     pub fn of(message: &impl Message) -> Self {
         Self::Bytes { bytes: message.encode() }
+    }
+
+    /// What [`Self::of`] was given.
+    pub fn decode<T: Message>(&self) -> Option<T> {
+        if let Self::Bytes { bytes } = self { T::decode(bytes) } else { None }
     }
 
     /// Zero if it has none.

@@ -8,7 +8,7 @@ use super::supervisor::{Anchor, Supervisor};
 use crate::local::lets_go;
 use kernelbind_runtime::{
     Action, Call, Claimant, Code, Command, Contents, Error, Gate, Handles, HostMemory, Memory,
-    Message, Mode, Place, ProgramInfo, Region, Reply, Result, Usage, settings, task,
+    Mode, Place, ProgramInfo, Region, Reply, Result, Usage, settings, task,
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -114,7 +114,7 @@ pub struct Isolated {
 }
 
 impl Isolated {
-    pub fn new(index: usize, limit: Option<Duration>) -> Arc<Self> {
+    pub fn new(index: usize, limit: Duration) -> Arc<Self> {
         Arc::new(Self {
             supervisor: Supervisor::new(index, limit),
             bindings: Handles::new("binding"),
@@ -226,9 +226,7 @@ impl Isolated {
         let key = binding.key_in(&helper)?;
         binding.kernels = helper.call(Call::Kernels { binding: key })?;
         binding.build_log = helper.call(Call::BuildLog { binding: key })?;
-        if let Reply::Bytes { bytes } = &binding.kernels
-            && let Some(ProgramInfo { kernels }) = Message::decode(bytes)
-        {
+        if let Some(ProgramInfo { kernels }) = binding.kernels.decode() {
             let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
             binding.names = names.map(Arc::from).collect();
             if kernels.iter().any(|it| it.has_globals) {

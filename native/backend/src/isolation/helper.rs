@@ -2,14 +2,14 @@
 
 use super::arena::Arena;
 use super::lane::{Broken, End, LANE_BYTES, Lane};
-use super::messages::{Answer, Part, Question, Spot};
+use super::messages::{Answer, Held, Part, Question, Spot};
 use super::os::{self, Segment};
 use super::process::{DAMAGED, Process};
 use super::vigil::{Stopwatch, Vigil};
 use kernelbind_runtime::task::{self, Task};
 use kernelbind_runtime::{
-    Call, Error, FailureKind, HostMemory, ManagedHeap, Message, NoHeap, Region, Reply, Result,
-    copy, settings,
+    Call, Error, FailureKind, HostMemory, ManagedHeap, NoHeap, Region, Reply, Result, copy,
+    settings,
 };
 use parking_lot::{Condvar, Mutex};
 use std::collections::{HashMap, HashSet};
@@ -63,7 +63,7 @@ pub fn lost(cause: &str) -> Error {
     ))
 }
 
-fn loss(message: String) -> Error {
+pub fn loss(message: String) -> Error {
     Error::Reported { kind: FailureKind::Lost, message, status: "CL_DEVICE_NOT_AVAILABLE".into() }
 }
 
@@ -164,11 +164,10 @@ impl Helper {
         let (memory, linger_millis) =
             (CallMemory { regions, inputs, heap }, settings::linger_millis());
         self.calls.fetch_add(1, Relaxed);
-        let answer = self.ask(&memory, |lane| {
+        self.ask(&memory, |lane| {
             let inputs = self.send_ahead(lane, &memory)?;
             Ok(Question::Call { call, inputs, linger_millis, ticket, may_block, cancelled })
-        })?;
-        if let Answer::Reply { reply, .. } = answer { Ok(reply) } else { Err(self.end(DAMAGED)) }
+        })
     }
 
     fn listen(self: &Arc<Self>, ticket: u64) -> Listening {
@@ -190,15 +189,10 @@ impl Helper {
     /// If the helper has ended, every call is woken to find that out.
     fn pass_on_wakeups(&self) {
         loop {
-            let reply = self.call(Call::Wakeups {});
+            let woken = self.call(Call::Wakeups {}).ok().and_then(|it| it.decode::<Vec<u64>>());
             let (tickets, is_listened_to) = &mut *self.pending.lock();
-            match &reply {
-                Ok(Reply::Bytes { bytes }) => {
-                    let woken = Vec::<u64>::decode(bytes).unwrap_or_default();
-                    woken.into_iter().filter(|it| tickets.contains(it)).for_each(task::wake);
-                }
-                _ => tickets.iter().copied().for_each(task::wake),
-            }
+            let woken = woken.unwrap_or_else(|| tickets.iter().copied().collect());
+            woken.into_iter().filter(|it| tickets.contains(it)).for_each(task::wake);
             *is_listened_to = !tickets.is_empty() && self.check_alive().is_ok();
             if !*is_listened_to {
                 return tickets.iter().copied().for_each(task::wake);
@@ -206,7 +200,7 @@ impl Helper {
         }
     }
 
-    pub fn tell(&self, question: Question) -> Result<Answer> {
+    pub fn tell(&self, question: Question) -> Result<Reply> {
         self.ask(&CallMemory { regions: &Regions::new(), inputs: &[], heap: &NoHeap }, |_| {
             Ok(question)
         })
@@ -214,9 +208,8 @@ impl Helper {
 
     /// Maps a host array. The mapping outlasts the helper, since Java's views of it may.
     pub fn map(self: &Arc<Self>, allocation: u64, bytes: usize) -> Result<HostMemory> {
-        let Answer::Held { held, spot } = self.tell(Question::Hold { allocation })? else {
-            return Err(self.end(DAMAGED));
-        };
+        let reply = self.tell(Question::Hold { allocation })?;
+        let Held { key: held, spot } = reply.decode().ok_or_else(|| self.end(DAMAGED))?;
         let hold = Hold { helper: Arc::downgrade(self), held };
         let segment = self.segment(spot.segment)?;
         let start = self.address(&segment, spot, bytes)?;
@@ -251,7 +244,7 @@ impl Helper {
         &self,
         memory: &CallMemory,
         question: impl FnOnce(&Lane) -> Result<Question>,
-    ) -> Result<Answer> {
+    ) -> Result<Reply> {
         let mut lane = self.take_lane()?;
         let answer =
             question(&lane).and_then(|question| self.converse(&mut lane, question, memory));
@@ -298,34 +291,30 @@ impl Helper {
         lane: &mut Lane,
         mut question: Question,
         memory: &CallMemory,
-    ) -> Result<Answer> {
+    ) -> Result<Reply> {
         let mut failed = None;
         loop {
             let copied = match self.exchange(lane, &question)? {
                 Answer::Read { part } => self.copy(lane, &[part], memory, false),
                 Answer::Write { parts } => self.copy(lane, &parts, memory, true),
-                Answer::Failure { kind: FailureKind::Lost, message, .. } => {
-                    // The remedy after the semicolon is for a driver in the JVM's own process.
-                    return Err(self.end(
-                        message
-                            .split(';')
-                            .next()
-                            .unwrap_or_default()
-                            .trim_start_matches("the device is lost since "),
-                    ));
+                Answer::Reply { reply: Reply::Failure { kind, message, status }, .. } => {
+                    return Err(match kind {
+                        // The remedy after the semicolon is for a driver in the JVM's own process.
+                        FailureKind::Lost => {
+                            let cause = message.split(';').next().unwrap_or_default();
+                            self.end(cause.trim_start_matches("the device is lost since "))
+                        }
+                        // The helper knows that a copy has failed, but not why.
+                        _ => failed.unwrap_or(Error::Reported { kind, message, status }),
+                    });
                 }
-                Answer::Failure { kind, message, status } => {
-                    // The helper knows that a copy has failed, but not why.
-                    return Err(failed.unwrap_or(Error::Reported { kind, message, status }));
-                }
-                answer => {
-                    let Answer::Reply { outputs, waits, .. } = &answer else { return Ok(answer) };
-                    let copied = self.copy(lane, outputs, memory, true);
-                    if *waits {
+                Answer::Reply { reply, outputs, waits } => {
+                    let copied = self.copy(lane, &outputs, memory, true);
+                    if waits {
                         // The call has ended well, whatever becomes of the helper now.
                         _ = self.exchange(lane, &Question::Done { well: true });
                     }
-                    return copied.map(|()| answer);
+                    return copied.map(|()| reply);
                 }
             };
             question = Question::Done { well: copied.is_ok() };

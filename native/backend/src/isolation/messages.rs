@@ -1,6 +1,6 @@
 //! What crosses a lane. We ask and the helper answers, but first it may ask for the caller's memory.
 
-use kernelbind_runtime::{Call, FailureKind, Reply, messages};
+use kernelbind_runtime::{Call, Reply, messages};
 
 messages! {
     pub enum Question {
@@ -14,14 +14,15 @@ messages! {
             may_block: bool,
             cancelled: bool,
         },
-        /// Keeps a host array's memory until `LetGo`.
+        /// Keeps a host array's memory until `LetGo`. Gives a [`Held`].
         Hold { allocation: u64 },
         LetGo { held: u64 },
         /// Gives the shared memory that is free back to the system.
         Shrink,
         /// Lets us open a segment, though we have become another user since the helper started.
         Admit { segment: u64, user: u32 },
-        /// Has a lane to itself, and so is answered at once.
+        /// Has a lane to itself, and so is answered at once. Gives the key 1 if the helper is in a
+        /// call to the driver, while no kernel or build is being timed.
         Pulse,
         /// Follows `Read`, `Write`, or a reply that `waits`.
         Done { well: bool },
@@ -32,10 +33,11 @@ messages! {
         Write { parts: Vec<Part> },
         /// If it `waits`, the outputs take memory which `Done` frees.
         Reply { reply: Reply, outputs: Vec<Part>, waits: bool },
-        Held { held: u64, spot: Spot },
-        /// `is_stuck` if it is in a call to the driver, while no kernel or build is being timed.
-        Pulse { is_stuck: bool },
-        Failure { kind: FailureKind, message: String, status: String },
+    }
+
+    pub struct Held {
+        pub key: u64,
+        pub spot: Spot,
     }
 
     /// Some bytes of one of the caller's regions, and where they lie in the shared memory.

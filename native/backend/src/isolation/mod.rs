@@ -13,11 +13,6 @@
 //! The helper reaches the caller's memory only by asking for it, as a `ManagedHeap`. So the runtime
 //! there chooses its ways of transfer as it does anywhere.
 
-#![cfg_attr(
-    not(any(target_os = "linux", windows)),
-    allow(dead_code, reason = "there is no helper")
-)]
-
 mod arena;
 mod device;
 mod helper;
@@ -30,7 +25,7 @@ mod supervisor;
 mod vigil;
 
 use device::Isolated;
-use kernelbind_runtime::{Error, Result};
+use kernelbind_runtime::Restart;
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -44,19 +39,13 @@ const FIRST: usize = 1 << 16;
 static DEVICES: RwLock<BTreeMap<usize, Arc<Isolated>>> = RwLock::new(BTreeMap::new());
 
 /// Gives the number of a new device, which is the one at `index` in a helper of its own. The first
-/// call must bring the library.
-pub fn isolate(index: usize, limit: Option<Duration>, library: Option<Vec<u8>>) -> Result<usize> {
+/// call must bring the library. A limit of zero is none.
+pub fn isolate(index: usize, limit: Duration, library: Option<Vec<u8>>) -> Option<usize> {
     static NEXT: AtomicUsize = AtomicUsize::new(FIRST);
-    if !os::IS_SUPPORTED {
-        return Err(Error::Invalid(format!(
-            "isolated devices are not available on {}",
-            std::env::consts::OS
-        )));
-    }
     _ = library.map(|bytes| LIBRARY.set(bytes));
     let number = NEXT.fetch_add(1, Relaxed);
     DEVICES.write().insert(number, Isolated::new(index, limit));
-    Ok(number)
+    Some(number)
 }
 
 /// Ends an isolated device that nothing can reach any more.
@@ -65,13 +54,14 @@ pub fn forget(device: usize) {
     drop(forgotten);
 }
 
-/// The index and the cause of the oldest restart that nobody has taken yet.
-pub fn take_restart() -> Option<(usize, String)> {
+/// The oldest restart that nobody has taken yet.
+pub fn take_restart() -> Option<Restart> {
     RESTARTS.lock().pop_front()
 }
 
 pub(crate) fn device(number: usize) -> Option<Arc<Isolated>> {
     // What is released after its device has been forgotten finds a device with nothing open.
-    (number >= FIRST)
-        .then(|| DEVICES.read().get(&number).cloned().unwrap_or_else(|| Isolated::new(0, None)))
+    (number >= FIRST).then(|| {
+        DEVICES.read().get(&number).cloned().unwrap_or_else(|| Isolated::new(0, Duration::ZERO))
+    })
 }

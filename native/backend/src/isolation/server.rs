@@ -2,14 +2,13 @@
 
 use super::arena::Arena;
 use super::lane::{End, Lane};
-use super::messages::{Answer, Part, Question, Setup, Spot};
+use super::messages::{Answer, Held, Part, Question, Setup, Spot};
 use super::os::{self, Segment};
-use crate::{describe_panic, local, start_logging};
+use crate::{describe_panic, guarded, local, start_logging};
 use borsh::BorshDeserialize;
 use kernelbind_runtime::task::Task;
 use kernelbind_runtime::{
-    Error, FailureKind, Handles, HostMemory, ManagedHeap, Place, Region, Reply, Result, copy,
-    settings, watchdog,
+    Error, Handles, HostMemory, ManagedHeap, Place, Region, Reply, Result, copy, settings, watchdog,
 };
 use std::cell::RefCell;
 use std::io::Read;
@@ -73,16 +72,13 @@ fn serve_lane(device: usize, arena: &'static Arena, lane: Lane) {
     };
     let mut question = caller.receive();
     loop {
-        let answer = catch_unwind(AssertUnwindSafe(|| caller.answer(device, question)));
-        let failure = |kind, message, status| Answer::Failure { kind, message, status };
-        question = caller.ask(&match answer {
-            Ok(Ok(answer)) => answer,
-            Ok(Err(error)) => {
-                failure(error.kind(), error.to_string(), error.status().unwrap_or_default())
-            }
-            Err(panic) => failure(FailureKind::Internal, describe_panic(&*panic), String::new()),
-        });
-        caller.outputs.take();
+        let reply = guarded(|| caller.answer(device, question));
+        let mut outputs = caller.outputs.take();
+        if matches!(reply, Reply::Failure { .. }) {
+            outputs = Outputs::default();
+        }
+        let waits = !outputs.elsewhere.is_empty();
+        question = caller.ask(&Answer::Reply { reply, outputs: outputs.parts, waits });
     }
 }
 
@@ -122,37 +118,32 @@ impl Caller {
         }
     }
 
-    fn answer(&self, device: usize, question: Question) -> Result<Answer> {
-        let mut reply = Reply::NOTHING;
+    fn answer(&self, device: usize, question: Question) -> Result<Reply> {
         match question {
             Question::Call { call, inputs, linger_millis, ticket, may_block, cancelled } => {
                 settings::set_linger(linger_millis);
                 self.inputs.replace(inputs);
+                let task = Task { ticket, may_block, cancelled, heap: self };
                 // SAFETY: every region is indirect, and the other end checks each use of one.
-                reply = unsafe {
-                    crate::call(device, call, &Task { ticket, may_block, cancelled, heap: self })
-                }
-                .inspect_err(|_| drop(self.outputs.take()))?;
+                return unsafe { crate::poll(device, call, &task) };
             }
             Question::Hold { allocation } => {
                 let memory = local::host_memory(allocation)?;
-                return Ok(Answer::Held { spot: self.spot_of(&memory), held: HELD.insert(memory) });
+                return Ok(Reply::of(&Held {
+                    spot: self.spot_of(&memory),
+                    key: HELD.insert(memory),
+                }));
             }
             Question::LetGo { held } => drop(HELD.remove(held)),
             Question::Shrink => self.arena.shrink(),
             Question::Admit { segment, user } => Segment::admit(segment, user),
             Question::Pulse => {
                 let is_stuck = kernelbind_process::exit::is_busy() && !watchdog::is_timing();
-                return Ok(Answer::Pulse { is_stuck });
+                return Ok(Reply::Key { key: is_stuck.into() });
             }
             Question::Done { .. } => {}
         }
-        let outputs = self.outputs.borrow();
-        Ok(Answer::Reply {
-            reply,
-            outputs: outputs.parts.clone(),
-            waits: !outputs.elsewhere.is_empty(),
-        })
+        Ok(Reply::NOTHING)
     }
 
     /// Shared memory for some bytes: in the window if they fit behind the outputs, or else new.

@@ -1,8 +1,8 @@
 //! Starts an isolated device's helper when one is needed, and ends it when it is idle or has grown.
 
-use super::helper::Helper;
+use super::helper::{Helper, loss};
 use super::messages::Question;
-use kernelbind_runtime::{Call, Error, FailureKind, Result, settings};
+use kernelbind_runtime::{Call, Error, Restart, Result, settings};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::ops::Deref;
@@ -18,8 +18,8 @@ const MOST_RESTARTS_KEPT: usize = 4096;
 
 /// The bytes of this library, which is also the helper's program.
 pub static LIBRARY: OnceLock<Vec<u8>> = OnceLock::new();
-/// For each helper that has replaced another, the device's index and the cause.
-pub static RESTARTS: Mutex<VecDeque<(usize, String)>> = Mutex::new(VecDeque::new());
+/// One for each helper that has replaced another.
+pub static RESTARTS: Mutex<VecDeque<Restart>> = Mutex::new(VecDeque::new());
 
 /// Holds a helper for something that would be lost with it.
 #[derive(Clone)]
@@ -60,13 +60,8 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(index: usize, limit: Option<Duration>) -> Arc<Self> {
-        Arc::new(Self {
-            index,
-            limit: limit.unwrap_or_default(),
-            state: Mutex::default(),
-            bindings: 0.into(),
-        })
+    pub fn new(index: usize, limit: Duration) -> Arc<Self> {
+        Arc::new(Self { index, limit, state: Mutex::default(), bindings: 0.into() })
     }
 
     pub fn running(&self) -> Option<Arc<Helper>> {
@@ -102,26 +97,17 @@ impl Supervisor {
             return Err(error.clone());
         }
         let failures = state.failed.take().map_or(0, |(count, ..)| count);
-        let helper =
-            Helper::start(LIBRARY.get().map_or(&[], |bytes| bytes), self.index, self.limit)
-                .map_err(|why| {
-                    let message = format!("the device's helper process cannot start: {why}");
-                    let error = Error::Reported {
-                        kind: FailureKind::Lost,
-                        message,
-                        status: "CL_DEVICE_NOT_AVAILABLE".into(),
-                    };
-                    state.failed = Some((
-                        failures + 1,
-                        Instant::now() + FIRST_PAUSE * (1 << failures.min(7)),
-                        error.clone(),
-                    ));
-                    error
-                })?;
+        let library = LIBRARY.get().expect("the first device has brought it");
+        let helper = Helper::start(library, self.index, self.limit).map_err(|why| {
+            let error = loss(format!("the device's helper process cannot start: {why}"));
+            let until = Instant::now() + FIRST_PAUSE * (1 << failures.min(7));
+            state.failed = Some((failures + 1, until, error.clone()));
+            error
+        })?;
         if let Some(cause) = state.cause.take() {
             let mut restarts = RESTARTS.lock();
             restarts.truncate(MOST_RESTARTS_KEPT);
-            restarts.push_back((self.index, cause));
+            restarts.push_back(Restart { device: self.index, cause });
         }
         let (supervisor, watched) = (Arc::downgrade(self), Arc::downgrade(&helper));
         let thread = std::thread::Builder::new().name("kernelbind-idle".into());

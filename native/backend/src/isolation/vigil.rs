@@ -72,7 +72,7 @@ impl Pulse {
             let goes_on = || process.cause().is_none() && waited.read() < limit + GRACE;
             let sent = self.lane.send(&Question::Pulse, &goes_on);
             match sent.and_then(|()| self.lane.receive(&goes_on)) {
-                Ok(Answer::Pulse { is_stuck }) => self.is_stuck = is_stuck,
+                Ok(Answer::Reply { reply, .. }) => self.is_stuck = reply.key() == 1,
                 Err(Broken::Abandoned) => {
                     process.kill(&format!("it was frozen for more than its limit of {limit:?}"));
                 }

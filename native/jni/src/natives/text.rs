@@ -1,15 +1,13 @@
 //! Source files as text.
 
-use crate::errors::guarded;
+use jni::errors::Result;
 use jni::objects::{JByteArray, JClass, JString};
-use jni::{EnvUnowned, NativeMethod, native_method};
+use jni::{Env, NativeMethod, native_method};
 
 pub const METHODS: &[NativeMethod] =
-    &[native_method! { static raw fn decode(bytes: jbyte[]) -> JString }];
+    &[native_method! { static fn decode(bytes: jbyte[]) -> JString }];
 
-fn decode<'l>(env: EnvUnowned<'l>, class: JClass<'l>, bytes: JByteArray<'l>) -> JString<'l> {
-    guarded(env, &class, |env| {
-        let bytes = env.convert_byte_array(&bytes)?;
-        Ok(env.new_string(encoding_rs::UTF_8.decode(&bytes).0)?)
-    })
+fn decode<'l>(env: &mut Env<'l>, _: JClass, bytes: JByteArray) -> Result<JString<'l>> {
+    let bytes = env.convert_byte_array(&bytes)?;
+    env.new_string(encoding_rs::UTF_8.decode(&bytes).0)
 }

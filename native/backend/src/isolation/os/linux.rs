@@ -22,8 +22,6 @@ use std::ptr::{null, null_mut};
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
-pub const IS_SUPPORTED: bool = true;
-
 const NAME: &CStr = c"kernelbind-helper";
 
 /// What a whole service or job is sent, and what a failed write brings. The JVM answers for both

@@ -2,10 +2,9 @@
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "none.rs")]
 mod system;
 
-pub use system::{Bell, Child, IS_SUPPORTED, exit, spawn, user};
+pub use system::{Bell, Child, exit, spawn, user};
 
 /// Memory that another process can map by its id. It goes with the last process that has it. The
 /// system sets all of it aside as it is made, so no later touch can fail.

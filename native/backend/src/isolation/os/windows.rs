@@ -22,8 +22,6 @@ use windows_sys::Win32::System::Diagnostics::Debug as debug;
 use windows_sys::Win32::System::{LibraryLoader as loader, Memory as memory, Threading as threads};
 use windows_sys::Win32::UI::WindowsAndMessaging as window;
 
-pub const IS_SUPPORTED: bool = true;
-
 /// The lowest level of an application. Windows ends the higher ones first.
 const ENDS_LAST: u32 = 0x100;
 

@@ -4,7 +4,6 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.Settings;
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.GarbageCollector;
 import io.kernelbind.internal.jni.Native;
@@ -68,10 +67,7 @@ record Devices(List<DeviceContext> all, List<String> skipped) {
     GarbageCollector collector = GarbageCollector.CURRENT;
     boolean signals = Settings.flag("signals", true);
     boolean exit = Settings.flag("exitguard", true);
-    long loader =
-        Bridge.call(
-            "Starting",
-            () -> Native.start(collector.pinsFree(), collector.registrable(), signals, exit));
+    long loader = Native.start(collector.pinsFree(), collector.registrable(), signals, exit);
     Identities.startAt(loader);
     Task.startAt(loader);
     boolean isolate = Settings.flag("isolate", false);

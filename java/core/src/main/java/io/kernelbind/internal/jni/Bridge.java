@@ -5,22 +5,12 @@ import io.kernelbind.DeviceException;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.jni.Protocol.FailureKind;
 import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the native library's errors into public exceptions. */
-public final class Bridge {
+final class Bridge {
   private Bridge() {}
 
-  /** {@code where} is what the user called, and begins any message. */
-  public static <T extends @Nullable Object> T call(String where, Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (Native.Failure failure) {
-      throw exception(where, failure.kind, failure.text, failure.status);
-    }
-  }
-
+  /** {@code where} is what the user called, and begins the message. */
   static RuntimeException exception(String where, FailureKind kind, String text, String status) {
     String message = where + ": " + text;
     return switch (kind) {

@@ -1,6 +1,5 @@
 package io.kernelbind.internal.jni;
 
-import io.kernelbind.internal.jni.Protocol.FailureKind;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -8,36 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The native library's entry points. Objects are named by keys, which are never zero, and a stale
  * key is an error. A {@code byte[]} is an encoded message of the {@link Protocol}. A {@code device}
- * is an index, or a number from {@link #isolate}. Errors arrive as a {@link Failure}, so call
- * through a {@link Task}.
+ * is an index, or a number from {@link #isolate}. An error is a {@link #call}'s reply, which a
+ * {@link Task} throws.
  *
  * <p>Signatures name only the JDK's types, so that they survive shading. A shrinker must keep every
  * member.
  */
 public final class Native {
   private Native() {}
-
-  /** An error as the native library reports it. */
-  public static final class Failure extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    public final FailureKind kind;
-    public final String text;
-    public final String status;
-
-    public Failure(FailureKind kind, String text, String status) {
-      super(text, null, false, false);
-      this.kind = kind;
-      this.text = text;
-      this.status = status;
-    }
-  }
-
-  /** Called by the native library. */
-  @SuppressWarnings("EnumOrdinal") // That is how the protocol encodes an enum.
-  static void fail(int kind, String message, String status) {
-    throw new Failure(FailureKind.values()[kind], message, status);
-  }
 
   /** Memory that only Java can reach, and that it copies a window at a time. */
   public interface Movable {
@@ -63,7 +40,8 @@ public final class Native {
   static native void linger(long millis);
 
   /**
-   * Returns a new device, whose driver runs in a helper. The first call brings the library's bytes.
+   * Returns a new device, whose driver runs in a helper, or zero on a system that has none. The
+   * first call brings the library's bytes.
    */
   static native int isolate(int index, long limitMillis, byte @Nullable [] library);
 
@@ -92,7 +70,10 @@ public final class Native {
   /** Where a host array lies. */
   public static native long hostAddress(int device, long allocation);
 
-  /** Keeps a host array's memory, and none of its driver objects, until {@link #letGo}. */
+  /**
+   * Keeps a host array's memory, and none of its driver objects, until {@link #letGo}. Returns zero
+   * if the array has been disposed of.
+   */
   public static native long hold(int device, long allocation);
 
   public static native ByteBuffer view(long memory, long offset, int bytes);

@@ -59,13 +59,13 @@ public final class NativeLibrary {
       throw new KernelbindException(
           "Cannot read the native library again for a helper process: " + e, e);
     }
-    try {
-      int device = Native.isolate(index, limitMillis, library);
-      reader = null;
-      return device;
-    } catch (Native.Failure failure) {
-      throw new KernelbindException("Device.isolated: " + failure.text);
+    int device = Native.isolate(index, limitMillis, library);
+    if (device == 0) {
+      throw new KernelbindException(
+          "Device.isolated: isolated devices are not available on " + os());
     }
+    reader = null;
+    return device;
   }
 
   private static void loadGiven(String library) {

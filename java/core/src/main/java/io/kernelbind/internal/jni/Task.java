@@ -192,14 +192,14 @@ public class Task {
   }
 
   private @Nullable Reply step(String where, byte[] call, boolean mayBlock) {
-    try {
-      byte[] reply = Native.call(device, ticket, mayBlock, cancelled, call, arrays, key);
-      return reply == null ? null : Reply.read(new Decoder(reply));
-    } catch (Native.Failure e) {
-      failure = e.kind;
-      String more = e.kind == FailureKind.SHORTAGE ? describeShortage() : "";
-      throw Bridge.exception(where, e.kind, e.text + more, e.status);
+    byte[] encoded = Native.call(device, ticket, mayBlock, cancelled, call, arrays, key);
+    Reply reply = encoded == null ? null : Reply.read(new Decoder(encoded));
+    if (reply instanceof Reply.Failure failed) {
+      failure = failed.kind();
+      String more = failed.kind() == FailureKind.SHORTAGE ? describeShortage() : "";
+      throw Bridge.exception(where, failed.kind(), failed.message() + more, failed.status());
     }
+    return reply;
   }
 
   private static byte @Nullable [] bytesOf(@Nullable Reply reply) {

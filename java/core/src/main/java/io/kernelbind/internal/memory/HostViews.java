@@ -1,6 +1,5 @@
 package io.kernelbind.internal.memory;
 
-import io.kernelbind.internal.jni.Bridge;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.lifetime.CollectionTrigger;
 import io.kernelbind.internal.lifetime.Resource;
@@ -29,10 +28,14 @@ final class HostViews {
     if (bytes == 0) {
       return ByteBuffer.allocateDirect(0);
     }
-    var hold = new Hold(Bridge.call("HostArray.bytes", () -> Native.hold(device, allocation)));
+    long key = Native.hold(device, allocation);
+    if (key == 0) {
+      throw new IllegalStateException("HostArray.bytes: the array has been disposed");
+    }
+    var hold = new Hold(key);
     ByteBuffer view;
     try {
-      view = Bridge.call("HostArray.bytes", () -> Native.view(hold.key, offset, bytes));
+      view = Native.view(key, offset, bytes);
     } catch (RuntimeException | Error e) {
       hold.run();
       throw e;
