@@ -147,65 +147,59 @@ impl<'call> Heap<'call> {
         }
     }
 
-    /// The region's array, with its element type, first index and length.
-    fn elements(&self, region: &Region) -> Result<(Array, Element, jsize, jsize)> {
+    /// Copies a region to `ours`, or if `inward` from there.
+    ///
+    /// # Safety
+    /// `ours` must hold as many bytes as the region, which for a boolean must be 0 or 1.
+    unsafe fn exchange(&self, region: &Region, ours: *mut u8, inward: bool) -> Result<()> {
+        if region.is_indirect() {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.ask(region, ours, inward) };
+        }
         let (array, element, offset) = self.array(region, false)?;
-        let count = |bytes: usize| (bytes / element.bytes()) as jsize;
-        Ok((array, element, count(offset), count(region.bytes())))
+        let [at, length] = [offset, region.bytes()].map(|it| (it / element.bytes()) as jsize);
+        macro_rules! copy {
+            ($get:ident, $set:ident) => {
+                if inward {
+                    jni!(self.env, $set(array.object, at, length, ours.cast()))
+                } else {
+                    jni!(self.env, $get(array.object, at, length, ours.cast()))
+                }
+            };
+        }
+        // SAFETY: the array is of this type, the JVM checks the range, and `ours` holds that much.
+        unsafe {
+            match element {
+                Element::Boolean => copy!(GetBooleanArrayRegion, SetBooleanArrayRegion),
+                Element::Byte => copy!(GetByteArrayRegion, SetByteArrayRegion),
+                Element::Char => copy!(GetCharArrayRegion, SetCharArrayRegion),
+                Element::Short => copy!(GetShortArrayRegion, SetShortArrayRegion),
+                Element::Int => copy!(GetIntArrayRegion, SetIntArrayRegion),
+                Element::Long => copy!(GetLongArrayRegion, SetLongArrayRegion),
+                Element::Float => copy!(GetFloatArrayRegion, SetFloatArrayRegion),
+                Element::Double => copy!(GetDoubleArrayRegion, SetDoubleArrayRegion),
+            }
+        }
+        self.checked()
     }
 }
 
 impl ManagedHeap for Heap<'_> {
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()> {
-        if region.is_indirect() {
-            // SAFETY: passed on to the caller.
-            return unsafe { self.ask(region, to, false) };
-        }
-        let (array, element, from, length) = self.elements(region)?;
-        let (env, array) = (self.env, array.object);
-        // SAFETY: the array is of this type, the JVM checks the range, and `to` has room for it.
-        unsafe {
-            match element {
-                Element::Boolean => {
-                    jni!(env, GetBooleanArrayRegion(array, from, length, to.cast()))
-                }
-                Element::Byte => jni!(env, GetByteArrayRegion(array, from, length, to.cast())),
-                Element::Char => jni!(env, GetCharArrayRegion(array, from, length, to.cast())),
-                Element::Short => jni!(env, GetShortArrayRegion(array, from, length, to.cast())),
-                Element::Int => jni!(env, GetIntArrayRegion(array, from, length, to.cast())),
-                Element::Long => jni!(env, GetLongArrayRegion(array, from, length, to.cast())),
-                Element::Float => jni!(env, GetFloatArrayRegion(array, from, length, to.cast())),
-                Element::Double => jni!(env, GetDoubleArrayRegion(array, from, length, to.cast())),
-            }
-        }
-        self.checked()
+        // SAFETY: passed on to the caller.
+        unsafe { self.exchange(region, to, false) }
     }
 
     unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
-        if region.is_indirect() {
-            // SAFETY: passed on to the caller; `from` is only read.
-            return unsafe { self.ask(region, from.cast_mut(), true) };
-        }
-        let (array, element, at, length) = self.elements(region)?;
-        let (env, array) = (self.env, array.object);
-        // SAFETY: the array is of this type, the JVM checks the range, and `from` holds that much.
+        // SAFETY: passed on to the caller; `from` is only read.
         unsafe {
-            match element {
-                Element::Boolean => {
-                    let bytes = std::slice::from_raw_parts(from, region.bytes());
-                    let truths: Vec<bool> = bytes.iter().map(|&byte| byte != 0).collect();
-                    jni!(env, SetBooleanArrayRegion(array, at, length, truths.as_ptr()))
-                }
-                Element::Byte => jni!(env, SetByteArrayRegion(array, at, length, from.cast())),
-                Element::Char => jni!(env, SetCharArrayRegion(array, at, length, from.cast())),
-                Element::Short => jni!(env, SetShortArrayRegion(array, at, length, from.cast())),
-                Element::Int => jni!(env, SetIntArrayRegion(array, at, length, from.cast())),
-                Element::Long => jni!(env, SetLongArrayRegion(array, at, length, from.cast())),
-                Element::Float => jni!(env, SetFloatArrayRegion(array, at, length, from.cast())),
-                Element::Double => jni!(env, SetDoubleArrayRegion(array, at, length, from.cast())),
+            if let Place::Managed { element: Element::Boolean, .. } = region.place() {
+                let bytes = std::slice::from_raw_parts(from, region.bytes());
+                let mut truths: Vec<u8> = bytes.iter().map(|&byte| byte.min(1)).collect();
+                return self.exchange(region, truths.as_mut_ptr(), true);
             }
+            self.exchange(region, from.cast_mut(), true)
         }
-        self.checked()
     }
 
     fn pinned(&self, regions: &[(Region, bool)], work: &mut dyn FnMut(&[*mut u8])) -> Result<()> {
