@@ -27,16 +27,6 @@ pub struct Arena {
     pub released: AtomicU32,
 }
 
-struct Allocated(&'static Arena, u64, Range<usize>);
-
-impl Drop for Allocated {
-    fn drop(&mut self) {
-        let mut pools = self.0.pools.lock();
-        let pool = pools.iter_mut().find(|(segment, _)| segment.id == self.1);
-        pool.expect("a segment in use is kept").1.free_range(self.2.clone());
-    }
-}
-
 impl Arena {
     pub fn new(key: u32) -> Self {
         Self { key, ..Self::default() }
@@ -74,8 +64,13 @@ impl Arena {
     pub fn allocate(&'static self, bytes: usize) -> Option<HostMemory> {
         let (segment, range) = self.take(bytes).inspect_err(|error| log::warn!("{error}")).ok()?;
         let (start, bytes) = (segment.start().wrapping_add(range.start), range.len());
+        let owner = scopeguard::guard((segment.id, range), |(id, range)| {
+            let mut pools = self.pools.lock();
+            let pool = pools.iter_mut().find(|(segment, _)| segment.id == id);
+            pool.expect("a segment in use is kept").1.free_range(range);
+        });
         // SAFETY: the range is mapped, and nobody else's until its owner is dropped.
-        Some(unsafe { HostMemory::over(start, bytes, Allocated(self, segment.id, range)) })
+        Some(unsafe { HostMemory::over(start, bytes, owner) })
     }
 
     /// Where an address lies in the shared memory, if it does.

@@ -12,6 +12,7 @@ use kernelbind_runtime::{
     settings,
 };
 use parking_lot::{Condvar, Mutex};
+use scopeguard::guard;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -170,7 +171,8 @@ impl Helper {
         })
     }
 
-    fn listen(self: &Arc<Self>, ticket: u64) -> Listening {
+    /// Has the wakeups of a ticket passed on, until the result is dropped.
+    fn listen(self: &Arc<Self>, ticket: u64) -> impl Sized {
         let (tickets, is_listened_to) = &mut *self.pending.lock();
         tickets.insert(ticket);
         if !*is_listened_to {
@@ -179,7 +181,7 @@ impl Helper {
             *is_listened_to = thread.spawn(move || helper.pass_on_wakeups()).is_ok();
             assert!(*is_listened_to, "a thread cannot start");
         }
-        Listening(self.clone(), ticket)
+        guard(ticket, |ticket| _ = self.pending.lock().0.remove(&ticket))
     }
 
     pub fn is_listened_to(&self) -> bool {
@@ -210,7 +212,9 @@ impl Helper {
     pub fn map(self: &Arc<Self>, allocation: u64, bytes: usize) -> Result<HostMemory> {
         let reply = self.tell(Question::Hold { allocation })?;
         let Held { key: held, spot } = reply.decode().ok_or_else(|| self.end(DAMAGED))?;
-        let hold = Hold { helper: Arc::downgrade(self), held };
+        let hold = guard(Arc::downgrade(self), move |helper| {
+            helper.upgrade().map(|helper| helper.tell(Question::LetGo { held }));
+        });
         let segment = self.segment(spot.segment)?;
         let start = self.address(&segment, spot, bytes)?;
         // SAFETY: the segment has these bytes, and the helper does not reuse them while they are held.
@@ -379,28 +383,5 @@ impl Drop for Helper {
     fn drop(&mut self) {
         self.process.kill("it was no longer needed");
         self.process.await_end();
-    }
-}
-
-/// Keeps the helper from reusing a host array's memory.
-struct Hold {
-    helper: Weak<Helper>,
-    held: u64,
-}
-
-impl Drop for Hold {
-    fn drop(&mut self) {
-        if let Some(helper) = self.helper.upgrade() {
-            _ = helper.tell(Question::LetGo { held: self.held });
-        }
-    }
-}
-
-/// Has the wakeups of a ticket passed on.
-struct Listening(Arc<Helper>, u64);
-
-impl Drop for Listening {
-    fn drop(&mut self) {
-        self.0.pending.lock().0.remove(&self.1);
     }
 }
