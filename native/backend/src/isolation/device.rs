@@ -11,7 +11,7 @@ use kernelbind_runtime::{
     Mode, Place, ProgramInfo, Region, Reply, Result, Usage, settings, task,
 };
 use parking_lot::Mutex;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -110,7 +110,7 @@ pub struct Isolated {
     bindings: Handles<Gate<Binding>>,
     allocations: Handles<Allocation>,
     /// By ticket, the batches that no call is working on.
-    batches: Mutex<HashMap<u64, Work>>,
+    batches: Mutex<BTreeMap<u64, Work>>,
 }
 
 impl Isolated {
@@ -178,8 +178,8 @@ impl Isolated {
             }
             Call::Free { allocation } => drop(self.allocations.remove(allocation)),
             Call::Submit { command } => {
-                let (is_batch, open) =
-                    (command.mode == Mode::Batch, self.batches.lock().remove(&task::ticket()));
+                let is_batch = command.mode == Mode::Batch;
+                let open = is_batch.then(|| self.batches.lock().remove(&task::ticket())).flatten();
                 let mut work = open.map_or_else(|| self.work(command.mode), Ok)?;
                 // SAFETY: passed on to the caller.
                 let reply = unsafe { self.submit(&mut work, command) }.await;
@@ -192,7 +192,7 @@ impl Isolated {
                 let work =
                     self.batches.lock().remove(&task::ticket()).ok_or(Error::Disposed("batch"))?;
                 let goes_on = matches!(call, Call::Deliver { .. });
-                let reply = work.helper.forward(call, &work.regions, &[]).await;
+                let reply = work.helper.forward(call, &work.regions).await;
                 if goes_on {
                     self.batches.lock().insert(task::ticket(), work);
                 }
@@ -203,7 +203,7 @@ impl Isolated {
                 if let Some(helper) =
                     work.as_ref().map(|it| it.helper.clone()).or_else(|| self.supervisor.running())
                 {
-                    return helper.forward(call, &Regions::new(), &[]).await;
+                    return helper.forward(call, &Regions::new()).await;
                 }
             }
         }
@@ -247,7 +247,7 @@ impl Isolated {
         let helper = self.supervisor.helper()?;
         let key = helper
             .helper
-            .forward(Call::Allocate { contents, claimant }, &Regions::new(), &[])
+            .forward(Call::Allocate { contents, claimant }, &Regions::new())
             .await?
             .key();
         let mut allocation = Allocation { memory: None, key, helper };
@@ -259,8 +259,7 @@ impl Isolated {
 
     /// Puts a command in the helper's terms, and sends it.
     async unsafe fn submit(&self, work: &mut Work, mut command: Command) -> Result<Reply> {
-        let (helper, mut inputs, mut arrays, mut permit) =
-            (work.helper.clone(), Vec::new(), Vec::new(), None);
+        let (mut arrays, mut permit) = (Vec::new(), None);
         for operand in &mut command.operands {
             match &mut operand.memory {
                 Memory::Caller { slot, place } => {
@@ -271,7 +270,6 @@ impl Isolated {
                         .get(slot)
                         .is_some_and(|(known, written)| *written && known.bytes() == operand.bytes);
                     work.regions.insert(*slot, (region, operand.access.writes() || was_written));
-                    inputs.extend(operand.access.reads().then_some(*slot));
                     *place = Place::indirect(*slot);
                 }
                 Memory::Allocation { key, .. } => {
@@ -288,7 +286,7 @@ impl Isolated {
             Action::Run { launch } => {
                 let binding = permit.insert(self.bindings.enter(launch.binding)?);
                 binding.globals.iter().try_for_each(|it| it.check_kept(LOST_GLOBALS))?;
-                launch.binding = binding.key_in(&helper)?;
+                launch.binding = binding.key_in(&work.helper)?;
                 work.note_kernel(&binding.names[launch.kernel]);
             }
             Action::Lend {} => return Err(Error::Invalid(NO_LOANS.into())),
@@ -299,7 +297,7 @@ impl Isolated {
                 })
             }
         }
-        let reply = helper.forward(Call::Submit { command }, &work.regions, &inputs).await;
+        let reply = work.helper.forward(Call::Submit { command }, &work.regions).await;
         passing.map(|slot| work.regions.remove(&slot));
         reply
     }

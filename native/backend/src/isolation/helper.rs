@@ -8,28 +8,26 @@ use super::process::{DAMAGED, Process};
 use super::vigil::{Stopwatch, Vigil};
 use kernelbind_runtime::task::{self, Task};
 use kernelbind_runtime::{
-    Call, Error, FailureKind, HostMemory, ManagedHeap, NoHeap, Region, Reply, Result, copy,
-    settings,
+    Call, Error, FailureKind, HostMemory, ManagedHeap, Memory, NoHeap, Operand, Region, Reply,
+    Result, copy, settings,
 };
 use parking_lot::{Condvar, Mutex};
 use scopeguard::guard;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, ErrorKind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 const MOST_LANES: usize = 1024;
 
 /// The caller's memory that a helper may ask for, by number, with whether it may be written.
-pub type Regions = HashMap<usize, (Region, bool)>;
+pub type Regions = BTreeMap<usize, (Region, bool)>;
 
 /// The memory of a call.
 struct CallMemory<'a> {
-    pub regions: &'a Regions,
-    /// Those that the helper is likely to read.
-    pub inputs: &'a [usize],
-    pub heap: &'a dyn ManagedHeap,
+    regions: &'a Regions,
+    heap: &'a dyn ManagedHeap,
 }
 
 #[derive(Default)]
@@ -47,7 +45,7 @@ pub struct Helper {
     lanes: Mutex<Lanes>,
     lane_freed: Condvar,
     /// The helper's segments that we have mapped, by their ids.
-    mapped: Mutex<HashMap<u64, Arc<Segment>>>,
+    mapped: Mutex<BTreeMap<u64, Arc<Segment>>>,
     /// How many it had given up when we last unmapped ours.
     released: AtomicU32,
     /// The tickets of the calls that are pending in it, and whether a thread passes on their wakeups.
@@ -80,6 +78,32 @@ fn open_lane(arena: &Arena, process: &Process) -> Result<Lane> {
     let lane = Lane::new(segment, range.start, End::Ours).map_err(no_memory)?;
     process.announce(&Spot { segment: lane.segment.id, at: range.start });
     Ok(lane)
+}
+
+/// Puts a command's small inputs in the lane's window, which spares the helper a question for each.
+fn send_ahead(lane: &Lane, call: &Call, memory: &CallMemory) -> Result<Vec<Part>> {
+    let (mut free, mut parts) = (lane.window(), Vec::new());
+    let Call::Submit { command } = call else { return Ok(parts) };
+    for &Operand { memory: place, bytes, access, .. } in &command.operands {
+        if let Memory::Caller { slot, .. } = place
+            && access.reads()
+            && (1..=free.len()).contains(&bytes)
+        {
+            let (input, spot) =
+                (&memory.regions[&slot].0, Spot { segment: lane.segment.id, at: free.start });
+            // SAFETY: the window has room for the input, and the helper waits for its turn.
+            unsafe {
+                copy::from_region(
+                    memory.heap,
+                    &input.part(0, bytes),
+                    lane.segment.start().add(spot.at),
+                )
+            }?;
+            parts.push(Part { region: slot, offset: 0, bytes, spot });
+            free.start += bytes.next_multiple_of(64);
+        }
+    }
+    Ok(parts)
 }
 
 impl Helper {
@@ -133,7 +157,7 @@ impl Helper {
             heap: &NoHeap,
         };
         loop {
-            match self.poll(call, &task, &Regions::new(), &[])? {
+            match self.poll(call, &task, &Regions::new())? {
                 Reply::Pending { nanos, .. } => {
                     std::thread::sleep(Duration::from_nanos(nanos.min(10_000_000) as u64))
                 }
@@ -144,29 +168,23 @@ impl Helper {
     }
 
     /// Makes the current task's call, which is pending here whenever it is there.
-    pub async fn forward(
-        self: &Arc<Self>,
-        call: Call,
-        regions: &Regions,
-        inputs: &[usize],
-    ) -> Result<Reply> {
-        let mut reply = task::with(|task| self.poll(call, task, regions, inputs));
+    pub async fn forward(self: &Arc<Self>, call: Call, regions: &Regions) -> Result<Reply> {
+        let mut reply = task::with(|task| self.poll(call, task, regions));
         let mut _listening = None;
         while let Ok(Reply::Pending { need, nanos }) = reply {
             _listening.get_or_insert_with(|| self.listen(task::ticket()));
             task::pause(need, nanos).await;
-            reply = task::with(|task| self.poll(Call::Resume {}, task, regions, &[]));
+            reply = task::with(|task| self.poll(Call::Resume {}, task, regions));
         }
         reply
     }
 
-    fn poll(&self, call: Call, task: &Task, regions: &Regions, inputs: &[usize]) -> Result<Reply> {
+    fn poll(&self, call: Call, task: &Task, regions: &Regions) -> Result<Reply> {
         let Task { ticket, may_block, cancelled, heap } = *task;
-        let (memory, linger_millis) =
-            (CallMemory { regions, inputs, heap }, settings::linger_millis());
+        let (memory, linger_millis) = (CallMemory { regions, heap }, settings::linger_millis());
         self.calls.fetch_add(1, Relaxed);
         self.ask(&memory, |lane| {
-            let inputs = self.send_ahead(lane, &memory)?;
+            let inputs = send_ahead(lane, &call, &memory)?;
             Ok(Question::Call { call, inputs, linger_millis, ticket, may_block, cancelled })
         })
     }
@@ -203,9 +221,7 @@ impl Helper {
     }
 
     pub fn tell(&self, question: Question) -> Result<Reply> {
-        self.ask(&CallMemory { regions: &Regions::new(), inputs: &[], heap: &NoHeap }, |_| {
-            Ok(question)
-        })
+        self.ask(&CallMemory { regions: &Regions::new(), heap: &NoHeap }, |_| Ok(question))
     }
 
     /// Maps a host array. The mapping outlasts the helper, since Java's views of it may.
@@ -263,7 +279,7 @@ impl Helper {
             self.lane_freed.wait(&mut lanes);
         }
         self.check_alive().inspect_err(|_| _ = self.lane_freed.notify_one())?;
-        let lane = match lanes.idle.pop() {
+        let mut lane = match lanes.idle.pop() {
             Some(lane) => lane,
             None => {
                 let lane = open_lane(&self.arena, &self.process)?;
@@ -271,23 +287,8 @@ impl Helper {
                 lane
             }
         };
-        lane.note_calls(lanes.made - lanes.idle.len());
+        lane.count = (lanes.made - lanes.idle.len()) as u32;
         Ok(lane)
-    }
-
-    /// Puts small inputs in the lane's window, which spares the helper a question for each.
-    fn send_ahead(&self, lane: &Lane, memory: &CallMemory) -> Result<Vec<Part>> {
-        let (mut free, mut parts) = (lane.window(), Vec::new());
-        for &region in memory.inputs {
-            let bytes = memory.regions[&region].0.bytes();
-            if bytes > 0 && bytes <= free.len() {
-                let spot = Spot { segment: lane.segment.id, at: free.start };
-                parts.push(Part { region, offset: 0, bytes, spot });
-                self.copy(lane, &parts[parts.len() - 1..], memory, false)?;
-                free.start += bytes.next_multiple_of(64);
-            }
-        }
-        Ok(parts)
     }
 
     fn converse(
@@ -330,7 +331,7 @@ impl Helper {
         let waited = Stopwatch::default();
         let alive = || self.vigil.goes_on(&self.process, &waited);
         let answer = lane.send(question, &alive).and_then(|()| lane.receive(&alive));
-        let released = lane.released().load(Relaxed);
+        let released = lane.their_count();
         if self.released.load(Relaxed) != released {
             self.released.store(released, Relaxed);
             // Those that the helper still has are mapped again when it next names them.

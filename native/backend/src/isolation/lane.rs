@@ -12,7 +12,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-const HEADER_BYTES: usize = 256;
+/// A short message shares a cache line with the header, and so crosses between cores with it.
+const HEADER_BYTES: usize = size_of::<Header>();
 const BODY_BYTES: usize = (64 << 10) - HEADER_BYTES;
 /// A lane has one of these for small inputs, and one for small outputs.
 const WINDOW_BYTES: usize = 160 << 10;
@@ -33,10 +34,8 @@ struct Header {
     /// The bytes of the message from this part on.
     left: AtomicU32,
     checksum: AtomicU32,
-    /// How many calls are under way, which tells whether there are cores to spin on.
-    calls: AtomicU32,
-    /// How many segments the helper has given up.
-    released: AtomicU32,
+    /// Each end's [`Lane::count`].
+    counts: [AtomicU32; 2],
 }
 
 pub enum Broken {
@@ -46,6 +45,9 @@ pub enum Broken {
 
 pub struct Lane {
     pub segment: Arc<Segment>,
+    /// Goes with each message. Ours is of the calls under way, which tells whether there are cores to
+    /// spin on. The helper's is of the segments that it has given up.
+    pub count: u32,
     at: usize,
     end: End,
     number: u32,
@@ -57,7 +59,7 @@ impl Lane {
         assert!(at + LANE_BYTES <= segment.bytes, "a lane lies within its segment");
         let bell = |end: End| Bell::new(Spot { segment: segment.id, at: at + end as usize });
         let bells = [bell(End::Ours)?, bell(End::Helper)?];
-        Ok(Self { segment, at, end, number: 0, bells })
+        Ok(Self { segment, count: 0, at, end, number: 0, bells })
     }
 
     fn header(&self) -> &Header {
@@ -75,12 +77,9 @@ impl Lane {
         start..start + WINDOW_BYTES
     }
 
-    pub fn released(&self) -> &AtomicU32 {
-        &self.header().released
-    }
-
-    pub fn note_calls(&self, calls: usize) {
-        self.header().calls.store(calls as u32, Relaxed);
+    /// The other end's count, as it was at its latest message.
+    pub fn their_count(&self) -> u32 {
+        self.header().counts[1 - self.end as usize].load(Relaxed)
     }
 
     /// `goes_on` is asked now and then whether there is anybody to wait for.
@@ -96,10 +95,13 @@ impl Lane {
             }
             let (left, header) = (bytes.len() - start, self.header());
             let part = &bytes[start..start + left.min(BODY_BYTES)];
+            let checksum = checksum(self.number.wrapping_add(1), left, part);
+            // The other end takes the cache line back whenever it looks, so the stores come together.
             // SAFETY: the body has room for a part.
             unsafe { self.body().copy_from(part.as_ptr(), part.len()) };
             header.left.store(left as u32, Relaxed);
-            header.checksum.store(checksum(self.number.wrapping_add(1), left, part), Relaxed);
+            header.checksum.store(checksum, Relaxed);
+            header.counts[self.end as usize].store(self.count, Relaxed);
             self.pass_turn();
         }
         Ok(())
@@ -141,7 +143,7 @@ impl Lane {
         let patience = (self.end == End::Ours).then_some(Duration::from_millis(20));
         let (header, own) = (self.header(), self.end as usize);
         let moved = || header.number.load(SeqCst) != self.number;
-        let threads = 2 * header.calls.load(Relaxed).max(1) as usize;
+        let threads = 2 * header.counts[End::Ours as usize].load(Relaxed).max(1) as usize;
         if !spin::until(moved, SPIN_NANOS, threads) {
             header.asleep[own].store(1, SeqCst);
             while !moved() {

@@ -3,6 +3,7 @@
 use kernelbind_runtime::{Call, Reply, messages};
 
 messages! {
+    #[expect(clippy::large_enum_variant, reason = "a box would cost each call an allocation")]
     pub enum Question {
         Call {
             call: Call,

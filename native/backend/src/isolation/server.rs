@@ -105,7 +105,7 @@ impl Caller {
     }
 
     fn ask(&self, answer: &Answer) -> Question {
-        self.lane.borrow().released().store(self.arena.released.load(Relaxed), Relaxed);
+        self.lane.borrow_mut().count = self.arena.released.load(Relaxed);
         self.lane.borrow_mut().send(answer, &|| true).unwrap_or_else(|_| os::exit(LANE_DAMAGED));
         self.receive()
     }
