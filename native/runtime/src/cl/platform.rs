@@ -2,9 +2,7 @@
 
 use super::ffi::Raw;
 use crate::error::{Error, Result};
-use opencl_sys::{
-    CL_DEVICE_MAX_WORK_ITEM_SIZES, CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL, cl_context, cl_mem,
-};
+use opencl_sys::{CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -15,16 +13,6 @@ pub(crate) struct PlatformId(pub(super) Raw);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DeviceId(pub(super) Raw);
-
-pub(super) type CreateBufferNv =
-    unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
-
-pub(super) type CreateProgramWithIl = unsafe extern "system" fn(
-    opencl_sys::cl_context,
-    *const u8,
-    usize,
-    *mut i32,
-) -> opencl_sys::cl_program;
 
 /// Lists handles by asking for their number first. `none` is the status that means an empty list.
 fn handles(
@@ -60,18 +48,8 @@ impl PlatformId {
         text!(clGetPlatformInfo(self.0.0, name))
     }
 
-    pub(super) fn create_buffer_nv(self) -> Option<CreateBufferNv> {
-        // SAFETY: `cl_nv_create_buffer` gives the function this signature.
-        unsafe { std::mem::transmute(self.extension(c"clCreateBufferNV")) }
-    }
-
-    pub(super) fn create_program_with_il(self) -> Option<CreateProgramWithIl> {
-        // SAFETY: `cl_khr_il_program` gives the function this signature.
-        unsafe { std::mem::transmute(self.extension(c"clCreateProgramWithILKHR")) }
-    }
-
     /// Null if the platform has no such function.
-    fn extension(self, name: &std::ffi::CStr) -> *mut c_void {
+    pub(super) fn extension(self, name: &std::ffi::CStr) -> *mut c_void {
         api!(clGetExtensionFunctionAddressForPlatform(self.0.0, name.as_ptr())).unwrap_or_default()
     }
 }
@@ -89,15 +67,5 @@ impl DeviceId {
     /// A `cl_ulong`, a bit field, or a `size_t`: only 64-bit hosts are supported.
     pub fn ulong(self, name: u32) -> Result<u64> {
         value!(u64, clGetDeviceInfo(self.0.0, name))
-    }
-
-    pub fn max_work_item_sizes(self) -> Result<Vec<u64>> {
-        list!(u64, clGetDeviceInfo(self.0.0, CL_DEVICE_MAX_WORK_ITEM_SIZES))
-    }
-
-    /// Domain, bus, device and function, on a device with `cl_khr_pci_bus_info`.
-    pub fn pci_address(self) -> Result<[u32; 4]> {
-        const CL_DEVICE_PCI_BUS_INFO_KHR: u32 = 0x410F;
-        value!([u32; 4], clGetDeviceInfo(self.0.0, CL_DEVICE_PCI_BUS_INFO_KHR))
     }
 }

@@ -1,12 +1,20 @@
 //! Asks the driver what a device is.
 
-use super::platform::{CreateBufferNv, CreateProgramWithIl, DeviceId, PlatformId};
+use super::platform::{DeviceId, PlatformId};
 use crate::error::{Error, Result};
 use crate::protocol::{DeviceKind, Properties};
 use crate::quirks;
-use opencl_sys as cl;
+use opencl_sys::{self as cl, cl_context, cl_mem, cl_program};
+use std::ffi::c_void;
+use std::mem::transmute;
 
 const MAX_GLOBAL_VARIABLE_SIZE: u32 = 0x104D;
+const PCI_BUS_INFO: u32 = 0x410F;
+
+type CreateBufferNv =
+    unsafe extern "system" fn(cl_context, u64, u64, usize, *mut c_void, *mut i32) -> cl_mem;
+type CreateProgramWithIl =
+    unsafe extern "system" fn(cl_context, *const u8, usize, *mut i32) -> cl_program;
 
 /// A device that can be used, with the extension functions that it offers.
 pub(crate) struct DeviceInfo {
@@ -26,23 +34,24 @@ impl DeviceInfo {
         let mut properties = properties(platform, id)?;
         properties.quirks = quirks::of(&properties);
         let counts_globals = id.ulong(MAX_GLOBAL_VARIABLE_SIZE).is_ok_and(|bytes| bytes > 0);
-        let mut info = Self {
-            id,
-            platform,
-            counts_globals,
-            create_buffer_nv: None,
-            create_program_with_il: None,
-        };
-        if properties.offers("cl_khr_il_program") {
-            info.create_program_with_il = platform.create_program_with_il();
-        }
-        if properties.offers("cl_nv_create_buffer") {
-            info.create_buffer_nv = platform.create_buffer_nv();
-        }
         if properties.offers("cl_khr_pci_bus_info") {
             let pack = |parts: [u32; 4]| parts.iter().fold(0, |all, &it| all << 12 | u64::from(it));
-            properties.pci_address = id.pci_address().map_or(u64::MAX, pack);
+            let parts = value!([u32; 4], clGetDeviceInfo(id.0.0, PCI_BUS_INFO));
+            properties.pci_address = parts.map_or(u64::MAX, pack);
         }
+        let find = |extension, name| {
+            properties
+                .offers(extension)
+                .then(|| platform.extension(name))
+                .filter(|it| !it.is_null())
+        };
+        // SAFETY: the extension gives the function this signature.
+        let create_buffer_nv = find("cl_nv_create_buffer", c"clCreateBufferNV")
+            .map(|it| unsafe { transmute::<*mut c_void, CreateBufferNv>(it) });
+        // SAFETY: as above.
+        let create_program_with_il = find("cl_khr_il_program", c"clCreateProgramWithILKHR")
+            .map(|it| unsafe { transmute::<*mut c_void, CreateProgramWithIl>(it) });
+        let info = Self { id, platform, counts_globals, create_buffer_nv, create_program_with_il };
         Ok((info, properties))
     }
 }
@@ -59,7 +68,7 @@ fn properties(platform: PlatformId, id: DeviceId) -> Result<Properties> {
     if id.uint(cl::CL_DEVICE_ENDIAN_LITTLE)? == 0 {
         return Err(Error::Invalid("it is big-endian".into()));
     }
-    let item_sizes = id.max_work_item_sizes()?;
+    let item_sizes = list!(u64, clGetDeviceInfo(id.0.0, cl::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
     Ok(Properties {
         name: id.text(cl::CL_DEVICE_NAME)?,
         vendor: id.text(cl::CL_DEVICE_VENDOR)?,
