@@ -87,7 +87,12 @@ impl Request {
         match verdict {
             Verdict::Wait(nanos) => task::pause(Need::Room, nanos).await,
             Verdict::Collect => task::pause(Need::Collection, 0).await,
-            _ => return Err(self.refusal.take().unwrap_or_else(|| self.over_budget(self.wish.bytes))),
+            _ => {
+                return Err(self
+                    .refusal
+                    .take()
+                    .unwrap_or_else(|| self.over_budget(self.wish.bytes)));
+            }
         }
         Ok(())
     }

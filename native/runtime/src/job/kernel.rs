@@ -15,6 +15,7 @@ use crate::protocol::{Access, Argument, Label, Mode, Quirk, Range, Span, Step};
 use crate::queue::combiner::{Combiner, Round};
 use crate::queue::launch_lock::InFlight;
 use crate::queue::stream::Stream;
+use crate::task;
 use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
@@ -97,7 +98,12 @@ impl Job {
         self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context.launch_lock));
         self.may_print |= ready.program.may_print;
         let (since, label) = (now(), work.command.label(Step::Kernel, 0, 0));
+        let is_awaited =
+            self.mode == Mode::Direct && run.steps.is_none() && work.command.after.is_empty();
         let stream = self.lane(run.lane)?;
+        stream.expects_brief = is_awaited
+            && task::may_block()
+            && ready.program.stats[ready.kernel].suits_mapped_memory();
         ready.submit(&work.context, stream, label)?;
         if run.steps.is_some() && run.lane == MAIN {
             stream.lease.queue.flush()?;

@@ -31,6 +31,8 @@ pub(crate) struct Stream {
     timed: bool,
     /// Whether every command gets an event, which costs a fifth of a launch on NVIDIA.
     pub watches_all: bool,
+    /// Whether a launch is likely to be brief, and is waited for at once.
+    pub expects_brief: bool,
     /// Whether anything has been queued since the last wait, and whether the latest has an event.
     is_busy: bool,
     ends_in_event: bool,
@@ -49,6 +51,7 @@ impl Stream {
             device: context.properties,
             timed: queues.timed,
             watches_all: !context.properties.has(Quirk::FinishReportsFailures),
+            expects_brief: false,
             is_busy: false,
             ends_in_event: false,
             clocks: None,
@@ -59,8 +62,17 @@ impl Stream {
     /// wait has returned, with or without an error, or the stream has been dropped.
     pub fn submit(&mut self, op: Op, label: Option<Label>) -> Result<()> {
         let label = label.map(|label| (label, now()));
-        let is_limited = watchdog::is_on() && matches!(op, Op::Launch { .. });
-        let watched = self.watches_all || label.is_some() || is_limited || matches!(op, Op::Marker);
+        let mut is_limited = watchdog::is_on() && matches!(op, Op::Launch { .. });
+        let mut watched = self.watches_all || label.is_some() || matches!(op, Op::Marker);
+        if is_limited
+            && !watched
+            && self.expects_brief
+            && let Some(timed) = watchdog::watch_lone_kernel()
+        {
+            self.kept.push(timed);
+            is_limited = false;
+        }
+        watched |= is_limited;
         let event = self.lease.queue.enqueue(op, watched)?.map(Arc::new);
         (self.is_busy, self.ends_in_event) = (true, watched);
         if let Some(event) = event.as_ref().filter(|_| is_limited) {

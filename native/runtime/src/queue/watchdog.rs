@@ -26,11 +26,16 @@ struct Timed<T> {
 
 struct Watched {
     kernels: VecDeque<Timed<Event>>,
+    /// Those that had no other before them, and so need no event to show that they have started.
+    lone_kernels: VecDeque<Timed<()>>,
     builds: VecDeque<Timed<()>>,
 }
 
-static WATCHED: Mutex<Watched, rank::Watchdog> =
-    Mutex::new(Watched { kernels: VecDeque::new(), builds: VecDeque::new() });
+static WATCHED: Mutex<Watched, rank::Watchdog> = Mutex::new(Watched {
+    kernels: VecDeque::new(),
+    lone_kernels: VecDeque::new(),
+    builds: VecDeque::new(),
+});
 /// Changes only under the lock, which a question to the driver may hold for long.
 static TIMING: AtomicBool = AtomicBool::new(false);
 static THREAD: OnceLock<Thread> = OnceLock::new();
@@ -55,13 +60,14 @@ pub fn start(limit: Duration, overran: fn(Work) -> !) {
             EXCHANGES.fetch_add(1, Relaxed);
             status.ok()
         };
-        if watched.charge_kernel(elapsed, ask) > limit {
+        let lone = oldest(&mut watched.lone_kernels).map(|it| it.charge(elapsed));
+        if lone.unwrap_or_else(|| watched.charge_kernel(elapsed, ask)) > limit {
             overran(Work::Kernel);
         }
-        if watched.charge_build(elapsed) > limit {
+        if oldest(&mut watched.builds).is_some_and(|it| it.charge(elapsed) > limit) {
             overran(Work::Build);
         }
-        if watched.kernels.is_empty() && watched.builds.is_empty() {
+        if lone.is_none() && watched.kernels.is_empty() && watched.builds.is_empty() {
             TIMING.store(false, Relaxed);
             drop(watched);
             std::thread::park();
@@ -110,11 +116,12 @@ impl Watched {
             .or_else(|| oldest(CL_QUEUED))
             .map_or(Duration::ZERO, |index| self.kernels[index].charge(elapsed))
     }
+}
 
-    fn charge_build(&mut self, elapsed: Duration) -> Duration {
-        self.builds.retain(|timed| timed.work.strong_count() > 0);
-        self.builds.front_mut().map_or(Duration::ZERO, |timed| timed.charge(elapsed))
-    }
+/// The oldest work that has not ended.
+fn oldest<T>(list: &mut VecDeque<Timed<T>>) -> Option<&mut Timed<T>> {
+    while list.pop_front_if(|timed| timed.work.strong_count() == 0).is_some() {}
+    list.front_mut()
 }
 
 impl<T> Timed<T> {
@@ -135,6 +142,18 @@ pub(crate) fn is_on() -> bool {
 
 pub(crate) fn watch_kernel(event: &Arc<Event>) {
     watch(event, |watched| &mut watched.kernels);
+}
+
+/// The kernel lasts until the result is dropped. None if it may have to wait for another.
+pub(crate) fn watch_lone_kernel() -> Option<Arc<()>> {
+    let mut watched = WATCHED.lock();
+    if oldest(&mut watched.kernels).is_some() || oldest(&mut watched.lone_kernels).is_some() {
+        return None;
+    }
+    drop(watched);
+    let kernel = Arc::new(());
+    watch(&kernel, |watched| &mut watched.lone_kernels);
+    Some(kernel)
 }
 
 /// The build lasts until the result is dropped.

@@ -24,6 +24,7 @@ import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -110,6 +111,29 @@ class DriverHabitsTest {
     assumeTrue(Device.best().maxWorkGroupSize() >= 128);
     Jvm.of(Nvidia.class).witness("gpu;platform=NVIDIA CUDA;kernel_work_group=64").succeed();
     Everyday.bind().dispose(); // The witness must see a call.
+  }
+
+  /** On NVIDIA's driver, a kernel that has been brief is timed without an event. */
+  @Test
+  void theLimitEndsAKernelThatWasBriefUntilNow() {
+    assumeTrue(Device.best().kind() == Device.Kind.CPU);
+    Jvm.of(BriefThenEndless.class).witness("platform=NVIDIA CUDA").succeed();
+    Everyday.bind().dispose();
+  }
+
+  static class BriefThenEndless {
+    public static void main(String[] args) {
+      Device device = Device.best().isolated(Duration.ofSeconds(3));
+      var program = Program.of("kernel void spin(global volatile int* x) { while (*x) {} }");
+      try (Kernels kernels = device.load(program)) {
+        for (int call = 0; call < 500; call++) {
+          kernels.kernel("spin").call(Range.of(1), new int[] {0});
+        }
+        assertThatThrownBy(() -> kernels.kernel("spin").call(Range.of(1), new int[] {1}))
+            .isInstanceOf(DeviceException.class)
+            .hasMessageContainingAll("a kernel ran for more than its limit", "spin");
+      }
+    }
   }
 
   @Test
