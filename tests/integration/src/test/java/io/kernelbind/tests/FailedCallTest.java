@@ -38,7 +38,7 @@ class FailedCallTest extends WithSums {
     assertRubbish(failure, out::read);
     assertRubbish(failure, () -> out.copyTo(in));
     assertRubbish(failure, () -> sums.bump(out, 2, 1));
-    assertRubbish(failure, () -> sums.lateAsync(out, in, 1));
+    assertRubbish(failure, () -> sums.lateAsync(out, in, 1).join());
     assertRubbish(failure, () -> device.batch(() -> sums.bump(out, 2, 1)));
 
     out.slice(0, 1).fill(5);
@@ -67,7 +67,7 @@ class FailedCallTest extends WithSums {
   void allThatAFailedBatchWroteIsInDoubt() {
     DeviceArray<int[]> first = onDevice(1);
     DeviceArray<int[]> second = onDevice(2);
-    Witness.set(FAIL_THE_KERNEL);
+    Witness.set(FAIL_THE_KERNEL.replace("=1,", "=2,"));
     Throwable failure =
         catchThrowable(
             () -> device.batch(() -> List.of(first, second).forEach(it -> sums.bump(it, 1, 1))));

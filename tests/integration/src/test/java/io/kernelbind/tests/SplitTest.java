@@ -215,7 +215,7 @@ class SplitTest {
     Pieces pieces = bind("16k", "staged");
     int[] y = new int[1 << 14];
     WithSums.assertRefused(() -> pieces.ids(Range.of(1000), y), "'y'", "16384 elements", "1000");
-    WithSums.assertRefused(() -> pieces.ids(Range.of(2), y), "32768", "16384");
+    WithSums.assertRefused(() -> pieces.ids(Range.of(2).local(1), y), "32768", "16384");
     WithSums.assertRefused(
         () -> pieces.line(Range.of(y.length), Arg.split(y, 1), Arg.split(y), Arg.none(), 0, 0),
         "halo",

@@ -60,8 +60,8 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     this.places = device.backgroundCalls(command.where());
   }
 
-  /** Bad arguments throw, and what goes wrong on the device fails the future. */
-  static CompletableFuture<?> start(Command command, Meter meter, Result result) {
+  /** Returns the future. Bad arguments throw, and what goes wrong on the device fails the future. */
+  static Object start(Command command, Meter meter, Result result) {
     var call = new BackgroundCall(command, meter, result);
     call.takePlace();
     try {
