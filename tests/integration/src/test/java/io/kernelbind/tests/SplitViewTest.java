@@ -145,9 +145,11 @@ class SplitViewTest {
       Witness.set("fail=50,-59,once,clFinish");
       Threads.run(
           8,
-          number ->
-              IntStream.range(0, 100)
-                  .forEach(i -> catchThrowable(() -> globals.next(Range.of(1)))));
+          number -> {
+            for (int i = 0; i < 100; i++) {
+              Throwable unused = catchThrowable(() -> globals.next(Range.of(1)));
+            }
+          });
       assertThat(globals.next(Range.of(1))).isEqualTo(800);
     }
   }

@@ -61,7 +61,7 @@ final class BackgroundCall extends Job implements Footprint.Owner {
   }
 
   /** Returns the future. Bad arguments throw, and what goes wrong on the device fails the future. */
-  static Object start(Command command, Meter meter, Result result) {
+  static CompletableFuture<?> start(Command command, Meter meter, Result result) {
     var call = new BackgroundCall(command, meter, result);
     call.takePlace();
     try {

@@ -171,6 +171,7 @@ public final class Launch {
   }
 
   /** Runs the call, queues it in its batch, or starts it. Returns its result or its future. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
   public @Nullable Object submit() {
     Protocol.Split split = null;
     if (marks != null && Arrays.stream(range().global()).allMatch(size -> size > 0)) {
