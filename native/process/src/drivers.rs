@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use crate::library::Library;
-use crate::{Guards, exit, pocl, signals};
+use crate::{Guards, exit, oclgrind, pocl, signals};
 
 /// How the files start that are, or contain, LLVM or a CPU driver. A GPU driver proper is left
 /// alone, as it may have a real use for a signal.
@@ -30,6 +30,7 @@ pub fn redirect_new(guards: Guards) {
     for library in new.into_iter().filter_map(Library::pin) {
         log::debug!("shielding the JVM from {}", library.path().display());
         pocl::mend(&library);
+        oclgrind::listen(&library);
         if guards.exit {
             exit::stay_ahead_of(&library);
         }

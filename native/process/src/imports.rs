@@ -86,7 +86,7 @@ impl Pinned {
     }
 
     /// Runs `write` with the page of `address` writable, or not at all if the system forbids that.
-    fn while_writable(&self, address: usize, write: impl FnOnce()) {
+    pub fn while_writable(&self, address: usize, write: impl FnOnce()) {
         // SAFETY: `sysconf` has no preconditions.
         let size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let page_of = |address: usize| address & !(size - 1);

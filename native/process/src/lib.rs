@@ -6,6 +6,7 @@
 //! | [`exit`] | crashing the process as it exits |
 //! | [`stay_loaded`] | calling into a library that the JVM has unloaded |
 //! | `pocl`, `stacks`, [`maps`] | aborting, where PoCL would |
+//! | [`oclgrind`] | keeping a kernel's faults to itself |
 //!
 //! `library` and `imports` are the means: they find a loaded library, and redirect its calls.
 //! `loader` starts another process that finds the same drivers.
@@ -20,6 +21,7 @@ mod library;
 #[cfg(target_os = "linux")]
 pub mod loader;
 pub mod maps;
+pub mod oclgrind;
 #[cfg(target_os = "linux")]
 mod pocl;
 #[cfg(unix)]

@@ -28,7 +28,10 @@ pub(crate) fn on_compiler_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send
 
 impl Program {
     pub fn build(context: &Context, form: Form, code: &[u8], options: &str) -> Result<Self> {
-        let flags = CString::new(format!("-cl-kernel-arg-info {options}").trim_end())
+        // Oclgrind cannot run all that its optimiser makes, nor see a fault that is optimised away.
+        let plain =
+            if context.properties.has(Quirk::ChecksBounds) { " -cl-opt-disable" } else { "" };
+        let flags = CString::new(format!("-cl-kernel-arg-info{plain} {options}").trim_end())
             .map_err(|_| Error::Invalid("a build option contains a NUL character".into()))?;
         let program = Self::create(context, form, code)?;
         let (raw, device) = (program.raw.0, context.device.id.0.0);

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::memory::pool::{self, Staging};
 use crate::protocol::{Label, Properties, Quirk, Span};
 use crate::thresholds::{INSTANT_NANOS, MOST_KEPT, MOST_KEPT_BYTES};
+use kernelbind_process::oclgrind;
 use opencl_sys::CL_OUT_OF_RESOURCES;
 use std::any::Any;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub(crate) struct Stream {
     ends_in_event: bool,
     /// One moment on the host's clock and on the device's.
     clocks: Option<(i64, u64)>,
+    /// The first that Oclgrind has found since the last wait.
+    fault: Option<String>,
 }
 
 impl Stream {
@@ -55,6 +58,7 @@ impl Stream {
             is_busy: false,
             ends_in_event: false,
             clocks: None,
+            fault: None,
         })
     }
 
@@ -73,6 +77,8 @@ impl Stream {
             is_limited = false;
         }
         watched |= is_limited;
+        let is_simulated = matches!(op, Op::Launch { .. }) && self.device.has(Quirk::ChecksBounds);
+        let watch = is_simulated.then(oclgrind::Watch::begin);
         let event = self.lease.queue.enqueue(op, watched)?.map(Arc::new);
         (self.is_busy, self.ends_in_event) = (true, watched);
         if let Some(event) = event.as_ref().filter(|_| is_limited) {
@@ -80,6 +86,11 @@ impl Stream {
             // Its clock may run from now on, so it must not lie in the queue of an idle batch. A
             // failure shows in the wait.
             _ = self.lease.queue.flush();
+        }
+        if let Some(watch) = watch {
+            // A failure shows in the wait.
+            _ = self.lease.queue.finish();
+            self.fault = self.fault.take().or(watch.fault());
         }
         self.watched.extend(event.map(|event| Watched { event, label }));
         Ok(())
@@ -172,7 +183,7 @@ impl Stream {
         self.watched.clear();
         self.kept.clear();
         (self.is_busy, self.kept_bytes) = (false, 0);
-        waited
+        waited.and(self.fault.take().map(Error::Check).map_or(Ok(()), Err))
     }
 
     fn retire(&mut self, spans: &mut Vec<Span>) -> Result<()> {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,9 @@ record Project(Path folder) {
   static final Path ROOT = Path.of(System.getProperty("test.root"));
   static final Path REPOSITORY = Path.of(System.getProperty("test.repository"));
   static final String VERSION = System.getProperty("test.version");
+
+  /** Not the user's own, which would keep this build of the library as if it were a release. */
+  private static final Path MAVEN_LOCAL = Path.of(System.getProperty("test.mavenRepository"));
 
   /** The same in every project, so that one daemon serves them all. */
   private static final String PROPERTIES =
@@ -88,6 +92,26 @@ record Project(Path folder) {
         .withProjectDir(folder.toFile())
         .withEnvironment(environment)
         .withArguments(all);
+  }
+
+  /** Runs Maven, with no earlier build of the library. */
+  String maven(int status, String... arguments) throws IOException, InterruptedException {
+    Path earlier = MAVEN_LOCAL.resolve("io/kernelbind");
+    if (Files.exists(earlier)) {
+      try (Stream<Path> all = Files.walk(earlier)) {
+        for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
+    }
+    Stream<String> command =
+        Stream.of(
+            "mvn",
+            "--batch-mode",
+            "--no-transfer-progress",
+            "-Dmaven.repo.local=" + MAVEN_LOCAL,
+            "-DkernelbindRepository=" + REPOSITORY.toUri());
+    return run(status, Stream.concat(command, Stream.of(arguments)).toArray());
   }
 
   /** Runs a command in the folder, expects a status of it, and returns both of its streams. */
