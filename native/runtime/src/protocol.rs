@@ -184,6 +184,8 @@ messages! {
         NeedsPlainImageNames,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
+        /// It keeps no log of a build that succeeds.
+        LogsOnlyFailures,
         /// One build's `-w` or `-Werror` holds for every later build of the process.
         KeepsWarningOptions,
     }

@@ -26,7 +26,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
         "AMD Accelerated Parallel Processing" => &[UnderstatesDeviceGroups],
         "Apple" if device.name.starts_with("Apple M") => &[MachTicks],
         "Oclgrind" => &[ChecksBounds, NotThreadSafe],
-        "rusticl" => &[DiesOfEmptyArrays, NarrowRanges, StatusBlocks],
+        "rusticl" => &[DiesOfEmptyArrays, LogsOnlyFailures, NarrowRanges, StatusBlocks],
         _ => &[],
     };
     // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.

@@ -1,9 +1,7 @@
 package io.kernelbind.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -159,7 +157,6 @@ class CheckTest {
 
   @Test
   void showsWarningsAtTheUsersLinesEveryTimeAndFailsOnRequest() throws IOException {
-    assumeFalse(Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
     Path header = sandbox.write("p/h.h", "int sign_of(int n) {\n  if (n > 0) return 1;\n}");
     Path kernel =
         sandbox.write(

@@ -2,13 +2,15 @@ package io.kernelbind.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.Device;
+import io.kernelbind.Diagnostic;
 import io.kernelbind.Program;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
-import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.io.ByteArrayOutputStream;
@@ -46,10 +48,21 @@ class BuildReportsTest {
         .hasSize(3);
   }
 
+  @Test
+  void aProgramThatDoesNotBuildHasErrorsInPlaceOfWarnings() {
+    String sloppy = "kernel void k(global int *x) {\n  *x == 1;\n}\n";
+    assertThat(Program.of(sloppy).option("-Werror").warnings(Device.best()))
+        .filteredOn(it -> it.severity() == Diagnostic.Severity.WARNING)
+        .map(Diagnostic::line)
+        .containsExactly(2);
+    assertThatThrownBy(() -> Program.of(sloppy + "typo").warnings(Device.best()))
+        .isInstanceOf(BuildException.class)
+        .hasMessageContaining("typo");
+  }
+
   @ParameterizedTest
   @CsvSource({"false, false", "true, false", "false, true", "true, true"})
   void warningsAreLoggedOrErrorsOnRequestWhateverWasBuiltBefore(boolean logged, boolean posing) {
-    assumeTrue(!logged || !Scale.isOnRusticl(), "Mesa keeps no log of a build that succeeds");
     assumeTrue(!posing || Device.best().platform().equals("Portable Computing Language"));
     Jvm jvm = Jvm.of(Sloppy.class).property("kernelbind.warnings", String.valueOf(logged));
     (posing ? jvm.witness("platform=NVIDIA CUDA;lasting_options") : jvm).succeed();

@@ -2,6 +2,7 @@ package io.kernelbind.internal.program;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.DeviceException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.KernelbindException;
@@ -61,16 +62,7 @@ public final class Warnings {
     }
     String joined = Compiler.join(() -> device, recipe, Compiler.readerOf(recipe));
     String text = KernelShape.define(device, KernelShape.of(device).group(device), joined);
-    // A driver that finds a program in its cache has no warnings to give.
-    String unique = " -DKERNELBIND_BUILD=" + UUID.randomUUID();
-    String options = recipe.options().driverLine().replaceAll(AS_ERRORS + "\\S*", "") + unique;
-    var code = new Code(Form.SOURCE, text.getBytes(UTF_8), options, PointerAlignment.ANY);
-    Function<DeviceContext, Executable> build =
-        builder -> Compiler.build(builder, recipe.root().name(), code, text, false);
-    String log =
-        device.has(Quirk.KEEPS_WARNING_OPTIONS)
-            ? TrialBuild.inHelper(device, build)
-            : TrialBuild.logOf(build.apply(device));
+    String log = logOf(device, recipe, text);
     var own = new ArrayList<Diagnostic>();
     boolean keeps = false;
     for (Diagnostic it : BuildLog.parse(log, text)) {
@@ -81,6 +73,30 @@ public final class Warnings {
       }
     }
     return List.copyOf(own);
+  }
+
+  private static String logOf(DeviceContext device, Recipe recipe, String text) {
+    String options =
+        recipe.options().driverLine().replaceAll(AS_ERRORS + "\\S*", "")
+            + (device.has(Quirk.LOGS_ONLY_FAILURES) ? " " + AS_ERRORS : "")
+            // A driver that finds a program in its cache has no warnings to give.
+            + (" -DKERNELBIND_BUILD=" + UUID.randomUUID());
+    var code = new Code(Form.SOURCE, text.getBytes(UTF_8), options, PointerAlignment.ANY);
+    Function<DeviceContext, Executable> build =
+        builder -> Compiler.build(builder, recipe.root().name(), code, text, false);
+    try {
+      return device.has(Quirk.KEEPS_WARNING_OPTIONS)
+          ? TrialBuild.inHelper(device, build)
+          : TrialBuild.logOf(build.apply(device));
+    } catch (BuildException e) {
+      String log = e.log().replaceAll("error: (.*) \\[-Werror.*", "warning: $1");
+      if (log.equals(e.log())
+          || BuildLog.parse(log, text).stream()
+              .anyMatch(it -> it.severity() == Diagnostic.Severity.ERROR)) {
+        throw e;
+      }
+      return log;
+    }
   }
 
   static void log(DeviceContext device, Recipe recipe) {
