@@ -149,6 +149,8 @@ messages! {
     pub enum Quirk {
         /// A range's offset is kept in 32 signed bits, and the size that a kernel is told in 32.
         NarrowRanges,
+        /// A kernel for a range of under 65,535 each way is compiled as if its offsets were too.
+        AssumesSmallOffsets,
         /// Work-groups are numbered in 32 bits, and the wrong ones run beyond that.
         NarrowGroupIds,
         /// Kernels run with larger work-groups than their stated limit.

@@ -16,6 +16,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
             KeepsWarningOptions,
         ],
         "Portable Computing Language" => &[
+            AssumesSmallOffsets,
             NarrowGroupIds,
             CompilesEachLocalSize,
             FillsBytesFaster,

@@ -12,6 +12,13 @@ use std::sync::Arc;
 /// A program and the index of the wrapper in it, or else why the kernel can only run whole.
 pub(crate) type Wrapper = std::result::Result<(Arc<Program>, usize), &'static str>;
 
+/// The range's dimensions, and whether the launch's offsets are the range's own.
+pub(crate) type View = (usize, bool);
+
+/// Is zero, since a wrapper is launched in three dimensions. No compiler can know that, and so none
+/// can assume anything of an offset to which it has been added.
+const UNKNOWN_ZERO: &str = "(size_t) (get_work_dim() - 3) * 0x9e3779b97f4a7c15UL";
+
 const NAME: &str = "kernelbind_piece";
 
 const CORRECTED: [&str; 7] = [
@@ -36,7 +43,7 @@ size_t kernelbind_index(uint d) { return kernelbind_global_id(d) - kernelbind_gl
 size_t kernelbind_global_linear_id(void) {
   return (kernelbind_index(2) * kernelbind_global_size(1) + kernelbind_index(1)) * kernelbind_global_size(0) + kernelbind_index(0);
 }
-uint kernelbind_work_dim(void) { return LAST + 1; }
+uint kernelbind_work_dim(void) { return DIMENSIONS; }
 ";
 
 impl ArgumentInfo {
@@ -66,7 +73,7 @@ pub(super) fn build(
     context: &Context,
     program: &Program,
     index: usize,
-    dimensions: usize,
+    (dimensions, keeps_offsets): View,
 ) -> Result<Wrapper> {
     let (kernel, code) = (&program.kernels[index], &program.code);
     let source = String::from_utf8_lossy(&code.bytes);
@@ -97,10 +104,16 @@ pub(super) fn build(
     if let Some((_, reason)) = obstacles.into_iter().find(|(applies, _)| *applies) {
         return Ok(Err(reason));
     }
+    let zero =
+        if context.properties().has(Quirk::AssumesSmallOffsets) { UNKNOWN_ZERO } else { "0" };
+    let last = if keeps_offsets { 3 } else { dimensions - 1 };
     let each = |line: fn(&str) -> String| CORRECTED.map(line).concat();
     let text = [
-        CARRIED[dimensions - 1],
-        &CORRECTIONS.replace("LAST", &(dimensions - 1).to_string()),
+        &format!("size_t kernelbind_offset(uint d) {{ return get_global_offset(d) + {zero}; }}\n"),
+        CARRIED[last],
+        &CORRECTIONS
+            .replace("LAST", &last.to_string())
+            .replace("DIMENSIONS", &dimensions.to_string()),
         &each(|name| format!("#undef get_{name}\n#define get_{name} kernelbind_{name}\n")),
         &source,
         "\n",

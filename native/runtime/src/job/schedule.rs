@@ -100,7 +100,8 @@ impl Job {
         else {
             return Ok(Ok(()));
         };
-        let found = Box::pin(binding.wrapper(work.kernel, launch.range.dimensions)).await;
+        let view = (launch.range.dimensions, plan.keeps_offsets);
+        let found = Box::pin(binding.wrapper(work.kernel, view)).await;
         Ok(work.context.noting(found)?.map(|wrapper| self.wrapper = Some(wrapper)))
     }
 

@@ -7,6 +7,9 @@ use crate::protocol::Step::{Download, Upload};
 use crate::protocol::{Access, Argument, Launch, Memory, Mode, Quirk, Range, Way};
 use crate::thresholds::MOST_MAPPED;
 
+/// See [`Quirk::AssumesSmallOffsets`].
+const SMALL: u64 = 65_535;
+
 /// What the operands that stay whole need, around the kernel.
 #[derive(Default)]
 pub(super) struct Placed {
@@ -52,6 +55,13 @@ impl Planner<'_> {
             && kernel.may_ask_size
             && facts.device.has(Quirk::NarrowRanges)
             && grid.as_ref().is_some_and(is_told_wrong);
+        let is_misread = |grid: &Range| {
+            grid.global.iter().all(|&it| it < SMALL) && grid.offset.iter().any(|&it| it >= SMALL)
+        };
+        self.plan.keeps_offsets = facts.device.has(Quirk::AssumesSmallOffsets)
+            && facts.avoid.wrapper.is_none()
+            && grid.as_ref().is_some_and(is_misread);
+        self.plan.wraps |= self.plan.keeps_offsets;
         let Placed { views, mut returns } = self.place(grid.as_ref(), |_| true)?;
         let mut run = Vec::new();
         if let Some(grid) = grid {

@@ -34,6 +34,8 @@ pub struct Plan {
     pub ways: Vec<Option<Way>>,
     /// Whether the kernel runs through its wrapper.
     pub wraps: bool,
+    /// Whether the launch's offsets are then the range's own, and carry nothing else.
+    pub keeps_offsets: bool,
     /// Whether it is a call on a little of the caller's memory, of which many make a crowd.
     pub is_small: bool,
     /// Whether it may share a wait with other threads' calls, at the risk of being run twice.

@@ -12,15 +12,17 @@ use crate::settings::Pins;
 type Steps = std::ops::Range<u64>;
 
 /// A wrapped kernel is launched in three dimensions, whose offsets carry where it starts and the
-/// size of the whole call. Each has 31 bits, which every driver keeps. This reads what [`carry`]
-/// writes, for ranges of one, two and three dimensions.
-pub const CARRIED: [&str; 3] = [
-    "size_t kernelbind_start(uint d) { return d == 0 ? get_global_offset(0) | (ulong) (get_global_offset(2) & 0x7fff) << 31 : 0; }
-size_t kernelbind_steps(void) { return get_global_offset(1) | (ulong) (get_global_offset(2) >> 15) << 31; }",
-    "size_t kernelbind_start(uint d) { return d < 2 ? get_global_offset(d) : 0; }
-size_t kernelbind_steps(void) { return get_global_offset(2); }",
-    "size_t kernelbind_start(uint d) { return get_global_offset(d) & (d == 0 ? 0x7fff : d == 1 ? 0xffff : 0x7fffffff); }
-size_t kernelbind_steps(void) { return get_global_offset(0) >> 15 | get_global_offset(1) >> 16 << 16; }",
+/// size of the whole call. Each has 31 bits. This reads what [`carry`] writes, for ranges of one, two
+/// and three dimensions. The last entry is for offsets that are the range's own.
+pub const CARRIED: [&str; 4] = [
+    "size_t kernelbind_start(uint d) { return d == 0 ? kernelbind_offset(0) | (ulong) (kernelbind_offset(2) & 0x7fff) << 31 : 0; }
+size_t kernelbind_steps(void) { return kernelbind_offset(1) | (ulong) (kernelbind_offset(2) >> 15) << 31; }",
+    "size_t kernelbind_start(uint d) { return d < 2 ? kernelbind_offset(d) : 0; }
+size_t kernelbind_steps(void) { return kernelbind_offset(2); }",
+    "size_t kernelbind_start(uint d) { return kernelbind_offset(d) & (d == 0 ? 0x7fff : d == 1 ? 0xffff : 0x7fffffff); }
+size_t kernelbind_steps(void) { return kernelbind_offset(0) >> 15 | kernelbind_offset(1) >> 16 << 16; }",
+    "size_t kernelbind_start(uint d) { return kernelbind_offset(d); }
+size_t kernelbind_steps(void) { return 0; }",
 ];
 
 /// The offsets for a launch that starts at `start` in the last dimension, unless they cannot hold that.
@@ -59,9 +61,10 @@ pub(super) fn local_size(launch: &Launch, kernel: &KernelFacts, whole: &Range) -
 }
 
 impl Planner<'_> {
-    /// For a range so large that only a wrapper can tell the kernel its size.
+    /// For a range so large, or so far off, that only a wrapper can tell the kernel of it.
     pub(super) fn wrapped_whole(&self, whole: &Range) -> Result<Range> {
         match (self.facts.avoid.wrapper.or_else(|| obstacle(whole)), carry(whole, 0)) {
+            _ if self.plan.keeps_offsets => Ok(Range { dimensions: 3, ..*whole }),
             (None, Some(offset)) => Ok(Range { dimensions: 3, offset, ..*whole }),
             (reason, _) => Err(Error::Invalid(format!(
                 "{} tells a kernel a size of {} at most, and that cannot be corrected, since {}",

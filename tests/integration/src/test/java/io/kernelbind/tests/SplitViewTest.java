@@ -21,9 +21,11 @@ import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -65,6 +67,47 @@ class SplitViewTest {
     assertThat(IntStream.of(ask(source, Range.of(LENGTH), "100k")).distinct())
         .containsExactly(LENGTH);
     assertThat(launches()).isGreaterThan(4);
+  }
+
+  /** Small pieces of a long range, whose numbers a compiler must not take to be small too. */
+  @ParameterizedTest
+  @CsvSource({"1, 96000, 1, 1", "2, 1, 96000, 1", "3, 1, 1, 96000", "3, 40, 40, 60"})
+  void farPiecesKnowWhereTheyAre(int dimensions, int width, int height, int depth) {
+    String source =
+        """
+        kernel void ask(global int* x) {
+          uint last = get_work_dim() - 1;
+          size_t at = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
+          x[at] = at + (get_global_size(LAST) >> 16) + get_global_size(LAST) / 1000 + (get_global_id(LAST) >> 16) + get_num_groups(LAST) + last;
+        }
+        """
+            .replace("LAST", String.valueOf(dimensions - 1));
+    Range range =
+        List.of(
+                Range.of(width).local(1),
+                Range.of(width, height).local(1, 1),
+                Range.of(width, height, depth).local(1, 1, 1))
+            .get(dimensions - 1);
+    int steps = List.of(width, height, depth).get(dimensions - 1);
+    int same = (steps >> 16) + steps / 1000 + steps + dimensions - 1;
+    assertThat(ask(source, range, "100k"))
+        .isEqualTo(
+            IntStream.range(0, LENGTH)
+                .map(at -> at + same + (at / (LENGTH / steps) >> 16))
+                .toArray());
+  }
+
+  @Test
+  void aSmallRangeKnowsAFarOffset() {
+    String source =
+        "kernel void ask(global int* x) { x[0] = get_global_offset(1) >> 17; x[1] ="
+            + " get_global_id(1) >> 20; x[2] = get_work_dim(); x[3] = get_group_id(1) +"
+            + " get_global_size(1); }";
+    int[] x = new int[4];
+    try (Kernels kernels = device.load(Program.of(source))) {
+      kernels.kernel("ask").call(Range.of(1, 1).offset(0, 5_000_000), x);
+    }
+    assertThat(x).containsExactly(38, 4, 2, 1);
   }
 
   @Test
