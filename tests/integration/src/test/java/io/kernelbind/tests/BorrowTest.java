@@ -10,6 +10,7 @@ import io.kernelbind.Each;
 import io.kernelbind.Handles;
 import io.kernelbind.InOut;
 import io.kernelbind.Scope;
+import io.kernelbind.testing.Await;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -137,6 +138,29 @@ class BorrowTest {
           }
         });
     assertThat(refusals).singleElement().asString().contains("borrow them all at once");
+  }
+
+  @Test
+  void backgroundCallsThatWaitForALoanHoldUpNoOthers() {
+    DeviceArray<int[]> lent = scope.allocate(int[].class, 1);
+    DeviceArray<int[]> other = scope.allocate(int[].class, 1);
+    Maths maths = scope.bind(Maths.class);
+    var callers = new ArrayList<Thread>();
+    try (Handles unused = device.borrow(lent)) {
+      for (int i = 0; i < 70; i++) {
+        callers.add(new Thread(() -> maths.increment(lent).join()));
+        callers.get(i).start();
+      }
+      Await.until(
+          "all wait",
+          () -> callers.stream().allMatch(it -> it.getState() == Thread.State.TIMED_WAITING));
+      assertThat(
+              CompletableFuture.runAsync(
+                  () -> maths.increment(other).join(), Meanwhile::startDaemon))
+          .succeedsWithin(1, TimeUnit.MINUTES);
+    }
+    Await.until("all have ended", () -> callers.stream().noneMatch(Thread::isAlive));
+    assertThat(lent.read()).containsExactly(70);
   }
 
   @Test

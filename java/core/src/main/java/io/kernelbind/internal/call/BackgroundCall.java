@@ -60,14 +60,16 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     this.places = device.backgroundCalls(command.where());
   }
 
-  /** Returns the future. Bad arguments throw, and what goes wrong on the device fails the future. */
+  /**
+   * Returns the future. Bad arguments throw, and what goes wrong on the device fails the future.
+   */
   static CompletableFuture<?> start(Command command, Meter meter, Result result) {
     var call = new BackgroundCall(command, meter, result);
-    call.takePlace();
+    Ordering ordering = call.takePlace();
     try {
-      call.begin();
+      call.begin(ordering);
     } catch (KernelbindException e) {
-      call.end(e);
+      call.end(call.conclude(Timeline.EMPTY, e));
     } catch (RuntimeException | Error e) {
       // Nobody is given the future.
       Native.abandon(call.device.id, call.ticket);
@@ -81,18 +83,24 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     return call.future;
   }
 
-  /**
-   * It looks again now and then, since a virtual thread that is woken first may have no carrier.
-   */
-  private void takePlace() {
-    long since = System.nanoTime();
-    Daemons.await(() -> places.tryAcquire(100, TimeUnit.MILLISECONDS));
-    meter.waited += System.nanoTime() - since;
-    device.load.incrementAndGet();
+  /** It holds no place while it waits for its memory, since whoever has that may need one. */
+  private Ordering takePlace() {
+    while (true) {
+      Ordering ordering = Ordering.of(command, this, meter);
+      if (places.tryAcquire()) {
+        device.load.incrementAndGet();
+        return ordering;
+      }
+      long since = System.nanoTime();
+      // It looks again now and then, since a virtual thread that is woken first may have no
+      // carrier.
+      Daemons.await(() -> places.tryAcquire(100, TimeUnit.MILLISECONDS));
+      places.release();
+      meter.waited += System.nanoTime() - since;
+    }
   }
 
-  private void begin() {
-    Ordering ordering = Ordering.of(command, this, meter);
+  private void begin(Ordering ordering) {
     CompletableFuture<?>[] ends =
         ordering.earlier.stream()
             .flatMap(
@@ -141,9 +149,8 @@ final class BackgroundCall extends Job implements Footprint.Owner {
   private @Nullable Throwable conclude(Timeline timeline, @Nullable Throwable thrown) {
     try {
       if (thrown != null) {
-        if (leavesRubbish(command)) {
-          command.noteOutcome(thrown);
-        }
+        // Even if it has written nothing, since its caller has gone on as if it would.
+        command.noteOutcome(thrown);
         return thrown;
       }
       try {
