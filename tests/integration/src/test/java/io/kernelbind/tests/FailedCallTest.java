@@ -8,6 +8,7 @@ import io.kernelbind.Arg;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
 import io.kernelbind.Range;
+import io.kernelbind.Rect;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Witness;
 import java.util.List;
@@ -73,6 +74,32 @@ class FailedCallTest extends WithSums {
             () -> device.batch(() -> List.of(first, second).forEach(it -> sums.bump(it, 1, 1))));
     assertRubbish(failure, first::read);
     assertRubbish(failure, second::read);
+  }
+
+  @Test
+  void aBackgroundCallThatFindsNoRoomSpoilsWhatItsCallerExpectsOfIt() {
+    System.setProperty("kernelbind.memory", "1m");
+    DeviceArray<int[]> out = onDevice(0, 0);
+    Throwable failure = catchThrowable(sums.lateAsync(new int[1 << 20], out, 1)::join).getCause();
+    assertThat(failure).isInstanceOf(DeviceException.class);
+    assertRubbish(failure, out::read);
+  }
+
+  @Test
+  void rectanglesAndSingleElementsMendWhatTheyWrite() {
+    DeviceArray<int[]> data = onDevice(new int[8]);
+    Witness.set(FAIL_THE_KERNEL);
+    Throwable failure = catchThrowable(() -> sums.bump(data, 8, 1));
+    Rect left = Rect.of(0, 0, 2, 2);
+    data.write(left, 4, new int[] {1, 2, 5, 6});
+    int[] part = new int[4];
+    data.read(left, 4, part);
+    assertThat(part).containsExactly(1, 2, 5, 6);
+    for (int index : new int[] {7, 2, 6, 3}) {
+      assertRubbish(failure, data::read);
+      data.slice(index, 1).fill(index + 1);
+    }
+    assertThat(data.read()).isEqualTo(count(1, 8));
   }
 
   @Test

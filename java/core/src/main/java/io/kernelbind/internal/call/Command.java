@@ -7,6 +7,7 @@ import io.kernelbind.internal.jni.Protocol.Action;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,11 +70,11 @@ record Command(
     for (Operand operand : operands) {
       Allocation allocation = operand.region.allocation();
       try {
-        // Pixels and elements outside a rectangle are neither read nor written.
         if (allocation != null
+            && allocation.damage.exists()
             && operand.reads()
-            && (callee != null || !operand.writes() || action instanceof Action.Lend)) {
-          allocation.damage.check(operand.region.start, operand.region.bytes);
+            && !isCopyTo(operand)) {
+          forEachStretch(operand.region, allocation.damage::check);
         }
       } catch (IllegalStateException e) {
         throw new IllegalStateException(about(operand, e.getMessage()), e.getCause());
@@ -86,10 +87,34 @@ record Command(
     for (Operand operand : operands) {
       Allocation allocation = operand.region.allocation();
       if (allocation != null && failure != null && operand.writes()) {
-        allocation.damage.spoil(operand.region.start, operand.region.bytes, failure);
-      } else if (allocation != null && !operand.reads()) {
-        allocation.damage.mend(operand.region.start, operand.region.bytes);
+        forEachStretch(
+            operand.region, (start, bytes) -> allocation.damage.spoil(start, bytes, failure));
+      } else if (allocation != null
+          && allocation.damage.exists()
+          && (!operand.reads() || isCopyTo(operand))) {
+        forEachStretch(operand.region, allocation.damage::mend);
       }
+    }
+  }
+
+  private boolean isCopyTo(Operand operand) {
+    return action instanceof Action.Copy && operand.writes();
+  }
+
+  /**
+   * Gives the start and the bytes of all that it touches of a region: that, or a rectangle's rows.
+   */
+  private void forEachStretch(Region region, BiConsumer<Long, Long> stretch) {
+    Protocol.Rect rect = action instanceof Action.Copy copy ? copy.rect() : null;
+    if (rect == null) {
+      stretch.accept(region.start, region.bytes);
+      return;
+    }
+    long[] origin = rect.origin();
+    long[] size = rect.size();
+    for (long row = 0; row < size[1] * size[2]; row++) {
+      long line = (origin[2] + row / size[1]) * rect.within()[1] + origin[1] + row % size[1];
+      stretch.accept(region.start + line * rect.within()[0] + origin[0], size[0]);
     }
   }
 }
