@@ -112,6 +112,16 @@ class ShortageTest {
   }
 
   @Test
+  void eachOfAThreadsScopesHasBytesOfItsOwn() {
+    try (Scope first = device.scope(4 * MIB);
+        Scope second = device.scope(4 * MIB)) {
+      WithSums.elsewhere(() -> assertThat(device.memoryAvailable()).isEqualTo(2 * MIB));
+      second.allocate(byte[].class, 4 * MIB);
+      first.allocate(byte[].class, 4 * MIB);
+    }
+  }
+
+  @Test
   void codeCanSetABudget() {
     assertThat(Jvm.of(OwnBudget.class).property("kernelbind.memory", "1g").succeed()).isEmpty();
     allocate(1).dispose(); // The witness must see a call.

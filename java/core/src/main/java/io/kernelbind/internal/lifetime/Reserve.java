@@ -28,10 +28,13 @@ public final class Reserve {
     var reserve = new Reserve(device);
     var contents = new Protocol.Contents.Reserve(bytes, reserve.number);
     String what = "A scope of " + Checks.count(bytes, "byte");
+    // It is no part of another scope that the thread has open.
+    var own = device.claimant();
+    var claimant = new Protocol.Claimant(own.budget(), own.patience(), own.thread(), 0);
     Resource resource =
         device.make(
             what,
-            new Protocol.Call.Allocate(contents, device.claimant()),
+            new Protocol.Call.Allocate(contents, claimant),
             key -> Resource.open(owner, what, 0, () -> reserve.close(key)),
             reserve::close);
     device.reserves.put(reserve.thread, reserve);
