@@ -23,6 +23,9 @@ const LOST_ARRAY: &str = "it is given an array or image of an earlier helper, wh
 const LOST_GLOBALS: &str = "its program may have global variables, whose values are lost with an \
     earlier helper; dispose of this binding, and bind again";
 
+const LOST_RESERVE: &str = "the bytes of its thread's scope are lost with an earlier helper; close \
+    the scope, and open another";
+
 struct Binding {
     code: Code,
     timed: bool,
@@ -110,6 +113,8 @@ pub struct Isolated {
     allocations: Handles<Allocation>,
     /// By ticket, the batches that no call is working on.
     batches: Mutex<BTreeMap<u64, Work>>,
+    /// By number.
+    reserves: Mutex<BTreeMap<u64, Weak<Allocation>>>,
 }
 
 impl Isolated {
@@ -119,6 +124,7 @@ impl Isolated {
             bindings: Handles::new("binding"),
             allocations: Handles::new("array or image"),
             batches: Mutex::default(),
+            reserves: Mutex::default(),
         })
     }
 
@@ -233,6 +239,7 @@ impl Isolated {
     async fn allocate(&self, contents: Contents, claimant: Claimant) -> Result<Reply> {
         let viewed =
             if let Contents::Array { bytes, on_host: true, .. } = contents { bytes } else { 0 };
+        self.check_reserve(&claimant)?;
         let helper = self.supervisor.helper()?;
         let key = helper
             .helper
@@ -243,11 +250,24 @@ impl Isolated {
         if viewed > 0 {
             allocation.memory = Some(Arc::new(allocation.helper.helper.map(key, viewed)?));
         }
-        Ok(Reply::Key { key: self.allocations.insert(Arc::new(allocation)) })
+        let allocation = Arc::new(allocation);
+        if let Contents::Reserve { number, .. } = contents {
+            let mut reserves = self.reserves.lock();
+            reserves.retain(|_, it| it.strong_count() > 0);
+            reserves.insert(number, Arc::downgrade(&allocation));
+        }
+        Ok(Reply::Key { key: self.allocations.insert(allocation) })
+    }
+
+    fn check_reserve(&self, claimant: &Claimant) -> Result<()> {
+        let find = || self.reserves.lock().get(&claimant.reserve).and_then(Weak::upgrade);
+        let reserve = (claimant.reserve != 0).then(find).flatten();
+        reserve.map_or(Ok(()), |it| it.helper.check_kept(LOST_RESERVE))
     }
 
     /// Puts a command in the helper's terms, and sends it.
     async unsafe fn submit(&self, work: &mut Work, mut command: Command) -> Result<Reply> {
+        self.check_reserve(&command.claimant)?;
         let (mut arrays, mut permit) = (Vec::new(), None);
         for operand in &mut command.operands {
             match &mut operand.memory {

@@ -268,7 +268,10 @@ class IsolationTest {
       long[] turns = {4 << 20};
       brief.batch(() -> IntStream.range(0, 700).forEach(i -> risky.count(ONE, turns)));
       int[] x = {1, 0};
-      assertLost(() -> risky.endless(ONE, x), "limit of 2s", "endless");
+      try (Scope unused = brief.scope(1 << 20)) {
+        assertLost(() -> risky.endless(ONE, x), "limit of 2s", "endless");
+        assertLost(risky::check, "close the scope");
+      }
       assertThat(x).containsExactly(1, 0);
       Thread.currentThread().interrupt();
       risky.check();
