@@ -64,6 +64,8 @@ pub struct Wish {
     /// Since when it has been first with no hope in the calls in flight, and how long before that.
     hopeless: (Option<i64>, i64),
     collections: Collections,
+    /// How long it had been without hope at the latest.
+    collected_at: i64,
 }
 
 #[derive(Default, PartialEq)]
@@ -224,9 +226,12 @@ impl Ledger {
         // What the driver refuses while nobody else has anything can never fit.
         let is_alone = wish.turned_down && wish.alone_at == self.serial;
         let left = if is_alone { 0 } else { wish.claimant.patience - waited };
-        if wish.collections == Collections::None
-            && (left <= 0 || waited >= GRACE && now >= self.next_collection)
-        {
+        let is_due = match wish.collections {
+            Collections::None => left <= 0 || waited >= GRACE && now >= self.next_collection,
+            _ => left <= 0 && waited > wish.collected_at + COLLECTION_GAP,
+        };
+        if is_due {
+            wish.collected_at = waited;
             (wish.collections, self.next_collection) =
                 (Collections::JustAsked, now + COLLECTION_GAP);
             return Verdict::Collect;
