@@ -408,6 +408,8 @@ messages! {
         pub bytes: usize,
         /// How many shares a step may read to each side of its own.
         pub halo: u64,
+        /// How many shares come before the first step's own. No more follow the last step's.
+        pub margin: u64,
     }
 
     /// A second kernel, of which one work-group of its required size runs after a launch.

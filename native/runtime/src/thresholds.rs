@@ -31,6 +31,10 @@ pub const PIECES_FOR_A_DEVICE: u64 = 16;
 pub const LEAST_SHARED_NANOS: u64 = 1_000_000;
 /// Fewer than this in a piece leave compute units idle.
 pub const ITEMS_FOR_A_UNIT: usize = 256;
+/// About how many items each piece of a trial has.
+pub const TRIED_ITEMS: u64 = 1024;
+/// A trial guards this much at each end of an operand, which for most is all of it.
+pub const GUARDED_END: usize = 128 << 20;
 
 /// A batch waits for the device rather than keep more objects or bytes for what it has queued.
 pub const MOST_KEPT: usize = 1024;

@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::programs::Program;
 use super::state::Context;
-use super::wrapper::{self, Wrapper};
+use super::wrapper::{self, Variant, Wrapper};
 use crate::error::Result;
 use crate::ledger::Use;
 use crate::protocol::{Claimant, Code, ProgramInfo};
@@ -19,8 +19,8 @@ pub struct Binding {
     /// Whether its calls have device times.
     pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
-    /// By kernel. Each is built at its first use.
-    wrappers: Mutex<HashMap<(usize, wrapper::View), Wrapper>, rank::Wrappers>,
+    /// Each is built at its first use.
+    wrappers: Mutex<HashMap<Variant, Wrapper>, rank::Wrappers>,
     /// Marks the registrations that go with this binding. Never zero.
     pub(crate) id: u64,
     pub(crate) context: Arc<Context>,
@@ -59,13 +59,13 @@ impl Binding {
         self.context.registrations.forget_array(identity);
     }
 
-    pub(crate) async fn wrapper(&self, kernel: usize, view: wrapper::View) -> Result<Wrapper> {
-        if let Some(known) = self.wrappers.lock().get(&(kernel, view)) {
+    pub(crate) async fn wrapper(&self, variant: Variant) -> Result<Wrapper> {
+        if let Some(known) = self.wrappers.lock().get(&variant) {
             return Ok(known.clone());
         }
         task::blocking().await;
-        let built = wrapper::build(&self.context, &self.program, kernel, view)?;
-        Ok(self.wrappers.lock().entry((kernel, view)).or_insert(built).clone())
+        let built = wrapper::build(&self.context, &self.program, variant)?;
+        Ok(self.wrappers.lock().entry(variant).or_insert(built).clone())
     }
 }
 

@@ -6,4 +6,5 @@ pub(crate) mod discovery;
 pub(crate) mod kernel_stats;
 pub(crate) mod programs;
 pub(crate) mod state;
+pub(crate) mod trust;
 pub(crate) mod wrapper;

@@ -1,6 +1,7 @@
 //! Built programs, shared between bindings and kept for a while after the last.
 
 use super::kernel_stats::KernelStats;
+use super::trust::Trust;
 use crate::error::Result;
 use crate::protocol::{Code, KernelInfo, Kind, Usage};
 use crate::queue::watchdog;
@@ -20,6 +21,7 @@ pub(crate) struct Program {
     pub kernels: Vec<KernelInfo>,
     /// One for each kernel.
     pub stats: Vec<KernelStats>,
+    pub trust: Vec<Trust>,
     pub code: Code,
     /// Whether a kernel may depend on its work-group, and whether on the size of its range.
     pub may_use_groups: bool,
@@ -42,6 +44,7 @@ impl Program {
             idle_kernels: Mutex::new(kernels.iter().map(|_| Vec::new()).collect()),
             cl,
             stats: kernels.iter().map(|_| KernelStats::default()).collect(),
+            trust: kernels.iter().map(|_| Trust::default()).collect(),
             kernels,
             code: code.clone(),
             may_use_groups: code.may_name(&["local", "group", "barrier", "asm"]),

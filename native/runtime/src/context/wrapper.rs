@@ -12,8 +12,18 @@ use std::sync::Arc;
 /// A program and the index of the wrapper in it, or else why the kernel can only run whole.
 pub(crate) type Wrapper = std::result::Result<(Arc<Program>, usize), &'static str>;
 
-/// The range's dimensions, and whether the launch's offsets are the range's own.
-pub(crate) type View = (usize, bool);
+/// All that a wrapper is built for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub kernel: usize,
+    pub dimensions: usize,
+    /// The range's offset in the last of those, unless the launch has it.
+    pub offset: u64,
+    /// Whether the launch's offsets are the range's own.
+    pub keeps_offsets: bool,
+    /// Whether it must not print, as in a trial.
+    pub is_silenced: bool,
+}
 
 /// Is zero, since a wrapper is launched in three dimensions. No compiler can know that, and so none
 /// can assume anything of an offset to which it has been added.
@@ -34,8 +44,8 @@ const CORRECTED: [&str; 7] = [
 /// `kernelbind_start` gives where the launch starts in a dimension, and `kernelbind_steps` the
 /// whole size of the last. Both read the launch's offsets, which any function can.
 const CORRECTIONS: &str = "
-size_t kernelbind_global_offset(uint d) { return d >= LAST ? 0 : kernelbind_start(d); }
-size_t kernelbind_global_id(uint d) { return get_global_id(d) - get_global_offset(d) + kernelbind_start(d); }
+size_t kernelbind_global_offset(uint d) { return d == LAST ? FIRST : d > LAST ? 0 : kernelbind_start(d); }
+size_t kernelbind_global_id(uint d) { return get_global_id(d) - get_global_offset(d) + kernelbind_start(d) + (d == LAST ? FIRST : 0); }
 size_t kernelbind_global_size(uint d) { return d == LAST ? kernelbind_steps() : get_global_size(d); }
 size_t kernelbind_num_groups(uint d) { return kernelbind_global_size(d) / get_local_size(d); }
 size_t kernelbind_group_id(uint d) { return get_group_id(d) + (d == LAST ? kernelbind_start(d) / get_local_size(d) : 0); }
@@ -69,12 +79,8 @@ impl ArgumentInfo {
     }
 }
 
-pub(super) fn build(
-    context: &Context,
-    program: &Program,
-    index: usize,
-    (dimensions, keeps_offsets): View,
-) -> Result<Wrapper> {
+pub(super) fn build(context: &Context, program: &Program, variant: Variant) -> Result<Wrapper> {
+    let Variant { kernel: index, dimensions, offset, keeps_offsets, is_silenced } = variant;
     let (kernel, code) = (&program.kernels[index], &program.code);
     let source = String::from_utf8_lossy(&code.bytes);
     let sub_group =
@@ -108,12 +114,14 @@ pub(super) fn build(
         if context.properties().has(Quirk::AssumesSmallOffsets) { UNKNOWN_ZERO } else { "0" };
     let last = if keeps_offsets { 3 } else { dimensions - 1 };
     let each = |line: fn(&str) -> String| CORRECTED.map(line).concat();
-    let text = [
+    let text: [&str; _] = [
         &format!("size_t kernelbind_offset(uint d) {{ return get_global_offset(d) + {zero}; }}\n"),
         CARRIED[last],
         &CORRECTIONS
             .replace("LAST", &last.to_string())
+            .replace("FIRST", &offset.to_string())
             .replace("DIMENSIONS", &dimensions.to_string()),
+        if is_silenced { "#undef printf\n#define printf (int) sizeof\n" } else { "" },
         &each(|name| format!("#undef get_{name}\n#define get_{name} kernelbind_{name}\n")),
         &source,
         "\n",

@@ -1,14 +1,15 @@
 //! The one executor: it takes each step of any plan.
 
 use super::state::{Job, Site};
+use super::verify::Check;
 use super::work::Work;
-use crate::cl::{HostPointer, Op, Pixels, Target};
+use crate::cl::{BufferOffset, HostPointer, Mem, Op, Pixels, Target};
 use crate::clock::now;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::parallel;
 use crate::memory::pool::Staging;
 use crate::plan::{At, Lane, Location, MAIN, Move, Pattern, Route, Step};
-use crate::protocol::{Action, Need, Place, Rect, Span};
+use crate::protocol::{Action, Kind, Need, Place, Rect, Span};
 use crate::queue::stream::doublings;
 use crate::region::Region;
 use crate::task;
@@ -29,6 +30,10 @@ impl Job {
                     task::blocking().await
                 }
                 Step::Detach => self.detach(Need::Detach).await?,
+                Step::Check(guards, runs) => {
+                    let work = work.expect("only a launch is checked");
+                    Box::pin(Check { job: self, work, guards }.run(runs)).await?
+                }
                 _ => {}
             }
             self.take(work, step)?;
@@ -56,7 +61,9 @@ impl Job {
                 (Pattern::Given, Some(Action::Fill { pattern })) => {
                     self.clear(at, bytes, pattern, lane)
                 }
-                (Pattern::Guard(pattern), _) => self.clear(at, bytes, &pattern, lane),
+                (Pattern::Guard(number, size), _) => {
+                    self.clear(at, bytes, &number.to_le_bytes()[..size], lane)
+                }
                 _ => self.clear(at, bytes, &[0], lane),
             },
             Step::Copy { from, to, bytes } => {
@@ -68,9 +75,7 @@ impl Job {
             Step::Pinned { pin, ref operands, ref steps, ref otherwise } => {
                 self.pinned(work, pin, operands, steps, otherwise)
             }
-            Step::Verify { operand, copy, bytes, original } => {
-                self.verify(launching(), operand, copy, bytes, original)
-            }
+            Step::Spread { site, bytes, by_host } => self.spread(site, bytes, by_host),
             Step::Span(label) => {
                 let queue = self.lanes.iter().flatten().next().map_or(0, |it| it.lease.queue.id);
                 match label {
@@ -79,7 +84,7 @@ impl Job {
                 }
                 Ok(())
             }
-            Step::Detach => Ok(()),
+            Step::Detach | Step::Check(..) => Ok(()),
         }
     }
 
@@ -93,6 +98,26 @@ impl Job {
         (site.buffer, site.address) = (Some(block.at(0)), block.address());
         (site.is_cached, site.block) =
             (location == Location::Host && !self.context.coherent, Some(block));
+        Ok(())
+    }
+
+    fn spread(&mut self, site: usize, bytes: usize, by_host: bool) -> Result<()> {
+        let (cl, most) = (&self.context.cl, self.context.properties().max_allocation as usize);
+        let counted = cl.counters.count(Kind::HostBuffer);
+        let (mem, address) = if by_host {
+            let pages = memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon();
+            let mut pages = pages.map_err(|_| Error::Replan)?;
+            let start = pages.as_mut_ptr();
+            // SAFETY: the buffer keeps the memory until the driver is done with it.
+            let mem = unsafe { Mem::over(cl, start, bytes.min(most), counted) }?;
+            (mem.keeping(pages)?, Some(start as usize))
+        } else {
+            let refused = |it| if matches!(it, Error::Driver { .. }) { Error::Replan } else { it };
+            (Mem::on_host(cl, bytes, counted).map_err(refused)?, None)
+        };
+        self.sites.resize_with(self.sites.len().max(site + 1), Site::default);
+        let buffer = Some(BufferOffset::start_of(Arc::new(mem)));
+        self.sites[site] = Site { buffer, address, ..Site::default() };
         Ok(())
     }
 

@@ -108,7 +108,7 @@ impl Job {
         if run.steps.is_some() && run.lane == MAIN {
             stream.lease.queue.flush()?;
         }
-        (self.has_begun, self.piece) = (true, run.steps.clone());
+        self.has_begun = true;
         if self.mode != Mode::Batch && !run.is_epilogue && run.steps.is_none() {
             let is_mapped = |site: usize| {
                 self.sites[site].block.as_ref().is_some_and(|it| it.location == Location::Mapped)

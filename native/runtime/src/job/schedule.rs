@@ -8,9 +8,11 @@ use super::work::Work;
 use crate::admission::{Claim, Request};
 use crate::clock::now;
 use crate::context::device::Device;
+use crate::context::trust::Trust;
+use crate::context::wrapper::Variant;
 use crate::error::{Error, Result};
 use crate::ledger::Use;
-use crate::plan::{self, Avoid, Facts, Home, Plan};
+use crate::plan::{self, Avoid, Doubt, Facts, Home, Plan};
 use crate::protocol::{Command, Mode, Need, Reply, Span, Timeline};
 
 /// # Safety
@@ -41,6 +43,10 @@ pub(super) fn timeline(spans: &mut Vec<Span>) -> Reply {
 }
 
 impl Work<'_> {
+    fn trust(&self) -> &Trust {
+        &self.program().trust[self.kernel]
+    }
+
     pub fn is_timed(&self) -> bool {
         self.binding.as_ref().is_some_and(|binding| binding.timed)
     }
@@ -53,17 +59,33 @@ impl Job {
         let kind = if command.mode == Mode::Batch { Use::Lasting } else { Use::Passing };
         let (mut request, mut avoid) =
             (context.memory().request(command.claimant, kind), Avoid::default());
+        let mut is_trusted = false;
         self.has_begun = false;
         loop {
             context.alive()?;
             let facts = work.facts(avoid, 1 + peers.len());
             let plan = plan::plan(command, &facts)?;
+            if plan.needs_trust
+                && !is_trusted
+                && let doubt @ Some(_) = work.trust().doubt(&Trust::key(command, &work.homes))
+            {
+                avoid = Avoid { doubt, ..facts.avoid };
+                continue;
+            }
             if let Err(reason) = self.wrap(work, &plan).await? {
                 avoid = Avoid { wrapper: Some(reason), ..facts.avoid };
                 continue;
             }
             self.claim = Some(self.admit(&mut request, &plan, held, command).await?);
-            let outcome = self.follow_plan(work, &facts, &plan, &peers).await;
+            let mut outcome = self.follow_plan(work, &facts, &plan, &peers).await;
+            if plan.is_trial {
+                avoid = facts.avoid.clone();
+                outcome = Box::pin(self.end_trial(work, outcome, &mut avoid)).await;
+                if outcome.is_ok() {
+                    is_trusted = avoid.doubt.is_none();
+                    continue;
+                }
+            }
             let Err(error) = context.noting(outcome) else { return Ok(plan) };
             if self.has_begun {
                 return Err(error.midway());
@@ -88,6 +110,32 @@ impl Job {
         }
     }
 
+    /// Notes what a trial has shown, and leaves the job as it was before.
+    async fn end_trial(
+        &mut self,
+        work: &Work<'_>,
+        outcome: Result<()>,
+        avoid: &mut Avoid,
+    ) -> Result<()> {
+        self.has_begun = false;
+        match outcome {
+            Ok(()) => avoid.doubt = None,
+            Err(Error::Check(report)) => avoid.doubt = Some(Doubt::Broken(report)),
+            Err(Error::Replan) => {
+                avoid.doubt = Some(Doubt::Untried);
+                avoid.wrapper = Some(
+                    "trying its marks takes host memory as long as each split array, and there is \
+                     none that kernels reach; make several calls on parts of the data",
+                );
+            }
+            Err(error) => return Err(error),
+        }
+        work.trust().note(&Trust::key(work.command, &work.homes), avoid.doubt.clone());
+        self.settle().await?;
+        self.release(work);
+        Ok(())
+    }
+
     /// Finds the kernel's wrapper if the plan needs it, or else why there is none.
     pub async fn wrap(
         &mut self,
@@ -100,8 +148,15 @@ impl Job {
         else {
             return Ok(Ok(()));
         };
-        let view = (launch.range.dimensions, plan.keeps_offsets);
-        let found = Box::pin(binding.wrapper(work.kernel, view)).await;
+        let (dimensions, keeps_offsets) = (launch.range.dimensions, plan.keeps_offsets);
+        let variant = Variant {
+            kernel: work.kernel,
+            dimensions,
+            offset: if keeps_offsets { 0 } else { launch.range.offset[dimensions - 1] },
+            keeps_offsets,
+            is_silenced: plan.is_trial && binding.program.may_print,
+        };
+        let found = Box::pin(binding.wrapper(variant)).await;
         Ok(work.context.noting(found)?.map(|wrapper| self.wrapper = Some(wrapper)))
     }
 

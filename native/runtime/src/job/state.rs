@@ -81,8 +81,6 @@ pub(super) struct Job {
     /// The operands that could not be used in place.
     pub misaligned: Vec<usize>,
     pub may_print: bool,
-    /// The steps of the latest piece that was launched.
-    pub piece: Option<std::ops::Range<u64>>,
     pub spans: Vec<Span>,
     /// When the present span began.
     pub since: i64,
@@ -109,7 +107,6 @@ impl Job {
             has_begun: false,
             misaligned: Vec::new(),
             may_print: false,
-            piece: None,
             spans: Vec::new(),
             since: 0,
             timed,

@@ -72,6 +72,24 @@ pub struct Avoid {
     pub wrapper: Option<&'static str>,
     /// The driver has had no room for this many bytes.
     pub bytes: Option<usize>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a user's marks are not trusted for a call.
+#[derive(Clone, PartialEq)]
+pub enum Doubt {
+    Untried,
+    /// The same, but it differs from earlier calls only in numbers that change all the time.
+    Fickle,
+    /// What the kernel has touched in a trial.
+    Broken(String),
+}
+
+impl Home {
+    /// Whether a launch moves it, and so can do that in pieces.
+    pub(crate) fn is_on_the_host(self) -> bool {
+        matches!(self, Self::Caller | Self::Host)
+    }
 }
 
 impl Facts<'_> {

@@ -1,6 +1,5 @@
 //! A kernel's launch: give each operand a place on the device, run, and bring the results back.
 
-use super::guards::{self, Guards};
 use super::{At, Home, KernelFacts, Location, MAIN, Pattern, Pin, Planner, Run, Step, View, moves};
 use crate::error::{Error, Result};
 use crate::protocol::Step::{Download, Upload};
@@ -45,10 +44,11 @@ impl Planner<'_> {
             _ => None,
         };
         self.plan.ways = facts.homes.iter().enumerate().map(way).collect();
-        if let Some(grid) = grid
-            && let Some(steps) = self.steps_in_a_piece(launch, kernel, &grid)?
-        {
-            return self.in_pieces(launch, kernel, grid, steps);
+        if let Some(grid) = grid.filter(|_| launch.split.is_some()) {
+            let each = self.steps_in_a_piece(launch, kernel, &grid)?;
+            if self.as_promised(launch, kernel, grid, each)? {
+                return Ok(());
+            }
         }
         let is_told_wrong = |grid: &Range| grid.global.iter().any(|&size| size > u32::MAX.into());
         self.plan.wraps = is_users
@@ -208,18 +208,6 @@ impl Planner<'_> {
             let copy = self.scratch(Location::Device, bytes);
             self.plan.steps.push(Step::Copy { from: at, to: copy, bytes });
             self.plan.undo.push(Step::Copy { from: copy, to: at, bytes });
-        }
-    }
-
-    pub(super) fn guards(
-        &mut self,
-        grid: &Range,
-        bytes: impl Fn(usize) -> usize,
-    ) -> Result<Guards> {
-        if self.command.options.checked {
-            guards::reserve(self, grid, bytes)
-        } else {
-            Ok(Guards::default())
         }
     }
 

@@ -10,9 +10,10 @@ mod pieces;
 mod range;
 mod rounds;
 mod step;
+mod trial;
 
-pub use facts::{Avoid, Facts, Home, KernelFacts};
-pub use guards::GUARD;
+pub use facts::{Avoid, Doubt, Facts, Home, KernelFacts};
+pub use guards::{Filling, GUARD, Guards};
 pub(crate) use moves::can_be_pinned;
 pub use moves::{Delivery, deliver};
 pub use pieces::Pieces;
@@ -40,6 +41,10 @@ pub struct Plan {
     pub is_small: bool,
     /// Whether it may share a wait with other threads' calls, at the risk of being run twice.
     pub may_combine: bool,
+    /// Whether it relies on a user's marks, and so must not be followed while they are in doubt.
+    pub needs_trust: bool,
+    /// Whether it only tries those marks, after which the command is planned again.
+    pub is_trial: bool,
     /// Why it does not run in pieces, although it is marked.
     pub obstacle: Option<&'static str>,
 }

@@ -32,14 +32,18 @@ pub struct Pieces {
 }
 
 impl Share {
-    /// The bytes that some steps use of an operand of `length` bytes.
+    /// The bytes that some of `all` steps use of an operand of `length` bytes. The margins go with
+    /// the first and the last.
     pub(super) fn window(
         &self,
         steps: &std::ops::Range<u64>,
+        all: u64,
         length: usize,
     ) -> std::ops::Range<usize> {
-        let at = |step: u64| (step as usize).saturating_mul(self.bytes).min(length);
-        at(steps.start.saturating_sub(self.halo))..at(steps.end.saturating_add(self.halo))
+        let at = |share: u64| (share as usize).saturating_mul(self.bytes).min(length);
+        let start = if steps.start == 0 { 0 } else { steps.start + self.margin };
+        let end = if steps.end == all { u64::MAX } else { steps.end + self.margin };
+        at(start.saturating_sub(self.halo))..at(end.saturating_add(self.halo))
     }
 }
 
@@ -48,7 +52,7 @@ impl Launch {
         self.split.as_ref().map_or(0, |it| it.tiles)
     }
 
-    fn steps(&self) -> u64 {
+    pub(super) fn steps(&self) -> u64 {
         if self.tiles() > 0 { self.tiles() } else { self.range.global[self.range.dimensions - 1] }
     }
 
@@ -61,7 +65,7 @@ impl Launch {
 
 impl Planner<'_> {
     /// The operands that would move in pieces.
-    fn shares(&self) -> impl Iterator<Item = (usize, &Operand, Share)> + Clone {
+    pub(super) fn shares(&self) -> impl Iterator<Item = (usize, &Operand, Share)> + Clone {
         let moves = |index: usize| {
             matches!(self.facts.homes[index], Home::Caller | Home::Host | Home::Scratch)
         };
@@ -82,7 +86,8 @@ impl Planner<'_> {
     fn buffer_bytes(&self, operand: &Operand, share: Share, steps: u64) -> usize {
         let alignment = operand.alignment(self.facts.kernel.map_or(1, |it| it.alignment));
         let padding = if share.bytes.is_multiple_of(alignment) { 0 } else { alignment };
-        share.window(&(0..steps.saturating_add(share.halo)), operand.bytes).len() + padding
+        let shares = steps.saturating_add(share.halo.max(share.margin).saturating_mul(2));
+        (shares as usize).saturating_mul(share.bytes).min(operand.bytes) + padding
     }
 
     fn piece_bytes(&self, steps: u64) -> usize {
@@ -103,13 +108,19 @@ impl Planner<'_> {
     }
 
     /// What pieces may take. With others' calls in flight, it is better to wait for a fair part.
-    fn room(&self) -> usize {
+    pub(super) fn room(&self) -> usize {
         let (free, passing) = self.facts.room;
         free.max((free + passing) / 4)
             .min(self.facts.avoid.bytes.map_or(usize::MAX, |bytes| bytes / 2))
     }
 
-    fn fits_whole(&self, room: usize) -> bool {
+    /// What it can have by waiting for others' calls.
+    pub(super) fn room_in_time(&self) -> usize {
+        let (free, passing) = self.facts.room;
+        if self.facts.avoid.bytes.is_none() { free + passing } else { self.room() }
+    }
+
+    pub(super) fn fits_whole(&self, room: usize) -> bool {
         let most = self.facts.device.max_allocation as usize;
         self.needed(|index, _| self.plan.ways[index] != Some(Way::InPlace)) <= room
             && self.shares().all(|(_, it, _)| it.bytes <= most)
@@ -122,7 +133,7 @@ impl Planner<'_> {
         kernel: &KernelFacts,
         grid: &Range,
     ) -> Result<Option<u64>> {
-        if self.facts.helps_with.is_some() || launch.split.is_none() {
+        if self.facts.helps_with.is_some() {
             return Ok(self.facts.helps_with);
         }
         self.plan.obstacle = self.obstacle(launch, grid);
@@ -133,12 +144,7 @@ impl Planner<'_> {
         // Only a mark tells the caller that a background call goes on reading its inputs. Pieces of
         // any other would keep the caller waiting, so it rather waits for room.
         let is_eager = launch.tiles() > 0 && self.command.mode == Mode::Background;
-        let (free, passing) = self.facts.room;
-        let fits = self.fits_whole(if is_eager && self.facts.avoid.bytes.is_none() {
-            free + passing
-        } else {
-            self.room()
-        });
+        let fits = self.fits_whole(if is_eager { self.room_in_time() } else { self.room() });
         let wanted = if is_eager { 1 } else { self.worthwhile_pieces(launch, kernel, grid, fits) };
         let (whole, least) = (self.whole_bytes(), self.piece_bytes(granule));
         if fits && (wanted < 2 || all <= granule || whole + least > self.room()) {
@@ -184,7 +190,7 @@ impl Planner<'_> {
     }
 
     /// What stays on the device throughout. A reduction's partial values end up there too.
-    fn whole_bytes(&self) -> usize {
+    pub(super) fn whole_bytes(&self) -> usize {
         self.needed(|index, it| {
             it.share.is_none() || !matches!(self.facts.homes[index], Home::Caller | Home::Host)
         })
@@ -196,6 +202,10 @@ impl Planner<'_> {
             Some("it is in a batch")
         } else if grid.dimensions > launch.range.dimensions {
             Some("its work-groups have more dimensions than its range")
+        } else if grid.offset[grid.dimensions - 1] > 0 && self.shares().next().is_none() {
+            Some("the offset in its range's last dimension leaves the shares unclear")
+        } else if launch.tiles() == 0 && self.writes_an_image() {
+            Some("it writes an image, so its marks cannot be tried")
         } else if launch.tiles() == 0 {
             self.facts.avoid.wrapper.or_else(|| rounds::obstacle(grid))
         } else {
@@ -207,7 +217,7 @@ impl Planner<'_> {
     }
 
     /// A piece has a multiple of this many steps, so that it holds whole work-groups.
-    fn granule(&self, launch: &Launch, kernel: &KernelFacts, grid: &Range) -> u64 {
+    pub(super) fn granule(&self, launch: &Launch, kernel: &KernelFacts, grid: &Range) -> u64 {
         let local = rounds::local_size(launch, kernel, grid).filter(|_| launch.tiles() == 0);
         local.map_or(1, |local| local[launch.range.dimensions - 1])
     }

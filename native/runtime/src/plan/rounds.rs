@@ -42,10 +42,9 @@ fn carry(whole: &Range, start: u64) -> Option<[u64; 3]> {
 
 /// Why no wrapper can give a kernel the view of this range.
 pub(super) fn obstacle(whole: &Range) -> Option<&'static str> {
-    if whole.offset[whole.dimensions - 1] != 0 {
-        return Some(
-            "its range has an offset in the last dimension, which leaves the shares unclear",
-        );
+    // Each offset in the last dimension needs a wrapper of its own.
+    if whole.offset[whole.dimensions - 1] > 255 {
+        return Some("its range has an offset in the last dimension of more than 255");
     }
     carry(whole, 0)
         .is_none()
@@ -182,7 +181,7 @@ impl<'a> Stages<'a> {
         self.pieces.shares.iter().zip(&self.pieces.buffers[piece.set]).map(
             move |(&(index, share, way), &at)| {
                 let operand = &self.command.operands[index];
-                let bytes = share.window(&steps, operand.bytes);
+                let bytes = share.window(&steps, self.pieces.all, operand.bytes);
                 let padding = bytes.start % operand.alignment(alignment);
                 (
                     index,
@@ -223,9 +222,10 @@ impl<'a> Stages<'a> {
             let lane = Some(lane).filter(|_| way != Some(Way::Shared));
             steps.extend(clear(self.command.operands[index].access, true, view, lane));
         }
+        let launch = self.command.launch().expect("only a launch is split");
         let run = Run {
             is_epilogue: false,
-            grid: self.grid(&piece.steps)?,
+            grid: piece_of(launch, self.facts, &self.pieces.grid, &piece.steps)?,
             views,
             steps: Some(piece.steps.clone()),
             lane,
@@ -233,26 +233,28 @@ impl<'a> Stages<'a> {
         self.pieces.guards.launch(steps, self.command, run);
         Ok(())
     }
+}
 
-    fn grid(&self, steps: &Steps) -> Result<Range> {
-        let (launch, kernel) =
-            self.command.launch().zip(self.facts.kernel).expect("only a launch is split");
-        let (whole, last) = (&self.pieces.grid, self.pieces.grid.dimensions - 1);
-        let items = if launch.tiles() > 0 { whole.group_items() } else { 1 };
-        let end = if steps.end == self.pieces.all { whole.global[last] } else { steps.end * items };
-        let mut piece =
-            Range { local: local_size(launch, &kernel, whole), offset: [0; 3], ..*whole };
-        piece.global[last] = end - steps.start * items;
-        let mut piece =
-            piece.resolve(kernel.info, self.facts.device, false)?.expect("a piece has steps");
-        if launch.tiles() == 0 {
-            (piece.dimensions, piece.offset) =
-                (3, carry(whole, steps.start).expect("there is no obstacle"));
-        } else if !launch.arguments.iter().any(|it| matches!(it, Argument::Start {})) {
-            piece.offset[0] = steps.start * items;
-        }
-        Ok(piece)
+/// The range that is launched for some steps of the whole.
+pub(super) fn piece_of(
+    launch: &Launch,
+    facts: &Facts,
+    whole: &Range,
+    steps: &Steps,
+) -> Result<Range> {
+    let (kernel, last) = (facts.kernel.expect("a launch has a kernel"), whole.dimensions - 1);
+    let items = if launch.tiles() > 0 { whole.group_items() } else { 1 };
+    let end = if steps.end == launch.steps() { whole.global[last] } else { steps.end * items };
+    let mut piece = Range { local: local_size(launch, &kernel, whole), offset: [0; 3], ..*whole };
+    piece.global[last] = end - steps.start * items;
+    let mut piece = piece.resolve(kernel.info, facts.device, false)?.expect("a piece has steps");
+    if launch.tiles() == 0 {
+        (piece.dimensions, piece.offset) =
+            (3, carry(whole, steps.start).expect("there is no obstacle"));
+    } else if !launch.arguments.iter().any(|it| matches!(it, Argument::Start {})) {
+        piece.offset[0] = steps.start * items;
     }
+    Ok(piece)
 }
 
 /// Moves up and down at the same time. Downloads are queued first, so that the bus works while the

@@ -3,6 +3,7 @@
 //! They name memory by *site*. The first sites are the command's operands, each with its region in
 //! the caller's memory or its allocation. A site may also be given a buffer for the command.
 
+use super::guards::Guards;
 use crate::protocol::{Kind, Label, Range};
 
 /// A queue of the job's. Commands on different lanes are in no order.
@@ -52,12 +53,15 @@ pub enum Step {
     },
     /// Lets the caller of a background call go on.
     Detach,
-    /// Refuses a kernel that has written the guards around its copy of an operand, or an input.
-    Verify {
-        operand: usize,
-        copy: View,
+    /// Runs launches on copies between guards, and refuses a kernel that reaches outside those or
+    /// writes an input.
+    Check(Box<Guards>, Vec<Run>),
+    /// Gives a site host memory that kernels reach, outside the budget. Without that, the plan is
+    /// void. With `by_host` it may be longer than a buffer, so only the host can fill it.
+    Spread {
+        site: usize,
         bytes: usize,
-        original: Option<At>,
+        by_host: bool,
     },
     /// Reports the time since the latest step without a label.
     Span(Option<Label>),
@@ -107,7 +111,8 @@ pub enum Pattern {
     Zeros,
     /// The command's own.
     Given,
-    Guard([u8; 4]),
+    /// A number of so many bytes.
+    Guard(u64, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

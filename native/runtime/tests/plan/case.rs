@@ -107,7 +107,7 @@ impl Case {
             tiles => tiles,
         };
         self = self.with(home, access, steps as usize * bytes);
-        self.command.operands.last_mut().unwrap().share = Some(Share { bytes, halo });
+        self.command.operands.last_mut().unwrap().share = Some(Share { bytes, halo, margin: 0 });
         self
     }
 

@@ -119,18 +119,11 @@ fn an_output_is_saved_if_only_the_launch_can_tell_whether_it_is_refused() {
 fn a_checked_kernel_writes_nothing_of_the_callers_before_it_is_verified() {
     let case = Case::on(Discrete, Range::of(64)).with(DEVICE, Access::InOut, KIB);
     let steps = case.but(|it| it.command.options.checked = true).steps();
-    let [
-        ..,
-        Step::Launch(run),
-        Step::Wait(MAIN),
-        Step::Verify { .. },
-        Step::Copy { from, to, .. },
-        _,
-    ] = &steps[..]
-    else {
+    let [.., Step::Check(guards, _), Step::Copy { from, to, .. }, _] = &steps[..] else {
         panic!("{steps:?}")
     };
-    assert_eq!((run.views[0].unwrap().at, from.offset, to.site), (*from, GUARD, 0));
+    assert_eq!((guards.frames[0].unwrap().at.plus(GUARD), to.site), (*from, 0));
+    assert!(!steps.iter().any(|it| matches!(it, Step::Launch(_))));
 }
 
 #[test]

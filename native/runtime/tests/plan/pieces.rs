@@ -3,7 +3,7 @@
 use crate::case::Machine::*;
 use crate::case::*;
 use crate::seeded::Seeded;
-use kernelbind_runtime::plan::{Home, Pattern, Step};
+use kernelbind_runtime::plan::{Doubt, Home, Pattern, Step};
 use kernelbind_runtime::settings::Pins;
 use kernelbind_runtime::{Access, Argument, Memory, Mode, Range};
 use std::collections::HashMap;
@@ -48,7 +48,7 @@ fn a_marked_launch_that_stays_whole_says_why() {
     type Change = fn(&mut Case);
     let obstacles: [(Change, &str); 3] = [
         (|it| it.command.mode = Mode::Batch, "it is in a batch"),
-        (|it| it.launch().range.offset[0] = 1, "an offset in the last dimension"),
+        (|it| it.launch().range.offset[0] = 256, "an offset in the last dimension"),
         (|it| it.avoid.wrapper = Some("it is a binary"), "it is a binary"),
     ];
     for (obstacle, words) in obstacles {
@@ -146,6 +146,43 @@ fn bytes_moved_grow_linearly_beside_an_unaligned_slice() {
         assert!(case.runs().len() > 10 && case.plan().bytes() <= case.room.0, "{machine:?}");
         assert_eq!(traffic(&steps), (4 * items, 4 * items));
         assert_eq!(steps.iter().map(copied).sum::<usize>(), 8 * items);
+    }
+}
+
+#[test]
+fn a_launch_in_doubt_is_tried_run_whole_or_refused() {
+    let plan = |doubt: &Doubt, budget| {
+        let case = map(Discrete, 64 * MIB).within(budget);
+        case.but(|it| it.avoid.doubt = Some(doubt.clone())).try_plan()
+    };
+    let broken = Doubt::Broken("it strays".into());
+    assert!(map(Discrete, 64 * MIB).plan().needs_trust && !map(Discrete, KIB).plan().needs_trust);
+    assert!(plan(&Doubt::Untried, GIB).unwrap().is_trial);
+    assert!(plan(&Doubt::Fickle, MIB).unwrap().is_trial);
+    for whole in [&Doubt::Fickle, &broken].map(|doubt| plan(doubt, GIB).unwrap()) {
+        assert!(!whole.is_trial && whole.pieces.is_none());
+    }
+    assert_eq!(plan(&broken, MIB).err().unwrap().to_string(), "it strays");
+}
+
+#[test]
+fn any_trial_spans_its_operands_within_the_room_and_writes_only_its_frames() {
+    for seed in 0..1000 {
+        let case = any_case(&mut Seeded::new(seed)).but(|it| it.avoid.doubt = Some(Doubt::Untried));
+        let Ok(plan) = case.try_plan() else { continue };
+        assert!(plan.pieces.is_none(), "seed {seed}");
+        let Some(Step::Check(guards, runs)) = plan.steps.last() else { continue };
+        assert!(plan.bytes() <= case.room.0, "seed {seed}");
+        for step in runs.iter().flat_map(|run| guards.on_copies(&case.command, run)) {
+            let Step::Launch(run) = step else { continue };
+            for (index, operand) in case.command.operands.iter().enumerate() {
+                let (view, frame) = (run.views[index].unwrap(), guards.frames[index]);
+                assert!(view.shift == 0 && view.bytes >= operand.bytes, "seed {seed}");
+                assert!(
+                    frame.is_some_and(|it| it.at.site == view.at.site) || !operand.access.writes()
+                );
+            }
+        }
     }
 }
 

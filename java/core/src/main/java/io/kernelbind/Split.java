@@ -11,6 +11,9 @@ import java.lang.annotation.Target;
  * argument. The call may then run in pieces, which overlap their transfers and need not fit on the
  * device together. The kernel sees the ids and sizes of the whole call.
  *
+ * <p>The promise is tried on a few small pieces first. If it fails, the call runs whole, or where
+ * that does not fit, a {@link KernelbindException} says what the kernel has touched.
+ *
  * <p>In the background such a call reads its inputs as it goes, so all its arrays are its own until
  * its future completes. Cancelling the future stops it between pieces, and leaves its outputs
  * unspecified.
@@ -23,4 +26,7 @@ public @interface Split {
    * How many shares a step may read to each side of its own. An argument that is written has none.
    */
   int halo() default 0;
+
+  /** The name of an integer parameter of the kernel, whose value in each call adds to the halo. */
+  String haloFrom() default "";
 }

@@ -11,12 +11,16 @@ import io.kernelbind.Kernel;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import java.lang.reflect.Array;
 import java.nio.IntBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Checked mode names the kernel, the argument and the first offset, and keeps the harm in. */
 class CheckedModeTest extends WithSums {
@@ -78,6 +82,62 @@ class CheckedModeTest extends WithSums {
     String source = "kernel void poke(global long* x, int at) { x[at] = 0; }";
     Kernel poke = own(device.load(Program.of(source))).kernel("poke");
     assertReported(() -> poke.call(Sums.ONE, new long[4], -2), "element -2 ", "offset -16)");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "float; *out + x[i]; 0; 3; 3",
+        "float; *out + x[i]; -2; 2; -2",
+        "float; *out + 0 * x[i]; 0; 4; 4",
+        "float; fmax(*out, x[i]); 0; 3; 3",
+        "float; fmin(*out - 9, x[i]); 0; 3; 3",
+        "int; *out + x[i]; 0; 700; 700",
+        "int; max(*out, x[i]); 0; 3; 3",
+        "int; *out + table[x[i]]; 0; 3; 3",
+        "long; *out + table[x[i]]; -1; 2; -1",
+        "char; *out ^ x[i]; 0; 3; 3"
+      })
+  void aReadThatChangesTheResultIsReported(String type, String step, int from, int to, int far) {
+    String source =
+        """
+        kernel void fold(global const int* table, global const T* x, int from, int to, global T* out) {
+          for (int i = from; i <= to; i++) *out = %s;
+        }
+        """;
+    Program program = Program.of(source.formatted(step).replace("T*", type + "*"));
+    Kernel fold = own(device.load(program)).kernel("fold");
+    Object x =
+        switch (type) {
+          case "float" -> new float[] {1, 2, 3};
+          case "long" -> new long[] {1, 2, 3};
+          case "char" -> new byte[] {1, 2, 3};
+          default -> new int[] {1, 2, 3};
+        };
+    Object out = Array.newInstance(x.getClass().componentType(), 1);
+    assertReported(
+        () -> fold.call(Sums.ONE, count(5, 4), x, from, to, out),
+        "kernel fold read outside 'x'",
+        "element " + far + " ",
+        "of 3 elements");
+    assertThat(Array.getDouble(out, 0)).isZero();
+    fold.call(Sums.ONE, count(5, 4), x, 0, 2, out);
+  }
+
+  @Test
+  void resultsThatDifferFromRunToRunRaiseNoAlarm() {
+    String source =
+        "kernel void draw(global int* next, global int* y) { y[get_global_id(0)] ="
+            + " atomic_inc(next); }";
+    Kernel draw = own(device.load(Program.of(source))).kernel("draw");
+    for (int n = 1 << 8; n <= 1 << 16; n *= 2) {
+      int[] next = {0};
+      int[] y = new int[n];
+      draw.call(Range.of(n).local(16), next, y);
+      assertThat(next).containsExactly(n);
+      assertThat(IntStream.of(y).sorted().toArray()).isEqualTo(count(0, n));
+    }
   }
 
   @Test

@@ -195,10 +195,19 @@ class SplitTest {
     int n = 1 << 20;
     HostArray<int[]> both = scope.allocateHost(int[].class, n);
     HostArray<int[]> y = scope.allocateHost(int[].class, n);
-    both.fill(1);
-    y.fill(9);
-    pieces.line(
-        Range.of(n).local(64), WithSums.count(0, n), Arg.split(Arg.out(y)), Arg.split(both), 0, n);
+    // Only the first call is tried.
+    for (int call = 0; call < 2; call++) {
+      both.fill(1);
+      y.fill(9);
+      Witness.set("reset");
+      pieces.line(
+          Range.of(n).local(64),
+          WithSums.count(0, n),
+          Arg.split(Arg.out(y)),
+          Arg.split(both),
+          0,
+          n);
+    }
     assertThat(launches()).isEqualTo(4);
     assertThat(y.read()).isEqualTo(IntStream.range(0, n).map(i -> 5 * i).toArray());
     assertThat(IntStream.of(both.read()).distinct()).containsExactly(5 + n);
@@ -220,7 +229,7 @@ class SplitTest {
         () -> pieces.line(Range.of(y.length), Arg.split(y, 1), Arg.split(y), Arg.none(), 0, 0),
         "halo",
         "written");
-    assertThatThrownBy(() -> pieces.ids(Range.of(y.length - 1).offset(1), y))
+    assertThatThrownBy(() -> pieces.ids(Range.of(y.length - 300).offset(300), y))
         .hasMessageContaining("offset");
     assertThatThrownBy(() -> device.batch(() -> pieces.ids(Range.of(y.length), y)))
         .hasMessageContaining("in a batch");
@@ -243,7 +252,8 @@ class SplitTest {
     Pieces pieces = bind("64k", "staged");
     int[] y = new int[1 << 22];
     CompletableFuture<Void> call = pieces.slow(y, 5000);
-    Await.until("some pieces have run", () -> launches() > 3);
+    long tried = launches();
+    Await.until("some pieces have run", () -> launches() > tried + 3);
     int[] other = new int[64];
     pieces.ids(Range.of(64), other);
     assertThat(other).isEqualTo(WithSums.count(0, 64));

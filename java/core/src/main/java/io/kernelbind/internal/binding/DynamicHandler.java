@@ -63,7 +63,7 @@ final class DynamicHandler implements ParameterHandler {
     choice.handler.add(value, launch);
     if (wrapped.halo() >= 0) {
       Handlers.checkSplit(declared);
-      launch.split(wrapped.halo());
+      launch.split(wrapped.halo(), -1);
     }
   }
 

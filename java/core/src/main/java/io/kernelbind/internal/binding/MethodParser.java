@@ -199,17 +199,31 @@ final class MethodParser {
     if (split != null) {
       Handlers.checkSplit(spec);
       long halo = Checks.atLeast(0, split.halo(), "the halo");
-      if (halo > 0 && !parameter.isReadOnly() && spec.marked() != Access.IN) {
+      int from = split.haloFrom().isEmpty() ? -1 : integerParameter(split.haloFrom());
+      if ((halo > 0 || from >= 0) && !parameter.isReadOnly() && spec.marked() != Access.IN) {
         throw invalid(
             "it has a halo, and may be written; declare it const or mark it @In, and write other"
                 + " memory");
       }
-      handler = handler.andThen((value, launch) -> launch.split(halo));
+      handler = handler.andThen((value, launch) -> launch.split(halo, from));
     }
     if (input.has(Over.class)) {
       return handler.andThen(over(spec, Objects.requireNonNull(signature)));
     }
     return input.isNullable() && spec.takesMemory() && !isOperand ? optional(handler) : handler;
+  }
+
+  private int integerParameter(String name) {
+    List<Parameter> parameters = signature == null ? List.of() : signature.parameters();
+    for (int index = 0; index < parameters.size(); index++) {
+      Parameter parameter = parameters.get(index);
+      if (parameter.name().equals(name)
+          && !parameter.isPointer()
+          && parameter.type().name().matches("u?(int|long)")) {
+        return index;
+      }
+    }
+    throw invalid("its halo is from '%s', and the kernel has no int or long of that name", name);
   }
 
   private ParameterHandler typed(ParameterSpec spec, Input input) {

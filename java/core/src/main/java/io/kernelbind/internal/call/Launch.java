@@ -40,8 +40,11 @@ public final class Launch {
   /** The work-groups of a generated kernel, each of which is a step. Zero for a user's kernel. */
   private long tiles;
 
-  /** {@code elements} is the size of a share, or zero if the range decides that. */
-  private record Mark(long halo, long elements) {}
+  /**
+   * {@code haloFrom} is the argument that adds to the halo, or negative. {@code elements} is the
+   * size of a share, or zero if the range decides that.
+   */
+  private record Mark(long halo, int haloFrom, long elements) {}
 
   /** A call joins the thread's batch if it has one, unless it is made in the background. */
   public Launch(
@@ -149,20 +152,20 @@ public final class Launch {
     epilogue =
         new Protocol.Epilogue(
             epilogueKernel, List.of(partials, count, arguments.set(last, partials)));
-    var share = new Protocol.Share(stride, 0);
+    var share = new Protocol.Share(stride, 0, 0);
     operands.add(
         new Operand(Region.scratch(tiles * stride), Access.OVERWRITE, last, stride, false, share));
   }
 
   /** Marks the latest argument of a user's kernel as split. */
-  public void split(long halo) {
-    mark(arguments.size() - 1, new Mark(halo, 0));
+  public void split(long halo, int haloFrom) {
+    mark(arguments.size() - 1, new Mark(halo, haloFrom, 0));
   }
 
   /** Marks an argument of a generated kernel, which takes shifts of its own. */
   public void tile(int argument, long tiles, long elementsInATile) {
     this.tiles = tiles;
-    mark(argument, new Mark(0, elementsInATile));
+    mark(argument, new Mark(0, -1, elementsInATile));
   }
 
   private void mark(int argument, Mark mark) {
@@ -209,7 +212,7 @@ public final class Launch {
       if (arguments.get(argument) instanceof Argument.Memory memory && memory.operand() == index) {
         Mark mark = marks.get(argument);
         whole |= mark == null;
-        halo = Math.max(halo, mark == null ? 0 : mark.halo);
+        halo = Math.max(halo, mark == null ? 0 : haloOf(mark));
         elements = Math.max(elements, mark == null ? 0 : mark.elements);
       }
     }
@@ -218,19 +221,42 @@ public final class Launch {
           "it has a halo, and its memory is written; declare it const, and write other memory";
       throw new IllegalArgumentException(callee.about(operand.argument(), fault));
     }
-    int last = (int) range().dimensions() - 1;
-    if (whole || tiles > 0 || range().offset()[last] != 0) {
-      return whole || elements == 0 ? null : new Protocol.Share(elements * operand.stride(), 0);
+    if (whole || tiles > 0) {
+      return whole || elements == 0 ? null : new Protocol.Share(elements * operand.stride(), 0, 0);
     }
+    int last = (int) range().dimensions() - 1;
+    long offset = range().offset()[last];
     long steps = range().global()[last];
     long length =
         operand.region().bytes / Math.max(operand.stride(), operand.region().element.bytes);
-    if (length % steps != 0) {
-      String fault =
-          "it is split, and its %s are no multiple of the range's %s in the last dimension"
-              .formatted(Checks.count(length, "element"), steps);
-      throw new IllegalArgumentException(callee.about(operand.argument(), fault));
+    // The shares that may lie before and after those of the range, the likeliest first.
+    long[] margins =
+        offset > 0 ? new long[] {offset, offset, offset, 0} : new long[] {0, 0, halo, halo};
+    for (int at = 0; at < margins.length; at += 2) {
+      long shares = margins[at] + steps + margins[at + 1];
+      if (length % shares == 0) {
+        return new Protocol.Share(operand.region().bytes / shares, halo, margins[at]);
+      }
     }
-    return new Protocol.Share(operand.region().bytes / steps, halo);
+    if (offset > 0) {
+      return null;
+    }
+    String fault =
+        "it is split, and its %s are no multiple of the range's %s in the last dimension"
+            .formatted(Checks.count(length, "element"), steps);
+    throw new IllegalArgumentException(
+        callee.about(operand.argument(), fault + "; a range over its inside needs an offset"));
+  }
+
+  private long haloOf(Mark mark) {
+    if (mark.haloFrom < 0 || !(arguments.get(mark.haloFrom) instanceof Argument.Scalar scalar)) {
+      return mark.halo;
+    }
+    long value = scalar.size() == Integer.BYTES ? (int) scalar.bits() : scalar.bits();
+    if (value < 0 || value > Integer.MAX_VALUE) {
+      String fault = "it gives a halo, so it cannot be " + value;
+      throw new IllegalArgumentException(callee.about(mark.haloFrom, fault));
+    }
+    return mark.halo + value;
   }
 }
