@@ -33,8 +33,8 @@ pub(crate) struct Pool {
 
 #[derive(Default)]
 struct Idle {
-    /// The longest idle first.
-    blocks: VecDeque<(Block, Instant)>,
+    /// The longest idle first, each with when a sweep first found it.
+    blocks: VecDeque<(Block, Option<Instant>)>,
     bytes: usize,
 }
 
@@ -78,7 +78,7 @@ impl Pool {
         let mut evicted = Vec::new();
         let mut idle = self.idle.lock();
         idle.bytes += block.bytes;
-        idle.blocks.push_back((block, Instant::now()));
+        idle.blocks.push_back((block, None));
         while idle.bytes > self.capacity || idle.blocks.len() > MOST_BLOCKS {
             evicted.extend(idle.remove(0));
         }
@@ -88,7 +88,9 @@ impl Pool {
     pub fn sweep(&self, before: Option<Instant>) {
         let mut evicted = Vec::new();
         let mut idle = self.idle.lock();
-        while idle.blocks.front().is_some_and(|(_, used)| before.is_none_or(|at| *used <= at)) {
+        let now = Some(Instant::now());
+        idle.blocks.iter_mut().for_each(|(_, found)| *found = found.or(now));
+        while idle.blocks.front().is_some_and(|(_, found)| before.is_none() || *found <= before) {
             evicted.extend(idle.remove(0));
         }
         drop(idle);

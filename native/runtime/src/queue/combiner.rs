@@ -87,11 +87,15 @@ impl<R: Round> Caller<R> {
 
     /// A lone thread is faster on its own.
     pub fn has_company(&self) -> bool {
-        let (combiner, time) = (self.0, now());
+        let combiner = self.0;
         let until = combiner.contended_until.load(Relaxed);
         let met = combiner.callers.load(Relaxed) > 1;
+        // Zero spares a lone thread the clock.
+        let time = if met || until > 0 { now() } else { 0 };
         if met && until < time + CONTENDED_NANOS / 2 {
             combiner.contended_until.store(time + CONTENDED_NANOS, Relaxed);
+        } else if time > until {
+            combiner.contended_until.store(0, Relaxed);
         }
         met || time < until
     }
