@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 const SLOW_YIELD_NANOS: i64 = 100_000;
 const BACKOFF_NANOS: i64 = 2_000_000;
 
-const LOOKS_BETWEEN_YIELDS: usize = 500;
+/// Longer than a small call.
+const BETWEEN_YIELDS_NANOS: i64 = 30_000;
+const LOOKS_FOR_A_CLOCK: usize = 16;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -17,26 +19,29 @@ static NOT_BEFORE: AtomicI64 = AtomicI64::new(0);
 /// Whether `done` came true within `nanos`. It returns at once unless there are cores to spare
 /// beside the `threads` that may be doing the same.
 pub fn until(done: impl Fn() -> bool, nanos: i64, threads: usize) -> bool {
+    if done() {
+        return true;
+    }
     let start = now();
-    let mut time = start;
-    while !done() {
-        if threads >= *CORES || time < NOT_BEFORE.load(Relaxed) || time > start + nanos {
-            return false;
-        }
-        // A yield can take microseconds, in which the news would go unseen.
-        if (0..LOOKS_BETWEEN_YIELDS).any(|_| {
+    let (mut time, mut yielded) = (start, start);
+    while threads < *CORES && time >= NOT_BEFORE.load(Relaxed) && time <= start + nanos {
+        if (0..LOOKS_FOR_A_CLOCK).any(|_| {
             std::hint::spin_loop();
             done()
         }) {
             return true;
         }
-        std::thread::yield_now();
-        let before = std::mem::replace(&mut time, now());
-        if time > before + SLOW_YIELD_NANOS {
-            NOT_BEFORE.store(time + BACKOFF_NANOS, Relaxed);
+        time = now();
+        // A yield can take microseconds, in which the news would go unseen.
+        if time > yielded + BETWEEN_YIELDS_NANOS {
+            std::thread::yield_now();
+            yielded = now();
+            if yielded > time + SLOW_YIELD_NANOS {
+                NOT_BEFORE.store(yielded + BACKOFF_NANOS, Relaxed);
+            }
         }
     }
-    true
+    false
 }
 
 #[cfg(test)]
