@@ -6,6 +6,7 @@ use jni::Env;
 use jni::objects::{JByteArray, JClass, JObjectArray};
 use jni::sys::{JNI_ABORT, JNIEnv, jclass, jmethodID, jobject, jobjectArray, jsize, jvalue};
 use kernelbind_runtime::{Element, Error, ManagedHeap, Place, Region, Result};
+use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::ptr::{null, null_mut};
@@ -60,8 +61,11 @@ impl Drop for Array {
     }
 }
 
+/// So many references need no allocation, and the JVM always has room for them.
+const FEW: usize = 4;
+
 /// Unpins every array before any reference is deleted, during a panic too.
-struct Pins(Vec<Array>);
+struct Pins(SmallVec<[Array; FEW]>);
 
 impl Drop for Pins {
     fn drop(&mut self) {
@@ -85,7 +89,7 @@ impl<'call> Heap<'call> {
 
     /// Lends a copy of an array's bytes, which for a short one takes no allocation.
     pub fn with_bytes<T>(&self, array: &JByteArray, read: impl FnOnce(&[u8]) -> T) -> T {
-        let (mut short, mut long) = ([0; 1024], Vec::new());
+        let (mut short, mut long) = ([0; 384], Vec::new());
         // SAFETY: the reference is to a byte array, and as many bytes are copied as it has.
         unsafe {
             let length = jni!(self.env, GetArrayLength(array.as_raw()));
@@ -97,7 +101,6 @@ impl<'call> Heap<'call> {
                 self.env,
                 GetByteArrayRegion(array.as_raw(), 0, length, bytes.as_mut_ptr().cast())
             );
-            _ = self.checked();
             read(bytes)
         }
     }
@@ -114,8 +117,10 @@ impl<'call> Heap<'call> {
         };
         // SAFETY: the reference is alive for the call, and a bad index only throws.
         let object = unsafe { jni!(self.env, GetObjectArrayElement(self.arrays, index as jsize)) };
-        self.checked()?;
-        assert!(!object.is_null(), "slot {index} holds no array");
+        if object.is_null() {
+            self.checked()?;
+            panic!("slot {index} holds no array");
+        }
         Ok((Array { env: self.env, object, pinned: null_mut(), written }, element, offset))
     }
 
@@ -203,10 +208,12 @@ impl ManagedHeap for Heap<'_> {
     }
 
     fn pinned(&self, regions: &[(Region, bool)], work: &mut dyn FnMut(&[*mut u8])) -> Result<()> {
-        // SAFETY: the environment is this thread's. A failure leaves an exception, seen below.
-        unsafe { jni!(self.env, EnsureLocalCapacity(regions.len() as jsize)) };
-        self.checked()?;
-        let mut pins = Pins(Vec::with_capacity(regions.len()));
+        if regions.len() > FEW {
+            // SAFETY: the environment is this thread's. A failure leaves an exception, seen below.
+            unsafe { jni!(self.env, EnsureLocalCapacity(regions.len() as jsize)) };
+            self.checked()?;
+        }
+        let mut pins = Pins(SmallVec::new());
         for (region, written) in regions {
             if matches!(region.place(), Place::Managed { .. }) {
                 pins.0.push(self.array(region, *written)?.0);
@@ -220,7 +227,7 @@ impl ManagedHeap for Heap<'_> {
                 Ok(array.pin()?.wrapping_add(offset))
             }
         };
-        work(&regions.iter().map(address).collect::<Result<Vec<_>>>()?);
+        work(&regions.iter().map(address).collect::<Result<SmallVec<[_; FEW]>>>()?);
         Ok(())
     }
 
@@ -252,6 +259,6 @@ pub fn pins_copy(env: &mut Env) -> jni::errors::Result<bool> {
         pinned: null_mut(),
         written: false,
     };
-    let mut pins = Pins(references.map(array).into());
+    let mut pins = Pins(references.into_iter().map(array).collect());
     Ok(pins.0[0].pin().ok() != pins.0[1].pin().ok())
 }
