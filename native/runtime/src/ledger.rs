@@ -8,7 +8,7 @@
 //! held back for longer than [`GRACE`].
 
 use crate::protocol::Claimant;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// A task that has taken nothing for this long has done gathering.
 pub const GRACE: i64 = 200_000_000;
@@ -132,10 +132,10 @@ pub struct Ledger {
     line: BTreeMap<u64, Waiter>,
     earmark: Earmark,
     /// By thread, with the sum of their bytes, and when those that have done were last removed.
-    gatherers: HashMap<u64, Gatherer>,
+    gatherers: BTreeMap<u64, Gatherer>,
     gathered: usize,
     pruned: i64,
-    reserves: HashMap<u64, Reserve>,
+    reserves: BTreeMap<u64, Reserve>,
     next_collection: i64,
 }
 
