@@ -484,7 +484,8 @@ messages! {
         Allocate { contents: Contents, claimant: Claimant },
         /// Jobs that use the allocation keep its memory until they have done with it.
         Free { allocation: u64 },
-        /// Gives a [`Timeline`] if there are spans to report, or else a [`Loan`] if one is asked for.
+        /// Gives a [`Timeline`] if there are steps to report, or a [`Loan`] if one is asked for, or else
+        /// as a key the nanoseconds that it has waited.
         Submit { command: Command },
         /// Waits for what a batch has queued. If it holds this slot, that is written and leaves it.
         Deliver { slot: usize },

@@ -7,10 +7,6 @@ use std::path::Path;
 /// From the bottom up. The files outside any folder lie below them all.
 const LAYERS: [&str; 7] = ["plan", "cl", "memory", "queue", "context", "transfer", "job"];
 
-/// The imports that are let close a circle, within one layer.
-const BACK_EDGES: [(&str, &str); 2] =
-    [("job::batch", "job::schedule"), ("job::state", "job::kernel")];
-
 /// Source text by module, such as `job::split`. A folder's `mod.rs` has the folder's name.
 type Sources = BTreeMap<String, String>;
 
@@ -70,7 +66,7 @@ fn imports(module: &str, sources: &Sources) -> BTreeSet<String> {
     let paths = starts.flat_map(|(at, _)| take_paths(&mut &code[at..]));
     // The planner's files share one `Planner`, and there is no layer below to hide behind it.
     let is_own = |other: &str| other == module || other == "plan" && module.starts_with("plan::");
-    paths.map(resolve).filter(|it| !is_own(it) && !BACK_EDGES.contains(&(module, it))).collect()
+    paths.map(resolve).filter(|it| !is_own(it)).collect()
 }
 
 fn faults(sources: &Sources) -> Vec<String> {

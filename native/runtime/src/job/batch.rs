@@ -1,7 +1,6 @@
 //! A batch or a loan: one job, which goes on from one call of its ticket to the next.
 
 use super::allocation::Allocation;
-use super::schedule::timeline;
 use super::state::{Job, Site};
 use super::work::Work;
 use crate::context::device::Device;
@@ -194,6 +193,6 @@ impl Batch {
         let settled = job.settle().await;
         (job.sites, job.fetched) = Default::default();
         job.context.noting(outcome).and(settled).map_err(Error::midway)?;
-        Ok(timeline(&mut job.spans))
+        Ok(job.timeline())
     }
 }

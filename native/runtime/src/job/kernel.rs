@@ -1,82 +1,17 @@
-//! Queues a kernel: on one of its job's lanes, or among other threads' small calls.
+//! Gives a kernel its arguments, and has it queued.
 
-use super::pocl;
+use super::ready::{Ready, SmallCall, TimedLaunch};
 use super::state::Job;
 use super::work::Work;
-use crate::cl::{Mem, Op, Sampler, Value};
+use crate::cl::{Mem, Sampler, Value};
 use crate::clock::now;
-use crate::context::discovery::discover;
-use crate::context::programs::Program;
-use crate::context::state::Context;
 use crate::error::{Error, Result};
-use crate::memory::pool::Pooled;
-use crate::plan::{Location, MAIN, Run, View};
-use crate::protocol::{Access, Argument, Label, Mode, Quirk, Range, Span, Step};
-use crate::queue::combiner::{Combiner, Round};
+use crate::plan::{Home, Location, MAIN, Run, View};
+use crate::protocol::{Access, Argument, Label, Mode, Span, Step};
 use crate::queue::launch_lock::InFlight;
-use crate::queue::stream::Stream;
+use crate::queue::watchdog;
 use crate::task;
-use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock};
-
-/// By device.
-pub(super) static COMBINERS: LazyLock<Vec<Combiner<SharedWait>>> =
-    LazyLock::new(|| discover().devices.iter().map(|_| Combiner::new()).collect());
-
-/// A kernel with its arguments.
-struct Ready {
-    program: Arc<Program>,
-    kernel: usize,
-    grid: Range,
-    values: Vec<Value>,
-}
-
-impl Ready {
-    fn submit(&self, context: &Context, stream: &mut Stream, label: Option<Label>) -> Result<()> {
-        let Self { program, kernel, grid, values } = self;
-        if let Some(local) =
-            grid.local.filter(|_| context.properties().has(Quirk::CompilesEachLocalSize))
-        {
-            pocl::admit(program, *kernel, local)?;
-        }
-        let queued = program.with_kernel(&context.cl, *kernel, |kernel| {
-            stream.submit(Op::Launch { kernel: kernel.bind(values)?, grid }, label)
-        });
-        let (items, limit) = (grid.group_items(), program.kernels[*kernel].max_work_group_size);
-        match queued {
-            Err(Error::Driver {
-                status: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, ..
-            }) if items > limit => Err(Error::Invalid(format!(
-                "the local size makes work-groups of {items} items, and this kernel runs {limit} at most"
-            ))),
-            Ok(()) if items > limit => {
-                Ok(_ = program.stats[*kernel].largest_group.fetch_max(items, Relaxed))
-            }
-            other => other,
-        }
-    }
-}
-
-/// A launch whose duration goes into its kernel's statistics when it has been waited for.
-pub(super) struct TimedLaunch {
-    program: Arc<Program>,
-    kernel: usize,
-    since: i64,
-    on_mapped_memory: bool,
-    /// How many threads share the driver with this one, which stretches the time of its launch.
-    competitors: usize,
-}
-
-impl TimedLaunch {
-    pub fn record(&self) {
-        let (stats, nanos) = (&self.program.stats[self.kernel], (now() - self.since) as u64);
-        match self.competitors {
-            1 => stats.record(nanos, self.on_mapped_memory),
-            several => stats.record_contended(nanos, several),
-        }
-    }
-}
+use std::sync::Arc;
 
 impl Job {
     pub fn launch(&mut self, work: &Work, run: &Run) -> Result<()> {
@@ -97,7 +32,13 @@ impl Job {
         self.lane(run.lane)?;
         self.in_flight = self.in_flight.take().or_else(|| InFlight::on(&self.context.launch_lock));
         self.may_print |= ready.program.may_print;
-        let (since, label) = (now(), work.command.label(Step::Kernel, 0, 0));
+        // The time guides how the caller's memory moves, and how the watchdog looks at the kernel.
+        let is_timed = self.mode != Mode::Batch
+            && !run.is_epilogue
+            && run.steps.is_none()
+            && (watchdog::is_on()
+                || work.homes.iter().any(|it| !matches!(it, Home::Device { .. })));
+        let (since, label) = (is_timed.then(now), work.command.label(Step::Kernel, 0, 0));
         let is_awaited =
             self.mode == Mode::Direct && run.steps.is_none() && work.command.after.is_empty();
         let stream = self.lane(run.lane)?;
@@ -109,7 +50,7 @@ impl Job {
             stream.lease.queue.flush()?;
         }
         self.has_begun = true;
-        if self.mode != Mode::Batch && !run.is_epilogue && run.steps.is_none() {
+        if let Some(since) = since {
             let is_mapped = |site: usize| {
                 self.sites[site].block.as_ref().is_some_and(|it| it.location == Location::Mapped)
             };
@@ -181,49 +122,5 @@ impl Job {
         }
         let part = Mem::slice(&self.context.cl, &from.mem, from.at, view.bytes)?;
         Ok(self.lane(run.lane)?.keep(Arc::new(part), 0))
-    }
-}
-
-/// All that the dispatcher needs, and that must last until the kernel has ended.
-pub(super) struct SmallCall {
-    ready: Ready,
-    _blocks: Vec<Arc<Pooled>>,
-    context: Arc<Context>,
-}
-
-pub(super) struct SharedWait {
-    // Fields drop in this order: the stream waits for its commands before what they use is freed.
-    stream: Stream,
-    _in_flight: Option<InFlight>,
-    calls: Vec<Arc<SmallCall>>,
-    context: Arc<Context>,
-}
-
-impl Round for SharedWait {
-    type Call = SmallCall;
-
-    fn open(first: &SmallCall) -> Result<Self> {
-        let context = first.context.clone();
-        let stream = context.noting(Stream::on(&context.queues[0], &context.cl))?;
-        let _in_flight = InFlight::on(&context.launch_lock);
-        Ok(Self { stream, _in_flight, calls: Vec::new(), context })
-    }
-
-    fn add(&mut self, call: Arc<SmallCall>) -> Result<()> {
-        self.context.check_same(&call.context)?;
-        self.calls.push(call.clone());
-        self.context.noting(call.ready.submit(&self.context, &mut self.stream, None))
-    }
-
-    fn finish(mut self) -> Result<()> {
-        let start = now();
-        self.context.noting(self.stream.wait(&mut Vec::new()))?;
-        let each = (now() - start) as u64 / self.calls.len().max(1) as u64;
-        let mut kernels: Vec<_> =
-            self.calls.iter().map(|it| &it.ready.program.stats[it.ready.kernel]).collect();
-        kernels.sort_by_key(|stats| std::ptr::from_ref(*stats));
-        kernels.dedup_by_key(|stats| std::ptr::from_ref(*stats));
-        kernels.iter().for_each(|stats| stats.record_round(each));
-        Ok(())
     }
 }

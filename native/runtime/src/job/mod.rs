@@ -7,6 +7,7 @@ pub(crate) mod image;
 pub(crate) mod kernel;
 pub(crate) mod pinned;
 pub(crate) mod pocl;
+pub(crate) mod ready;
 pub(crate) mod schedule;
 pub(crate) mod split;
 pub(crate) mod state;

@@ -1,19 +1,18 @@
 //! The one way of every command: plan it, wait for its memory, and take its steps.
 
 use super::batch;
-use super::kernel::COMBINERS;
+use super::ready::COMBINERS;
 use super::split;
 use super::state::{Job, Site};
 use super::work::Work;
 use crate::admission::{Claim, Request};
-use crate::clock::now;
 use crate::context::device::Device;
 use crate::context::trust::Trust;
 use crate::context::wrapper::Variant;
 use crate::error::{Error, Result};
 use crate::ledger::Use;
 use crate::plan::{self, Avoid, Doubt, Facts, Home, Plan};
-use crate::protocol::{Command, Mode, Need, Reply, Span, Timeline};
+use crate::protocol::{Command, Mode, Need, Reply};
 
 /// # Safety
 /// The command's regions must satisfy `Region::new`, on the heap of every poll.
@@ -30,16 +29,7 @@ pub async unsafe fn submit(device: &'static Device, command: &Command) -> Result
         _ = job.settle().await;
         return Err(error);
     }
-    Ok(timeline(&mut job.spans))
-}
-
-/// Nothing if there are no spans, so that an ordinary call allocates no Java array.
-pub(super) fn timeline(spans: &mut Vec<Span>) -> Reply {
-    if spans.is_empty() {
-        Reply::NOTHING
-    } else {
-        Reply::of(&Timeline { now: now(), spans: std::mem::take(spans) })
-    }
+    Ok(job.timeline())
 }
 
 impl Work<'_> {

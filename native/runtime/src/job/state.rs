@@ -1,15 +1,16 @@
 //! A call or a batch: its lanes, and all that their commands keep in use.
 
 use super::allocation::Allocation;
-use super::kernel::{SharedWait, TimedLaunch};
+use super::ready::{SharedWait, TimedLaunch};
 use crate::admission::Claim;
 use crate::cl::{BufferOffset, Mem};
+use crate::clock::now;
 use crate::context::programs::Program;
 use crate::context::state::Context;
 use crate::error::Result;
 use crate::memory::pool::{Pooled, Staging};
 use crate::plan::{At, Home, Lane, MAIN, SIDE};
-use crate::protocol::{ImageShape, Mode, Place, Span};
+use crate::protocol::{ImageShape, Label, Mode, Place, Reply, Span, Timeline};
 use crate::queue::combiner::Caller;
 use crate::queue::launch_lock::InFlight;
 use crate::queue::pool::PooledQueue;
@@ -120,6 +121,7 @@ impl Job {
     /// Leases a queue at a lane's first use.
     pub fn lane(&mut self, lane: Lane) -> Result<&mut Stream> {
         if self.lanes.len() <= lane {
+            self.lanes.reserve_exact(lane + 1 - self.lanes.len());
             self.lanes.resize_with(lane + 1, || None);
         }
         if self.lanes[lane].is_none() {
@@ -188,6 +190,20 @@ impl Job {
             (0..self.lanes.len()).rev().map(|lane| self.wait(lane)).fold(Ok(()), Result::and);
         self.in_flight = None;
         self.context.noting(outcome)
+    }
+
+    /// Takes its spans. If those are only waits, it gives their sum, which needs no Java array.
+    pub fn timeline(&mut self) -> Reply {
+        let spans = std::mem::take(&mut self.spans);
+        if spans.is_empty() {
+            Reply::NOTHING
+        } else if spans.iter().all(|it| it.label == Label::WAIT) {
+            Reply::Key {
+                key: spans.iter().map(|it| (it.times[3] - it.times[0]).max(0) as u64).sum(),
+            }
+        } else {
+            Reply::of(&Timeline { now: now(), spans })
+        }
     }
 
     /// As [`Self::wait_for_all`], on any thread.

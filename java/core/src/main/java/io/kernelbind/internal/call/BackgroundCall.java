@@ -161,6 +161,7 @@ final class BackgroundCall extends Job implements Footprint.Owner {
       }
       command.noteOutcome(null);
       deliver(0);
+      meter.waited += detached == null ? 0 : key();
       meter.record(timeline);
       return null;
     } catch (RuntimeException | Error e) {

@@ -130,7 +130,7 @@ class Job extends DeviceTask {
     } finally {
       device.load.decrementAndGet();
       if (meter != null) {
-        meter.waited += waited;
+        meter.waited += waited + key();
         waited = 0;
       }
       // Neither a binding nor a device array may be reclaimed before the native call holds it.

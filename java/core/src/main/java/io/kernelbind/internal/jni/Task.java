@@ -69,6 +69,7 @@ public class Task {
     }
     byte[] encoded = call.encode();
     failure = null;
+    key[0] = 0;
     try {
       Reply reply = step(where, encoded, mayBlock);
       return bytesOf(reply instanceof Pending first ? await(where, first, mayBlock) : reply);
