@@ -21,9 +21,8 @@ public final class ReuseCounter {
     this.ways = ways;
   }
 
-  /** Counts one more use, and returns the number so far. */
-  public long count(Object array) {
-    int hash = System.identityHashCode(array);
+  /** Counts one more use of the array with this identity hash, and returns the number so far. */
+  public long count(int hash) {
     int set = (hash * ways) & (hashes.length - 1);
     for (int place = set; place < set + ways; place++) {
       if (hashes[place] == hash) {

@@ -47,8 +47,9 @@ public final class Meter {
     if (moves && operand.reads() && !uploaded) {
       bytesUp += region.bytes;
       if (region.path == Region.Path.ARRAY) {
+        int hash = System.identityHashCode(region.base);
         String parameter = callee.parameterName(operand.argument());
-        session.recorder.uploaded(callee.signature().name(), parameter, region.base, region.bytes);
+        session.recorder.uploaded(callee.signature().name(), parameter, hash, region.bytes);
       }
     }
     bytesDown += moves && operand.writes() && !written ? region.bytes : 0;

@@ -43,7 +43,7 @@ public final class Identities {
   }
 
   private static synchronized long visit(Object array) {
-    if (!KNOWN.containsKey(array) && USES.count(array) >= LEAST_USES) {
+    if (!KNOWN.containsKey(array) && USES.count(System.identityHashCode(array)) >= LEAST_USES) {
       KNOWN.put(array, ++latest);
     }
     return find(array);

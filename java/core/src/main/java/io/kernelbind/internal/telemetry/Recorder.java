@@ -45,11 +45,11 @@ public final class Recorder {
     batches.times.add(nanos);
   }
 
-  /** Notes that a call uploaded a Java array. */
-  public void uploaded(String kernel, String parameter, Object array, long bytes) {
+  /** Notes that a call uploaded the Java array with this identity hash. */
+  public void uploaded(String kernel, String parameter, int hash, long bytes) {
     if (bytes >= LEAST_HINTED_BYTES) {
       synchronized (this) {
-        kernels.computeIfAbsent(kernel, Tally::new).uploaded(parameter, array, bytes);
+        kernels.computeIfAbsent(kernel, Tally::new).uploaded(parameter, hash, bytes);
       }
     }
   }

@@ -77,8 +77,8 @@ public final class Tally {
         > 0;
   }
 
-  void uploaded(String parameter, Object array, long bytes) {
-    long seen = uploads.computeIfAbsent(parameter, name -> new ReuseCounter(32, 32)).count(array);
+  void uploaded(String parameter, int hash, long bytes) {
+    long seen = uploads.computeIfAbsent(parameter, name -> new ReuseCounter(32, 32)).count(hash);
     if (seen >= LEAST_HINTED_UPLOADS) {
       repeated(parameter, new Repeat(seen, seen * bytes));
     }
