@@ -69,11 +69,12 @@ class ProfileTableTest {
     recorder.add(call("blur", 1, 0, 0, List.of()), true);
     int[] table = new int[0];
     for (int i = 0; i < 100; i++) {
-      recorder.uploaded("blur", "in", new int[0], 1 << 20);
+      recorder.uploaded("blur", "in", System.identityHashCode(new int[0]), 1 << 20);
     }
     for (int i = 0; i < 50; i++) {
-      recorder.uploaded("blur", "in", i % 2 == 0 ? table : new int[0], 1 << 20);
-      recorder.uploaded("blur", "fresh", new int[0], 1 << 20);
+      recorder.uploaded(
+          "blur", "in", System.identityHashCode(i % 2 == 0 ? table : new int[0]), 1 << 20);
+      recorder.uploaded("blur", "fresh", System.identityHashCode(new int[0]), 1 << 20);
       recorder.uploaded("blur", "small", table, 16);
     }
 
