@@ -75,7 +75,7 @@ class ProfileTableTest {
       recorder.uploaded(
           "blur", "in", System.identityHashCode(i % 2 == 0 ? table : new int[0]), 1 << 20);
       recorder.uploaded("blur", "fresh", System.identityHashCode(new int[0]), 1 << 20);
-      recorder.uploaded("blur", "small", table, 16);
+      recorder.uploaded("blur", "small", System.identityHashCode(table), 16);
     }
 
     assertThat(recorder.snapshot().hints())
