@@ -56,7 +56,7 @@ final class Signatures {
       }
     }
     if (!unknown.isEmpty()) {
-      types.putAll(new TypeInquiry(device, source, options).describe(List.copyOf(unknown)));
+      types.putAll(TypeInquiry.describe(device, source, options, List.copyOf(unknown)));
     }
     List<Signature> signatures = new ArrayList<>();
     for (KernelInfo kernel : kernels) {

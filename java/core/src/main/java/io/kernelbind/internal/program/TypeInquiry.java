@@ -33,7 +33,32 @@ final class TypeInquiry {
   private final String options;
   private final Declarations declarations;
 
-  TypeInquiry(DeviceContext device, String source, String options) {
+  static Map<Wanted, DataType> describe(
+      DeviceContext device, String source, String options, List<Wanted> wanted) {
+    // Reading the declarations may take a build of its own, which typedefs of numbers do not need.
+    if (!source.contains("struct") && wanted.stream().noneMatch(it -> it.use() == Use.POINTER)) {
+      try {
+        Map<Wanted, DataType> types =
+            TypeProbe.run(
+                device,
+                options,
+                source,
+                probe ->
+                    wanted.stream()
+                        .collect(toMap(it -> it, it -> probe.leaf(it.name(), it.name()))));
+        if (types.values().stream()
+            .allMatch(
+                it -> it.kind() == DataType.Kind.SCALAR || it.kind() == DataType.Kind.VECTOR)) {
+          return types;
+        }
+      } catch (BuildException e) {
+        // One of them has no size, and the declarations will tell which.
+      }
+    }
+    return new TypeInquiry(device, source, options).describe(wanted);
+  }
+
+  private TypeInquiry(DeviceContext device, String source, String options) {
     this.device = device;
     this.source = source;
     this.options = options;
@@ -49,7 +74,7 @@ final class TypeInquiry {
   }
 
   /** Asks about all at once. If that fails it halves them, down to the types that are at fault. */
-  Map<Wanted, DataType> describe(List<Wanted> wanted) {
+  private Map<Wanted, DataType> describe(List<Wanted> wanted) {
     try {
       return probe(wanted, true);
     } catch (BuildException | ArithmeticException e) {
