@@ -75,6 +75,16 @@ class ExpressionErrorsTest {
     assertThat(failure(Numbered.class, source)).contains("Numbered.number(int[])", "use index");
   }
 
+  interface TwoSigns extends Binding {
+    @Reduce(value = "x -> { if (x) return as_ulong(x); return x; }", by = "max(a, b)")
+    long largest(long[] x);
+  }
+
+  @Test
+  void longsOfBothSignsAreNotCompared() {
+    assertThat(failure(TwoSigns.class, "")).contains("cast every return to one type");
+  }
+
   interface Absolute extends Binding {
     @Each("x -> 1 + abs(x)")
     float[] size(float[] x);

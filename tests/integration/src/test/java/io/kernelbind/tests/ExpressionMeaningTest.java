@@ -152,6 +152,53 @@ class ExpressionMeaningTest {
         .isEqualTo(LongStream.of(y).boxed().max(Long::compareUnsigned).orElseThrow());
   }
 
+  interface Signs extends Binding {
+    @Reduce(value = "(uint x) -> x - index", by = "min(a, b)")
+    int lessIndex(int[] x);
+
+    @Reduce(value = "(uint x) -> x - 10.0f", by = "min(a, b)")
+    int lessFloat(int[] x);
+
+    @Reduce(value = "(uint x) -> x > 5 ? x : 5", by = "(max(a, b))")
+    int bracketed(int[] x);
+
+    @Reduce(value = "x -> as_uint(x)", by = "a == 0 ? b : b == 0 ? a : min(a, b)")
+    int leastButZero(int[] x);
+
+    @Reduce(value = "x -> { if (x > 9) { uint d = x; return d / 2; } return x; }", by = "max(a, b)")
+    int mixed(int[] x);
+
+    @Reduce(value = "x -> x", by = "max(a, b)")
+    int narrowed(long[] x);
+
+    @Reduce(value = "x -> { return x; }", by = "max(a, b)")
+    int narrowedInBlock(long[] x);
+
+    @Reduce(value = "x -> { if (x) goto out; return 1; out: return as_ulong(x); }", by = "max(a, b)")
+    long wide(long[] x);
+
+    @Reduce(
+        value = "(ulong x, n) -> { n++; if (x == 0) return 0; return x > 5 ? x : 5; }",
+        by = "{ if (a < b) return b; return a; }")
+    long counted(long[] x, @InOut int[] n);
+  }
+
+  @Test
+  void theCompilerDecidesTheSignOfAValue() {
+    Signs signs = scope.bind(Signs.class);
+    assertThat(signs.lessIndex(new int[] {5, 0, 0})).isEqualTo(-2);
+    assertThat(signs.lessFloat(new int[] {1, 30})).isEqualTo(-9);
+    assertThat(signs.bracketed(new int[] {-1, 7})).isEqualTo(-1);
+    assertThat(signs.leastButZero(new int[] {-1, 0, 7})).isEqualTo(7);
+    assertThat(signs.mixed(new int[] {-3, 10, 4})).isEqualTo(5);
+    assertThat(signs.narrowed(new long[] {1L << 32, 7, 1L << 31})).isEqualTo(7);
+    assertThat(signs.narrowedInBlock(new long[] {1L << 32, 7, 1L << 31})).isEqualTo(7);
+    assertThat(signs.wide(new long[] {-1, 7})).isEqualTo(-1);
+    int[] visits = new int[3];
+    assertThat(signs.counted(new long[] {-1, 0, 7}, visits)).isEqualTo(-1);
+    assertThat(visits).containsOnly(1);
+  }
+
   @Source(
       """
       #define SKIP_IF(condition) if (condition) return

@@ -157,12 +157,11 @@ final class ExpressionText {
       }
       """;
 
-  /** Unsigned numbers are in the order of the signed ones that differ from them in the top bit. */
-  private static final String IN_ITS_OWN_SIGN =
+  /** The sign of a block is that of its last return, so no other may be misread in that sign. */
+  private static final String SAME_SIGN =
       """
-      static inline @T @KERNEL_by(const @T a, const @T b) {
-        return @KERNEL_given(a ^ @KERNEL_flip(), b ^ @KERNEL_flip()) ^ @KERNEL_flip();
-      }
+      ({ _Static_assert(%s == ((@KERNEL_operand) -1 > 0) || (__builtin_constant_p(%s) ? (long) (%s) >= 0 : 0),
+        "signed and unsigned values would be compared; cast every return to one type, and end the block with one"); }),
       """;
 
   /** A return in a block must still come to the end, where the elements are written back. */
@@ -219,17 +218,43 @@ final class ExpressionText {
         by.respell(at, Extremes.spelling(reduction.by.words.get(at)));
       }
     }
-    String name = reduction.mayBeUnsigned ? "@KERNEL_given" : "@KERNEL_by";
-    String head =
-        "static inline %s %s(const %s a, const %3$s b)".formatted(type, name, reduction.operand());
+    String head = "static inline " + type + " @KERNEL_by(const @VALUE_TYPE $a, const @VALUE_TYPE $b)";
+    String operands =
+        operandType(reduction) + fill("const @KERNEL_operand a = $a, b = $b;");
     String kernels =
-        (reduction.mayBeUnsigned ? flip() + fill(IN_ITS_OWN_SIGN) : "")
-            + fill(
-                (expression.returnsRecord() ? GROUP_THAT_FITS : "")
-                    + WAIT
-                    + HEAD
-                    + REDUCE.replace("@IN_ANY_ORDER", reduction.commutes() ? IN_ANY_ORDER : ""));
-    return List.of(value(), by.define(fill(head), "", "return", "").followedBy(kernels));
+        fill(
+            (expression.returnsRecord() ? GROUP_THAT_FITS : "")
+                + WAIT
+                + HEAD
+                + REDUCE.replace("@IN_ANY_ORDER", reduction.commutes() ? IN_ANY_ORDER : ""));
+    return List.of(value(), by.define(fill(head), operands, "return", "").followedBy(kernels));
+  }
+
+  /** Names the type of a and b, which the compiler finds from the text without evaluating it. */
+  private String operandType(Reduction reduction) {
+    String operand = reduction.operand();
+    if (reduction.takesSign) {
+      FunctionText copy = function(expression.lambda, Appendix.GENERATED);
+      String value = "({" + declarations(copy, "", ";") + ";" + copy.asValue() + "; })";
+      String zero = Reduction.ifUnsigned(value, type, "(u" + type + ") 0", "(" + type + ") 0");
+      operand = "__typeof__(" + zero + ")";
+    }
+    return "typedef " + operand + fill(" @KERNEL_operand;");
+  }
+
+  /** Keeps the signs of a block's returns, and returns the declarations that this needs. */
+  private String signs(FunctionText function) {
+    Reduction reduction = expression.reduction;
+    if (reduction != null && reduction.keepsEachSign) {
+      function.beforeReturns(it -> Reduction.ifUnsigned(it, "int", fill("$u"), fill("$s")) + " =");
+      return fill("uint $u; int $s;");
+    }
+    if (reduction != null && reduction.takesSign && reduction.compares() && expression.lambda.isBlock()) {
+      function.beforeReturns(
+          it -> fill(SAME_SIGN).formatted(Reduction.ifUnsigned(it, type, "1", "0"), it, it));
+      return operandType(reduction);
+    }
+    return "";
   }
 
   private FunctionText function(Lambda lambda, String file) {
@@ -253,15 +278,16 @@ final class ExpressionText {
             + ")";
     String writes = each(Term::isCopied, term -> "*$%s_at = %1$s;".formatted(term.name()), "");
     boolean hasValue = expression.type != null;
+    String signs = signs(function);
     if (writes.isEmpty()) {
-      return function.define(head, "", hasValue ? "return" : "", "");
+      return function.define(head, signs, hasValue ? "return" : "", "");
     }
     String before = hasValue ? type + " $value;" : "";
     String after = writes + (hasValue ? " return $value;" : "");
     return expression.lambda.isBlock()
         ? function.define(
             head,
-            fill(before) + RETURN.formatted(fill(hasValue ? KEEP_AND_END : "goto $end")),
+            signs + fill(before) + RETURN.formatted(fill(hasValue ? KEEP_AND_END : "goto $end")),
             "",
             "#undef return\n" + fill("goto $end; $end: " + after))
         : function.define(head, fill(before), hasValue ? fill("$value =") : "", fill(after));
@@ -298,16 +324,6 @@ final class ExpressionText {
       }
     }
     return "";
-  }
-
-  /** A function that gives the top bit if the text's value is unsigned. It evaluates nothing. */
-  private String flip() {
-    FunctionText function = function(expression.lambda, Appendix.GENERATED);
-    String value = function.expression();
-    return fill("static inline @T @KERNEL_flip(void) {")
-        + (declarations(function, "", ";") + ";")
-        + "return sizeof %s != sizeof(%s) ? 0 : (0 ? %1$s : 0) - 1 > 0".formatted(value, type)
-        + (type.equals("int") ? " ? INT_MIN : 0; }\n" : " ? LONG_MIN : 0; }\n");
   }
 
   private String fill(String template) {

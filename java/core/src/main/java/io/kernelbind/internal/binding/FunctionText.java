@@ -1,12 +1,17 @@
 package io.kernelbind.internal.binding;
 
 import static io.kernelbind.internal.Checks.invalid;
+import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.binding.Lambda.Variable;
 import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.source.LineMap;
 import io.kernelbind.internal.source.SourceText;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,6 +25,9 @@ public final class FunctionText {
   private final Lambda lambda;
   private final String file;
   private final StringBuilder body;
+
+  /** Code for offsets of a block. The last comes first, so the places of the others stay right. */
+  private final Map<Integer, String> insertions = new TreeMap<>(Comparator.reverseOrder());
 
   FunctionText(Lambda lambda, String file) {
     this.lambda = lambda;
@@ -81,6 +89,39 @@ public final class FunctionText {
     body.replace(offset, offset + word.length(), word);
   }
 
+  /** Puts before each value that a block returns what {@code code} makes of that value's text. */
+  void beforeReturns(UnaryOperator<String> code) {
+    Words words = lambda.words;
+    for (int from : lambda.values().toArray()) {
+      int start = words.offset(from);
+      int end = words.offset(words.find(from, ";"::equals));
+      String value = generated() + body.substring(start, end) + generated();
+      insertions.put(end, "))" + at(end));
+      insertions.put(start, "(" + code.apply(value) + "(" + at(start));
+    }
+  }
+
+  /** The body as statements of which the last has its type. That is int if no return ends it. */
+  String asValue() {
+    if (!lambda.isBlock()) {
+      return expression();
+    }
+    Words words = lambda.words;
+    int last = lambda.values().max().orElse(0);
+    int end = words.find(last, ";"::equals);
+    if (end + 1 != words.closing(0) || !words.get(last - 2).matches("[;{}:]|#endif")) {
+      return "0";
+    }
+    // The function that this goes into may have the same labels.
+    return words
+            .positions("goto"::equals)
+            .mapToObj(at -> "__label__ " + words.get(at + 1) + ";")
+            .distinct()
+            .collect(joining("", "({", generated()))
+        + body.substring(words.offset(0) + 1, words.offset(last - 1))
+        + (";" + body.substring(words.offset(last), words.offset(end)) + "; })");
+  }
+
   /**
    * A block becomes the function's own, so it cannot hide a parameter.
    *
@@ -94,6 +135,7 @@ public final class FunctionText {
     if (lambda.isBlock()) {
       respell(0, " ");
       respell(words.closing(0), " ");
+      insertions.forEach(body::insert);
       middle = at(0) + body + "\n";
     } else {
       middle = take + expression() + ";";
@@ -108,7 +150,7 @@ public final class FunctionText {
   }
 
   /** A body that is no block, in parentheses. */
-  String expression() {
+  private String expression() {
     Words words = lambda.words;
     int last = words.size() - 1;
     return at(words.offset(0))

@@ -1,9 +1,11 @@
 package io.kernelbind.internal.binding;
 
-import io.kernelbind.internal.binding.Expression.Role;
+import static java.util.stream.Collectors.joining;
+
 import io.kernelbind.internal.binding.Expression.Term;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * How a reduction's values are combined. Java has no unsigned types to return, so an integer must
@@ -12,8 +14,9 @@ import java.util.regex.Pattern;
 final class Reduction {
   private static final Pattern COMMUTES =
       Pattern.compile("a[+*&|^]b|b[+*&|^]a|a(&&|\\|\\|)b|f?(min|max)\\((a,b|b,a)\\)");
+  private static final Pattern COMPARES = Pattern.compile("min|max|[<>]=?");
   private static final Pattern SELECTS =
-      Pattern.compile("(min|max)\\([ab],[ab]\\)|\\(?[ab][<>]=?[ab]\\)?\\?[ab]:[ab]");
+      Pattern.compile(COMPARES + "|[ab?:(),;{}]|if|else|return");
   private static final Pattern UNSIGNED =
       Pattern.compile("(as_|convert_)?u(char|short|int|long)\\w*|unsigned");
 
@@ -22,8 +25,11 @@ final class Reduction {
   /** The type in which values are combined. Only the last one becomes the return type. */
   final String type;
 
-  /** Whether only the compiler can tell if the values, as wide as that type, are unsigned. */
-  final boolean mayBeUnsigned;
+  /** Whether {@link #by} takes that type as unsigned if the compiler finds that the text is. */
+  final boolean takesSign;
+
+  /** Whether each return of a block keeps its own sign, for which that type has room. */
+  final boolean keepsEachSign;
 
   /** Whether values that had the return type, with C's own min and max, may combine wrongly. */
   final boolean needsCare;
@@ -31,45 +37,32 @@ final class Reduction {
   Reduction(Lambda by, Lambda value, List<Term> terms, String returned) {
     by.checkReturns();
     this.by = by;
-    String unsigned = "u" + returned;
     boolean integer = returned.matches("char|u?short|int|long");
-    boolean narrow = returned.matches("char|u?short");
-    boolean selects =
-        integer
-            && SELECTS.matcher(by.words.toString()).matches()
-            && !value.values().allMatch(at -> isOfType(value, at, terms, returned));
-    boolean isUnsigned =
+    String lone = value.words.toString();
+    boolean open =
         integer
             && !by.words.toString().matches("[ab][+*&|^][ab]")
-            && value.values().anyMatch(at -> isOfType(value, at, terms, unsigned));
-    // C promotes narrow values to int, and no one expression tells the type of a block.
-    boolean widens = selects && (narrow || (value.isBlock() && returned.equals("int")));
-    this.type = widens ? (narrow ? "int" : "long") : isUnsigned ? unsigned : returned;
-    this.mayBeUnsigned = selects && !widens && !isUnsigned && !value.isBlock();
+            && terms.stream().noneMatch(it -> it.name().equals(lone) && it.type().equals(returned));
+    boolean selects = open && by.words.positions(SELECTS.asMatchPredicate()).count() == by.words.size();
+    // C promotes narrow values to int.
+    boolean promotes = selects && returned.matches("char|u?short");
+    this.keepsEachSign = selects && value.isBlock() && !returned.equals("long");
+    this.type = keepsEachSign ? "long" : promotes ? "int" : returned;
+    this.takesSign = open && !keepsEachSign && !type.equals("ushort");
     this.needsCare =
-        isUnsigned
-            || (selects && (narrow || namesUnsigned(value, terms)))
-            || (!integer && extremes().length > 0);
+        promotes || (open && namesUnsigned(value, terms)) || (!integer && extremes().length > 0);
   }
 
-  /** Whether a value is a name of that type or a cast to it, with nothing that changes its type. */
-  private static boolean isOfType(Lambda value, int from, List<Term> terms, String type) {
-    Words words = value.words;
-    String first = words.get(from);
-    int end = words.find(from, ";"::equals);
-    boolean named =
-        terms.stream()
-                .anyMatch(
-                    term ->
-                        term.role() != Role.WHOLE
-                            && term.name().equals(first)
-                            && term.type().equals(type))
-            || words.positions(first::equals).anyMatch(at -> words.get(at - 1).equals(type));
-    boolean cast = words.joined(from, from + 3).equals("(" + type + ")");
-    // Nothing that an unsigned int or long is computed with gives a signed value of its size.
-    return type.matches("uint|ulong")
-        ? (named || cast) && words.find(from, word -> word.matches("[;?,]")) == end
-        : (named && end == from + 1) || (cast && end == words.closing(from + 3) + 1);
+  /** C that is {@code yes} for an unsigned value at least as wide as a type, and else {@code no}. */
+  static String ifUnsigned(String value, String type, String yes, String no) {
+    return Stream.of("char", "short", "int", "long")
+        .dropWhile(narrower -> !narrower.equals(type))
+        .map(wide -> "u" + wide + ": " + yes + ", ")
+        .collect(joining("", "_Generic((" + value + "), ", "default: " + no + ")"));
+  }
+
+  boolean compares() {
+    return by.words.positions(COMPARES.asMatchPredicate()).findAny().isPresent();
   }
 
   private static boolean namesUnsigned(Lambda value, List<Term> terms) {

@@ -99,7 +99,7 @@ public record Appendix(
   static Diagnostic reworded(Diagnostic it) {
     String message =
         it.message()
-            .replaceAll("function '" + PREFIX + "\\w+_(value|by|given)'", "text")
+            .replaceAll("function '" + PREFIX + "\\w+_(value|by)'", "text")
             .replaceAll("\\b(_cl_|" + PREFIX + "|__private )", "");
     if (message.matches("(call to|no matching function for call to) 'abs'.*")) {
       message += "; abs takes integers, so use fabs for a float or a double";
