@@ -18,8 +18,9 @@ record Tolerance(double share, double amount) {
 
   /**
    * The size of an array's usual elements, whose rounding errors remain where they cancel. It is
-   * the lower quartile of the distinct sizes and zero, so that neither a few huge elements nor any
-   * number of marks such as {@code Float.MAX_VALUE} raise it.
+   * the least of three quartiles: the lower of the distinct sizes and zero, which no number of marks
+   * such as {@code Float.MAX_VALUE} raises, and the lower of those that are not zero and the upper
+   * of all, which a few huge elements do not raise.
    */
   static double usualSize(int length, IntToDoubleFunction elements) {
     IntStream places =
@@ -28,9 +29,12 @@ record Tolerance(double share, double amount) {
         DoubleStream.concat(DoubleStream.of(0), places.mapToDouble(elements))
             .filter(Double::isFinite)
             .map(Math::abs)
-            .distinct()
             .sorted()
             .toArray();
-    return sizes[(sizes.length - 1) / 4];
+    double[] distinct = DoubleStream.of(sizes).distinct().toArray();
+    int zeros = (int) DoubleStream.of(sizes).filter(size -> size == 0).count();
+    int last = sizes.length - 1;
+    int place = Math.min(zeros + (last - zeros) / 4, 3 * last / 4);
+    return Math.min(distinct[(distinct.length - 1) / 4], sizes[place]);
   }
 }

@@ -151,8 +151,8 @@ public final class Tuner<T extends Binding> {
 
   /**
    * How far a float or double may be from the reference's, as a share of that, or of the usual size
-   * of its array's elements if that is more. It is 0.0001 unless given. The usual size is the lower
-   * quartile of the distinct sizes.
+   * of its array's elements if that is more. It is 0.0001 unless given. The usual size is at most
+   * the lower quartile of the sizes that are not zero.
    */
   public Tuner<T> tolerance(double share) {
     return tolerance(share, 0);

@@ -48,6 +48,19 @@ class DataTest {
   }
 
   @Test
+  void norDoHugeElementsThatAllDiffer() {
+    for (int huge : new int[] {8, 900}) {
+      for (double rest : new double[] {0, 14}) {
+        double[] expected = new double[4096];
+        Arrays.setAll(expected, i -> i < huge ? 1e30 * (i + 1) : rest);
+        double[] actual = expected.clone();
+        actual[4000] = 1;
+        assertThat(Data.difference(actual, expected, USUAL)).startsWith("[4000] is 1.0");
+      }
+    }
+  }
+
+  @Test
   void anAmountAllowsForNoiseWhereMostAreZero() {
     float[] noisy = {64, 1e-6f, -2e-6f};
     float[] exact = {64, 0, 0};
