@@ -25,6 +25,7 @@ final class Flow {
   private final List<List<Integer>> next = new ArrayList<>();
 
   private final Map<String, Integer> labels = new HashMap<>();
+  private final BitSet beginnings = new BitSet();
   private final int start;
 
   /** The word to read, and the point that control has come to before it. */
@@ -54,6 +55,10 @@ final class Flow {
     return after(List.of(start)).get(words.size());
   }
 
+  boolean beginsStatement(int position) {
+    return beginnings.get(position);
+  }
+
   /** The positions that control can come to from any of these. */
   BitSet after(List<Integer> positions) {
     var seen = new BitSet();
@@ -70,6 +75,7 @@ final class Flow {
 
   private void statement(Jumps jumps) {
     String word = words.get(at);
+    beginnings.set(at);
     switch (word) {
       case "{" -> {
         step();

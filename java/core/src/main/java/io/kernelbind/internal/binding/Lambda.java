@@ -160,13 +160,30 @@ final class Lambda {
     return uses(name).noneMatch(this::isDeclaration) && uses(name).anyMatch(this::isAssigned);
   }
 
-  /** The names that it may come to after it has assigned to this one, or given its address away. */
+  /**
+   * The names that it may come to after it may have written this one. A call may be a macro's,
+   * which can write what it is given at any point, and as a statement even what it is not given.
+   */
   Set<String> namesAfterWriting(String name) {
-    List<Integer> writes =
-        uses(name)
-            .filter(at -> isAssigned(at) || words.joined(Math.max(0, at - 2), at).matches("[(,=]&"))
-            .mapToObj(at -> words.get(endOfPart(at)).endsWith("=") ? endOfOperand(at) : at)
-            .toList();
+    var writes = new ArrayList<Integer>();
+    int callEnd = -1;
+    int call = 0;
+    for (int at = 0; at < words.size(); at++) {
+      boolean isName = Words.NAME.matcher(words.get(at)).matches() && !isReserved(words.get(at));
+      if (isName && at > callEnd && words.get(at + 1).equals("(")) {
+        call = at;
+        callEnd = words.closing(at + 1);
+      }
+      if (words.get(at).equals(name) && !words.isMember(at)) {
+        if (at < callEnd) {
+          writes.add(call);
+        } else if (isAssigned(at) || isExposed(at)) {
+          writes.add(words.get(endOfPart(at)).endsWith("=") ? endOfOperand(at) : at);
+        }
+      } else if (isName && flow.beginsStatement(at) && words.get(at + 1).matches("[;(]")) {
+        writes.add(at);
+      }
+    }
     return flow.after(writes).stream()
         .filter(at -> !words.isMember(at))
         .mapToObj(words::get)
@@ -180,6 +197,14 @@ final class Lambda {
   private boolean isAssigned(int at) {
     return words.get(at - 1).matches("\\+\\+|--")
         || ASSIGNMENT.matcher(words.get(endOfPart(at))).matches();
+  }
+
+  /** Whether its address is taken, or it stands in parentheses that may be assigned to. */
+  private boolean isExposed(int at) {
+    return words.get(at - 1).equals("&")
+        || (words.get(at - 1).equals("(")
+            && words.get(endOfPart(at)).equals(")")
+            && !Flow.STATEMENTS.contains(words.get(at - 2)));
   }
 
   /** The position after a name, with its fields and indices. */
