@@ -34,6 +34,9 @@ class ExpressionErrorsTest {
     @Each("(x, y) -> { float y = x * 2; }")
     void hides(int[] x, @Out float[] y);
 
+    @Each("(x, y) -> { if (x) { float t = x, y = t; } }")
+    void hidesInside(int[] x, @Out float[] y);
+
     @Each("x -> x + get_global_id(0)")
     int[] item(int[] x);
 
@@ -53,6 +56,7 @@ class ExpressionErrorsTest {
     assertThat(faults.get("noReturn")).contains("end every path with a return");
     assertThat(faults.get("noReturnInBy")).contains("end every path with a return");
     assertThat(faults.get("hides")).contains("declares 'y' again");
+    assertThat(faults.get("hidesInside")).contains("'y'", "declares it again");
     assertThat(faults.get("item")).contains("get_global_id", "use index");
     assertThat(faults.get("reserved")).contains("'half' is a reserved word");
     assertThat(faults.get("list")).contains("parentheses");
@@ -73,6 +77,46 @@ class ExpressionErrorsTest {
       })
   void soIsAHelperThatAsksForItsWorkItem(String source) {
     assertThat(failure(Numbered.class, source)).contains("Numbered.number(int[])", "use index");
+  }
+
+  interface Guarded extends Binding {
+    @Each("x -> { while (1) { GUARD(x > 1) return 7; } }")
+    int[] inLoop(int[] x);
+  }
+
+  interface Conditional extends Binding {
+    @Each("x -> { GUARD(x > 1) return 7; }")
+    int[] alone(int[] x);
+  }
+
+  @Test
+  void noMacroHidesAMissingReturn() {
+    assertThat(failure(Conditional.class, "#define GUARD(c) if (c)")).contains("alone", "no value");
+    assertThat(failure(Guarded.class, "#define GUARD(c) if (!(c)) break;")).contains("no value");
+    try (var sound = device.bind(Guarded.class, Program.of("#define GUARD(c) if (c)"))) {
+      assertThat(sound.inLoop(new int[] {2})).containsExactly(7);
+    }
+  }
+
+  interface Lost extends Binding {
+    @Each("(x, y) -> x * 2")
+    void twice(int[] x, @Out int[] y);
+  }
+
+  interface Called extends Binding {
+    @Each("x -> root(x)")
+    void root(@InOut float[] x);
+  }
+
+  @Test
+  void aValueIsNotThrownAway() {
+    assertThat(failure(Lost.class, "")).contains("twice", "writes nothing");
+    assertThat(failure(Called.class, "#define root(v) sqrt(v)")).contains("writes nothing");
+    try (var sound = device.bind(Called.class, Program.of("#define root(v) v = sqrt(v)"))) {
+      float[] x = {9};
+      sound.root(x);
+      assertThat(Math.round(x[0])).isEqualTo(3);
+    }
   }
 
   interface TwoSigns extends Binding {
@@ -96,8 +140,8 @@ class ExpressionErrorsTest {
   }
 
   interface Hidden extends Binding {
-    @Each("(x, y) -> { float t = x, y = t; }")
-    void copy(float[] x, @Out float[] y);
+    @Each("(x, y) -> { float t = x, y = t; return y; }")
+    float[] copy(float[] x, float[] y);
   }
 
   interface Halves extends Binding {

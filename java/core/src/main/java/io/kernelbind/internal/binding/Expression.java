@@ -173,6 +173,9 @@ final class Expression {
     if (role != Role.VALUE && access == Access.IN && lambda.assigns(variable.name())) {
       throw invalid("the text writes it, and it is read-only; mark it @InOut or @Out");
     }
+    if (access != Access.IN && lambda.hides(variable.name())) {
+      throw invalid("the text declares it again, and would write that in its place; drop the type");
+    }
     return new Term(
         variable.name(),
         variable.type() != null ? variable.type() : typeOf(element),

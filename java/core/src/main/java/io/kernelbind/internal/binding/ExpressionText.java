@@ -258,7 +258,9 @@ final class ExpressionText {
   }
 
   private FunctionText function(Lambda lambda, String file) {
-    var function = new FunctionText(lambda, file);
+    boolean writesWhole = terms.stream().anyMatch(term -> term.isWritten() && !term.isCopied());
+    Duty duty = expression.type != null ? Duty.RETURN : writesWhole ? Duty.NONE : Duty.WRITE;
+    var function = new FunctionText(lambda, file, duty);
     lambda
         .words
         .positions(expression.structs::respells)

@@ -24,12 +24,14 @@ public final class FunctionText {
 
   private final Lambda lambda;
   private final String file;
+  private final Duty duty;
   private final StringBuilder body;
 
   /** Code for offsets of a block. The last comes first, so the places of the others stay right. */
   private final Map<Integer, String> insertions = new TreeMap<>(Comparator.reverseOrder());
 
-  FunctionText(Lambda lambda, String file) {
+  FunctionText(Lambda lambda, String file, Duty duty) {
+    this.duty = duty;
     this.lambda = lambda;
     this.file = file;
     this.body = new StringBuilder(lambda.body);
@@ -52,7 +54,7 @@ public final class FunctionText {
     if (hasValue) {
       lambda.checkReturns();
     }
-    var function = new FunctionText(lambda, line);
+    var function = new FunctionText(lambda, line, hasValue ? Duty.RETURN : Duty.NONE);
     var names = lambda.variables.iterator();
     String named =
         Pattern.compile("\\b\\w+(?= ?[,)])")
@@ -146,7 +148,7 @@ public final class FunctionText {
             + (head + " {" + before + middle)
             + generated()
             + (after + "}\n");
-    return new Appendix.Function(file, lambda.body, code);
+    return new Appendix.Function(file, lambda.body, code, duty);
   }
 
   /** A body that is no block, in parentheses. */

@@ -26,7 +26,7 @@ final class Lambda {
               + "|void|volatile|image[123]d(_array|_buffer)?_t|"
               + String.join("|", Flow.STATEMENTS));
 
-  private static final Pattern ASSIGNMENT = Pattern.compile("([-+*/%&|^]|<<|>>)?=|\\+\\+|--");
+  static final Pattern ASSIGNMENT = Pattern.compile("([-+*/%&|^]|<<|>>)?=|\\+\\+|--");
 
   /** {@code type} is that which the text gives it, if it does. The offsets are in the text. */
   record Variable(@Nullable String type, String name, int typeOffset, int nameOffset) {}
@@ -148,6 +148,15 @@ final class Lambda {
     return false;
   }
 
+  /** Whether any block plainly declares a name, alone or in a list. */
+  boolean hides(String name) {
+    return words
+        .positions(Words.NAME.asMatchPredicate())
+        .filter(this::isDeclaration)
+        .flatMap(first -> IntStream.iterate(first, at -> at == first || words.get(at - 1).equals(","), at -> endOfOperand(at) + 1))
+        .anyMatch(at -> words.get(at).equals(name));
+  }
+
   private boolean isDeclaration(int at) {
     String before = words.get(at - 1);
     return Words.NAME.matcher(before).matches()
@@ -157,7 +166,7 @@ final class Lambda {
 
   /** Whether it plainly assigns to a parameter, or to a part of it. The compiler finds the rest. */
   boolean assigns(String name) {
-    return uses(name).noneMatch(this::isDeclaration) && uses(name).anyMatch(this::isAssigned);
+    return !hides(name) && uses(name).anyMatch(this::isAssigned);
   }
 
   /**

@@ -72,6 +72,10 @@ final class Words {
     return ")]}".contains(get(at));
   }
 
+  List<String> all() {
+    return List.copyOf(words);
+  }
+
   int size() {
     return words.size();
   }

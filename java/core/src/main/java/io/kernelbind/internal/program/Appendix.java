@@ -2,14 +2,21 @@ package io.kernelbind.internal.program;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.Diagnostic.Severity;
+import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Lexer;
 import io.kernelbind.internal.source.LineMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Generated code, which follows a program's own text.
@@ -33,9 +40,36 @@ public record Appendix(
   public static final String GENERATED = "<generated>";
 
   /** The code for a user's text. {@code file} is what messages call that. */
-  public record Function(String file, String body, String code) {
+  public record Function(String file, String body, String code, Rule rule) {
     public Function followedBy(String more) {
-      return new Function(file, body, code + more + "\n");
+      return new Function(file, body, code + more + "\n", rule);
+    }
+
+    BuildException refusal(String fault) {
+      var place = new LineMap.Place(file, 1, "");
+      return BuildLog.failure("Cannot build " + file + ":", List.of(place.error(fault)), "");
+    }
+  }
+
+  /** Judges a function's body. It is part of a cache's key, so it must be a constant. */
+  public interface Rule {
+    /** What is wrong, if anything. {@code expand} expands the source's macros in one line. */
+    @Nullable String faultIn(String body, UnaryOperator<String> expand);
+  }
+
+  /** Refuses a text that breaks its rule. The driver is asked only about one that has a macro. */
+  void check(Supplier<DeviceContext> device, String options, String source) {
+    Set<String> macros = all().isEmpty() ? Set.of() : Probes.macros(source);
+    UnaryOperator<String> expand =
+        line ->
+            Lexer.words(line).stream().anyMatch(macros::contains)
+                ? new Preprocessor(device.get(), options).expandAfter(source, line)
+                : line;
+    for (Function function : all()) {
+      String fault = function.rule.faultIn(function.body, expand);
+      if (fault != null) {
+        throw function.refusal(fault);
+      }
     }
   }
 

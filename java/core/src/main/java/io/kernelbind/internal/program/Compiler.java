@@ -121,6 +121,7 @@ public final class Compiler {
   static String complete(
       Supplier<DeviceContext> device, String source, String options, Appendix appendix) {
     WorkItems.check(device, options, source, appendix.all());
+    appendix.check(device, options, source);
     return appendix.after(source);
   }
 

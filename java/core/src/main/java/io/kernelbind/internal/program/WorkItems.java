@@ -3,9 +3,7 @@ package io.kernelbind.internal.program;
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.program.Appendix.Function;
-import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Lexer;
-import io.kernelbind.internal.source.LineMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -69,11 +67,7 @@ public final class WorkItems {
       if (isAskedBy(call.callee())) {
         String subject =
             call.caller().equals(root) ? "the text" : "it comes to " + call.caller() + ", which";
-        var place = new LineMap.Place(function.file(), 1, "");
-        throw BuildLog.failure(
-            "Cannot build " + function.file() + ":",
-            List.of(place.error(refusal(subject, call.callee()))),
-            "");
+        throw function.refusal(refusal(subject, call.callee()));
       }
     }
   }
