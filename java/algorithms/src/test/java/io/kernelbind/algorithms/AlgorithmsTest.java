@@ -47,6 +47,11 @@ class AlgorithmsTest {
   }
 
   @Test
+  void aTestMayNameItsElementLikeAMacroOfTheKernels() {
+    assertThat(algorithms.filter(new int[] {5, 6, 7}, "T -> T > 5")).containsExactly(6, 7);
+  }
+
+  @Test
   void commentsChangeNothingInATest() {
     String test = "x /* -> */ -> x > 1 /* see http://x */ && x < 9 /* c\n */ // d";
     assertThat(algorithms.filter(new int[] {1, 3, 10}, test)).containsExactly(3);

@@ -119,6 +119,39 @@ class ExpressionErrorsTest {
     }
   }
 
+  record Sample(int count, float NAN) {}
+
+  record Clock(int local, int LOCAL) {}
+
+  interface MacroName extends Binding {
+    @Each("s -> s.count")
+    int[] count(Sample[] s);
+  }
+
+  interface OneField extends Binding {
+    @Each("c -> c.local")
+    int[] local(Clock[] c);
+  }
+
+  record Ends(int low, int high) {}
+
+  interface OneName extends Binding {
+    record Ends(int high, int low) {}
+
+    @Each("e -> e.low")
+    int[] inner(Ends[] e);
+
+    @Each("e -> e.low")
+    int[] outer(ExpressionErrorsTest.Ends[] e);
+  }
+
+  @Test
+  void namesThatClashInOpenClAreRefusedByName() {
+    assertThat(failure(MacroName.class, "")).contains("Sample.NAN", "a macro has this");
+    assertThat(failure(OneField.class, "")).contains("two components of Clock are both LOCAL");
+    assertThat(failure(OneName.class, "")).contains("two different records are named Ends");
+  }
+
   interface TwoSigns extends Binding {
     @Reduce(value = "x -> { if (x) return as_ulong(x); return x; }", by = "max(a, b)")
     long largest(long[] x);

@@ -15,7 +15,6 @@ public final class Expressions {
     return Stream.of(type.getMethods()).anyMatch(DeclaredMethod::isExpression);
   }
 
-  /** Of two records with one name the first gives the struct, which binding compares with both. */
   public static Appendix gather(Class<?> type, Unwrapper api) {
     var structs = new LinkedHashMap<String, Appendix.Struct>();
     var kernels = new HashSet<String>();
@@ -28,7 +27,7 @@ public final class Expressions {
           if (kernels.add(expression.kernel)) {
             functions.addAll(new ExpressionText(expression).functions());
           }
-          expression.structs.all.forEach(struct -> structs.putIfAbsent(struct.name(), struct));
+          expression.structs.all.forEach(struct -> structs.merge(struct.name(), struct, Structs::shared));
           mends |= expression.flawInOldModules() != null;
         }
       } catch (IllegalArgumentException e) {

@@ -22,6 +22,11 @@ import java.util.regex.Pattern;
 public final class FunctionText {
   private static final Pattern BLANK = Pattern.compile("\\b_\\b");
 
+  /** Whoever gives a text for a declared function does not know the macros of its program. */
+  private static final String HIDE = "\n#pragma push_macro(\"%s\")\n#undef %1$s\n";
+
+  private static final String SHOW = "\n#pragma pop_macro(\"%s\")\n";
+
   private final Lambda lambda;
   private final String file;
   private final Duty duty;
@@ -63,9 +68,17 @@ public final class FunctionText {
                 name ->
                     Matcher.quoteReplacement(
                         name.group().equals("_") && names.hasNext()
-                            ? function.name(names.next())
+                            ? function.unshadowed(names.next())
                             : function.unlessHidden(name.group())));
-    return function.define(named, "", hasValue ? "return" : "", "");
+    return function.define(named, function.forNames(HIDE), hasValue ? "return" : "", function.forNames(SHOW));
+  }
+
+  private String unshadowed(Variable variable) {
+    return HIDE.formatted(variable.name()) + name(variable) + SHOW.formatted(variable.name());
+  }
+
+  private String forNames(String directives) {
+    return lambda.variables.stream().map(it -> directives.formatted(it.name())).collect(joining());
   }
 
   /** The name for a parameter that the text does not list, which gives way to the text's own. */

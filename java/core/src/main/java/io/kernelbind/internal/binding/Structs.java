@@ -8,6 +8,7 @@ import io.kernelbind.internal.program.Appendix.Struct;
 import io.kernelbind.internal.source.LineMap;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,13 @@ final class Structs {
               differs ? "typedef " + name + " " + twin + ";\n" : ""));
     }
     return name;
+  }
+
+  /** For two records with one name. They can share a struct if they are alike, or the source has it. */
+  static Struct shared(Struct one, Struct other) {
+    String fault = "two different records are named " + one.name() + "; rename one";
+    String refusal = LineMap.directive("record " + one.name(), 1) + LineMap.error(fault) + "\n";
+    return one.equals(other) ? one : new Struct(one.name(), refusal + one.definition(), one.otherwise());
   }
 
   /** Whether a text's {@code .name} means a component whose field has another spelling. */
@@ -72,6 +80,7 @@ final class Structs {
 
   private static String definition(Class<?> record, boolean twin) {
     var fields = new StringBuilder();
+    var names = new HashSet<String>();
     for (RecordComponent component : record.getRecordComponents()) {
       Class<?> java = component.getType();
       if (!java.isRecord() && Element.of(java) == null) {
@@ -82,11 +91,19 @@ final class Structs {
       }
       String type = java.isRecord() ? nameOf(java) : Expression.nameOf(java);
       String plain = java.isRecord() ? argumentType(java) : ExpressionText.stored(type);
-      fields.append((twin ? plain : type) + " " + spelling(component.getName()) + "; ");
+      String field = spelling(component.getName());
+      if (!names.add(field)) {
+        return LineMap.error(
+                "two components of %s are both %s in OpenCL C; rename one"
+                    .formatted(record.getSimpleName(), field))
+            + "\n";
+      }
+      String place = Appendix.COMPONENT + record.getSimpleName() + "." + component.getName();
+      fields.append("\n" + LineMap.directive(place, 1) + (twin ? plain : type) + " " + field + ";");
     }
     return "typedef struct { "
         + fields
-        + "} "
+        + ("\n" + LineMap.directive("record " + nameOf(record), 1) + "} ")
         + (twin ? argumentType(record) : nameOf(record))
         + ";\n";
   }

@@ -39,6 +39,9 @@ public record Appendix(
   /** The file of all generated code that is not the user's text. */
   public static final String GENERATED = "<generated>";
 
+  /** Begins the file that messages give for a field of a record's struct. */
+  public static final String COMPONENT = "component ";
+
   /** The code for a user's text. {@code file} is what messages call that. */
   public record Function(String file, String body, String code, Rule rule) {
     public Function followedBy(String more) {
@@ -139,6 +142,8 @@ public record Appendix(
       message += "; abs takes integers, so use fabs for a float or a double";
     } else if (message.matches("call to '\\w+' is ambiguous")) {
       message += "; cast its arguments to the one type that you mean";
+    } else if (it.file().startsWith(COMPONENT) && it.severity() == Severity.ERROR) {
+      message += "; a macro has this component's name, so rename it";
     }
     return new Diagnostic(
         it.file(), it.line(), it.column(), it.severity(), message, it.sourceLine());
