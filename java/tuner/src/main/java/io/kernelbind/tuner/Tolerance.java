@@ -18,9 +18,9 @@ record Tolerance(double share, double amount) {
 
   /**
    * The size of an array's usual elements, whose rounding errors remain where they cancel. It is
-   * the least of three quartiles: the lower of the distinct sizes and zero, which no number of marks
-   * such as {@code Float.MAX_VALUE} raises, and the lower of those that are not zero and the upper
-   * of all, which a few huge elements do not raise.
+   * the least of three quartiles: the lower of the distinct sizes and zero, which no number of
+   * marks such as {@code Float.MAX_VALUE} raises, and the lower of those that are not zero and the
+   * upper of all, which a few huge elements do not raise.
    */
   static double usualSize(int length, IntToDoubleFunction elements) {
     IntStream places =

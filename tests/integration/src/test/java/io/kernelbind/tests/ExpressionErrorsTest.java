@@ -93,6 +93,7 @@ class ExpressionErrorsTest {
   void noMacroHidesAMissingReturn() {
     assertThat(failure(Conditional.class, "#define GUARD(c) if (c)")).contains("alone", "no value");
     assertThat(failure(Guarded.class, "#define GUARD(c) if (!(c)) break;")).contains("no value");
+    assertThat(failure(Conditional.class, "#define GUARD(c, d) if (c)")).contains("{ GUARD(x > 1)");
     try (var sound = device.bind(Guarded.class, Program.of("#define GUARD(c) if (c)"))) {
       assertThat(sound.inLoop(new int[] {2})).containsExactly(7);
     }

@@ -174,7 +174,9 @@ class ExpressionMeaningTest {
     @Reduce(value = "x -> { return x; }", by = "max(a, b)")
     int narrowedInBlock(long[] x);
 
-    @Reduce(value = "x -> { if (x) goto out; return 1; out: return as_ulong(x); }", by = "max(a, b)")
+    @Reduce(
+        value = "x -> { if (x) goto out; return 1; out: return as_ulong(x); }",
+        by = "max(a, b)")
     long wide(long[] x);
 
     @Reduce(

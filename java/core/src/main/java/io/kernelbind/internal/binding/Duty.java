@@ -19,7 +19,10 @@ enum Duty implements Appendix.Rule {
           : null;
     }
     // An empty block clears an output.
-    return this == WRITE && !words.toString().equals("{}") && !writes(words) && !writes(expanded(words, expand))
+    return this == WRITE
+            && !words.toString().equals("{}")
+            && !writes(words)
+            && !writes(expanded(words, expand))
         ? "the text writes nothing, and its value is lost; assign it, or return an array"
         : null;
   }
@@ -30,6 +33,7 @@ enum Duty implements Appendix.Rule {
   }
 
   private static boolean writes(Words words) {
-    return words.all().stream().anyMatch(it -> it.equals("&") || Lambda.ASSIGNMENT.matcher(it).matches());
+    return words.all().stream()
+        .anyMatch(it -> it.equals("&") || Lambda.ASSIGNMENT.matcher(it).matches());
   }
 }

@@ -218,9 +218,9 @@ final class ExpressionText {
         by.respell(at, Extremes.spelling(reduction.by.words.get(at)));
       }
     }
-    String head = "static inline " + type + " @KERNEL_by(const @VALUE_TYPE $a, const @VALUE_TYPE $b)";
-    String operands =
-        operandType(reduction) + fill("const @KERNEL_operand a = $a, b = $b;");
+    String head =
+        "static inline " + type + " @KERNEL_by(const @VALUE_TYPE $a, const @VALUE_TYPE $b)";
+    String operands = operandType(reduction) + fill("const @KERNEL_operand a = $a, b = $b;");
     String kernels =
         fill(
             (expression.returnsRecord() ? GROUP_THAT_FITS : "")
@@ -249,7 +249,10 @@ final class ExpressionText {
       function.beforeReturns(it -> Reduction.ifUnsigned(it, "int", fill("$u"), fill("$s")) + " =");
       return fill("uint $u; int $s;");
     }
-    if (reduction != null && reduction.takesSign && reduction.compares() && expression.lambda.isBlock()) {
+    if (reduction != null
+        && reduction.takesSign
+        && reduction.compares()
+        && expression.lambda.isBlock()) {
       function.beforeReturns(
           it -> fill(SAME_SIGN).formatted(Reduction.ifUnsigned(it, type, "1", "0"), it, it));
       return operandType(reduction);

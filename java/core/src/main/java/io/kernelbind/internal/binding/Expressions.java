@@ -27,7 +27,8 @@ public final class Expressions {
           if (kernels.add(expression.kernel)) {
             functions.addAll(new ExpressionText(expression).functions());
           }
-          expression.structs.all.forEach(struct -> structs.merge(struct.name(), struct, Structs::shared));
+          expression.structs.all.forEach(
+              struct -> structs.merge(struct.name(), struct, Structs::shared));
           mends |= expression.flawInOldModules() != null;
         }
       } catch (IllegalArgumentException e) {

@@ -70,7 +70,8 @@ public final class FunctionText {
                         name.group().equals("_") && names.hasNext()
                             ? function.unshadowed(names.next())
                             : function.unlessHidden(name.group())));
-    return function.define(named, function.forNames(HIDE), hasValue ? "return" : "", function.forNames(SHOW));
+    return function.define(
+        named, function.forNames(HIDE), hasValue ? "return" : "", function.forNames(SHOW));
   }
 
   private String unshadowed(Variable variable) {

@@ -153,7 +153,12 @@ final class Lambda {
     return words
         .positions(Words.NAME.asMatchPredicate())
         .filter(this::isDeclaration)
-        .flatMap(first -> IntStream.iterate(first, at -> at == first || words.get(at - 1).equals(","), at -> endOfOperand(at) + 1))
+        .flatMap(
+            first ->
+                IntStream.iterate(
+                    first,
+                    at -> at == first || words.get(at - 1).equals(","),
+                    at -> endOfOperand(at) + 1))
         .anyMatch(at -> words.get(at).equals(name));
   }
 

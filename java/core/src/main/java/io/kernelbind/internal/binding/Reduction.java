@@ -15,8 +15,7 @@ final class Reduction {
   private static final Pattern COMMUTES =
       Pattern.compile("a[+*&|^]b|b[+*&|^]a|a(&&|\\|\\|)b|f?(min|max)\\((a,b|b,a)\\)");
   private static final Pattern COMPARES = Pattern.compile("min|max|[<>]=?");
-  private static final Pattern SELECTS =
-      Pattern.compile(COMPARES + "|[ab?:(),;{}]|if|else|return");
+  private static final Pattern SELECTS = Pattern.compile(COMPARES + "|[ab?:(),;{}]|if|else|return");
   private static final Pattern UNSIGNED =
       Pattern.compile("(as_|convert_)?u(char|short|int|long)\\w*|unsigned");
 
@@ -43,7 +42,8 @@ final class Reduction {
         integer
             && !by.words.toString().matches("[ab][+*&|^][ab]")
             && terms.stream().noneMatch(it -> it.name().equals(lone) && it.type().equals(returned));
-    boolean selects = open && by.words.positions(SELECTS.asMatchPredicate()).count() == by.words.size();
+    boolean selects =
+        open && by.words.positions(SELECTS.asMatchPredicate()).count() == by.words.size();
     // C promotes narrow values to int.
     boolean promotes = selects && returned.matches("char|u?short");
     this.keepsEachSign = selects && value.isBlock() && !returned.equals("long");
@@ -53,7 +53,9 @@ final class Reduction {
         promotes || (open && namesUnsigned(value, terms)) || (!integer && extremes().length > 0);
   }
 
-  /** C that is {@code yes} for an unsigned value at least as wide as a type, and else {@code no}. */
+  /**
+   * C that is {@code yes} for an unsigned value at least as wide as a type, and else {@code no}.
+   */
   static String ifUnsigned(String value, String type, String yes, String no) {
     return Stream.of("char", "short", "int", "long")
         .dropWhile(narrower -> !narrower.equals(type))

@@ -41,11 +41,15 @@ final class Structs {
     return name;
   }
 
-  /** For two records with one name. They can share a struct if they are alike, or the source has it. */
+  /**
+   * For two records with one name. They can share a struct if they are alike, or the source has it.
+   */
   static Struct shared(Struct one, Struct other) {
     String fault = "two different records are named " + one.name() + "; rename one";
     String refusal = LineMap.directive("record " + one.name(), 1) + LineMap.error(fault) + "\n";
-    return one.equals(other) ? one : new Struct(one.name(), refusal + one.definition(), one.otherwise());
+    return one.equals(other)
+        ? one
+        : new Struct(one.name(), refusal + one.definition(), one.otherwise());
   }
 
   /** Whether a text's {@code .name} means a component whose field has another spelling. */

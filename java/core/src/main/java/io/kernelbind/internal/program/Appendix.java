@@ -69,7 +69,12 @@ public record Appendix(
                 ? new Preprocessor(device.get(), options).expandAfter(source, line)
                 : line;
     for (Function function : all()) {
-      String fault = function.rule.faultIn(function.body, expand);
+      String fault;
+      try {
+        fault = function.rule.faultIn(function.body, expand);
+      } catch (BuildException e) {
+        return; // A macro is misused, which the build itself reports at its place in the text.
+      }
       if (fault != null) {
         throw function.refusal(fault);
       }

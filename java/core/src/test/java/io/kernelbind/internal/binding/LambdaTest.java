@@ -58,12 +58,25 @@ class LambdaTest {
   @Test
   void aNameIsUsedAfterAWriteOnlyIfAPathLeadsThere() {
     for (String body :
-        List.of("y = 1, x", "{ y++; return x; }", "{ while (x) y = 1; }", "{ f(&y); g(x); }", "{ put((float *) &y); return x; }", "{ float *p = (float *) &y; *p = 5; return x; }",
- "{ SET(y, 5); return x; }", "1 + STORE_THEN_READ(x, y)", "{ BUMP; return x; }", "{ (y) = 5; return x; }", "++(y) + x")) {
+        List.of(
+            "y = 1, x",
+            "{ y++; return x; }",
+            "{ while (x) y = 1; }",
+            "{ f(&y); g(x); }",
+            "{ put((float *) &y); return x; }",
+            "{ float *p = (float *) &y; *p = 5; return x; }",
+            "{ SET(y, 5); return x; }",
+            "1 + STORE_THEN_READ(x, y)",
+            "{ BUMP; return x; }",
+            "{ (y) = 5; return x; }",
+            "++(y) + x")) {
       assertThat(Lambda.parse("(x, y) -> " + body).namesAfterWriting("y")).as(body).contains("x");
     }
     for (String body :
-        List.of("y = y + (float) sqrt(x)", "y = x < 0 ? -x : f(x, x)", "{ if (y) { y = 1; return; } y += x; p.x = y; }")) {
+        List.of(
+            "y = y + (float) sqrt(x)",
+            "y = x < 0 ? -x : f(x, x)",
+            "{ if (y) { y = 1; return; } y += x; p.x = y; }")) {
       assertThat(Lambda.parse("(x, y) -> " + body).namesAfterWriting("y"))
           .as(body)
           .doesNotContain("x");
