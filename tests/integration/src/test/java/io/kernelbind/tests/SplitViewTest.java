@@ -93,7 +93,7 @@ class SplitViewTest {
     assertThat(ask(source, range, "100k"))
         .isEqualTo(
             IntStream.range(0, LENGTH)
-                .map(at -> at + same + (at / (LENGTH / steps) >> 16))
+                .map(at -> at + same + at / (LENGTH / steps) / 65_536)
                 .toArray());
   }
 
