@@ -8,8 +8,10 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 const MOST_KEPT: usize = 64;
-/// A number that has changed this often among the latest calls is taken to change all the time.
-const CHANGES: usize = 6;
+/// How often a number must have changed among the latest calls for the next to count as fickle, and
+/// for its trial to be brief.
+const FICKLE: usize = 2;
+const BRIEF: usize = 6;
 const LATEST: usize = 8;
 
 /// A call's key, and why it is not trusted.
@@ -31,13 +33,14 @@ impl Trust {
             Argument::Scalar { bits, .. } => bits,
             Argument::Bytes { ref bytes } => hasher.hash_one(bytes),
             Argument::Local { bytes } => bytes as u64,
-            Argument::Memory { operand } => {
-                let (it, moves) = (&command.operands[operand], homes[operand].is_on_the_host());
-                let share = it.share.filter(|_| moves).map(|it| (it.bytes, it.halo, it.margin));
-                hasher.hash_one((operand, it.bytes, it.access as u8, share))
-            }
+            Argument::Memory { operand } => operand as u64 + 1,
             _ => 0,
         }));
+        for (operand, home) in command.operands.iter().zip(homes) {
+            let share = operand.share.filter(|_| home.is_on_the_host());
+            let share = share.map(|it| (it.bytes, it.halo, it.margin));
+            key.extend([operand.bytes as u64, operand.access as u64, hasher.hash_one(share)]);
+        }
         key
     }
 
@@ -48,15 +51,15 @@ impl Trust {
         }
         let changes = |at: usize| {
             let pairs = calls.iter().zip(calls.iter().skip(1)).take(LATEST);
-            pairs.filter(|(a, b)| a.0[at] != b.0[at]).count()
+            pairs.filter(|(a, b)| a.0.get(at) != b.0.get(at)).count()
         };
-        let is_fickle = calls.iter().all(|it| !matches!(it.1, Some(Doubt::Broken(_))))
-            && (0..key.len()).all(|at| {
-                calls.front().is_some_and(|it| it.0[at] == key[at]) || changes(at) >= CHANGES
-            });
+        let differs = |at: &usize| calls.front().and_then(|it| it.0.get(*at)) != key.get(*at);
+        let fewest = (0..key.len()).filter(differs).map(changes).min().unwrap_or(0);
+        let is_brief =
+            fewest >= BRIEF && !calls.iter().any(|it| matches!(it.1, Some(Doubt::Broken(_))));
         calls.truncate(MOST_KEPT - 1);
         calls.push_front((key.to_vec(), Some(Doubt::Untried)));
-        Some(if is_fickle { Doubt::Fickle } else { Doubt::Untried })
+        Some(if fewest >= FICKLE { Doubt::Fickle { is_brief } } else { Doubt::Untried })
     }
 
     pub fn note(&self, key: &[u64], doubt: Option<Doubt>) {

@@ -79,8 +79,11 @@ pub struct Avoid {
 #[derive(Clone, PartialEq)]
 pub enum Doubt {
     Untried,
-    /// The same, but it differs from earlier calls only in numbers that change all the time.
-    Fickle,
+    /// The same, but it differs from earlier calls only in numbers that keep changing. Its
+    /// trial, if it must have one, may be brief.
+    Fickle {
+        is_brief: bool,
+    },
     /// What the kernel has touched in a trial.
     Broken(String),
 }

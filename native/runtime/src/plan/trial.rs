@@ -31,8 +31,11 @@ impl Planner<'_> {
         match doubt {
             Doubt::Broken(_) if can_be_whole => Ok(false),
             Doubt::Broken(report) => Err(Error::Check(report.clone())),
-            Doubt::Fickle if can_be_whole && facts.devices == 1 => Ok(false),
-            _ => self.trial(launch, kernel, &grid, each, *doubt == Doubt::Fickle).map(|()| true),
+            Doubt::Fickle { .. } if can_be_whole && facts.devices == 1 => Ok(false),
+            _ => {
+                let is_brief = *doubt == Doubt::Fickle { is_brief: true };
+                self.trial(launch, kernel, &grid, each, is_brief).map(|()| true)
+            }
         }
     }
 

@@ -158,8 +158,9 @@ fn a_launch_in_doubt_is_tried_run_whole_or_refused() {
     let broken = Doubt::Broken("it strays".into());
     assert!(map(Discrete, 64 * MIB).plan().needs_trust && !map(Discrete, KIB).plan().needs_trust);
     assert!(plan(&Doubt::Untried, GIB).unwrap().is_trial);
-    assert!(plan(&Doubt::Fickle, MIB).unwrap().is_trial);
-    for whole in [&Doubt::Fickle, &broken].map(|doubt| plan(doubt, GIB).unwrap()) {
+    assert!(plan(&Doubt::Fickle { is_brief: true }, MIB).unwrap().is_trial);
+    for whole in [&Doubt::Fickle { is_brief: true }, &broken].map(|doubt| plan(doubt, GIB).unwrap())
+    {
         assert!(!whole.is_trial && whole.pieces.is_none());
     }
     assert_eq!(plan(&broken, MIB).err().unwrap().to_string(), "it strays");

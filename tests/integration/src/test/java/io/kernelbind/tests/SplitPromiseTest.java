@@ -134,6 +134,34 @@ class SplitPromiseTest {
     Jvm.of(AnyCalls.class).witness("gpu;nv_buffers").succeed();
   }
 
+  @Test
+  void beyondTheLargestAllocationACpuTriesTheMarksAndAGpuRefuses() {
+    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assertThat(Jvm.of(TooLong.class).witness("allocation=300000").succeed())
+        .contains("right: ran", "wrong: Stencils.reach: the kernel reach read outside 'x'");
+    assertThat(Jvm.of(TooLong.class).witness("gpu;nv_buffers;allocation=300000").succeed())
+        .contains("make several calls on parts of the data")
+        .doesNotContain(": ran");
+  }
+
+  static class TooLong {
+    public static void main(String[] args) {
+      for (int wraps = 0; wraps < 2; wraps++) {
+        System.out.print(wraps == 0 ? "right: " : "wrong: ");
+        try (Scope scope = Device.best().scope()) {
+          int[] x = WithSums.count(1, N);
+          int[] y = new int[N];
+          reach(bind(scope, "", "staged"), x, y, 1, 1, 1, wraps);
+          assertThat(y).isEqualTo(reached(x, N, 1, 1, wraps));
+          System.out.println("ran");
+        } catch (KernelbindException | IllegalArgumentException e) {
+          System.out.println(e.getMessage());
+        }
+      }
+      Witness.assertClean();
+    }
+  }
+
   static class AnyCalls {
     public static void main(String[] args) {
       check(30);
@@ -152,7 +180,8 @@ class SplitPromiseTest {
         int halo = Math.max(0, Math.min(most, 40) + random.nextInt(3) - 1);
         int wraps = random.nextInt(5) / 4;
         int longer = 1 + random.nextInt(8) / 7;
-        int[] x = random.nextInt(4) == 0 ? new int[longer * n] : random.ints(longer * n).toArray();
+        int[] x =
+            random.nextInt(4) == 0 ? new int[longer * n] : random.ints((long) longer * n).toArray();
         int[] y = new int[n];
         String budget = String.valueOf(8 * n / (2 + random.nextInt(8)));
         boolean isRight = longer == 1 && most <= (wraps == 1 ? 0 : halo);
@@ -182,6 +211,9 @@ class SplitPromiseTest {
     reach(stencils, large, out, 1, back, 1, wraps);
     assertThat(out).isEqualTo(reached(large, n, back, 1, wraps));
     assertThat(launchesOf(() -> reach(stencils, large, out, 1, back, 1, wraps))).isOne();
+    // Nor is it tried again and again for a number that keeps changing.
+    IntStream.range(2, 5).forEach(ahead -> reach(stencils, large, out, 1, back, ahead, wraps));
+    assertThat(launchesOf(() -> reach(stencils, large, out, 1, back, 5, wraps))).isOne();
   }
 
   @Test
