@@ -1,11 +1,8 @@
 package io.kernelbind.internal.binding;
 
-import static java.util.stream.Collectors.joining;
-
 import io.kernelbind.internal.binding.Expression.Term;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * How a reduction's values are combined. Java has no unsigned types to return, so an integer must
@@ -57,10 +54,11 @@ final class Reduction {
    * C that is {@code yes} for an unsigned value at least as wide as a type, and else {@code no}.
    */
   static String ifUnsigned(String value, String type, String yes, String no) {
-    return Stream.of("char", "short", "int", "long")
-        .dropWhile(narrower -> !narrower.equals(type))
-        .map(wide -> "u" + wide + ": " + yes + ", ")
-        .collect(joining("", "_Generic((" + value + "), ", "default: " + no + ")"));
+    // NVIDIA's compiler matches no unsigned type in a _Generic. Class 8 is that of floating types.
+    String integer =
+        "__builtin_choose_expr(__builtin_classify_type(%1$s) == 8, 0, %1$s)".formatted(value);
+    return "__builtin_choose_expr((__typeof__(%s)) -1 > 0 && sizeof(%s) >= sizeof(%s), %s, %s)"
+        .formatted(integer, value, type, yes, no);
   }
 
   boolean compares() {
