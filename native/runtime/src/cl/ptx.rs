@@ -7,7 +7,7 @@ const SECTION: &str = ".metadata_section {";
 const ENTRY: &str = "\n.metadata ";
 const END: &str = "\n} // end of .metadata_section";
 
-/// Whether it declares a variable in global memory. The compiler's own begin with `__` or `$`.
+/// Whether it declares a variable in global memory. The compiler's own begin in one of these ways.
 pub(super) fn has_globals(ptx: &str) -> bool {
     ptx.lines().any(|line| {
         let mut words = line.split_whitespace();
@@ -16,7 +16,7 @@ pub(super) fn has_globals(ptx: &str) -> bool {
         let is_parameter = line.trim_start().starts_with(".param");
         declares
             && !is_parameter
-            && name.is_some_and(|it| !it.starts_with("__") && !it.starts_with('$'))
+            && name.is_some_and(|it| !["__", "$", "_$_"].iter().any(|own| it.starts_with(own)))
     })
 }
 
@@ -68,7 +68,7 @@ mod tests {
         assert!(!has(
             "\t.param .u64 .ptr .global .align 4 k_param_0\n\tld.global.u32 %r1, [%rd1];"
         ));
-        assert!(!has(".global .align 1 .b8 $str[4];\n.const .align 4 .b8 table[8];"));
+        assert!(!has(".global .align 1 .b8 _$_str[4];\n.const .align 4 .b8 table[8];"));
     }
 
     #[test]
