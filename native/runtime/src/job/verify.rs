@@ -3,7 +3,7 @@
 use super::state::Job;
 use super::work::Work;
 use crate::error::{Error, Result};
-use crate::plan::{At, Filling, Guards, MAIN, Run};
+use crate::plan::{At, Filling, GUARD, Guards, MAIN, Run};
 use std::ops::Range;
 
 /// Results that follow the guards through this many more runs do not do so by chance.
@@ -11,6 +11,9 @@ const CONFIRMATIONS: u32 = 24;
 
 /// For each launch in turn, what it has left in each operand that it writes.
 type Results = Vec<Vec<Vec<u8>>>;
+
+/// An operand, a part of its frame, and a number with its size.
+type Edge = (usize, Range<usize>, (u64, usize));
 
 pub(super) struct Check<'a> {
     pub job: &'a mut Job,
@@ -71,8 +74,19 @@ impl Check<'_> {
         }
         for run in runs {
             steps.extend(guards.on_copies(work.command, run));
+            let mut near = Vec::new();
+            if let Filling::Edge(step) = filling {
+                let launch = steps.pop();
+                steps.drain(..).try_for_each(|step| self.job.take(Some(work), &step))?;
+                self.wait().await?;
+                near = self.edges(run, step, only.as_ref())?;
+                let fills =
+                    near.iter().filter_map(|(i, part, it)| guards.fill(*i, part.clone(), *it));
+                steps.extend(fills.chain(launch));
+            }
             steps.drain(..).try_for_each(|step| self.job.take(Some(work), &step))?;
             self.wait().await?;
+            steps.extend(near.into_iter().filter_map(|(index, part, _)| fill(index, part)));
             let written = guards.framed().filter(|(index, _)| operands[*index].access.writes());
             let read = written.map(|(index, it)| self.job.read(it.at, guards.copy(index, run).0));
             results.push(read.collect::<Result<_>>()?);
@@ -80,6 +94,36 @@ impl Check<'_> {
             steps.extend(guards.framed().filter_map(|(i, _)| fill(i, guards.copy(i, run).0)));
         }
         Ok(results)
+    }
+
+    /// The parts of frames beside a launch's inputs, each with the number that carries its edge on.
+    fn edges(
+        &mut self,
+        run: &Run,
+        step: u64,
+        only: Option<&(usize, Range<usize>)>,
+    ) -> Result<Vec<Edge>> {
+        let (guards, mut edges) = (self.guards, Vec::new());
+        for (index, frame) in guards.framed().filter(|(i, _)| only.is_none_or(|it| it.0 == *i)) {
+            let (operand, (copy, _)) =
+                (&self.work.command.operands[index], guards.copy(index, run));
+            let (_, size) = Filling::Ones.of(operand);
+            if !operand.access.reads() || copy.len() < size || (copy.start | copy.end) % size != 0 {
+                continue;
+            }
+            let allowed = only.map_or(0..frame.bytes, |it| it.1.clone());
+            let before = copy.start.saturating_sub(GUARD)..copy.start;
+            let after = copy.end..copy.end + GUARD;
+            for (at, part, step) in
+                [(copy.start, before, step.wrapping_neg()), (copy.end - size, after, step)]
+            {
+                let found = self.job.read(frame.at, at..at + size)?;
+                let edge = found.iter().rfold(0, |all, &byte| all << 8 | u64::from(byte));
+                let part = part.start.max(allowed.start)..part.end.min(allowed.end);
+                edges.push((index, part, (edge.wrapping_add(step), size)));
+            }
+        }
+        Ok(edges)
     }
 
     async fn wait(&mut self) -> Result<()> {

@@ -15,6 +15,8 @@ type Bytes = std::ops::Range<usize>;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Filling {
     Ones,
+    /// Near the copy, its outermost element carried on by this step, as real neighbours often are.
+    Edge(u64),
     /// A tiny positive number in every floating type, so that any arithmetic changes it. It differs
     /// for each argument, so that a copy between guards shows.
     Telltale,
@@ -23,15 +25,23 @@ pub enum Filling {
 
 impl Filling {
     pub const ZEROS: Self = Self::Byte(0);
-    /// Ones come first, so that a stray index or count shows before it can lead far astray. The
-    /// last are huge, hugely negative and no number, for a maximum, a minimum and a weight of zero.
-    pub const OTHERS: [Self; 5] =
-        [Self::Ones, Self::Telltale, Self::Byte(0x7B), Self::Byte(0xFE), Self::Byte(0xFF)];
+    /// The plausible come first, so that a stray index or bound shows before it can lead far astray.
+    /// The last are huge, hugely negative and no number, for a maximum, a minimum and a weight of zero.
+    pub const OTHERS: [Self; 7] = [
+        Self::Ones,
+        Self::Edge(0),
+        Self::Edge(1),
+        Self::Telltale,
+        Self::Byte(0x7B),
+        Self::Byte(0xFE),
+        Self::Byte(0xFF),
+    ];
 
     /// A number, and its size.
     pub fn of(self, operand: &Operand) -> (u64, usize) {
         match self {
             Self::Ones => (1, 1 << operand.stride.trailing_zeros().min(3)),
+            Self::Edge(_) => (0, 1),
             Self::Telltale => (0x0D6B_0B4D + 0x0101_0101 * (operand.argument as u64 % 32), 4),
             Self::Byte(byte) => (byte.into(), 1),
         }

@@ -235,6 +235,34 @@ class SplitPromiseTest {
         .hasMessageContaining("read outside 'starts'");
   }
 
+  @Source(
+      """
+      kernel void heads(global const int* x, global int* y) {
+        size_t i = get_global_id(0);
+        y[i] = i == 0 || x[i] != x[i - 1];
+      }
+      kernel void sums(global const int* starts, global const int* values, global int* y) {
+        size_t i = get_global_id(0), next = min(i + 1, get_global_size(0) - 1);
+        for (int j = starts[i]; j < starts[next]; j++) y[i] += values[j];
+      }
+      """)
+  interface Runs extends Binding {
+    void heads(@Over @Split int[] x, @Split @Out int[] y);
+
+    void sums(@Over @Split int[] starts, int[] values, @Split @Out int[] y);
+  }
+
+  @Test
+  void aNeighbourThatIsOnlyComparedOrOnlyEndsALoopIsFound() {
+    System.setProperty("kernelbind.transfer", "staged");
+    System.setProperty("kernelbind.memory", "200k");
+    Runs runs = scope.bind(Runs.class);
+    int[] steps = IntStream.range(0, N).map(i -> 100 + i / 1000).toArray();
+    assertThatThrownBy(() -> runs.heads(steps, y)).hasMessageContaining("read outside 'x'");
+    assertThatThrownBy(() -> runs.sums(steps, WithSums.count(1, 300), y))
+        .hasMessageContaining("read outside 'starts'");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {4, 1000, N})
   void checkedModeReportsAReadBeyondAHaloAtAnySize(int n) {
