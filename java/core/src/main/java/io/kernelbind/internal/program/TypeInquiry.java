@@ -11,6 +11,7 @@ import io.kernelbind.internal.source.Declarations.Shape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * Has the compiler describe the types that one source names. A type that it will not describe costs
@@ -28,6 +29,8 @@ final class TypeInquiry {
 
   record Wanted(String name, Use use) {}
 
+  private static final Pattern STRUCT = Pattern.compile("struct\\b");
+
   private final DeviceContext device;
   private final String source;
   private final String options;
@@ -36,7 +39,8 @@ final class TypeInquiry {
   static Map<Wanted, DataType> describe(
       DeviceContext device, String source, String options, List<Wanted> wanted) {
     // Reading the declarations may take a build of its own, which typedefs of numbers do not need.
-    if (!source.contains("struct") && wanted.stream().noneMatch(it -> it.use() == Use.POINTER)) {
+    if (!STRUCT.matcher(source).find()
+        && wanted.stream().noneMatch(it -> it.use() == Use.POINTER)) {
       try {
         Map<Wanted, DataType> types =
             TypeProbe.run(
