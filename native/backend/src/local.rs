@@ -1,8 +1,8 @@
 //! Carries out calls in this process.
 
 use kernelbind_runtime::{
-    ALLOCATIONS, Allocation, BINDINGS, Binding, Call, DeviceList, Gate, HostMemory, Mode, Reply,
-    Result, batch, discover, submit, task,
+    ALLOCATIONS, Allocation, BINDINGS, Binding, Call, DeviceList, Gate, HostMemory, Mode,
+    ProgramInfo, Reply, Result, batch, discover, submit, task,
 };
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,7 +28,13 @@ pub async unsafe fn call(index: usize, call: Call) -> Result<Reply> {
             let binding = Binding::new(device(), code, timed, claimant).await?;
             Ok(Reply::Key { key: BINDINGS.insert(Gate::new(binding)) })
         }
-        Call::Kernels { binding } => Ok(Reply::of(&BINDINGS.enter(binding)?.info())),
+        Call::Kernels { binding } => {
+            Ok(Reply::of(&ProgramInfo { kernels: BINDINGS.enter(binding)?.kernels().to_vec() }))
+        }
+        Call::BuildLog { binding } => {
+            let log = BINDINGS.enter(binding)?.build_log.clone();
+            Ok(log.map_or(Reply::NOTHING, |log| Reply::Bytes { bytes: log.into_bytes() }))
+        }
         Call::Binary { binding } => Ok(Reply::Bytes { bytes: BINDINGS.enter(binding)?.binary()? }),
         Call::Release { binding, identity } => {
             BINDINGS.enter(binding).map(|it| it.release(identity)).and_then(done)

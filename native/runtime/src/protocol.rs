@@ -292,8 +292,6 @@ messages! {
 
     pub struct ProgramInfo {
         pub kernels: Vec<KernelInfo>,
-        /// What the compiler said, unless the binding shares an earlier build.
-        pub log: Option<String>,
     }
 
     /// What an allocation is to hold.
@@ -476,6 +474,8 @@ messages! {
         Bind { code: Code, timed: bool, claimant: Claimant },
         /// Gives a [`ProgramInfo`].
         Kernels { binding: u64 },
+        /// Gives what the compiler said, unless the binding shares an earlier build.
+        BuildLog { binding: u64 },
         Binary { binding: u64 },
         /// Frees what is held for the managed array with this identity.
         Release { binding: u64, identity: u64 },
@@ -556,6 +556,11 @@ impl Reply {
 
     pub fn of(message: &impl Message) -> Self {
         Self::Bytes { bytes: message.encode() }
+    }
+
+    /// What [`Self::of`] was given.
+    pub fn decode<T: Message>(&self) -> Option<T> {
+        if let Self::Bytes { bytes } = self { T::decode(bytes) } else { None }
     }
 
     /// Zero if it has none.

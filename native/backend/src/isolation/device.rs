@@ -30,8 +30,9 @@ struct Binding {
     code: Code,
     timed: bool,
     claimant: Claimant,
-    info: Reply,
+    kernels: Reply,
     names: Vec<Arc<str>>,
+    build_log: Reply,
     /// Its key in each helper that has built it.
     built: Mutex<Vec<(Weak<Helper>, u64)>>,
     /// The helper that holds its program's global variables, if that may have any.
@@ -163,7 +164,10 @@ impl Isolated {
                 self.supervisor.running().map(|it| it.tell(Question::Shrink));
             }
             Call::Bind { code, timed, claimant } => return self.bind(code, timed, claimant),
-            Call::Kernels { binding } => return Ok(self.bindings.enter(binding)?.info.clone()),
+            Call::Kernels { binding } => return Ok(self.bindings.enter(binding)?.kernels.clone()),
+            Call::BuildLog { binding } => {
+                return Ok(self.bindings.enter(binding)?.build_log.clone());
+            }
             Call::Binary { binding } => {
                 let (binding, helper) = (self.bindings.enter(binding)?, self.supervisor.helper()?);
                 return helper.call(Call::Binary { binding: binding.key_in(&helper.helper)? });
@@ -221,17 +225,24 @@ impl Isolated {
 
     fn bind(&self, code: Code, timed: bool, claimant: Claimant) -> Result<Reply> {
         let helper = self.supervisor.helper()?.helper;
-        let (info, (names, built, globals)) = (Reply::NOTHING, Default::default());
-        let mut binding = Binding { code, timed, claimant, info, names, built, globals };
-        binding.info = helper.call(Call::Kernels { binding: binding.key_in(&helper)? })?;
-        let ProgramInfo { kernels, log } = helper.decode(&binding.info)?;
-        let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
-        binding.names = names.map(Arc::from).collect();
-        if kernels.iter().any(|it| it.has_globals) {
-            // Should this be a newer helper, no kernel has changed them yet.
-            binding.globals = Some(self.supervisor.helper()?);
+        let (kernels, build_log) = (Reply::NOTHING, Reply::NOTHING);
+        let (names, built, globals) = Default::default();
+        let mut binding =
+            Binding { code, timed, claimant, kernels, names, build_log, built, globals };
+        let key = binding.key_in(&helper)?;
+        binding.kernels = helper.call(Call::Kernels { binding: key })?;
+        binding.build_log = helper.call(Call::BuildLog { binding: key })?;
+        if let Some(ProgramInfo { kernels }) = binding.kernels.decode() {
+            let names = kernels.iter().map(|it| it.name_in_source().unwrap_or("an expression"));
+            binding.names = names.map(Arc::from).collect();
+            if kernels.iter().any(|it| it.has_globals) {
+                // Should this be a newer helper, no kernel has changed them yet.
+                binding.globals = Some(self.supervisor.helper()?);
+            }
         }
-        helper.builds.fetch_add(usize::from(log.is_some()), Relaxed);
+        helper
+            .builds
+            .fetch_add(usize::from(!matches!(binding.build_log, Reply::Nothing {})), Relaxed);
         self.supervisor.bindings.fetch_add(1, Relaxed);
         Ok(Reply::Key { key: self.bindings.insert(Gate::new(binding)) })
     }

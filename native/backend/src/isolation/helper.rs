@@ -8,8 +8,8 @@ use super::process::{DAMAGED, Process};
 use super::vigil::{Stopwatch, Vigil};
 use kernelbind_runtime::task::{self, Task};
 use kernelbind_runtime::{
-    Call, Error, FailureKind, HostMemory, ManagedHeap, Memory, Message, NoHeap, Operand, Region,
-    Reply, Result, copy, settings,
+    Call, Error, FailureKind, HostMemory, ManagedHeap, Memory, NoHeap, Operand, Region, Reply,
+    Result, copy, settings,
 };
 use parking_lot::{Condvar, Mutex};
 use scopeguard::guard;
@@ -209,9 +209,9 @@ impl Helper {
     /// If the helper has ended, every call is woken to find that out.
     fn pass_on_wakeups(&self) {
         loop {
-            let woken = self.call(Call::Wakeups {}).and_then(|it| self.decode::<Vec<u64>>(&it));
+            let woken = self.call(Call::Wakeups {}).ok().and_then(|it| it.decode::<Vec<u64>>());
             let (tickets, is_listened_to) = &mut *self.pending.lock();
-            let woken = woken.unwrap_or_else(|_| tickets.iter().copied().collect());
+            let woken = woken.unwrap_or_else(|| tickets.iter().copied().collect());
             woken.into_iter().filter(|it| tickets.contains(it)).for_each(task::wake);
             *is_listened_to = !tickets.is_empty() && self.check_alive().is_ok();
             if !*is_listened_to {
@@ -224,15 +224,10 @@ impl Helper {
         self.ask(&CallMemory { regions: &Regions::new(), heap: &NoHeap }, |_| Ok(question))
     }
 
-    /// The message that one of its replies must hold.
-    pub fn decode<T: Message>(&self, reply: &Reply) -> Result<T> {
-        let message = if let Reply::Bytes { bytes } = reply { T::decode(bytes) } else { None };
-        message.ok_or_else(|| self.end(DAMAGED))
-    }
-
     /// Maps a host array. The mapping outlasts the helper, since Java's views of it may.
     pub fn map(self: &Arc<Self>, allocation: u64, bytes: usize) -> Result<HostMemory> {
-        let Held { key: held, spot } = self.decode(&self.tell(Question::Hold { allocation })?)?;
+        let reply = self.tell(Question::Hold { allocation })?;
+        let Held { key: held, spot } = reply.decode().ok_or_else(|| self.end(DAMAGED))?;
         let hold = guard(Arc::downgrade(self), move |helper| {
             helper.upgrade().map(|helper| helper.tell(Question::LetGo { held }));
         });

@@ -6,7 +6,7 @@ use super::state::Context;
 use super::wrapper::{self, Variant, Wrapper};
 use crate::error::Result;
 use crate::ledger::Use;
-use crate::protocol::{Claimant, Code, ProgramInfo};
+use crate::protocol::{Claimant, Code, KernelInfo};
 use crate::sync::Mutex;
 use crate::{cl, rank, task};
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Binding {
     /// What the compiler said, unless the binding shares an earlier build.
-    build_log: Option<String>,
+    pub build_log: Option<String>,
     /// Whether its calls have device times.
     pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
@@ -44,9 +44,9 @@ impl Binding {
         Ok(Self { build_log, timed, program, wrappers, id, context })
     }
 
-    /// Its kernels are in the order of the indices that launches use.
-    pub fn info(&self) -> ProgramInfo {
-        ProgramInfo { kernels: self.program.kernels.clone(), log: self.build_log.clone() }
+    /// In the order of the indices that launches use.
+    pub fn kernels(&self) -> &[KernelInfo] {
+        &self.program.kernels
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {

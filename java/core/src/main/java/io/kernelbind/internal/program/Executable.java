@@ -1,5 +1,7 @@
 package io.kernelbind.internal.program;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kernelbind.BuildException;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
@@ -54,16 +56,14 @@ public final class Executable implements AutoCloseable {
 
   /** In the order of their names, which gives a kernel the same index in every build. */
   public List<KernelInfo> kernels() {
-    return info().kernels();
+    return Protocol.ProgramInfo.read(device.ask("Listing kernels", new Call.Kernels(key)))
+        .kernels();
   }
 
   /** What the compiler said, or null if this shares an earlier build. */
   @Nullable String buildLog() {
-    return info().log();
-  }
-
-  private Protocol.ProgramInfo info() {
-    return Protocol.ProgramInfo.read(device.ask("Listing kernels", new Call.Kernels(key)));
+    byte[] log = new Task(device.id).run("Building a program", new Call.BuildLog(key));
+    return log == null ? null : new String(log, UTF_8);
   }
 
   byte[] binary() {
