@@ -35,6 +35,9 @@ public final class BuildOptions {
 
   private final Item last;
 
+  /** Kept, since every bind looks its program up by it. */
+  private volatile @Nullable List<Object> meaning;
+
   private BuildOptions(@Nullable BuildOptions before, Item last) {
     this.before = before;
     this.last = last;
@@ -138,7 +141,9 @@ public final class BuildOptions {
   }
 
   private List<Object> meaning() {
-    return List.of(defines(), folders(), driverLine());
+    List<Object> known = meaning != null ? meaning : List.of(defines(), folders(), driverLine());
+    meaning = known;
+    return known;
   }
 
   @Override
