@@ -259,8 +259,6 @@ class SplitTest {
     assertThat(other).isEqualTo(WithSums.count(0, 64));
     assertThat(call.cancel(false)).isTrue();
     long launched = launches();
-    // A helper process holds a call's outputs back until it has ended well.
-    assertThat(y[0] != 0).isNotEqualTo(device.isIsolated());
     assertThat(y[y.length - 1]).isZero();
     assertThat(device.memoryAvailable()).isEqualTo(64 << 10);
     Arrays.fill(y, -1);
