@@ -31,7 +31,7 @@ impl MemoryQueue {
         }
         let mut wish = Wish::default();
         (wish.claimant, wish.kind) = (claimant, kind);
-        Request { queue: self, wish, has_waited: false, refusals: 0, refusal: None }
+        Request { queue: self, wish, has_waited: false, refusal: None }
     }
 
     fn change(&self, change: impl FnOnce(&mut Ledger)) {
@@ -45,9 +45,8 @@ impl MemoryQueue {
 pub(crate) struct Request {
     queue: &'static MemoryQueue,
     wish: Wish,
-    pub has_waited: bool,
-    /// How often the driver has had no room, and what it last said.
-    refusals: u32,
+    has_waited: bool,
+    /// What the driver last said, if it has had no room.
     refusal: Option<Error>,
 }
 
@@ -104,9 +103,7 @@ impl Request {
     /// Notes that the driver had no room for what was granted, and passes on any other error. The
     /// first time, idle memory may have been all that was in the way.
     pub fn turned_down(&mut self, error: Error) -> Result<()> {
-        self.refusal = Some(error.into_shortage()?);
-        self.refusals += 1;
-        self.wish.turned_down = self.refusals > 1;
+        self.wish.turned_down = self.refusal.replace(error.into_shortage()?).is_some();
         Ok(())
     }
 }
