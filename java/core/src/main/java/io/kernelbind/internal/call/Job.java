@@ -31,7 +31,6 @@ class Job extends DeviceTask {
     /** What the native library reaches: the array itself, or a copy. */
     private final Object reached;
 
-    boolean uploaded;
     boolean written;
 
     /** With {@code read}, a region that goes through a copy is copied now. */
@@ -116,7 +115,6 @@ class Job extends DeviceTask {
       for (int index = 0; index < operands.size(); index++) {
         if (operands.get(index).memory() instanceof Memory.Caller caller) {
           Slot slot = slots.get((int) caller.slot());
-          slot.uploaded = true;
           slot.written |= command.operands().get(index).writes();
         }
       }
@@ -158,11 +156,10 @@ class Job extends DeviceTask {
   private Protocol.Operand encode(Command command, Operand operand, @Nullable Meter meter) {
     Region region = operand.region();
     Allocation allocation = region.allocation();
-    Slot slot = null;
+    Slot earlier = command.callee() != null && region.isInJava() ? held(region) : null;
     Memory memory;
     if (region.isInJava()) {
-      slot = command.callee() == null ? null : held(region);
-      slot = slot != null ? slot : add(command, operand);
+      Slot slot = earlier != null ? earlier : add(command, operand);
       memory = new Memory.Caller(slot.number, placeOf(slot, command.options()));
     } else {
       memory =
@@ -171,7 +168,7 @@ class Job extends DeviceTask {
               : new Memory.Allocation(allocation.key, region.start);
     }
     if (meter != null) {
-      meter.count(operand, slot != null && slot.uploaded, slot != null && slot.written);
+      meter.count(operand, earlier != null, earlier != null && earlier.written);
     }
     return new Protocol.Operand(
         memory,
