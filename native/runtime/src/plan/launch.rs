@@ -33,7 +33,7 @@ impl Planner<'_> {
         let (command, facts) = (self.command, self.facts);
         let kernel = facts.kernel.as_ref().expect("a launch has a kernel");
         self.check_local_memory(launch, kernel)?;
-        let is_users = launch.split.as_ref().is_none_or(|it| it.tiles == 0);
+        let is_users = launch.tiles() == 0;
         let fixes_groups = launch.split.is_some() && is_users && kernel.may_use_groups;
         let grid = launch.range.resolve(kernel.info, facts.device, fixes_groups)?;
         let way = |(index, home): (usize, &Home)| match *home {

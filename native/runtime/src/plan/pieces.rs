@@ -191,9 +191,7 @@ impl Planner<'_> {
 
     /// What stays on the device throughout. A reduction's partial values end up there too.
     pub(super) fn whole_bytes(&self) -> usize {
-        self.needed(|index, it| {
-            it.share.is_none() || !matches!(self.facts.homes[index], Home::Caller | Home::Host)
-        })
+        self.needed(|index, it| it.share.is_none() || !self.facts.homes[index].is_on_the_host())
     }
 
     fn obstacle(&self, launch: &Launch, grid: &Range) -> Option<&'static str> {
