@@ -166,7 +166,7 @@ impl Planner<'_> {
         if steps > 512 * granule {
             steps -= steps % (256 * granule);
         }
-        let piece = format!("the smallest piece of this call needs {least} bytes");
+        let piece = format_args!("the smallest piece of this call needs {least} bytes");
         let fault =
             if self.shares().any(|(_, it, share)| self.buffer_bytes(it, share, steps) > most) {
                 format!(
