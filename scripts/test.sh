@@ -83,6 +83,11 @@ add_up() {
   awk '{ good += $1; bad += $2; left += $3 } END { print good + 0, bad + 0, left + 0 }' "$@"
 }
 
+# The end of a long log is what gets read, so the reports of failures are given again there.
+repeat_failures() {
+  awk '/ FAILED$/ { left = 12 } left && left--' "$results"/*.log | cut -c -400 | head -n 60 || true
+}
+
 # stop_tree PID: a script's background jobs ignore Ctrl-C, and so does all that they start.
 stop_tree() {
   local child children
@@ -110,6 +115,7 @@ run_tests() {
   mkdir -p "$results"
   trap 'for job in $(jobs -p); do stop_tree "$job"; done' EXIT
   all_steps
+  repeat_failures
   while read -r _ bad _ name; do
     [[ $bad == 0 ]] || say "FAILED: $name" 2>&1
   done < <(cat "$results"/*.total)
