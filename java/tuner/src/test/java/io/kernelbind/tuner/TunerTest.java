@@ -140,14 +140,18 @@ class TunerTest {
   @Test
   void anIsolatedDeviceSurvivesACrashAndAnEndlessKernel() {
     assumeTrue(device.kind() == Device.Kind.CPU);
+    // The limit holds for the compiler too, so the helper must find its work in the cache.
     tune(tuner(device).define("FAULT", 0).localX(8));
+    for (int fault : new int[] {3, 4}) {
+      device.bind(Doubler.class, Program.of(Doubler.class).define("FAULT", fault)).dispose();
+    }
     Device safe = device.isolated(Duration.ofSeconds(5));
     try {
       Tuning tuning = tune(tuner(safe).define("FAULT", 3, 0, 4).localX(8));
       assertThat(tuning.best().get("FAULT")).isZero();
       assertThat(tuning.toString())
-          .containsPattern("FAULT=3.*has ended")
-          .containsPattern("FAULT=4.*limit");
+          .containsPattern("FAULT=3.*has ended: it died")
+          .containsPattern("FAULT=4.*a kernel ran for more than its limit");
     } finally {
       safe.trim();
     }

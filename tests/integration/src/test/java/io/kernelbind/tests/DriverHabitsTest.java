@@ -123,8 +123,12 @@ class DriverHabitsTest {
 
   static class BriefThenEndless {
     public static void main(String[] args) {
-      Device device = Device.best().isolated(Duration.ofSeconds(3));
       var program = Program.of("kernel void spin(global volatile int* x) { while (*x) {} }");
+      // The limit holds for the compiler too, so the helper must find its work in the cache.
+      try (Kernels kernels = Device.best().load(program)) {
+        kernels.kernel("spin").call(Range.of(1), new int[] {0});
+      }
+      Device device = Device.best().isolated(Duration.ofSeconds(3));
       try (Kernels kernels = device.load(program)) {
         for (int call = 0; call < 500; call++) {
           kernels.kernel("spin").call(Range.of(1), new int[] {0});

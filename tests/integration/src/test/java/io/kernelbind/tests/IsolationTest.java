@@ -261,7 +261,11 @@ class IsolationTest {
   @Test
   void theLimitCountsRunningAndNotWaiting() {
     assumeCpu();
-    scope.bind(Risky.class).count(ONE, new long[1]);
+    // The limit holds for the compiler too, so the helper must find its work in the cache.
+    Risky patient = scope.bind(Risky.class);
+    patient.count(ONE, new long[1]);
+    patient.endless(ONE, new int[2]);
+    patient.check();
     Device brief = Device.best().isolated(Duration.ofSeconds(2));
     try (Risky risky = brief.bind(Risky.class)) {
       // Each takes a few milliseconds, and the last waits for longer than the limit.
