@@ -109,7 +109,7 @@ struct Reserve {
     passing: usize,
 }
 
-/// What the first in line waits for. New calls cannot take that, or it might never have its turn.
+/// What the first in line waits for. If others could always take that, it might never have its turn.
 #[derive(Default)]
 struct Earmark {
     /// The place of the request that it is for.
@@ -170,9 +170,7 @@ impl Ledger {
         // The driver's room is not known, so only the first in line tries again.
         let may_retry = first.is_none() && wish.has_paused;
         let intrudes = wish.bytes > room.saturating_sub(earmarked).max(own);
-        let may_borrow = wish.kind == Use::Passing
-            && !self.earmark.is_firm
-            && first.is_some_and(|(_, first)| !first.is_held);
+        let may_borrow = !self.earmark.is_firm && first.is_some_and(|(_, first)| !first.is_held);
         let has_room =
             (!intrudes || may_borrow && wish.bytes <= room) && (!wish.turned_down || may_retry);
         if wish.collections == Collections::JustAsked {

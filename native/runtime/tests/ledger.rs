@@ -292,6 +292,17 @@ fn calls_that_have_room_go_on_while_a_large_one_waits_for_a_long_one() {
 }
 
 #[test]
+fn what_has_come_back_for_the_first_in_line_is_lent_to_any_request_after_the_grace() {
+    for brief in [call(30, SECOND), hold(30, SECOND), vec![Open(30), Sleep(SECOND), Close]] {
+        let large = after(SECOND, call(90, 0));
+        let world =
+            run([call(50, 30 * SECOND), call(30, 2 * SECOND), large, after(3 * SECOND, brief)]);
+        assert_eq!(world.end(3), End { granted: true, at: 3 * SECOND + GRACE, waited: GRACE });
+        assert_eq!((world.end(2).granted, world.end(2).at), (true, 30 * SECOND));
+    }
+}
+
+#[test]
 fn requests_that_find_no_room_are_admitted_in_the_order_they_came() {
     let sizes = [90, 60, 100, 51, 70];
     let waiters = (1..).zip(sizes).map(|(nth, bytes)| after(nth * MILLI, call(bytes, SECOND)));
