@@ -72,28 +72,24 @@ impl Request {
         Ok(claim)
     }
 
-    pub async fn take(&mut self, bytes: usize) -> Result<Claim> {
+    /// Waits in line for the bytes, and has its caller `make_room` after each try that fails.
+    pub async fn take(
+        &mut self,
+        bytes: usize,
+        mut make_room: impl AsyncFnMut() -> Result<()>,
+    ) -> Result<Claim> {
         loop {
-            match self.try_take(bytes) {
+            let verdict = match self.try_take(bytes) {
                 Ok(claim) => return Ok(claim),
-                Err(verdict) => self.heed(verdict).await?,
+                Err(verdict) => verdict,
+            };
+            make_room().await?;
+            match verdict {
+                Verdict::Wait(nanos) => task::pause(Need::Room, nanos).await,
+                Verdict::Collect => task::pause(Need::Collection, 0).await,
+                _ => return Err(self.refusal.take().unwrap_or_else(|| self.over_budget(bytes))),
             }
         }
-    }
-
-    /// Returns when it is time to ask again.
-    pub async fn heed(&mut self, verdict: Verdict) -> Result<()> {
-        match verdict {
-            Verdict::Wait(nanos) => task::pause(Need::Room, nanos).await,
-            Verdict::Collect => task::pause(Need::Collection, 0).await,
-            _ => {
-                return Err(self
-                    .refusal
-                    .take()
-                    .unwrap_or_else(|| self.over_budget(self.wish.bytes)));
-            }
-        }
-        Ok(())
     }
 
     pub fn over_budget(&self, bytes: usize) -> Error {

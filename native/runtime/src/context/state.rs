@@ -95,7 +95,7 @@ impl Context {
         mut make: impl AsyncFnMut(Claim) -> Result<T>,
     ) -> Result<T> {
         loop {
-            let claim = request.take(bytes).await?;
+            let claim = request.take(bytes, async || Ok(())).await?;
             self.alive()?;
             match self.noting(make(claim).await) {
                 Err(error) => request.turned_down(error)?,

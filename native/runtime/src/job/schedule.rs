@@ -158,21 +158,13 @@ impl Job {
         command: &Command,
     ) -> Result<Claim> {
         let bytes = plan.bytes();
-        let claim = async {
-            if bytes.saturating_add(held) > command.claimant.budget && bytes > 0 {
-                return Err(request.over_budget(bytes));
-            }
-            loop {
-                let verdict = match request.try_take(bytes) {
-                    Ok(claim) => return Ok(claim),
-                    Err(verdict) => verdict,
-                };
-                // What only a batch's queued commands keep may be all that is in the way.
-                self.settle().await.map_err(Error::midway)?;
-                request.heed(verdict).await?;
-            }
+        let claim = if bytes.saturating_add(held) > command.claimant.budget && bytes > 0 {
+            Err(request.over_budget(bytes))
+        } else {
+            // What only a batch's queued commands keep may be all that is in the way.
+            request.take(bytes, async || self.settle().await.map_err(Error::midway)).await
         };
-        claim.await.map_err(|error| match (error, plan.obstacle) {
+        claim.map_err(|error| match (error, plan.obstacle) {
             (Error::Shortage { message, status }, Some(reason)) => Error::Shortage {
                 message: format!("{message}. It is not split, since {reason}"),
                 status,
