@@ -3,9 +3,10 @@
 use super::device::Device;
 use super::programs::Program;
 use super::state::Context;
-use super::wrapper::{self, Variant, Wrapper};
+use super::wrapper::{self, Wrapper};
 use crate::error::Result;
 use crate::ledger::Use;
+use crate::plan::Variant;
 use crate::protocol::{Claimant, Code, KernelInfo};
 use crate::sync::Mutex;
 use crate::{cl, rank, task};
@@ -19,8 +20,8 @@ pub struct Binding {
     /// Whether its calls have device times.
     pub(crate) timed: bool,
     pub(crate) program: Arc<Program>,
-    /// Each is built at its first use.
-    wrappers: Mutex<HashMap<Variant, Wrapper>, rank::Wrappers>,
+    /// By kernel. Each is built at its first use.
+    wrappers: Mutex<HashMap<(usize, Variant), Wrapper>, rank::Wrappers>,
     /// Marks the registrations that go with this binding. Never zero.
     pub(crate) id: u64,
     pub(crate) context: Arc<Context>,
@@ -59,13 +60,13 @@ impl Binding {
         self.context.registrations.forget_array(identity);
     }
 
-    pub(crate) async fn wrapper(&self, variant: Variant) -> Result<Wrapper> {
-        if let Some(known) = self.wrappers.lock().get(&variant) {
+    pub(crate) async fn wrapper(&self, kernel: usize, variant: Variant) -> Result<Wrapper> {
+        if let Some(known) = self.wrappers.lock().get(&(kernel, variant)) {
             return Ok(known.clone());
         }
         task::blocking().await;
-        let built = wrapper::build(&self.context, &self.program, variant)?;
-        Ok(self.wrappers.lock().entry(variant).or_insert(built).clone())
+        let built = wrapper::build(&self.context, &self.program, kernel, variant)?;
+        Ok(self.wrappers.lock().entry((kernel, variant)).or_insert(built).clone())
     }
 }
 

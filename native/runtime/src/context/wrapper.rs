@@ -4,26 +4,13 @@
 use super::programs::Program;
 use super::state::Context;
 use crate::error::{Error, Result};
-use crate::plan::CARRIED;
+use crate::plan::{CARRIED, Variant};
 use crate::protocol::{ArgumentInfo, Code, Form, KernelInfo, Quirk};
 use opencl_sys as cl;
 use std::sync::Arc;
 
 /// A program and the index of the wrapper in it, or else why the kernel can only run whole.
 pub(crate) type Wrapper = std::result::Result<(Arc<Program>, usize), &'static str>;
-
-/// All that a wrapper is built for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    pub kernel: usize,
-    pub dimensions: usize,
-    /// The range's offset in the last of those, unless the launch has it.
-    pub offset: u64,
-    /// Whether the launch's offsets are the range's own.
-    pub keeps_offsets: bool,
-    /// Whether it must not print, as in a trial.
-    pub is_silenced: bool,
-}
 
 /// Is zero, since a wrapper is launched in three dimensions. No compiler can know that, and so none
 /// can assume anything of an offset to which it has been added.
@@ -79,8 +66,13 @@ impl ArgumentInfo {
     }
 }
 
-pub(super) fn build(context: &Context, program: &Program, variant: Variant) -> Result<Wrapper> {
-    let Variant { kernel: index, dimensions, offset, keeps_offsets, is_silenced } = variant;
+pub(super) fn build(
+    context: &Context,
+    program: &Program,
+    index: usize,
+    variant: Variant,
+) -> Result<Wrapper> {
+    let Variant { dimensions, offset, keeps_offsets, is_silenced } = variant;
     let (kernel, code) = (&program.kernels[index], &program.code);
     let source = String::from_utf8_lossy(&code.bytes);
     let sub_group =

@@ -8,7 +8,6 @@ use super::work::Work;
 use crate::admission::{Claim, Request};
 use crate::context::device::Device;
 use crate::context::trust::Trust;
-use crate::context::wrapper::Variant;
 use crate::error::{Error, Result};
 use crate::ledger::Use;
 use crate::plan::{self, Avoid, Doubt, Facts, Home, Plan};
@@ -133,20 +132,10 @@ impl Job {
         plan: &Plan,
     ) -> Result<std::result::Result<(), &'static str>> {
         self.wrapper = None;
-        let Some((binding, launch)) =
-            work.binding.as_ref().zip(work.command.launch()).filter(|_| plan.wraps)
-        else {
+        let Some((binding, variant)) = work.binding.as_ref().zip(plan.wrapper) else {
             return Ok(Ok(()));
         };
-        let (dimensions, keeps_offsets) = (launch.range.dimensions, plan.keeps_offsets);
-        let variant = Variant {
-            kernel: work.kernel,
-            dimensions,
-            offset: if keeps_offsets { 0 } else { launch.range.offset[dimensions - 1] },
-            keeps_offsets,
-            is_silenced: plan.is_trial && binding.program.may_print,
-        };
-        let found = Box::pin(binding.wrapper(variant)).await;
+        let found = Box::pin(binding.wrapper(work.kernel, variant)).await;
         Ok(work.context.noting(found)?.map(|wrapper| self.wrapper = Some(wrapper)))
     }
 

@@ -1,6 +1,8 @@
 //! A kernel's launch: give each operand a place on the device, run, and bring the results back.
 
-use super::{At, Home, KernelFacts, Location, MAIN, Pattern, Pin, Planner, Run, Step, View, moves};
+use super::{
+    At, Home, KernelFacts, Location, MAIN, Pattern, Pin, Planner, Run, Step, Variant, View, moves,
+};
 use crate::error::{Error, Result};
 use crate::protocol::Step::{Download, Upload};
 use crate::protocol::{Access, Argument, Launch, Memory, Mode, Quirk, Range, Way};
@@ -51,22 +53,26 @@ impl Planner<'_> {
             }
         }
         let is_told_wrong = |grid: &Range| grid.global.iter().any(|&size| size > u32::MAX.into());
-        self.plan.wraps = is_users
+        let needs_size = is_users
             && kernel.may_ask_size
             && facts.device.has(Quirk::NarrowRanges)
             && grid.as_ref().is_some_and(is_told_wrong);
         let is_misread = |grid: &Range| {
             grid.global.iter().all(|&it| it < SMALL) && grid.offset.iter().any(|&it| it >= SMALL)
         };
-        self.plan.keeps_offsets = facts.device.has(Quirk::AssumesSmallOffsets)
+        let keeps_offsets = facts.device.has(Quirk::AssumesSmallOffsets)
             && facts.avoid.wrapper.is_none()
             && grid.as_ref().is_some_and(is_misread);
-        self.plan.wraps |= self.plan.keeps_offsets;
+        let plain = Variant::of(&launch.range);
+        self.plan.wrapper = match keeps_offsets {
+            true => Some(Variant { offset: 0, keeps_offsets, ..plain }),
+            false => needs_size.then_some(plain),
+        };
         let Placed { views, mut returns } = self.place(grid.as_ref(), |_| true)?;
         let mut run = Vec::new();
         if let Some(grid) = grid {
             let guards = self.guards(&grid, |index| views[index].map_or(0, |it| it.bytes))?;
-            let grid = if self.plan.wraps { self.wrapped_whole(&grid)? } else { grid };
+            let grid = self.plan.wrapper.map_or(Ok(grid), |by| self.wrapped_whole(&grid, by))?;
             let epilogue = self.epilogue(kernel, &views);
             guards.launch(
                 &mut run,
@@ -285,7 +291,8 @@ impl Planner<'_> {
             && self.plan.ways.iter().flatten().all(|&way| way == Way::Mapped)
             && kernel.is_pure
             && kernel.suits_combining
-            && !(options.traced || options.checked || facts.avoid.combining || self.plan.wraps)
+            && !(options.traced || options.checked || facts.avoid.combining)
+            && self.plan.wrapper.is_none()
             && launch.epilogue.is_none()
             && !launch.arguments.iter().any(|it| matches!(it, Argument::Sampler { .. }));
     }

@@ -17,7 +17,7 @@ pub use guards::{Filling, GUARD, Guards};
 pub(crate) use moves::can_be_pinned;
 pub use moves::{Delivery, deliver};
 pub use pieces::Pieces;
-pub use rounds::{CARRIED, Stages};
+pub use rounds::{CARRIED, Stages, Variant};
 pub use step::*;
 
 use crate::error::Result;
@@ -33,10 +33,8 @@ pub struct Plan {
     pub undo: Vec<Step>,
     /// For each operand in the caller's memory, how it moves.
     pub ways: Vec<Option<Way>>,
-    /// Whether the kernel runs through its wrapper.
-    pub wraps: bool,
-    /// Whether the launch's offsets are then the range's own, and carry nothing else.
-    pub keeps_offsets: bool,
+    /// The wrapper through which the kernel runs, if any.
+    pub wrapper: Option<Variant>,
     /// Whether it is a call on a little of the caller's memory, of which many make a crowd.
     pub is_small: bool,
     /// Whether it may share a wait with other threads' calls, at the risk of being run twice.

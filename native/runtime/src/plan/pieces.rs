@@ -2,7 +2,7 @@
 
 use super::guards::Guards;
 use super::launch::Placed;
-use super::{At, Home, KernelFacts, Location, MAIN, Planner, Step, View, moves, rounds};
+use super::{At, Home, KernelFacts, Location, MAIN, Planner, Step, Variant, View, moves, rounds};
 use crate::error::{Error, Result};
 use crate::protocol::{self, Access, Argument, Launch, Mode, Operand, Quirk, Range, Share, Way};
 use crate::settings::Pins;
@@ -326,7 +326,7 @@ impl Planner<'_> {
         let guards =
             self.guards(&grid, |index| sizes[index].unwrap_or(command.operands[index].bytes))?;
         self.plan.steps.push(Step::Wait(MAIN));
-        self.plan.wraps = launch.tiles() == 0;
+        self.plan.wrapper = (launch.tiles() == 0).then(|| Variant::of(&launch.range));
         let mut ending = Vec::new();
         if facts.helps_with.is_none() {
             for &(index, ..) in

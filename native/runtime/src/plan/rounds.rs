@@ -40,6 +40,29 @@ fn carry(whole: &Range, start: u64) -> Option<[u64; 3]> {
     }
 }
 
+/// All that a kernel's wrapper is built for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub dimensions: usize,
+    /// The range's offset in the last of those, unless the launch has it.
+    pub offset: u64,
+    /// Whether the launch's offsets are the range's own, and carry nothing else.
+    pub keeps_offsets: bool,
+    /// Whether it must not print, as in a trial.
+    pub is_silenced: bool,
+}
+
+impl Variant {
+    pub(super) fn of(&Range { dimensions, offset, .. }: &Range) -> Self {
+        Self {
+            dimensions,
+            offset: offset[dimensions - 1],
+            keeps_offsets: false,
+            is_silenced: false,
+        }
+    }
+}
+
 /// Why no wrapper can give a kernel the view of this range.
 pub(super) fn obstacle(whole: &Range) -> Option<&'static str> {
     // Each offset in the last dimension needs a wrapper of its own.
@@ -61,9 +84,9 @@ pub(super) fn local_size(launch: &Launch, kernel: &KernelFacts, whole: &Range) -
 
 impl Planner<'_> {
     /// For a range so large, or so far off, that only a wrapper can tell the kernel of it.
-    pub(super) fn wrapped_whole(&self, whole: &Range) -> Result<Range> {
+    pub(super) fn wrapped_whole(&self, whole: &Range, by: Variant) -> Result<Range> {
         match (self.facts.avoid.wrapper.or_else(|| obstacle(whole)), carry(whole, 0)) {
-            _ if self.plan.keeps_offsets => Ok(Range { dimensions: 3, ..*whole }),
+            _ if by.keeps_offsets => Ok(Range { dimensions: 3, ..*whole }),
             (None, Some(offset)) => Ok(Range { dimensions: 3, offset, ..*whole }),
             (reason, _) => Err(Error::Invalid(format!(
                 "{} tells a kernel a size of {} at most, and that cannot be corrected, since {}",

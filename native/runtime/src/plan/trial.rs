@@ -2,7 +2,9 @@
 //! in frames that span the whole operands, so that no index of the whole call leads out of them.
 
 use super::guards::{Frame, GUARD, Guards};
-use super::{At, Doubt, KernelFacts, Location, MAIN, Planner, Route, Run, Step, View, rounds};
+use super::{
+    At, Doubt, KernelFacts, Location, MAIN, Planner, Route, Run, Step, Variant, View, rounds,
+};
 use crate::error::{Error, Result};
 use crate::protocol::{Launch, Range, Way};
 use crate::thresholds::{GUARDED_END, TRIED_ITEMS};
@@ -110,7 +112,8 @@ impl Planner<'_> {
         let places = places.into_iter().map(|it| it.start..it.end.min(all));
         let runs = places.filter(|it| !it.is_empty()).map(run).collect::<Result<_>>()?;
         self.plan.steps.push(Step::Check(Box::new(guards), runs));
-        (self.plan.wraps, self.plan.is_trial) = (true, true);
+        let wrapper = Variant { is_silenced: !kernel.is_pure, ..Variant::of(&launch.range) };
+        (self.plan.wrapper, self.plan.is_trial) = (Some(wrapper), true);
         Ok(())
     }
 }

@@ -94,8 +94,9 @@ fn more_work_groups_than_the_driver_can_number_are_refused() {
 #[test]
 fn a_size_that_the_driver_would_misreport_is_told_by_a_wrapper() {
     let of = |machine, items| Case::on(machine, Range::of(items));
-    assert!(!of(Discrete, (1 << 32) - 1).plan().wraps && !of(Cpu, 1 << 32).plan().wraps);
-    assert!(of(Discrete, 1 << 32).plan().wraps);
+    let wraps = |machine, size| of(machine, size).plan().wrapper.is_some();
+    assert!(!wraps(Discrete, (1 << 32) - 1) && !wraps(Cpu, 1 << 32));
+    assert!(wraps(Discrete, 1 << 32));
     assert_eq!(crate::pieces::carried(&grid(of(Discrete, 5 << 32)), 1), ([0; 3], 5 << 32));
     of(Discrete, 1 << 32)
         .but(|it| it.avoid.wrapper = Some("it is a binary"))
