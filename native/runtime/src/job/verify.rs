@@ -137,13 +137,17 @@ impl Check<'_> {
             let (operand, (copy, _)) =
                 (&self.work.command.operands[index], guards.copy(index, run));
             let guard = (Filling::Telltale.of(operand).0 as u32).to_le_bytes();
-            for part in guards.guarded(index, runs) {
-                let mut found = self.job.read(frame.at, part.clone())?;
-                let inside = copy.start.max(part.start)..copy.end.min(part.end);
-                inside.for_each(|at| found[at - part.start] = guard[at % 4]);
-                if let Some(word) = found.as_chunks().0.iter().position(|it| *it != guard) {
-                    let byte = (0..4).position(|at| found[4 * word + at] != guard[at]);
-                    let at = part.start + 4 * word + byte.unwrap_or(0);
+            let outside = |it: Range<usize>| {
+                [it.start..it.end.min(copy.start), it.start.max(copy.end)..it.end]
+            };
+            let parts = guards.guarded(index, runs).into_iter().flat_map(outside);
+            for part in parts.filter(|it| !it.is_empty()) {
+                let found = self.job.read(frame.at, part.clone())?;
+                // If it repeats itself, as it should, its first word speaks for all.
+                let word = found.len().min(4);
+                let repeats = found[word..] == found[..found.len() - word];
+                let mut suspects = part.clone().take(if repeats { word } else { found.len() });
+                if let Some(at) = suspects.find(|at| found[at - part.start] != guard[at % 4]) {
                     return Err(self.report(run, index, "wrote outside", "first at", at));
                 }
             }
@@ -151,8 +155,9 @@ impl Check<'_> {
             if let Some(own) = input {
                 let before = self.job.read(own.at, 0..own.bytes)?;
                 let after = self.job.read(frame.at, copy.clone())?;
-                if let Some(at) = before.iter().zip(&after).position(|(a, b)| a != b) {
-                    let at = copy.start + at;
+                if before != after {
+                    let at =
+                        copy.start + before.iter().zip(&after).take_while(|(a, b)| a == b).count();
                     return Err(self.report(run, index, "wrote to the input", "first at", at));
                 }
             }

@@ -59,6 +59,8 @@ pub struct Frame {
     /// In a trial the frame spans the whole operand, and a piece's bytes lie where they belong. They
     /// come by this route, or else from a buffer.
     pub(super) route: Option<Route>,
+    /// Whether the host fills it, which spares the driver a command.
+    pub(super) by_host: bool,
     /// How much is guarded at each end, and to each side of the copy and of the middle.
     pub(super) ends: usize,
     pub(super) near: usize,
@@ -103,6 +105,8 @@ impl Planner<'_> {
         }
         let most = facts.device.max_allocation as usize;
         let is_repeatable = facts.kernel.is_some_and(|it| it.is_pure) && !self.writes_an_image();
+        let by_host = facts.shares_memory(command.options.way);
+        let location = if by_host { Location::Host } else { Location::Device };
         let frame = |(index, operand): (usize, &Operand)| {
             if !self.can_be_guarded(index) {
                 return Ok(None);
@@ -111,8 +115,17 @@ impl Planner<'_> {
                 return Err(Error::too_large(data(index) + 2 * GUARD, facts.device));
             }
             let bytes = (GUARD + data(index) + self.guard_after(operand, grid)).min(most) & !7;
-            let (at, given) = (self.scratch(Location::Device, bytes), bytes - GUARD);
-            Ok(Some(Frame { at, bytes, lead: GUARD, given, route: None, ends: bytes, near: 0 }))
+            let (at, given) = (self.scratch(location, bytes), bytes - GUARD);
+            Ok(Some(Frame {
+                at,
+                bytes,
+                lead: GUARD,
+                given,
+                route: None,
+                by_host,
+                ends: bytes,
+                near: 0,
+            }))
         };
         let frames = command.operands.iter().enumerate().map(frame).collect::<Result<_>>()?;
         Ok(Guards { frames, is_trial: false, is_repeatable })
@@ -159,7 +172,7 @@ impl Guards {
             at: frame.at.plus(start),
             bytes: part.end.next_multiple_of(size) - start,
             pattern: Pattern::Guard(number, size),
-            lane: Some(MAIN).filter(|_| frame.route != Some(Route::Copy)),
+            lane: Some(MAIN).filter(|_| !frame.by_host),
         })
     }
 

@@ -84,7 +84,7 @@ impl Planner<'_> {
                 });
                 let near = GUARD + 4 * shares[index].map_or(0, |it| it.bytes);
                 let ends = after + if is_brief { near } else { GUARDED_END };
-                Frame { at, bytes, lead, given: buffer - lead, route, ends, near }
+                Frame { at, bytes, lead, given: buffer - lead, route, by_host, ends, near }
             }));
         }
         for (way, frame) in self.plan.ways.iter_mut().zip(&guards.frames) {

@@ -230,6 +230,8 @@ class DriverHabitsTest {
     byte[] all = new byte[(int) Math.min(1 << 16, device.constantMemory())];
     all[all.length - 1] = 7;
     System.setProperty("kernelbind.check", "true");
+    // So that it is the driver that fills the guards.
+    System.setProperty("kernelbind.transfer", "staged");
     List<Long> fills = new ArrayList<>();
     for (String habit : List.of("reset", "reset;no_argument_info")) {
       Witness.set(habit);
