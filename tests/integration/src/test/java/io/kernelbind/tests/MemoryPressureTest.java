@@ -207,7 +207,7 @@ class MemoryPressureTest {
   @ParameterizedTest
   @MethodSource("io.kernelbind.testing.Jdk#all")
   void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing(Jdk jdk) {
-    Jvm jvm = Jvm.of(RunningOut.class).on(jdk).witness("");
+    Jvm jvm = Jvm.of(RunningOut.class, jdk.equals(Jdk.oldest())).on(jdk).witness("");
     jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx10m");
     jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
@@ -216,6 +216,9 @@ class MemoryPressureTest {
   static class RunningOut {
     /** A chain, so that the last bytes can be taken and given back. */
     static Object[] ballast;
+
+    /** How many more links each try is given. */
+    static int links = Scale.of(6, 1);
 
     public static void main(String[] args) {
       // The cleaner logs what was cut short, perhaps when the logger's classes have no heap to
@@ -228,6 +231,8 @@ class MemoryPressureTest {
         starve("allocate", () -> device.allocate(int[].class, 1).dispose());
         starve("call", () -> mixture.mix(mixer));
         starve("batch", () -> device.batch(() -> mixture.mix(mixer)));
+        // A future must end wherever the heap runs out, so on one JDK no place is skipped.
+        links = Boolean.parseBoolean(args[0]) ? 1 : links;
         starve("start", () -> mixture.start(mixer).join());
         mixture.renew().mix(mixer).check();
       }
@@ -248,7 +253,6 @@ class MemoryPressureTest {
     }
 
     static int failuresBeforeSuccess(Runnable step) {
-      int links = Scale.of(6, 1);
       int failures = 0;
       for (fill(1 << 14); ; failures++) {
         fill(1);

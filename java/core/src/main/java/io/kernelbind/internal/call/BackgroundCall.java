@@ -169,32 +169,57 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     }
   }
 
-  /** Others wait for the future, so it must complete even if the heap is full for a while. */
-  private void end(@Nullable Throwable failure) {
+  /** Whoever waits for the future may be what fills the heap, so this never waits for room. */
+  private void end(@Nullable Throwable thrown) {
     earlier = null;
     device.load.decrementAndGet();
     places.release();
+    Throwable failure = thrown;
+    Object value = null;
+    try {
+      value = failure == null ? result.value().get() : null;
+    } catch (OutOfMemoryError e) {
+      failure = e;
+    }
+    if (failure != null) {
+      discardResult();
+    }
+    try {
+      // Callbacks run last to first, so this one makes way before any of the user's can block.
+      var unused = future.whenComplete((given, cause) -> forget());
+    } catch (OutOfMemoryError e) {
+      // It then makes way after them.
+    }
+    over.countDown();
+    complete(value, failure);
+    forget();
+    if (future.isCompletedExceptionally() || future.getNow(null) != value) {
+      // The user has completed it, as a timeout does.
+      discardResult();
+    }
+  }
+
+  private void complete(@Nullable Object value, @Nullable Throwable failure) {
     while (true) {
       try {
-        if (failure != null) {
-          result.discard().run();
-        }
-        Object value = failure == null ? result.value().get() : null;
-        // Callbacks run last to first, so this one makes way before any of the user's can block.
-        var unused = future.whenComplete((given, thrown) -> forget());
-        over.countDown();
         ended.complete(null);
-        // If it is complete already, this wakes whoever has not been woken yet.
-        boolean unusedToo =
-            failure == null ? future.complete(value) : future.completeExceptionally(failure);
-        if (future.isCompletedExceptionally() || future.getNow(null) != value) {
-          // The user has completed it, as a timeout does.
-          result.discard().run();
-        }
+        // If it is complete already, this needs no heap and wakes whoever has not been woken yet.
+        boolean unused =
+            (failure == null || future.isDone())
+                ? future.complete(value)
+                : future.completeExceptionally(failure);
         return;
       } catch (OutOfMemoryError e) {
         spare = null;
       }
+    }
+  }
+
+  private void discardResult() {
+    try {
+      result.discard().run();
+    } catch (OutOfMemoryError e) {
+      // It is reclaimed after a collection.
     }
   }
 

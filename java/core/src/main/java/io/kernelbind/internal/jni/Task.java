@@ -147,7 +147,8 @@ public class Task {
    * given its bytes or its failure.
    */
   protected final void goOn(String where, BiConsumer<byte @Nullable [], @Nullable Throwable> end) {
-    var wakeups = new AtomicInteger();
+    // It may have been woken before anybody listened, so it first goes on at once.
+    var wakeups = new AtomicInteger(1);
     Runnable resume =
         () -> {
           byte[] bytes = null;
@@ -172,7 +173,12 @@ public class Task {
           }
         };
     Wakeups.listen(ticket, wake);
-    wake.run();
+    try {
+      Workers.executeOrThrow(resume);
+    } catch (OutOfMemoryError e) {
+      Wakeups.forget(ticket);
+      throw e;
+    }
   }
 
   /** If the call is still pending afterwards, the next wakeup is counted as the first. */

@@ -56,12 +56,18 @@ public final class Workers {
   public static void execute(Runnable task) {
     while (true) {
       try {
-        POOL.getQueue().add(task);
-        break;
+        executeOrThrow(task);
+        return;
       } catch (OutOfMemoryError e) {
         LockSupport.parkNanos(STALL_NANOS);
       }
     }
+  }
+
+  /** For a user's thread, which may be what fills the heap. If this throws, the task never runs. */
+  static void executeOrThrow(Runnable task) {
+    boolean unused = POOL.getPoolSize() == 0 && POOL.prestartCoreThread();
+    POOL.getQueue().add(task);
     start();
   }
 
@@ -77,7 +83,7 @@ public final class Workers {
   /** Runs work on a worker, and parks until it has ended. */
   static <T extends @Nullable Object> T call(Supplier<T> work) {
     try {
-      return CompletableFuture.supplyAsync(work, Workers::execute).join();
+      return CompletableFuture.supplyAsync(work, Workers::executeOrThrow).join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
