@@ -5,13 +5,16 @@
 //!
 //! Tasks that take their memory in steps could each get a part, and none get all. So while one is
 //! gathering, those that began later share only an eighth of the room. No request that has room is
-//! held back for longer than [`GRACE`].
+//! held back for longer than [`GRACE`]. A pause of the whole process, as for a collection, hardly
+//! counts: nobody could take a step in it.
 
 use crate::protocol::Claimant;
 use std::collections::BTreeMap;
 
 /// A task that has taken nothing for this long has done gathering.
 pub const GRACE: i64 = 200_000_000;
+/// Whoever is held back looks this often, so a gap of twice as long is a pause of the process.
+const BETWEEN_LOOKS: i64 = GRACE / 8;
 /// After a collection that has made no room, the next is asked for no sooner than this.
 const COLLECTION_GAP: i64 = 5_000_000_000;
 
@@ -130,6 +133,10 @@ pub struct Ledger {
     serial: u64,
     places: u64,
     line: BTreeMap<u64, Waiter>,
+    /// How many in it are held back, when it was last asked if any are, and the sum of the pauses.
+    held: usize,
+    looked: i64,
+    paused: i64,
     earmark: Earmark,
     /// By thread, with the sum of their bytes, and when those that have done were last removed.
     gatherers: BTreeMap<u64, Gatherer>,
@@ -150,11 +157,18 @@ impl Ledger {
         self.taken
     }
 
-    /// `now` is read only where time matters.
-    pub fn ask(&mut self, wish: &mut Wish, now: impl Fn() -> i64) -> Verdict {
+    /// `clock` is read only where time matters.
+    pub fn ask(&mut self, wish: &mut Wish, clock: impl Fn() -> i64) -> Verdict {
         if wish.bytes > wish.claimant.budget {
             return Verdict::Refused;
         }
+        if self.held > 0 {
+            let time = clock();
+            self.looked = (time - self.paused).min(self.looked + 2 * BETWEEN_LOOKS);
+            self.paused = time - self.looked;
+        }
+        let paused = self.paused;
+        let now = || clock() - paused;
         let first = self.line.first_key_value().filter(|(place, _)| **place != wish.place);
         let (room, passing) = self.room(&wish.claimant);
         let own = room - wish.claimant.budget.saturating_sub(self.taken);
@@ -181,13 +195,14 @@ impl Ledger {
             wish.held_since = None;
             return self.wait(wish, room, passing, now());
         }
-        if wish.bytes > own && (is_behind || intrudes || self.must_yield(wish, room, &now)) {
+        if wish.bytes > own && (is_behind || intrudes || self.must_yield(wish, room, now)) {
             // It may have had room since its last look, which was half a grace period ago.
             let (now, unseen) = (now(), if wish.place != 0 && is_behind { GRACE / 2 } else { 0 });
             let left = *wish.held_since.get_or_insert(now - unseen) + GRACE - now;
             if left > 0 {
                 self.join(wish);
-                return Verdict::Wait(left);
+                self.looked = now;
+                return Verdict::Wait(left.min(BETWEEN_LOOKS));
             }
         }
         self.leave(wish);
@@ -295,7 +310,9 @@ impl Ledger {
         }
         let Wish { ticket, bytes, turned_down, .. } = *wish;
         let is_held = wish.held_since.is_some();
-        self.line.insert(wish.place, Waiter { ticket, bytes, turned_down, is_held });
+        let before = self.line.insert(wish.place, Waiter { ticket, bytes, turned_down, is_held });
+        self.held += usize::from(is_held);
+        self.held -= usize::from(before.is_some_and(|it| it.is_held));
         self.note_waiting(wish, Some(ticket));
     }
 
@@ -304,11 +321,10 @@ impl Ledger {
         if !wish.turned_down {
             self.drop_earmark(wish);
         }
-        let was_there = self.line.remove(&wish.place).is_some();
-        if was_there {
-            self.note_waiting(wish, None);
-        }
-        was_there
+        let Some(waiter) = self.line.remove(&wish.place) else { return false };
+        self.held -= usize::from(waiter.is_held);
+        self.note_waiting(wish, None);
+        true
     }
 
     /// For a request that will not come back.

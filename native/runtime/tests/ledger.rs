@@ -22,6 +22,8 @@ enum Act {
     Open(usize),
     Close,
     Sleep(i64),
+    /// Stops all threads, as a collection does.
+    Pause(i64),
     /// Leaves what it took last to a call in flight.
     Pass,
     /// Gives back what it took last.
@@ -117,6 +119,7 @@ impl World {
                 thread.acts.pop_front();
                 return;
             }
+            Pause(nanos) => self.now += nanos,
             Pass => thread.grants.last_mut().unwrap().iter_mut().for_each(|it| ledger.pass(it)),
             Free => thread.grants.pop().unwrap().iter().for_each(|it| ledger.give_back(it)),
             Close => {
@@ -333,6 +336,14 @@ fn tasks_that_each_fit_and_take_quick_steps_take_turns() {
     for (steps, bytes) in [(2, 40), (3, 30), (6, 10), (20, 4)] {
         let world = run((0..8).map(|_| gather(steps, bytes, 5 * MILLI).repeat(3)));
         assert_eq!(world.refusals(), 0, "{steps} steps of {bytes}");
+    }
+}
+
+#[test]
+fn a_pause_of_the_whole_process_costs_no_task_its_turn() {
+    for nanos in [GRACE, 60 * SECOND] {
+        let tasks = (0..8).map(|_| gather(3, 30, 5 * MILLI));
+        assert_eq!(run(tasks.chain([after(MILLI, vec![Pause(nanos)])])).refusals(), 0);
     }
 }
 
