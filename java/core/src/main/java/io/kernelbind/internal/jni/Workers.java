@@ -106,7 +106,9 @@ public final class Workers {
         if (size > FEW && POOL.getActiveCount() < size / 4) {
           POOL.setCorePoolSize(Math.max(FEW, size / 2));
         }
-      } else if (now - latestStart > (size < MANY ? STALL_NANOS : STANDSTILL_NANOS)) {
+      } else if (now - latestStart > (size < MANY ? STALL_NANOS : STANDSTILL_NANOS)
+          // A worker that has no task only lacks a core, as any further one would.
+          && POOL.getActiveCount() >= size) {
         latestStart = now;
         POOL.setCorePoolSize(size + Math.min(size, MANY));
       } else {
