@@ -24,9 +24,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -191,7 +195,17 @@ class BorrowTest {
   }
 
   static final class Forgetful {
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) {
+      var reported = new CountDownLatch(1);
+      // The console's handler comes first.
+      Logger.getLogger("")
+          .addHandler(
+              new StreamHandler() {
+                @Override
+                public synchronized void publish(LogRecord report) {
+                  reported.countDown();
+                }
+              });
       try (DeviceArray<int[]> x = Device.best().upload(new int[] {7})) {
         Handles unused = Device.best().borrow(x);
         unused = null;
@@ -199,7 +213,7 @@ class BorrowTest {
             "read " + Arrays.toString(CompletableFuture.supplyAsync(x::read).join()));
       }
       Witness.assertClean();
-      Thread.sleep(500);
+      Await.until("the report", () -> reported.getCount() == 0);
     }
   }
 

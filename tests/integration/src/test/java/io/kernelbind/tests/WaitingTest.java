@@ -58,7 +58,9 @@ class WaitingTest {
                       () -> {
                         kernels.square(Everyday.ONE, new int[1]);
                         allOpen.arriveAndAwaitAdvance();
-                        assertThat(Witness.count("held.queue")).isGreaterThanOrEqualTo(20);
+                        long queues = Witness.count("held.queue");
+                        allOpen.arriveAndAwaitAdvance();
+                        assertThat(queues).isGreaterThanOrEqualTo(20);
                       }));
     }
   }
