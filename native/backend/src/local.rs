@@ -11,9 +11,10 @@ use std::time::Duration;
 /// As for [`crate::call`].
 pub async unsafe fn call(index: usize, call: Call) -> Result<Reply> {
     let device = || &discover().devices[index];
+    // The large futures are boxed, or every call would allocate and move one of their size.
     let reply = match call {
         // SAFETY: passed on to the caller.
-        Call::Submit { ref command } => unsafe { submit(device(), command) }.await,
+        Call::Submit { ref command } => unsafe { Box::pin(submit(device(), command)) }.await,
         Call::Devices {} => {
             let devices = discover().devices.iter().map(|it| it.properties.clone()).collect();
             Ok(Reply::of(&DeviceList { devices, skipped: discover().left_out.clone() }))
@@ -25,7 +26,7 @@ pub async unsafe fn call(index: usize, call: Call) -> Result<Reply> {
             Ok(Reply::NOTHING)
         }
         Call::Bind { ref code, timed, claimant } => {
-            let binding = Binding::new(device(), code, timed, claimant).await?;
+            let binding = Box::pin(Binding::new(device(), code, timed, claimant)).await?;
             Ok(Reply::Key { key: BINDINGS.insert(Gate::new(binding)) })
         }
         Call::Kernels { binding } => {
@@ -44,13 +45,13 @@ pub async unsafe fn call(index: usize, call: Call) -> Result<Reply> {
             done(BINDINGS.dispose(binding))
         }
         Call::Allocate { contents, claimant } => {
-            let allocation = Allocation::new(device(), contents, claimant).await?;
+            let allocation = Box::pin(Allocation::new(device(), contents, claimant)).await?;
             Ok(Reply::Key { key: ALLOCATIONS.insert(Arc::new(allocation)) })
         }
         Call::Free { allocation } => done(ALLOCATIONS.remove(allocation)),
-        Call::Deliver { slot } => batch::deliver(slot).await,
-        Call::Finish {} => batch::finish().await,
-        Call::Abandon {} => batch::abandon().await,
+        Call::Deliver { slot } => Box::pin(batch::deliver(slot)).await,
+        Call::Finish {} => Box::pin(batch::finish()).await,
+        Call::Abandon {} => Box::pin(batch::abandon()).await,
         Call::Wakeups {} => {
             let mut patience = Duration::from_millis(50);
             let next = || task::next_woken(|_| true, std::mem::take(&mut patience));

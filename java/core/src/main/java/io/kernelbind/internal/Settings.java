@@ -4,6 +4,8 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,11 +15,21 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private static final Pattern SIZE = Pattern.compile("(\\d{1,18})\\s*(?:([kmgt])i?)?b?");
 
+  /** Each bind reads several settings, and spelling their names took longer than that. */
+  private static final Map<String, Names> NAMES = new ConcurrentHashMap<>();
+
+  private record Names(String property, String variable) {
+    Names(String name) {
+      this("kernelbind." + name, "KERNELBIND_" + name.toUpperCase(Locale.ROOT));
+    }
+  }
+
   private Settings() {}
 
   public static @Nullable String get(String name) {
-    String value = System.getProperty("kernelbind." + name);
-    value = value != null ? value : System.getenv("KERNELBIND_" + name.toUpperCase(Locale.ROOT));
+    Names names = NAMES.computeIfAbsent(name, Names::new);
+    String value = System.getProperty(names.property);
+    value = value != null ? value : System.getenv(names.variable);
     return value == null || value.isBlank() ? null : value.strip();
   }
 
@@ -25,7 +37,7 @@ public final class Settings {
   public static boolean flag(String name, boolean otherwise) {
     String value = get(name);
     if (value == null) {
-      return otherwise || System.getProperty("kernelbind." + name) != null;
+      return otherwise || System.getProperty(NAMES.computeIfAbsent(name, Names::new).property) != null;
     }
     return switch (value.toLowerCase(Locale.ROOT)) {
       case "true", "1", "on", "yes" -> true;
