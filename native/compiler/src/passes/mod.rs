@@ -1,0 +1,65 @@
+//! From a method to a kernel, in small passes.
+
+mod abilities;
+pub mod barriers;
+mod checks;
+mod inline;
+mod locals;
+mod narrow;
+pub mod prune;
+mod ranges;
+mod simplify;
+mod specialise;
+pub mod storage;
+
+use crate::front::Classes;
+use crate::guard::Guard;
+use crate::ir::{Function, Program, validate::validate};
+use crate::protocol::Request;
+use crate::refusal::{Refusal, Result};
+use index_vec::IndexVec;
+
+pub struct Kernel {
+    pub program: Program,
+    /// The program's last function, without the checks that the guard makes.
+    pub proven: Option<Function>,
+    pub guard: Guard,
+}
+
+pub fn run(classes: &mut Classes, request: &Request) -> Result<Kernel> {
+    let mut program = specialise::kernel(classes, request)?;
+    let (reached, kernel) = (program.reached(), program.kernel());
+    let mut callers = IndexVec::from_vec(vec![0; program.functions.len()]);
+    reached.iter().flat_map(|&id| program.functions[id].callees()).for_each(|id| callers[id] += 1);
+    let mut is_inlined = IndexVec::from_vec(vec![false; program.functions.len()]);
+    for id in reached {
+        let mut function = std::mem::take(&mut program.functions[id]);
+        inline::calls(&mut function, &program.functions, &is_inlined, &mut classes.sites)?;
+        simplify::function(&mut function);
+        if checks::remove_certain(&mut function, &program.inputs) {
+            simplify::function(&mut function);
+        }
+        check(&function)?;
+        is_inlined[id] = inline::is_worthwhile(&function, callers[id])
+            || barriers::are_in(&function)
+            || storage::plan(&function, &program).is_err();
+        program.functions[id] = function;
+    }
+    storage::check(&program)?;
+    abilities::check(&program, &request.target)?;
+    let mut guard = Guard::default();
+    locals::share(&mut program, &mut guard)?;
+    let proven = checks::hoist(&program, &mut guard).map(|mut function| {
+        simplify::function(&mut function);
+        function
+    });
+    let proven = proven.filter(|it| storage::plan(it, &program).is_ok());
+    proven.iter().chain([&program.functions[kernel]]).try_for_each(check)?;
+    Ok(Kernel { program, proven, guard })
+}
+
+fn check(function: &Function) -> Result<()> {
+    let name = &function.name;
+    validate(function)
+        .map_err(|it| Refusal::new(format!("the compiler has an internal fault in {name}: {it}.")))
+}
