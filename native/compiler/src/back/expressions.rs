@@ -1,0 +1,195 @@
+//! Values as expressions of C.
+
+use super::blocks::Writer;
+use super::names;
+use crate::ir::*;
+
+/// An expression, and whether it can be an operand as it stands.
+pub struct Text(pub String, pub bool);
+
+impl Writer<'_, '_> {
+    pub fn value(&mut self, value: Value) -> String {
+        self.text(value).0
+    }
+
+    pub fn operand(&mut self, value: Value) -> String {
+        let Text(text, is_tight) = self.text(value);
+        if is_tight { text } else { format!("({text})") }
+    }
+
+    fn text(&mut self, value: Value) -> Text {
+        let ValueData { ty, source, .. } = self.function.values[value];
+        if ty == Type::Double {
+            self.unit.helpers.plain("doubles");
+        }
+        match (source, self.folded.get(&value)) {
+            (Source::Constant(bits), _) => {
+                let text = constant(ty, bits);
+                let is_tight = !text.starts_with('-');
+                Text(text, is_tight)
+            }
+            (Source::Input(input), _) if self.is_kernel => {
+                Text(self.unit.input_names[input].clone(), true)
+            }
+            (Source::Input(input), _) => {
+                Text(format!("item->{}", self.unit.input_names[input]), true)
+            }
+            (_, Some(&instruction)) => self.expression(instruction),
+            _ => Text(self.variable(value), true),
+        }
+    }
+
+    /// A narrow number of C's is promoted by operators, but not by its overloaded functions.
+    fn exact(&mut self, value: Value) -> String {
+        let is_narrow = match (self.function.values[value].source, self.folded.get(&value)) {
+            (Source::Input(input), _) => self.unit.program.inputs.0[input].0.bytes < 4,
+            (_, Some(it)) => {
+                matches!(it.op, Op::Load(_) | Op::Convert(_))
+                    && self.function.ty(value) == Type::Int
+            }
+            _ => false,
+        };
+        if is_narrow { format!("(int) {}", self.operand(value)) } else { self.value(value) }
+    }
+
+    fn apply(&mut self, name: &str, args: &[Value]) -> Text {
+        let args: Vec<_> = args.iter().map(|&it| self.exact(it)).collect();
+        Text(format!("{name}({})", args.join(", ")), true)
+    }
+
+    fn helper(&mut self, name: &str, args: &[Value]) -> Text {
+        let name = self.unit.helpers.typed(name, self.function.ty(args[0]));
+        let args: Vec<_> = args.iter().map(|&it| self.value(it)).collect();
+        Text(format!("{name}({})", args.join(", ")), true)
+    }
+
+    fn infix(&mut self, operator: &str, a: Value, b: Value) -> Text {
+        Text(format!("{} {operator} {}", self.operand(a), self.operand(b)), false)
+    }
+
+    pub fn expression(&mut self, instruction: &Instruction) -> Text {
+        let (args, ty) = (&instruction.args[..], self.function.ty(instruction.results[0]));
+        let (from, target) = (self.function.ty(args[0]), &self.unit.request.target);
+        let (is_fast, is_rough) = (
+            target.fast_math,
+            ty == Type::Float && !target.fast_math && !target.has_exact_division,
+        );
+        if is_rough && let Op::Arithmetic(Arithmetic::Div) | Op::Builtin("sqrt") = instruction.op {
+            self.unit.helpers.plain("doubles");
+            return self.helper(if args.len() == 2 { "exact_div" } else { "exact_sqrt" }, args);
+        }
+        match instruction.op {
+            Op::Arithmetic(op) => self.arithmetic(op, args, ty.is_floating(), is_fast),
+            Op::Exact(op) => self.arithmetic(op, args, true, is_fast),
+            Op::Compare(relation, holds) => self.comparison(relation, holds, args),
+            Op::Order(nan) => {
+                let name = self.unit.helpers.typed("order", from);
+                Text(
+                    format!("{name}({}, {}, {nan})", self.value(args[0]), self.value(args[1])),
+                    true,
+                )
+            }
+            Op::Convert(to) if from.is_floating() && !ty.is_floating() => {
+                self.helper(if to == Primitive::Long { "to_long" } else { "to_int" }, args)
+            }
+            Op::Convert(to) => {
+                Text(format!("({}) {}", names::primitive(to), self.operand(args[0])), true)
+            }
+            Op::Reinterpret => self.apply(&format!("as_{}", names::number(ty)), args),
+            Op::Builtin("pow") if !is_fast => self.helper("pow", args),
+            Op::Builtin(name) => self.apply(name, args),
+            Op::Select => {
+                let [condition, a, b] = [0, 1, 2].map(|it| self.operand(args[it]));
+                Text(format!("{condition} ? {a} : {b}"), false)
+            }
+            Op::Query(query) => {
+                let name = [
+                    "global_id",
+                    "local_id",
+                    "group_id",
+                    "global_size",
+                    "local_size",
+                    "num_groups",
+                ][query as usize];
+                Text(format!("(int) get_{name}({})", self.value(args[0])), true)
+            }
+            Op::Load(access) => Text(self.cell(access, args, false), true),
+            Op::Atomic(op, access) => Text(self.atomic(op, access, args, ty), true),
+            _ => unreachable!("it is a statement"),
+        }
+    }
+
+    pub fn comparison(&mut self, relation: Relation, holds: bool, args: &[Value]) -> Text {
+        let is_total = !self.function.ty(args[0]).is_floating();
+        match (relation, holds) {
+            (Relation::Equal, _) => self.infix(if holds { "==" } else { "!=" }, args[0], args[1]),
+            (Relation::Less, true) => self.infix("<", args[0], args[1]),
+            (Relation::AtMost, true) => self.infix("<=", args[0], args[1]),
+            (Relation::Less, false) if is_total => self.infix(">=", args[0], args[1]),
+            (Relation::AtMost, false) if is_total => self.infix(">", args[0], args[1]),
+            _ => Text(format!("!({})", self.comparison(relation, true, args).0), true),
+        }
+    }
+
+    /// With `is_plain`, C's own operator has Java's meaning.
+    fn arithmetic(
+        &mut self,
+        op: Arithmetic,
+        args: &[Value],
+        is_plain: bool,
+        is_fast: bool,
+    ) -> Text {
+        use Arithmetic::*;
+        let (ty, a, b) = (self.function.ty(args[0]), args[0], args[args.len() - 1]);
+        let is_safe_divisor = is_plain || self.function.bits(b).is_some_and(|it| it > 0);
+        match op {
+            Add | Sub | Mul if is_plain => self.infix(["+", "-", "*"][op as usize], a, b),
+            Add | Sub | Mul => self.helper(["add", "sub", "mul"][op as usize], args),
+            Rem if ty.is_floating() => self.apply("fmod", args),
+            Div | Rem if is_safe_divisor => self.infix(if op == Div { "/" } else { "%" }, a, b),
+            Div | Rem => self.helper(if op == Div { "div" } else { "rem" }, args),
+            And => self.infix("&", a, b),
+            Or => self.infix("|", a, b),
+            Xor => self.infix("^", a, b),
+            Shl | Shr | Ushr => {
+                let mask = if ty == Type::Long { 63 } else { 31 };
+                let count = self.function.bits(b).map_or_else(
+                    || format!("({} & {mask})", self.operand(b)),
+                    |it| (it & mask).to_string(),
+                );
+                if op == Shr {
+                    return Text(format!("{} >> {count}", self.operand(a)), false);
+                }
+                let name = self.unit.helpers.typed(if op == Shl { "shl" } else { "ushr" }, ty);
+                Text(format!("{name}({}, {count})", self.value(a)), true)
+            }
+            Min | Max => match (if op == Min { "min" } else { "max" }, ty.is_floating()) {
+                (name, false) => self.apply(name, args),
+                (name, true) if is_fast => self.apply(&format!("f{name}"), args),
+                (name, true) => self.helper(name, args),
+            },
+            Neg if is_plain => Text(format!("-{}", self.operand(a)), false),
+            Neg => {
+                Text(format!("{}(0, {})", self.unit.helpers.typed("sub", ty), self.value(a)), true)
+            }
+            Abs if is_plain => self.apply("fabs", args),
+            Abs => self.helper("abs", args),
+        }
+    }
+}
+
+fn constant(ty: Type, bits: i64) -> String {
+    match ty {
+        Type::Int if bits == i32::MIN.into() => "INT_MIN".into(),
+        Type::Long if bits == i64::MIN => "LONG_MIN".into(),
+        Type::Long => format!("{bits}L"),
+        // The shortest decimal that gives the same bits.
+        Type::Float if fold::real(ty, bits).is_finite() => {
+            format!("{:?}f", f32::from_bits(bits as u32))
+        }
+        Type::Double if fold::real(ty, bits).is_finite() => format!("{:?}", fold::real(ty, bits)),
+        Type::Float => format!("as_float({bits:#x}u)"),
+        Type::Double => format!("as_double({bits:#x}ul)"),
+        _ => bits.to_string(),
+    }
+}
