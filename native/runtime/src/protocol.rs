@@ -214,6 +214,9 @@ messages! {
         pub alignment: u64,
         pub images: bool,
         pub unified_memory: bool,
+        /// Whether floats keep their smallest values, and can be divided with exact rounding.
+        pub subnormals: bool,
+        pub exact_division: bool,
         /// Domain, bus, device and function, in twelve bits each; or all ones.
         pub pci_address: u64,
         pub quirks: Vec<Quirk>,
@@ -341,6 +344,8 @@ messages! {
         Shift { operand: usize },
         /// How many tiles come before the first of this launch, likewise.
         Start {},
+        /// Where the bytes of an operand that this launch has start, or else how many they are.
+        Window { operand: usize, is_start: bool },
     }
 
     /// When a command's steps are carried out.
@@ -390,6 +395,8 @@ messages! {
         /// For a generated kernel, the number of its work-groups, each of which is one step. For a
         /// user's it is zero, and a step is one index of the last dimension.
         pub tiles: u64,
+        /// Whether the kernel is known to keep to its shares, so that they need no trial.
+        pub is_safe: bool,
         /// The same kernel on the binding's other devices.
         pub peers: Vec<Peer>,
     }

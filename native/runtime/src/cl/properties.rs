@@ -69,6 +69,7 @@ fn properties(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         return Err(Error::Invalid("it is big-endian".into()));
     }
     let item_sizes = list!(u64, clGetDeviceInfo(id.0.0, cl::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+    let floats = id.ulong(cl::CL_DEVICE_SINGLE_FP_CONFIG)?;
     Ok(Properties {
         name: id.text(cl::CL_DEVICE_NAME)?,
         vendor: id.text(cl::CL_DEVICE_VENDOR)?,
@@ -94,6 +95,8 @@ fn properties(platform: PlatformId, id: DeviceId) -> Result<Properties> {
         alignment: u64::from(id.uint(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
         images: id.uint(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
         unified_memory: id.uint(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|shared| shared != 0),
+        subnormals: floats & cl::CL_FP_DENORM != 0,
+        exact_division: floats & cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
         pci_address: u64::MAX,
         quirks: Vec::new(),
     })

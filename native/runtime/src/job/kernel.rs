@@ -87,6 +87,11 @@ impl Job {
                 Argument::Null {} => Value::Scalar(0, 8),
                 Argument::Shift { operand } => shift(operand),
                 Argument::Start {} => Value::Scalar(run.steps.as_ref().map_or(0, |it| it.start), 8),
+                Argument::Window { operand, is_start } => {
+                    let (operand, view) = (&work.command.operands[operand], run.views[operand]);
+                    let window = launch.window(operand, view, run.steps.as_ref());
+                    Value::Scalar(if is_start { window.start } else { window.len() } as u64, 8)
+                }
                 Argument::Memory { operand } => match run.views[operand] {
                     Some(view) => Value::Mem(self.object(view, run)?),
                     None => Value::Scalar(0, 8),

@@ -56,6 +56,21 @@ impl Launch {
         if self.tiles() > 0 { self.tiles() } else { self.range.global[self.range.dimensions - 1] }
     }
 
+    /// The bytes of an operand that a run has been given.
+    pub(crate) fn window(
+        &self,
+        operand: &Operand,
+        view: Option<View>,
+        steps: Option<&std::ops::Range<u64>>,
+    ) -> std::ops::Range<usize> {
+        match (operand.share, steps) {
+            (Some(share), Some(steps)) if view.is_some_and(|it| it.bytes < operand.bytes) => {
+                share.window(steps, self.steps(), operand.bytes)
+            }
+            _ => 0..operand.bytes,
+        }
+    }
+
     pub(crate) fn names(&self, index: usize) -> bool {
         self.arguments
             .iter()

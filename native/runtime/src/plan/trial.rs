@@ -22,7 +22,7 @@ impl Planner<'_> {
         let (facts, checked) = (self.facts, self.command.options.checked);
         let could_split = || self.plan.obstacle.is_none() && self.shares().count() > 0;
         self.plan.needs_trust = (each.is_some() || checked && could_split())
-            && launch.tiles() == 0
+            && launch.split.as_ref().is_some_and(|it| it.tiles == 0 && !it.is_safe)
             && facts.helps_with.is_none();
         let Some(doubt) = facts.avoid.doubt.as_ref().filter(|_| self.plan.needs_trust) else {
             let pieces = each.map(|each| self.in_pieces(launch, kernel, grid, each));

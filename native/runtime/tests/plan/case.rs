@@ -102,7 +102,11 @@ impl Case {
     /// Adds an operand of which each step has so many bytes, and marks the launch.
     pub fn with_split(mut self, home: Home, access: Access, bytes: usize, halo: u64) -> Self {
         let launch = self.launch();
-        let steps = match launch.split.get_or_insert(Split { tiles: 0, peers: vec![] }).tiles {
+        let steps = match launch
+            .split
+            .get_or_insert(Split { tiles: 0, is_safe: false, peers: vec![] })
+            .tiles
+        {
             0 => launch.range.global[launch.range.dimensions - 1],
             tiles => tiles,
         };
@@ -113,7 +117,7 @@ impl Case {
 
     /// Makes the launch that of a generated kernel.
     pub fn in_tiles(mut self, tiles: u64) -> Self {
-        self.launch().split = Some(Split { tiles, peers: vec![] });
+        self.launch().split = Some(Split { tiles, is_safe: false, peers: vec![] });
         self
     }
 
@@ -235,6 +239,8 @@ fn properties(machine: Machine) -> Properties {
         alignment: 128,
         images: true,
         unified_memory: machine != Machine::Discrete,
+        subnormals: true,
+        exact_division: true,
         pci_address: u64::MAX,
         quirks: match machine {
             Machine::Cpu => vec![Quirk::NarrowGroupIds, Quirk::CompilesEachLocalSize],
