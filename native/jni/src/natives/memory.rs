@@ -22,7 +22,6 @@ pub const METHODS: &[NativeMethod] = &[
     native_method! { static fn let_go(memory: jlong) },
     native_method! { static raw fn address(buffer: JObject) -> jlong },
     native_method! { static fn hidden_array(view: JObject, is_buffer: jboolean) -> JObject },
-    native_method! { static fn hidden_field(object: JObject, field: JObject) -> JObject },
     native_method! { static fn hidden_offset(buffer: JObject) -> jlong },
 ];
 
@@ -67,20 +66,6 @@ fn hidden_array<'l>(
     let method = if is_buffer { jni_str!("base") } else { jni_str!("unsafeGetBase") };
     let found = env.call_method(view, method, jni_sig!("()Ljava/lang/Object;"), &[]);
     Ok(or_nothing(env, found.and_then(|array| array.l())))
-}
-
-fn hidden_field<'l>(
-    env: &mut Env<'l>,
-    _: JClass,
-    object: JObject,
-    field: JObject,
-) -> Result<JObject<'l>> {
-    let raw = env.get_raw();
-    // SAFETY: Java passes a field of the object's class that holds a reference.
-    Ok(unsafe {
-        let id = ((**raw).v1_2.FromReflectedField)(raw, field.as_raw());
-        JObject::from_raw(env, ((**raw).v1_1.GetObjectField)(raw, object.as_raw(), id))
-    })
 }
 
 fn hidden_offset(env: &mut Env, _: JClass, buffer: JObject) -> Result<jlong> {

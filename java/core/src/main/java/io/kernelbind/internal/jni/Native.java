@@ -27,6 +27,16 @@ public final class Native {
     ((Movable) memory).move(offset, window.order(ByteOrder.nativeOrder()), inward);
   }
 
+  /** Answers the compiler's questions. */
+  public interface Host {
+    Dialogue.Answer answer(Dialogue.Question question);
+  }
+
+  /** Called by the native library. */
+  static byte[] answer(Object host, byte[] question) {
+    return ((Host) host).answer(Dialogue.Question.read(new Decoder(question))).encode();
+  }
+
   /** Called by the native library. */
   static long collections() {
     return GarbageCollector.CURRENT.collections().getAsLong();
@@ -89,8 +99,17 @@ public final class Native {
   /** Where a heap buffer starts, counting its array's header. Zero if this JDK does not show it. */
   public static native long hiddenOffset(Object buffer);
 
-  /** The value of a field that holds a reference, whatever its access. */
-  public static native @Nullable Object hiddenField(Object object, Object field);
+  /** Lets reflection use a field, a method or a constructor, whatever its access and module. */
+  public static native void unlock(Object member);
+
+  /** A throwable of this class with this message, for which no constructor of its own has run. */
+  public static native Object throwable(Class<?> type, String message);
+
+  /** Gives the {@link Dialogue.Outcome} of a {@link Dialogue.Request}, and asks a {@link Host}. */
+  public static native byte[] translate(byte[] request, Object host);
+
+  /** Works out a translation's guard. The compiler's {@code guard.rs} describes the numbers. */
+  public static native long[] judge(byte[] guard, long[] numbers);
 
   /**
    * Makes a {@link Protocol.Call}, whose regions' slots are indices into {@code arrays}. A reply

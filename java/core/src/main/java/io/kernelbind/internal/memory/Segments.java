@@ -62,7 +62,11 @@ public final class Segments {
 
   /** Before JDK 22 the API differs in each version, so such a buffer is always copied. */
   private static boolean isOfPreviewSegment(Buffer direct) {
-    return Native.hiddenField(direct, Preview.SEGMENT) != null;
+    try {
+      return Preview.SEGMENT.get(direct) != null;
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("it has been unlocked", e);
+    }
   }
 
   private static final class Preview {
@@ -70,7 +74,9 @@ public final class Segments {
 
     private static Field find() {
       try {
-        return Buffer.class.getDeclaredField("segment");
+        Field segment = Buffer.class.getDeclaredField("segment");
+        Native.unlock(segment);
+        return segment;
       } catch (NoSuchFieldException e) {
         throw new LinkageError("Buffer is not as JDK 17 to 21 made it", e);
       }
