@@ -26,6 +26,9 @@ public final class Types {
   /** Stands for a pipe, whatever flows through it. Modules hold it by this name. */
   public static final DataType PIPE = opaque("<pipe>", 0, 1);
 
+  /** Stands for an object that a kernel in Java takes. Its parameter has the name of its class. */
+  public static final DataType OBJECT = opaque("<object>", 0, 1);
+
   private static final Pattern NUMERIC =
       Pattern.compile("(bool|u?(?:char|short|int|long)|half|float|double)(2|3|4|8|16)?");
   private static final Pattern IMAGE =
@@ -39,6 +42,23 @@ public final class Types {
     Kind kind = lanes == 1 ? Kind.SCALAR : Kind.VECTOR;
     String name = spelling(scalar) + (lanes == 1 ? "" : lanes);
     return new DataType(kind, name, scalar, lanes, size, size, List.of());
+  }
+
+  /** The type that holds a Java primitive. */
+  public static DataType of(Class<?> primitive) {
+    Scalar found = Scalar.USHORT;
+    for (Scalar scalar :
+        List.of(
+            Scalar.BOOL,
+            Scalar.CHAR,
+            Scalar.SHORT,
+            Scalar.INT,
+            Scalar.LONG,
+            Scalar.FLOAT,
+            Scalar.DOUBLE)) {
+      found = scalar.javaType() == primitive ? scalar : found;
+    }
+    return of(found, 1);
   }
 
   public static DataType struct(String name, long size, int alignment, List<Field> fields) {

@@ -67,7 +67,7 @@ public final class RecordCodec {
   }
 
   /** The bytes from one element of an array to the next. */
-  int size() {
+  public int size() {
     return size;
   }
 
@@ -81,7 +81,7 @@ public final class RecordCodec {
    *
    * @throws IllegalArgumentException if a component is null, or an array of the wrong length
    */
-  void write(Object record, ByteBuffer nativeOrder, int at) {
+  public void write(Object record, ByteBuffer nativeOrder, int at) {
     codec.write(record, nativeOrder, at);
   }
 
@@ -98,16 +98,10 @@ public final class RecordCodec {
 
   /** Visits the arrays inside a record. An array of records is covered whatever their size. */
   public void forEachArrayIn(Object record, Consumer<Region> action) {
-    codec.forEachArray(
-        record,
-        array ->
-            action.accept(
-                array instanceof Object[]
-                    ? new Region(Region.Path.COPY, array, 0, Long.MAX_VALUE, Element.BYTE, null)
-                    : Region.of(array)));
+    codec.forEachArray(record, array -> action.accept(Region.ofAny(array)));
   }
 
-  Object read(ByteBuffer nativeOrder, int at) {
+  public Object read(ByteBuffer nativeOrder, int at) {
     return codec.read(nativeOrder, at);
   }
 }

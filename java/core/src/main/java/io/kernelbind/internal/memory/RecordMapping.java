@@ -86,7 +86,7 @@ public final class RecordMapping {
   }
 
   /** The struct that C would make of a record's components. */
-  static DataType plainLayout(Class<?> record) {
+  public static DataType plainLayout(Class<?> record) {
     return plainLayout(record, 0);
   }
 

@@ -91,13 +91,20 @@ public final class Region implements Native.Movable {
     return of(array, 0, Array.getLength(array));
   }
 
-  /** The same, where its type is known. */
+  /** What overlaps any use of an array, whatever its elements are. */
+  public static Region ofAny(Object array) {
+    return array instanceof Object[]
+        ? new Region(Path.COPY, array, 0, Long.MAX_VALUE, Element.BYTE, null)
+        : of(array);
+  }
+
+  /** A whole primitive array, where its type is known. */
   public static Region of(Object array, Element element) {
     return new Region(
         Path.ARRAY, array, 0, (long) Array.getLength(array) * element.bytes, element, null);
   }
 
-  static Region of(Object array, long from, long length) {
+  public static Region of(Object array, long from, long length) {
     Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
     return new Region(
         Path.ARRAY, array, from * element.bytes, length * element.bytes, element, null);

@@ -39,6 +39,20 @@ public final class Rows implements Region.Contents {
     return rank(type) > 1 ? rowType(type.getComponentType()) : type;
   }
 
+  /**
+   * Whether it is an array of primitives, or of rows of those that are distinct and equally long.
+   */
+  public static boolean isBlock(Object array) {
+    if (!array.getClass().isArray() || Element.ofArray(rowType(array.getClass())) == null) {
+      return false;
+    }
+    try {
+      return !(array instanceof Object[]) || region(array, Region::of, true).isInJava();
+    } catch (IllegalArgumentException ragged) {
+      return false;
+    }
+  }
+
   /** {@code ofRow} gives the region of an innermost array. */
   public static Region region(Object array, Function<Object, Region> ofRow, boolean written) {
     var rows = new Rows(rank(array.getClass()));

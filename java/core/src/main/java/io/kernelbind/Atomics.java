@@ -1,0 +1,149 @@
+package io.kernelbind;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Changes an element of an array in one step, so that many items or threads can share it. It works
+ * in a kernel, on local arrays too, and on the JVM.
+ */
+public final class Atomics {
+  private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+  private static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
+  private static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
+  private static final VarHandle DOUBLES = MethodHandles.arrayElementVarHandle(double[].class);
+
+  private Atomics() {}
+
+  /** Adds to an element, and returns what it was. */
+  public static int add(int[] array, int index, int value) {
+    return (int) INTS.getAndAdd(array, index, value);
+  }
+
+  /** Keeps the smaller of an element and a value, and returns what the element was. */
+  public static int min(int[] array, int index, int value) {
+    while (true) {
+      int old = (int) INTS.getVolatile(array, index);
+      int best = Math.min(old, value);
+      if (best == old || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Keeps the larger of an element and a value, and returns what the element was. */
+  public static int max(int[] array, int index, int value) {
+    while (true) {
+      int old = (int) INTS.getVolatile(array, index);
+      int best = Math.max(old, value);
+      if (best == old || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Sets an element if it has the expected value, and says whether it had. */
+  public static boolean compareAndSet(int[] array, int index, int expected, int value) {
+    return INTS.compareAndSet(array, index, expected, value);
+  }
+
+  /** Adds to an element, and returns what it was. */
+  public static long add(long[] array, int index, long value) {
+    return (long) LONGS.getAndAdd(array, index, value);
+  }
+
+  /** Keeps the smaller of an element and a value, and returns what the element was. */
+  public static long min(long[] array, int index, long value) {
+    while (true) {
+      long old = (long) LONGS.getVolatile(array, index);
+      long best = Math.min(old, value);
+      if (best == old || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Keeps the larger of an element and a value, and returns what the element was. */
+  public static long max(long[] array, int index, long value) {
+    while (true) {
+      long old = (long) LONGS.getVolatile(array, index);
+      long best = Math.max(old, value);
+      if (best == old || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Sets an element if it has the expected value, and says whether it had. */
+  public static boolean compareAndSet(long[] array, int index, long expected, long value) {
+    return LONGS.compareAndSet(array, index, expected, value);
+  }
+
+  /** Adds to an element, and returns what it was. */
+  public static float add(float[] array, int index, float value) {
+    return (float) FLOATS.getAndAdd(array, index, value);
+  }
+
+  /** Keeps the smaller of an element and a value, and returns what the element was. */
+  public static float min(float[] array, int index, float value) {
+    while (true) {
+      float old = (float) FLOATS.getVolatile(array, index);
+      float best = Math.min(old, value);
+      if (Float.floatToRawIntBits(best) == Float.floatToRawIntBits(old)
+          || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Keeps the larger of an element and a value, and returns what the element was. */
+  public static float max(float[] array, int index, float value) {
+    while (true) {
+      float old = (float) FLOATS.getVolatile(array, index);
+      float best = Math.max(old, value);
+      if (Float.floatToRawIntBits(best) == Float.floatToRawIntBits(old)
+          || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Sets an element if it has the expected bits, and says whether it had. */
+  public static boolean compareAndSet(float[] array, int index, float expected, float value) {
+    return FLOATS.compareAndSet(array, index, expected, value);
+  }
+
+  /** Adds to an element, and returns what it was. */
+  public static double add(double[] array, int index, double value) {
+    return (double) DOUBLES.getAndAdd(array, index, value);
+  }
+
+  /** Keeps the smaller of an element and a value, and returns what the element was. */
+  public static double min(double[] array, int index, double value) {
+    while (true) {
+      double old = (double) DOUBLES.getVolatile(array, index);
+      double best = Math.min(old, value);
+      if (Double.doubleToRawLongBits(best) == Double.doubleToRawLongBits(old)
+          || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Keeps the larger of an element and a value, and returns what the element was. */
+  public static double max(double[] array, int index, double value) {
+    while (true) {
+      double old = (double) DOUBLES.getVolatile(array, index);
+      double best = Math.max(old, value);
+      if (Double.doubleToRawLongBits(best) == Double.doubleToRawLongBits(old)
+          || compareAndSet(array, index, old, best)) {
+        return old;
+      }
+    }
+  }
+
+  /** Sets an element if it has the expected bits, and says whether it had. */
+  public static boolean compareAndSet(double[] array, int index, double expected, double value) {
+    return DOUBLES.compareAndSet(array, index, expected, value);
+  }
+}

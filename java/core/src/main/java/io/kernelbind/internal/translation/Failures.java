@@ -1,0 +1,150 @@
+package io.kernelbind.internal.translation;
+
+import io.kernelbind.BuildException;
+import io.kernelbind.Diagnostic;
+import io.kernelbind.KernelbindException;
+import io.kernelbind.internal.jni.Decoder;
+import io.kernelbind.internal.jni.Dialogue.Fault;
+import io.kernelbind.internal.jni.Dialogue.Faults;
+import io.kernelbind.internal.jni.Dialogue.FieldName;
+import io.kernelbind.internal.jni.Dialogue.Frame;
+import io.kernelbind.internal.jni.Dialogue.Outcome;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.memory.Element;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** Makes Java's exception of the record that a failed item has left. */
+final class Failures {
+  /** Where the values start in a record, and where the numbers of the faults do. */
+  private static final int VALUES = 4;
+
+  private static final int TRACE = 20;
+
+  private Failures() {}
+
+  static void rethrow(Variant variant, int[] record, String where) {
+    Faults faults = Faults.read(new Decoder(variant.translation.faults()));
+    Throwable thrown = null;
+    var frames = new ArrayList<StackTraceElement>();
+    int wrappedAt = -1;
+    for (int at = TRACE; at < variant.translation.record(); at++) {
+      if (record[at] == 0) {
+        continue;
+      }
+      Fault fault = faults.faults().get(record[at] - 1);
+      thrown =
+          thrown != null
+              ? thrown
+              : make(variant, fault, record, ", in item " + item(variant, record) + " of " + where);
+      for (long site = fault.site(); site >= 0; site = faults.sites().get((int) site).caller()) {
+        Frame frame = faults.sites().get((int) site).frame();
+        wrappedAt = frame.isPattern() && !frames.isEmpty() ? frames.size() : wrappedAt;
+        frames.add(element(frame));
+      }
+    }
+    frames.addAll(List.of(new Throwable().getStackTrace()));
+    Objects.requireNonNull(thrown).setStackTrace(frames.toArray(new StackTraceElement[0]));
+    Class<?> match =
+        wrappedAt < 0 ? null : Class.forName(Object.class.getModule(), "java.lang.MatchException");
+    if (match != null) {
+      thrown = ((Throwable) Native.throwable(match, thrown.toString())).initCause(thrown);
+      thrown.setStackTrace(
+          frames.subList(wrappedAt, frames.size()).toArray(new StackTraceElement[0]));
+    }
+    Failures.<RuntimeException>raise(thrown);
+  }
+
+  @SuppressWarnings("unchecked") // The kernel has thrown it, whether or not it is checked.
+  private static <T extends Throwable> void raise(Throwable thrown) throws T {
+    throw (T) thrown;
+  }
+
+  static StackTraceElement element(Frame frame) {
+    String file = frame.file().isEmpty() ? null : frame.file();
+    return new StackTraceElement(
+        frame.owner(), frame.method(), file, frame.line() > 0 ? frame.line() : -1);
+  }
+
+  private static String item(Variant variant, int[] record) {
+    int asked = variant.translation.dimensions();
+    int dimensions = record[3] != 0 || asked >= 4 ? 3 : record[2] != 0 || asked >= 2 ? 2 : 1;
+    String ids = Arrays.toString(Arrays.copyOfRange(record, 1, 1 + dimensions));
+    return dimensions == 1 ? String.valueOf(record[1]) : ids.replace('[', '(').replace(']', ')');
+  }
+
+  private static Throwable make(Variant variant, Fault fault, int[] record, String item) {
+    int first = record[VALUES];
+    return switch (fault.cause()) {
+      case INDEX ->
+          new ArrayIndexOutOfBoundsException(
+              (fault.text().isEmpty()
+                      ? "Index " + first + " out of bounds for length " + record[VALUES + 2]
+                      : fault.text())
+                  + item);
+      case DIVISOR -> new ArithmeticException("/ by zero" + item);
+      case SIZE -> new NegativeArraySizeException(first + item);
+      case NULL -> new NullPointerException(fault.text() + item);
+      case CAST -> new ClassCastException(fault.text() + item);
+      case STORE -> new ArrayStoreException(fault.text() + item);
+      case SHARE ->
+          new KernelbindException(
+              "Element %s of '%s' lies outside what its @Split promises%s; correct the mark or its halo, or leave it whole"
+                  .formatted(
+                      first, variant.translation.inputs().get(fault.subject()).name(), item));
+      case BARRIER, CALL ->
+          new IllegalStateException(
+              "This barrier was reached by only some items of the work-group" + item);
+      case THROWN ->
+          thrown(
+              variant,
+              fault,
+              record,
+              fault.text().isEmpty() ? item.substring(2) : fault.text() + item);
+    };
+  }
+
+  private static Throwable thrown(Variant variant, Fault fault, int[] record, String message) {
+    var thrown = (Throwable) Native.throwable(variant.kinds.numbered(fault.subject()), message);
+    ByteBuffer values =
+        ByteBuffer.allocate(Integer.BYTES * record.length).order(ByteOrder.LITTLE_ENDIAN);
+    values.asIntBuffer().put(record);
+    try {
+      for (int index = 0; index < fault.fields().size(); index++) {
+        FieldName name = fault.fields().get(index);
+        Field field = Members.field(variant.kinds.numbered(name.owner()), name.name());
+        Element element = Objects.requireNonNull(Element.of(field.getType()));
+        field.set(thrown, element.read(values, Integer.BYTES * VALUES + Long.BYTES * index));
+      }
+    } catch (ReflectiveOperationException e) {
+      thrown.addSuppressed(e);
+    }
+    return thrown;
+  }
+
+  /** The diagnostic stands at the innermost frame that is not a library's. */
+  static BuildException refusal(String kernel, Outcome.Refused refused) {
+    Frame own = null;
+    var calls = new StringBuilder();
+    for (Frame frame : refused.frames()) {
+      own =
+          own != null || frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*") ? own : frame;
+      calls.append("\n\tat ").append(element(frame));
+    }
+    String headline = "Cannot translate " + kernel + ":";
+    if (own == null) {
+      return new BuildException(headline + " " + refused.reason() + calls, "");
+    }
+    String folder = own.owner().substring(0, own.owner().lastIndexOf('.') + 1).replace('.', '/');
+    String file = own.file().isEmpty() ? own.owner() : folder + own.file();
+    var error =
+        new Diagnostic(
+            file, Math.max(1, own.line()), 1, Diagnostic.Severity.ERROR, refused.reason(), "");
+    return new BuildException(headline + "\n" + error + calls, "", List.of(error));
+  }
+}

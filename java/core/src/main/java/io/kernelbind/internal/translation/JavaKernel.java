@@ -1,0 +1,149 @@
+package io.kernelbind.internal.translation;
+
+import static io.kernelbind.internal.Checks.unbuildable;
+
+import io.kernelbind.DataType;
+import io.kernelbind.KernelMethod;
+import io.kernelbind.Parameter;
+import io.kernelbind.internal.Types;
+import io.kernelbind.internal.jni.Decoder;
+import io.kernelbind.internal.jni.Dialogue.Input;
+import io.kernelbind.internal.jni.Dialogue.Outcome;
+import io.kernelbind.internal.jni.Dialogue.Request;
+import io.kernelbind.internal.jni.Dialogue.Role;
+import io.kernelbind.internal.jni.Dialogue.Target;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.memory.RecordMapping;
+import io.kernelbind.internal.memory.Rows;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One {@link KernelMethod}, as a kind of device is to run it. Immutable. */
+public final class JavaKernel {
+  /** Other threads may change the objects between a translation and its check. */
+  private static final int MOST_TRIES = 64;
+
+  public final Method method;
+
+  /** For the classes that its types name, and those that static fields held at first. */
+  public final Variant first;
+
+  private final int number;
+  private final Target target;
+
+  JavaKernel(Method method, int number, Target target, ClassFiles files) {
+    this.method = method;
+    this.number = number;
+    this.target = target;
+    this.first = translate(new Survey(method, null, files, new Survey.Hints()), false);
+  }
+
+  /** Finds the code for each call. It keeps the classes that it has met, and is thread-safe. */
+  public final class Variants {
+    private static final int MOST_KEPT = 32;
+
+    private final Survey.Hints hints = new Survey.Hints();
+
+    /** The newest comes first. */
+    private volatile List<Variant> known = List.of(first);
+
+    /**
+     * Each argument is a value, or the {@link Region} that stands for an array. {@code claim} is
+     * given each array before it is copied.
+     */
+    public Gathering gather(
+        @Nullable Object[] arguments, boolean inPieces, Consumer<Object> claim) {
+      for (Variant variant : known) {
+        Gathering found =
+            variant.checksPieces == inPieces
+                ? Gathering.of(variant, arguments, claim, path -> {})
+                : null;
+        if (found != null) {
+          return found;
+        }
+      }
+      // No lock is held meanwhile, since this may initialise classes and wait for other calls.
+      Survey.Hints own = hints.copy();
+      var files = new ClassFiles();
+      for (int tries = 0; tries < MOST_TRIES; tries++) {
+        Variant variant = translate(new Survey(method, arguments, files, own), inPieces);
+        Gathering found = Gathering.of(variant, arguments, claim, own.pooled::add);
+        if (found != null) {
+          keep(variant, own);
+          return found;
+        }
+      }
+      throw new ConcurrentModificationException(
+          "The objects that " + title() + " reads keep changing their classes");
+    }
+
+    private synchronized void keep(Variant variant, Survey.Hints shown) {
+      hints.add(shown);
+      known = Stream.concat(Stream.of(variant), known.stream()).limit(MOST_KEPT).toList();
+    }
+  }
+
+  private Variant translate(Survey survey, boolean inPieces) {
+    var rules =
+        new Target(
+            target.device(),
+            target.hasDoubles(),
+            target.hasSubnormals(),
+            target.hasExactDivision(),
+            target.hasLongAtomics(),
+            target.fastMath(),
+            inPieces);
+    String descriptor =
+        MethodType.methodType(void.class, method.getParameterTypes()).descriptorString();
+    String api = KernelMethod.class.getPackageName().replace('.', '/');
+    var request =
+        new Request(
+            survey.kinds.describe(method.getDeclaringClass()),
+            method.getName(),
+            descriptor,
+            number,
+            api,
+            rules);
+    Outcome outcome = Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
+    if (outcome instanceof Outcome.Refused refused) {
+      throw Failures.refusal(title(), refused);
+    }
+    try {
+      return new Variant(((Outcome.Translated) outcome).translation(), survey, inPieces);
+    } catch (NoSuchFieldException e) {
+      throw unbuildable(
+          "Cannot translate %s: it reads the field %s, which reflection hides. Pass its value"
+              + " instead.",
+          title(), e.getMessage());
+    }
+  }
+
+  private String title() {
+    return method.getDeclaringClass().getName() + "." + method.getName();
+  }
+
+  /** Its parameters, as those of a kernel in C would be described. */
+  public List<Parameter> parameters() {
+    var parameters = new ArrayList<Parameter>();
+    for (Class<?> type : method.getParameterTypes()) {
+      Input input = first.translation.inputs().get(parameters.size());
+      boolean isMemory = input.role() == Role.BUFFER;
+      Class<?> element = isMemory ? Rows.rowType(type).getComponentType() : type;
+      DataType data =
+          input.role() == Role.KIND
+              ? Types.OBJECT
+              : element.isRecord() ? RecordMapping.plainLayout(element) : Types.of(element);
+      boolean isReadOnly = isMemory && first.isComplete && !input.isWritten();
+      Parameter.Space space = isMemory ? Parameter.Space.GLOBAL : Parameter.Space.PRIVATE;
+      parameters.add(
+          new Parameter(input.name(), type.getTypeName(), space, isReadOnly, false, data));
+    }
+    return parameters;
+  }
+}

@@ -1,0 +1,102 @@
+package io.kernelbind.internal.translation;
+
+import static io.kernelbind.internal.Checks.unbuildable;
+
+import io.kernelbind.KernelMethod;
+import io.kernelbind.internal.Settings;
+import io.kernelbind.internal.jni.Dialogue.Target;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The kernels of one class, translated for a kind of device. Immutable. */
+public final class JavaProgram {
+  private static final ClassValue<Map<Target, JavaProgram>> KNOWN =
+      new ClassValue<>() {
+        @Override
+        protected Map<Target, JavaProgram> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
+  public final List<JavaKernel> kernels;
+  public final String text;
+  private final String name;
+  private final Target target;
+
+  private JavaProgram(Class<?> type, Target target) {
+    this.name = type.getName();
+    this.target = target;
+    var files = new ClassFiles();
+    var all = new ArrayList<JavaKernel>();
+    var code = new StringBuilder();
+    for (Method method : methodsOf(type)) {
+      all.add(new JavaKernel(method, all.size(), target, files));
+      code.append(all.get(all.size() - 1).first.translation.text()).append('\n');
+    }
+    this.kernels = List.copyOf(all);
+    this.text = complete(code.toString());
+  }
+
+  /**
+   * @throws BuildException for the first thing that does not translate
+   */
+  public static JavaProgram of(Class<?> type, Target target) {
+    JavaProgram known = KNOWN.get(type).get(target);
+    if (known == null) {
+      known = new JavaProgram(type, target);
+      KNOWN.get(type).put(target, known);
+    }
+    return known;
+  }
+
+  /** In the order of their names. */
+  private static Collection<Method> methodsOf(Class<?> type) {
+    var methods = new TreeMap<String, Method>();
+    for (Method method : type.getDeclaredMethods()) {
+      if (!method.isAnnotationPresent(KernelMethod.class)) {
+        continue;
+      }
+      String title = type.getName() + "." + method.getName();
+      if (!Modifier.isStatic(method.getModifiers()) || method.getReturnType() != void.class) {
+        throw unbuildable(
+            "The @KernelMethod %s must be static and return void. Give it an array for its result.",
+            title);
+      }
+      if (methods.put(method.getName(), method) != null) {
+        throw unbuildable(
+            "There are two of the @KernelMethod %s. Give each a name of its own.", title);
+      }
+    }
+    if (methods.isEmpty()) {
+      throw unbuildable("%s has no @KernelMethod. Mark a static method with it.", type.getName());
+    }
+    return methods.values();
+  }
+
+  /** The whole source for some kernels' text. It is written out if {@code kernelbind.dump} asks. */
+  public String complete(String code) {
+    String source = (target.fastMath() ? "" : "#pragma OPENCL FP_CONTRACT OFF\n") + code;
+    String folder = Settings.get("dump");
+    if (folder != null) {
+      try {
+        Path file =
+            Files.createDirectories(Path.of(folder))
+                .resolve("%s-%08x.cl".formatted(name, source.hashCode()));
+        Files.writeString(file, source);
+      } catch (IOException e) {
+        throw new UncheckedIOException("kernelbind.dump names a folder that cannot be written", e);
+      }
+    }
+    return source;
+  }
+}

@@ -1,0 +1,90 @@
+package io.kernelbind.internal.translation;
+
+import io.kernelbind.internal.jni.Dialogue.ClassName;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers the classes of one translation, and its enums' constants. Nothing is added once that has
+ * ended, and then any thread may read it.
+ */
+final class Kinds {
+  /** The kind of an object that the code has never heard of. */
+  static final int STRANGE = Integer.MAX_VALUE;
+
+  private final List<Class<?>> classes = new ArrayList<>();
+  private final IdentityHashMap<Object, Integer> kinds = new IdentityHashMap<>();
+  private final List<@Nullable ClassLoader> loaders = new ArrayList<>();
+
+  /** As a class file has it. A lambda's own name differs from one run to the next. */
+  static String nameOf(Class<?> type) {
+    String name = type.getName().replace('.', '/');
+    int lambda = type.isHidden() ? name.indexOf("$$Lambda") : -1;
+    return lambda < 0 ? name : name.substring(0, lambda) + "$Lambda";
+  }
+
+  ClassName describe(Class<?> type) {
+    if (kinds.putIfAbsent(type, classes.size() + 1) == null) {
+      classes.add(type);
+    }
+    if (!loaders.contains(type.getClassLoader())) {
+      loaders.add(type.getClassLoader());
+    }
+    int loader = loaders.indexOf(type.getClassLoader());
+    return new ClassName(
+        ofClass(type) - 1, nameOf(type), loader, Throwable.class.isAssignableFrom(type));
+  }
+
+  void addConstant(Object constant, int place) {
+    kinds.put(constant, ~place);
+  }
+
+  Class<?> numbered(int number) {
+    return classes.get(number);
+  }
+
+  int ofClass(Class<?> type) {
+    return kinds.getOrDefault(type, STRANGE);
+  }
+
+  int of(@Nullable Object object) {
+    if (object == null) {
+      return 0;
+    }
+    return kinds.getOrDefault(object instanceof Enum<?> ? object : object.getClass(), STRANGE);
+  }
+
+  /**
+   * Adds all the classes that a declared type allows, as far as it names them. Returns false if it
+   * allows others too.
+   */
+  static boolean addPermitted(Class<?> type, Set<Class<?>> found) {
+    if (type.isSealed() && !type.isEnum()) {
+      boolean isClosed = true;
+      for (Class<?> permitted : type.getPermittedSubclasses()) {
+        isClosed &= addPermitted(permitted, found);
+      }
+      if (isConcrete(type)) {
+        found.add(type);
+      }
+      return isClosed;
+    }
+    Class<?> element = type;
+    while (element.isArray()) {
+      element = element.getComponentType();
+    }
+    boolean isClosed = element.isEnum() || Modifier.isFinal(element.getModifiers());
+    if (isClosed) {
+      found.add(type);
+    }
+    return isClosed;
+  }
+
+  static boolean isConcrete(Class<?> type) {
+    return type.isArray() || !Modifier.isAbstract(type.getModifiers());
+  }
+}

@@ -1,0 +1,262 @@
+package io.kernelbind.internal.translation;
+
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.KernelbindException;
+import io.kernelbind.internal.Types;
+import io.kernelbind.internal.memory.Element;
+import io.kernelbind.internal.memory.RecordCodec;
+import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.Variant.Packing;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.ConcurrentModificationException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The objects that one call takes along as bytes, laid out as the compiler's protocol says. */
+public final class Pool {
+  private static final int HEADER = 8;
+
+  private final Variant variant;
+  private final Consumer<Object> claim;
+  private final IdentityHashMap<Object, Integer> offsets = new IdentityHashMap<>();
+  private final List<Object> objects = new ArrayList<>();
+
+  /** Those that the kernel may write. */
+  private final List<Object> written = new ArrayList<>();
+
+  private ByteBuffer bytes = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
+  private int size = HEADER;
+  private byte[] before = {};
+
+  /** {@code claim} is given each array before it is read. */
+  Pool(Variant variant, Consumer<Object> claim) {
+    this.variant = variant;
+    this.claim = claim;
+  }
+
+  /** Zero unless it has been added. */
+  int offsetOf(Object object) {
+    return offsets.getOrDefault(object, 0);
+  }
+
+  /** Whether the elements of this array are in it, and one side or the other writes them. */
+  boolean clashesWith(Object array, boolean isWritten) {
+    Packing packing = variant.packings.get(array.getClass());
+    return packing != null
+        && offsets.containsKey(array)
+        && (isWritten || packing.layout().isWritten());
+  }
+
+  int add(@Nullable Object object) {
+    if (object == null || offsets.containsKey(object)) {
+      return object == null ? 0 : offsetOf(object);
+    }
+    Packing packing = variant.packings.get(object.getClass());
+    long needed = packing == null ? HEADER : packing.layout().bytes();
+    if (packing != null && object.getClass().isArray()) {
+      needed = HEADER + (long) Array.getLength(object) * stride(object, packing);
+    }
+    int at = size;
+    long end = Types.roundUp(at + needed, HEADER);
+    if (end > Integer.MAX_VALUE - HEADER) {
+      throw invalid(
+          "the objects that the kernel reads take more than 2 GiB; pass arrays of primitives"
+              + " instead");
+    }
+    if (end > bytes.capacity()) {
+      int capacity = (int) Math.min(Integer.MAX_VALUE - HEADER, Math.max(end, 2L * size));
+      bytes =
+          ByteBuffer.wrap(Arrays.copyOf(bytes.array(), capacity)).order(ByteOrder.nativeOrder());
+    }
+    size = (int) end;
+    offsets.put(object, at);
+    objects.add(object);
+    return at;
+  }
+
+  private static int stride(Object array, Packing packing) {
+    Element element = Element.ofArray(array.getClass());
+    return element != null ? element.bytes : Math.max(Integer.BYTES, packing.layout().bytes());
+  }
+
+  /**
+   * Writes all that has been added, and all that it leads to. False if the code does not fit it.
+   */
+  boolean fill() {
+    for (int next = 0; next < objects.size(); next++) {
+      Object object = objects.get(next);
+      Packing packing = variant.packings.get(object.getClass());
+      int at = offsetOf(object);
+      bytes.putInt(at, variant.kinds.of(object));
+      if (object.getClass().isArray()) {
+        bytes.putInt(at + Integer.BYTES, Array.getLength(object));
+      }
+      if (packing == null) {
+        continue;
+      }
+      if (!(object.getClass().isArray()
+          ? putElements(object, packing, at + HEADER)
+          : putFields(object, packing, at))) {
+        return false;
+      }
+      if (packing.layout().isWritten()) {
+        written.add(object);
+      }
+    }
+    before = written.isEmpty() ? before : Arrays.copyOf(bytes.array(), size);
+    return true;
+  }
+
+  private boolean putFields(Object object, Packing packing, int start) {
+    for (int index = 0; index < packing.fields().length; index++) {
+      Object value = Members.get(packing.fields()[index], object);
+      int at = start + packing.layout().fields().get(index).offset();
+      if (packing.fields()[index].getType().isPrimitive()) {
+        Objects.requireNonNull(Element.of(Objects.requireNonNull(value).getClass()))
+            .write(value, bytes, at);
+      } else if (!putReference(value, packing.kinds()[index], at)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean putReference(@Nullable Object held, int[] allowed, int at) {
+    int offset = add(held);
+    bytes.putInt(at, offset);
+    return Arrays.binarySearch(allowed, variant.kinds.of(held)) >= 0;
+  }
+
+  private boolean putElements(Object array, Packing packing, int start) {
+    claim.accept(array);
+    if (!(array instanceof Object[] elements)) {
+      Objects.requireNonNull(Element.ofArray(array.getClass())).move(array, bytes, start, false);
+      return true;
+    }
+    int stride = stride(array, packing);
+    for (int index = 0, at = start; index < elements.length; index++, at += stride) {
+      Object element = elements[index];
+      int kind = variant.kinds.of(element);
+      if (packing.layout().bytes() == 0
+          ? !putReference(element, packing.kinds()[0], at)
+          : Arrays.binarySearch(packing.kinds()[0], kind) < 0) {
+        return false;
+      }
+      if (packing.layout().bytes() > 0) {
+        bytes.putInt(at, kind);
+        if (kind > 0 && hasComponents(element.getClass())) {
+          RecordCodec.of(element.getClass()).write(element, bytes, at + HEADER);
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasComponents(Class<?> record) {
+    return COMPONENTS.get(record);
+  }
+
+  private static final ClassValue<Boolean> COMPONENTS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> record) {
+          return record.getRecordComponents().length > 0;
+        }
+      };
+
+  public Region region() {
+    return Region.of(bytes.array(), 0, size);
+  }
+
+  /** The arrays and the atomic numbers that {@link #deliver} may change. */
+  public List<Object> written() {
+    return written;
+  }
+
+  /** Gives Java's objects what the kernel has changed. */
+  public void deliver() {
+    for (Object object : written) {
+      Packing packing = Objects.requireNonNull(variant.packings.get(object.getClass()));
+      int at = offsetOf(object);
+      if (object instanceof Object[] records) {
+        deliverRecords(records, at + HEADER, packing.layout().bytes());
+      } else if (!object.getClass().isArray()) {
+        deliverNumber(object, at, packing);
+      } else if (hasChanged(at + HEADER, Array.getLength(object) * stride(object, packing))) {
+        Objects.requireNonNull(Element.ofArray(object.getClass()))
+            .move(object, bytes, at + HEADER, true);
+      }
+    }
+  }
+
+  private boolean hasChanged(int at, int length) {
+    return !Arrays.equals(before, at, at + length, bytes.array(), at, at + length);
+  }
+
+  private void deliverRecords(@Nullable Object[] records, int start, int stride) {
+    for (int index = 0, at = start; index < records.length; index++, at += stride) {
+      if (hasChanged(at, stride)) {
+        int kind = bytes.getInt(at);
+        records[index] =
+            kind > 0
+                ? read(variant.kinds.numbered(kind - 1), at + HEADER)
+                : kind == 0 ? null : variant.places[~kind].constant;
+      }
+    }
+  }
+
+  private Object read(Class<?> record, int at) {
+    try {
+      return hasComponents(record)
+          ? RecordCodec.of(record).read(bytes, at)
+          : Members.unlocked(record.getDeclaredConstructor()).newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new KernelbindException("Cannot make a " + record.getName(), e);
+    }
+  }
+
+  /**
+   * What the kernel has added is added, whatever other threads have done to the number meanwhile.
+   */
+  private void deliverNumber(Object number, int start, Packing packing) {
+    int index = 0;
+    while (!packing
+        .fields()[index]
+        .getDeclaringClass()
+        .getName()
+        .startsWith("java.util.concurrent.atomic.")) {
+      index++;
+    }
+    int at = start + packing.layout().fields().get(index).offset();
+    ByteBuffer old = ByteBuffer.wrap(before).order(ByteOrder.nativeOrder());
+    boolean adds = packing.layout().onlyAdds();
+    boolean isDelivered = true;
+    if (number instanceof AtomicInteger small && adds) {
+      small.addAndGet(bytes.getInt(at) - old.getInt(at));
+    } else if (number instanceof AtomicInteger small) {
+      isDelivered =
+          !hasChanged(at, Integer.BYTES) || small.compareAndSet(old.getInt(at), bytes.getInt(at));
+    } else if (adds) {
+      ((AtomicLong) number).addAndGet(bytes.getLong(at) - old.getLong(at));
+    } else {
+      isDelivered =
+          !hasChanged(at, Long.BYTES)
+              || ((AtomicLong) number).compareAndSet(old.getLong(at), bytes.getLong(at));
+    }
+    if (!isDelivered) {
+      throw new ConcurrentModificationException(
+          "Another thread changed an atomic number while a kernel did more than add to it; give"
+              + " each call its own");
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.kernelbind.internal.translation;
+
+import io.kernelbind.internal.jni.Dialogue.Layout;
+import io.kernelbind.internal.jni.Dialogue.Translation;
+import java.lang.reflect.Field;
+import java.util.IdentityHashMap;
+
+/** A kernel's code for one set of classes. Immutable. */
+public final class Variant {
+  /** How the objects of one class lie in the pool. */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Packing(Layout layout, Field[] fields, int[][] kinds) {}
+
+  public final Translation translation;
+
+  /** Whether it can run on a piece of its arrays with no proof that it keeps to that. */
+  public final boolean checksPieces;
+
+  /** False if the code for a real call's classes may write more than this does. */
+  public final boolean isComplete;
+
+  final Kinds kinds;
+  final Place[] places;
+  final IdentityHashMap<Class<?>, Packing> packings = new IdentityHashMap<>();
+  final boolean hasPool;
+
+  Variant(Translation translation, Survey survey, boolean checksPieces)
+      throws NoSuchFieldException {
+    this.translation = translation;
+    this.checksPieces = checksPieces;
+    this.isComplete = survey.isComplete;
+    this.kinds = survey.kinds;
+    this.places = survey.places.toArray(new Place[0]);
+    boolean pools = false;
+    for (Place place : places) {
+      pools |= place.isPooled;
+    }
+    this.hasPool = pools;
+    for (Layout layout : translation.layouts()) {
+      Class<?> holder = kinds.numbered(layout.holder());
+      var fields = new Field[layout.fields().size()];
+      var allowed = new int[Math.max(1, fields.length)][];
+      allowed[0] = survey.slots.get(new Slot(holder, null));
+      for (int index = 0; index < fields.length; index++) {
+        fields[index] = survey.field(layout.fields().get(index).field());
+        allowed[index] = survey.slots.get(new Slot(holder, fields[index]));
+      }
+      packings.put(holder, new Packing(layout, fields, allowed));
+    }
+  }
+
+  /** Throws what the item in a record has thrown. {@code where} is what the user called. */
+  public void rethrow(int[] record, String where) {
+    Failures.rethrow(this, record, where);
+  }
+}
