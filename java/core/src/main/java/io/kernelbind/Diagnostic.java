@@ -11,7 +11,8 @@ import java.util.Locale;
  * @param file the absolute path of a file, the path of a resource from the root of the class path,
  *     the binary name of the interface whose {@link Source} holds the text, that name with a
  *     method's name and parameter types for an {@link Each} or {@link Reduce}, {@code <source>} for
- *     the text of {@link Program#of(String)}, or {@code <defines>}
+ *     the text of {@link Program#of(String)}, {@code <defines>}, or the path of a Java file from
+ *     the root of the sources
  * @param line the line, from 1
  * @param column the column in characters, from 1
  * @param severity whether this is an error, a warning or a note

@@ -11,6 +11,7 @@ import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Precompiler;
 import io.kernelbind.internal.program.Recipe;
+import io.kernelbind.internal.program.Translated;
 import io.kernelbind.internal.program.Warnings;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.Literals;
@@ -82,6 +83,11 @@ public final class Program {
    */
   public static Program of(Class<?> type) {
     return ANNOTATED.get(Checks.given(type, "type"));
+  }
+
+  /** The {@link KernelMethod}s of a class, which are translated when the program is first bound. */
+  public static Program java(Class<?> type) {
+    return new Program(Form.SOURCE, SourceLocation.of(type), type);
   }
 
   /** A file of OpenCL C. */
@@ -198,6 +204,14 @@ public final class Program {
     return with(recipe.options().parse(Checks.given(option, "option")));
   }
 
+  /**
+   * The same program, with the device's fastest floating arithmetic in place of the JVM's bits. It
+   * may assume that there is no NaN and no infinity. A kernel in Java keeps all its checks.
+   */
+  public Program fastMath() {
+    return option(Translated.FAST_MATH);
+  }
+
   /** The same program, with device times in its bindings' profiles. */
   public Program profiled() {
     return new Program(recipe, true, checked, anchor);
@@ -305,6 +319,10 @@ public final class Program {
       throw new IllegalStateException(
           origin() + " is SPIR-V. Give defines to the compiler that makes it.");
     }
+    if (recipe.root() instanceof SourceLocation.Java && !options.defines().isEmpty()) {
+      throw new IllegalStateException(
+          origin() + " is in Java, which has no macros. Pass an argument instead.");
+    }
     return with(options, recipe.appendix());
   }
 
@@ -332,7 +350,7 @@ public final class Program {
       for (String option : source.options()) {
         program = program.option(option);
       }
-      return program;
+      return source.fastMath() ? program.fastMath() : program;
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new IllegalArgumentException(
           "The @Source of " + owner.getName() + " is wrong: " + e.getMessage(), e);
@@ -352,8 +370,11 @@ public final class Program {
   private static Program bare(Class<?> owner, Source source) {
     String text = source.value();
     String name = source.resource();
-    if (text.isEmpty() == name.isEmpty()) {
-      throw invalid("Give either the text or resource = \"name.cl\".");
+    if (source.java() != void.class && text.isEmpty() && name.isEmpty()) {
+      return java(source.java());
+    }
+    if (text.isEmpty() == name.isEmpty() || source.java() != void.class) {
+      throw invalid("Give either the text or resource = \"name.cl\" or java = Name.class.");
     }
     if (name.isEmpty()) {
       if (text.matches("[\\w./-]+\\.(cl|kbm|spv)")) {

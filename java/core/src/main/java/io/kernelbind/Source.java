@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Says where the kernels of an interface come from. Give either {@link #value} or {@link
- * #resource}. An interface without this annotation takes that of the interface it extends.
+ * Says where the kernels of an interface come from. Give one of {@link #value}, {@link #resource}
+ * and {@link #java}. An interface without this annotation takes that of the interface it extends.
  *
  * <p>It holds nothing that needs closing, and any thread may read it.
  *
@@ -26,6 +26,12 @@ public @interface Source {
    * ends in {@code .kbm} (a precompiled module) or {@code .spv} (SPIR-V).
    */
   String resource() default "";
+
+  /** A class whose {@link KernelMethod}s are the kernels. */
+  Class<?> java() default void.class;
+
+  /** As {@link Program#fastMath}. */
+  boolean fastMath() default false;
 
   /** Macros, each {@code NAME} or {@code NAME=replacement}. */
   String[] defines() default {};

@@ -29,6 +29,7 @@ class LayersTest {
               ".telemetry",
               ".memory",
               ".source",
+              ".translation",
               ".program",
               ".call",
               ".binding")

@@ -37,7 +37,8 @@ public final class Settings {
   public static boolean flag(String name, boolean otherwise) {
     String value = get(name);
     if (value == null) {
-      return otherwise || System.getProperty(NAMES.computeIfAbsent(name, Names::new).property) != null;
+      return otherwise
+          || System.getProperty(NAMES.computeIfAbsent(name, Names::new).property) != null;
     }
     return switch (value.toLowerCase(Locale.ROOT)) {
       case "true", "1", "on", "yes" -> true;

@@ -4,6 +4,7 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.Arg;
 import io.kernelbind.DataType;
+import io.kernelbind.internal.Types;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Argument;
@@ -30,6 +31,15 @@ final class DynamicHandler implements ParameterHandler {
   /** Whether a declared type leaves the choice of a handler to the value. */
   static boolean isNeededFor(Class<?> type) {
     return VAGUE.contains(type);
+  }
+
+  @Override
+  public boolean addNull(Launch launch) {
+    boolean isObject = declared.wanted().equals(Types.OBJECT);
+    if (isObject) {
+      launch.add(new Argument.Null());
+    }
+    return isObject;
   }
 
   @Override

@@ -18,6 +18,7 @@ final class Handlers {
   /** Each gives null for what is not its kind, and throws for what is, but does not match. */
   private static final List<Function<ParameterSpec, @Nullable ParameterHandler>> KINDS =
       List.of(
+          JavaArguments::of,
           ValueArguments::scalar,
           ValueArguments::array,
           ValueArguments::record,

@@ -100,7 +100,7 @@ public final class KernelCaller {
       Object result = launch.submit();
       measured.accept(launch.meter);
       return result;
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       launch.result.discard().run();
       throw e;
     }

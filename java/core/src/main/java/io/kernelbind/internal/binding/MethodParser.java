@@ -11,6 +11,7 @@ import io.kernelbind.Range;
 import io.kernelbind.Split;
 import io.kernelbind.Whole;
 import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.Types;
 import io.kernelbind.internal.binding.DeclaredMethod.Input;
 import io.kernelbind.internal.binding.KernelCaller.KernelMethod;
 import io.kernelbind.internal.call.Callee;
@@ -19,6 +20,7 @@ import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Argument;
 import io.kernelbind.internal.memory.Rows;
 import io.kernelbind.internal.program.Signature;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -239,6 +241,9 @@ final class MethodParser {
 
   private static ParameterHandler over(ParameterSpec spec, Signature kernel) {
     Unwrapper api = spec.api();
+    if (spec.wanted().equals(Types.OBJECT) && spec.type().isArray()) {
+      return (value, launch) -> launch.setRange(api.range(new long[] {Array.getLength(value)}));
+    }
     boolean isImage = spec.wanted().kind() == DataType.Kind.IMAGE;
     String type = spec.wanted().name();
     int rank =
@@ -253,6 +258,12 @@ final class MethodParser {
     checkAsked(kernel, Arrays.copyOf(new long[] {1, 2, 2}, rank));
     long stride = isImage ? 0 : Handlers.elementSize(spec.parameter());
     return (value, launch) -> {
+      if (!isImage
+          && launch.argument(launch.argumentCount() - 1) instanceof Argument.Null
+          && value instanceof Object[]) {
+        throw invalid(
+            "its rows differ in length or are not distinct, so it has no shape; pass a Range");
+      }
       long[] shape =
           isImage
               ? api.image(api.unwrap(value).value()).size()

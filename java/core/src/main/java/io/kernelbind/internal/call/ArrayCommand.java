@@ -62,7 +62,7 @@ public final class ArrayCommand {
   }
 
   private void submit(Action action, Operand... operands) {
-    var command = new Command(where, allocation.options, List.of(operands), action, null);
+    var command = new Command(where, allocation.options, List.of(operands), action);
     if (batch == null) {
       Job.run(allocation.device, command, null);
     } else {

@@ -8,6 +8,8 @@ import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.jni.Protocol.Need;
 import io.kernelbind.internal.jni.Workers;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.Pool;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
@@ -119,6 +121,12 @@ final class BackgroundCall extends Job implements Footprint.Owner {
         footprint.add(operand.region(), operand.writes());
       }
     }
+    Pool pool = command.writtenPool();
+    for (Object written : pool == null ? List.of() : pool.written()) {
+      if (written.getClass().isArray()) {
+        footprint.add(Region.ofAny(written), true);
+      }
+    }
     if (detached == null) {
       finish(steps, null);
     } else {
@@ -159,12 +167,13 @@ final class BackgroundCall extends Job implements Footprint.Owner {
         command.noteOutcome(rubbish.getCause());
         return rubbish;
       }
+      command.checkItems();
       command.noteOutcome(null);
-      deliver(0);
+      deliverAll(command);
       meter.waited += detached == null ? 0 : key();
       meter.record(timeline);
       return null;
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       return e;
     }
   }

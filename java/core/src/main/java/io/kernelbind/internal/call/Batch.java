@@ -9,6 +9,7 @@ import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.Pool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +32,8 @@ public final class Batch extends Job implements Footprint.Owner {
 
   /** Of bindings, which last until its end. */
   final List<Runnable> disposals = new ArrayList<>();
+
+  final BatchItems items = new BatchItems();
 
   private final Footprint footprint = new Footprint(this);
   private final Thread thread = Thread.currentThread();
@@ -76,7 +79,8 @@ public final class Batch extends Job implements Footprint.Owner {
   /** Queues a call. One that is refused leaves the batch as it was. */
   void launch(Command command, Meter meter, @Nullable Region result) {
     long number = commands;
-    int next = slots.size();
+    int first = slots.size();
+    int next = first;
     queue(command, meter);
     for (Operand operand : command.operands()) {
       Region region = operand.region();
@@ -99,15 +103,26 @@ public final class Batch extends Job implements Footprint.Owner {
     if (records.areMany()) {
       deliverEarly(NO_SLOT);
     }
+    Pool pool = command.writtenPool();
+    if (pool != null) {
+      // The next call copies those objects anew.
+      handOver(pool.region());
+      pool.deliver();
+    }
     if (result != null) {
       handOver(result);
-      // Nothing else can name the result, so its slot is free again.
+    }
+    // Nothing else can name what has been handed over, so those slots are free again.
+    while (slots.size() > first && !held.containsKey(slots.get(slots.size() - 1).region)) {
       truncate(slots.size() - 1);
     }
   }
 
   /** Queues any other command, which has done with its Java memory when this returns. */
   void transfer(Command command) {
+    if (command.operands().stream().anyMatch(it -> it.writes() && it.region().isInJava())) {
+      checkItems();
+    }
     int before = slots.size();
     try {
       queue(command, null);
@@ -139,11 +154,29 @@ public final class Batch extends Job implements Footprint.Owner {
       open = true;
       return call.get();
     } catch (KernelbindException e) {
-      fault = fault != null ? fault : e;
-      for (Region region : leavesRubbish(null) ? outputs : Set.<Region>of()) {
-        Objects.requireNonNull(region.allocation()).damage.spoil(region.start, region.bytes, e);
-      }
+      fail(e, leavesRubbish(null));
       throw e;
+    }
+  }
+
+  private void fail(KernelbindException cause, boolean leavesRubbish) {
+    fault = fault != null ? fault : cause;
+    for (Region region : leavesRubbish ? outputs : Set.<Region>of()) {
+      Objects.requireNonNull(region.allocation()).damage.spoil(region.start, region.bytes, cause);
+    }
+  }
+
+  /** Waits for its kernels in Java that can fail, and throws what an item has thrown. */
+  private void checkItems() {
+    if (fault != null || !held.containsKey(items.region)) {
+      return;
+    }
+    takeBack(items.region);
+    try {
+      items.check();
+    } catch (Throwable thrown) {
+      fail(new KernelbindException("A kernel threw " + thrown, thrown), true);
+      throw thrown;
     }
   }
 
@@ -193,6 +226,11 @@ public final class Batch extends Job implements Footprint.Owner {
       return;
     }
     checkSound();
+    checkItems();
+    takeBack(region);
+  }
+
+  private void takeBack(Region region) {
     Slot slot = held.remove(region);
     // A host array has no slot. The view that wants it needs only the wait.
     deliverEarly(slot == null ? NO_SLOT : slot.number);
@@ -223,6 +261,7 @@ public final class Batch extends Job implements Footprint.Owner {
   /** Does all that can fail before it writes any Java memory. */
   void finish() {
     checkSound();
+    checkItems();
     if (slots.stream().anyMatch(slot -> slot.written && !slot.region.isOpen())) {
       throw new IllegalStateException(
           WHERE + ": the arena of an output has been closed; keep it open until the batch ends");
@@ -254,9 +293,18 @@ public final class Batch extends Job implements Footprint.Owner {
     }
   }
 
+  private void spoilIfItemsFailed() {
+    try {
+      checkItems();
+    } catch (Throwable thrown) {
+      // What it has written says so, and the batch is already ending with another exception.
+    }
+  }
+
   void close() {
     try {
       if (open) {
+        spoilIfItemsFailed();
         byte[] unused = noting(() -> run(WHERE, new Call.Abandon()));
       }
     } catch (KernelbindException | OutOfMemoryError e) {

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Callee(String where, int kernel, Signature signature) {
   String parameterName(int argument) {
-    return signature.parameters().get(argument).name();
+    // A kernel in Java takes more than it declares.
+    return argument < signature.parameters().size()
+        ? signature.parameters().get(argument).name()
+        : "a field";
   }
 
   /** A message about one argument. */

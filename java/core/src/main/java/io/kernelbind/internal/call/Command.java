@@ -6,6 +6,7 @@ import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Action;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.Pool;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +17,20 @@ import org.jspecify.annotations.Nullable;
  * @param where what the user called, which begins any message
  * @param operands each piece of memory once, however many arguments name it
  * @param callee null unless it calls a kernel
+ * @param java null unless that is in Java
  */
 record Command(
     String where,
     CommandOptions options,
     List<Operand> operands,
     Action action,
-    @Nullable Callee callee) {
+    @Nullable Callee callee,
+    @Nullable JavaCall java) {
+  /** For what is no call of a kernel. */
+  Command(String where, CommandOptions options, List<Operand> operands, Action action) {
+    this(where, options, operands, action, null, null);
+  }
+
   /**
    * @param argument the first argument that names it
    * @param stride the size of an element
@@ -80,6 +88,23 @@ record Command(
         throw new IllegalStateException(about(operand, e.getMessage()), e.getCause());
       }
     }
+  }
+
+  /** Once its outputs have come back: throws what an item has thrown, which spoils them. */
+  void checkItems() {
+    try {
+      if (java != null) {
+        java.check();
+      }
+    } catch (Throwable thrown) {
+      noteOutcome(thrown);
+      throw thrown;
+    }
+  }
+
+  /** The objects that it writes through a copy of them, if there are any. */
+  @Nullable Pool writtenPool() {
+    return java == null ? null : java.writtenPool();
   }
 
   /** Notes what has become of the device memory that it writes. */

@@ -12,6 +12,7 @@ import io.kernelbind.internal.lifetime.DeviceTask;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Identities;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.Pool;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,8 +73,9 @@ class Job extends DeviceTask {
     Ordering ordering = Ordering.of(command, job, meter);
     command.checkInputs();
     byte[] steps = job.submit(command, ordering, meter);
-    job.deliver(0);
+    command.checkItems();
     command.noteOutcome(null);
+    job.deliverAll(command);
     if (meter != null) {
       meter.record(Timeline.of(steps));
     }
@@ -217,6 +219,15 @@ class Job extends DeviceTask {
   final void deliver(int first) {
     for (int number = first; number < slots.size(); number++) {
       slots.get(number).prepareDelivery().run();
+    }
+  }
+
+  /** The same for a job of one command, with the objects that it has written. */
+  final void deliverAll(Command command) {
+    deliver(0);
+    Pool pool = command.writtenPool();
+    if (pool != null) {
+      pool.deliver();
     }
   }
 

@@ -11,6 +11,7 @@ import io.kernelbind.internal.jni.Protocol.Argument;
 import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.program.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,11 +29,20 @@ public final class Launch {
   public final Meter meter;
   public Result result = Result.NONE;
 
-  private final @Nullable Batch batch;
+  final @Nullable Batch batch;
   private final List<Operand> operands = new ArrayList<>(4);
   private final List<Argument> arguments = new ArrayList<>();
   private Protocol.@Nullable Range range;
   private Protocol.@Nullable Epilogue epilogue;
+
+  /** What runs, which for a kernel in Java depends on the call. */
+  private Executable executable;
+
+  private int kernel;
+  private @Nullable JavaCall java;
+
+  /** By argument, the objects and rows that a kernel in Java is given. */
+  private @Nullable Object @Nullable [] objects;
 
   /** By argument, if any is marked. */
   private @Nullable Map<Integer, Mark> marks;
@@ -61,6 +71,8 @@ public final class Launch {
     this.device = session.device;
     this.session = session;
     this.callee = callee;
+    this.executable = session.executable;
+    this.kernel = callee.kernel();
     this.range = range;
     this.meter = new Meter(session, callee);
   }
@@ -99,6 +111,70 @@ public final class Launch {
   /** Adds an argument that names no memory. */
   public void add(Argument argument) {
     arguments.add(argument);
+  }
+
+  /** Says what the latest argument stands for, which a kernel in Java takes apart itself. */
+  public void declare(Object value) {
+    objects = objects != null ? objects : new Object[callee.signature().parameters().size()];
+    objects[arguments.size() - 1] = value;
+  }
+
+  /** What has been declared for an argument, if anything. */
+  public @Nullable Object declared(int argument) {
+    return objects == null ? null : objects[argument];
+  }
+
+  /** Each argument as an object, a number, a whole array of primitives, or any other region. */
+  @Nullable Object[] declared() {
+    @Nullable Object[] all = new Object[arguments.size()];
+    for (int index = 0; index < all.length; index++) {
+      all[index] = declared(index);
+      if (all[index] == null && arguments.get(index) instanceof Argument.Memory) {
+        all[index] = region(index);
+      } else if (arguments.get(index) instanceof Argument.Scalar scalar) {
+        all[index] = scalar.bits();
+      }
+    }
+    return all;
+  }
+
+  void set(int index, Argument argument) {
+    arguments.set(index, argument);
+  }
+
+  /**
+   * Memory that the code for this call's classes writes comes back, whatever its signature said.
+   */
+  void settleAccess(int argument, boolean isWritten) {
+    if (isWritten
+        && arguments.get(argument) instanceof Argument.Memory memory
+        && callee.signature().parameters().get(argument).isReadOnly()) {
+      Operand operand = operands.get((int) memory.operand());
+      if (operand.region().isReadOnly()) {
+        throw new IllegalArgumentException(
+            callee.about(argument, "it is read-only, and the kernel writes it"));
+      }
+      operands.set(
+          (int) memory.operand(), operand.and(new Operand(operand.region(), Access.IN_OUT)));
+    }
+  }
+
+  void run(Executable executable, int kernel, JavaCall java) {
+    this.executable = executable;
+    this.kernel = kernel;
+    this.java = java;
+  }
+
+  boolean isMarked() {
+    return marks != null;
+  }
+
+  /** Has an array brought up to date by any batch or background call that holds it. */
+  void claim(Object array) {
+    if (!Footprint.noneExists()) {
+      Footprint.conflicts(Region.ofAny(array), true)
+          .forEach(use -> use.footprint().owner.handOver(use.whole()));
+    }
   }
 
   /** To be called before an array's elements are copied into an argument. */
@@ -176,6 +252,9 @@ public final class Launch {
   /** Runs the call, queues it in its batch, or starts it. Returns its result or its future. */
   @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
   public @Nullable Object submit() {
+    if (session.java != null) {
+      session.java.complete(this);
+    }
     Protocol.Split split = null;
     if (marks != null && Arrays.stream(range().global()).allMatch(size -> size > 0)) {
       for (int index = 0; index < operands.size(); index++) {
@@ -183,14 +262,15 @@ public final class Launch {
         operands.set(
             index, operand.share() != null ? operand : operand.with(shareOf(index, marks)));
       }
-      split = new Protocol.Split(tiles, session.peersOf(callee.kernel()));
+      split =
+          new Protocol.Split(
+              tiles, java != null, java != null ? List.of() : session.peersOf(kernel));
     }
     meter.lacksMark = marks == null && mode == Mode.DIRECT;
-    var launch =
-        new Protocol.Launch(
-            session.executable.key, callee.kernel(), range(), arguments, epilogue, split);
+    var launch = new Protocol.Launch(executable.key, kernel, range(), arguments, epilogue, split);
     var command =
-        new Command(callee.where(), session.options, operands, new Action.Run(launch), callee);
+        new Command(
+            callee.where(), session.options, operands, new Action.Run(launch), callee, java);
     if (mode == Mode.BACKGROUND) {
       return BackgroundCall.start(command, meter, result);
     }

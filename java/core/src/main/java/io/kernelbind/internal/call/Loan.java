@@ -51,8 +51,7 @@ public final class Loan extends Job implements Footprint.Owner {
 
   private Loan(DeviceContext device, List<Operand> operands) {
     super(device, Mode.BATCH);
-    this.command =
-        new Command(WHERE, new CommandOptions(null, false), operands, new Action.Lend(), null);
+    this.command = new Command(WHERE, new CommandOptions(null, false), operands, new Action.Lend());
   }
 
   public static Loan open(DeviceContext device, List<ArraySlice<?>> arrays) {

@@ -36,6 +36,9 @@ public final class Session {
   final CommandOptions options;
   final boolean timed;
 
+  /** Null unless its program is in Java. */
+  final @Nullable JavaCalls java;
+
   /** Those whose futures have yet to complete. */
   final Set<BackgroundCall> backgroundCalls = ConcurrentHashMap.newKeySet();
 
@@ -57,7 +60,14 @@ public final class Session {
     Compiler.Built built = Compiler.compile(device, recipe, timed);
     this.executable = built.executable();
     this.signatures = built.signatures();
-    this.resource = Resource.open(this, "The binding of " + owner, WEIGHT, executable::close);
+    this.java =
+        built.java() == null ? null : new JavaCalls(this, built.java(), executable, signatures);
+    this.resource =
+        Resource.open(
+            this,
+            "The binding of " + owner,
+            WEIGHT,
+            java == null ? executable::close : java.closer(executable));
   }
 
   /** Lets its split calls run on the others' devices too. */

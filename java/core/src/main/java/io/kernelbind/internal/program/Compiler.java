@@ -24,11 +24,21 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Builds programs. Thread-safe. */
 public final class Compiler {
   /** A built program, which the caller closes, and its signatures in the order of its kernels. */
-  public record Built(Code code, Executable executable, List<Signature> signatures) {
+  public record Built(
+      Code code, Executable executable, List<Signature> signatures, @Nullable Translated java) {
+    Built(Code code, Executable executable, List<Signature> signatures) {
+      this(code, executable, signatures, null);
+    }
+
+    /** The same, with the signatures that Java declares. */
+    Built as(Translated java) {
+      return new Built(code, executable, java.declared(signatures), java);
+    }
 
     /** Closes the executable if its signatures cannot be had. */
     static Built of(Code code, Executable executable, Supplier<List<Signature>> signatures) {
@@ -52,6 +62,10 @@ public final class Compiler {
 
   /** Builds a program. While its files stay the same, so does the list of signatures. */
   public static Built compile(DeviceContext device, Recipe recipe, boolean timed) {
+    Translated java = Translated.of(device, recipe);
+    if (java != null) {
+      return compile(device, java.recipe(), timed).as(java);
+    }
     long start = System.nanoTime();
     Key key = new Key(device, recipe, Warnings.areLogged(), KernelShape.of(device));
     Known known = KNOWN.get(key);
@@ -67,7 +81,8 @@ public final class Compiler {
   }
 
   /** A digest of a program's code and options. */
-  public static String fingerprint(DeviceContext device, Recipe recipe) {
+  public static String fingerprint(DeviceContext device, Recipe given) {
+    Recipe recipe = Translated.inC(device, given);
     SourceReader files = readerOf(recipe);
     byte[] code =
         recipe.form() == Form.SOURCE
@@ -97,15 +112,13 @@ public final class Compiler {
     Built built =
         switch (recipe.form()) {
           case SOURCE -> source(device, origin, join(() -> device, recipe, files), options, timed);
-          case BINARY ->
-              Precompiler.load(
-                  device, origin, files.require(recipe.root()), recipe.appendix(), timed);
+          case BINARY -> Precompiler.load(device, recipe, files.require(recipe.root()), timed);
           case SPIRV -> spirv(device, origin, files.require(recipe.root()), options, timed);
         };
     if (key.warnings()) {
       Warnings.log(device, recipe);
     }
-    if (files.isCacheable()) {
+    if (files.isCacheable() && built.java() == null) {
       long weight = files.weight() + 2L * built.code().bytes().length;
       KNOWN.put(key, new Known(files, built.code(), built.signatures()), weight);
     }

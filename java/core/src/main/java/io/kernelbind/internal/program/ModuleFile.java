@@ -25,8 +25,9 @@ import java.util.zip.CRC32;
  * reading every earlier version.
  *
  * @param source the whole text, or empty
+ * @param java the name of the class whose methods are the kernels, or empty
  */
-record ModuleFile(String options, String source, List<Build> builds) {
+record ModuleFile(String options, String source, String java, List<Build> builds) {
   static final int MAX_SIZE = 256 << 20;
 
   private static final int VERSION = 2;
@@ -40,8 +41,10 @@ record ModuleFile(String options, String source, List<Build> builds) {
     }
   }
 
+  /** {@code digest} is that of the C which a class was translated to, or empty. */
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-  record Build(Target target, int alignment, List<Signature> signatures, byte[] binary) {}
+  record Build(
+      Target target, int alignment, List<Signature> signatures, byte[] binary, String digest) {}
 
   static ModuleFile read(String name, byte[] bytes) {
     if (!MagicNumbers.isModule(bytes)) {
@@ -108,6 +111,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
     void module(ModuleFile module) {
       text(module.options());
       text(module.source());
+      text(module.java());
       list(module.builds(), this::build);
     }
 
@@ -119,6 +123,7 @@ record ModuleFile(String options, String source, List<Build> builds) {
       number(build.alignment());
       list(build.signatures(), this::signature);
       bytes(build.binary());
+      text(build.digest());
     }
 
     private void signature(Signature signature) {
@@ -176,14 +181,17 @@ record ModuleFile(String options, String source, List<Build> builds) {
 
   private record Reader(ByteBuffer in, int version) {
     ModuleFile module() {
-      ModuleFile module = new ModuleFile(text(), text(), list(this::build));
+      ModuleFile module =
+          new ModuleFile(text(), text(), version == 1 ? "" : text(), list(this::build));
       require(!in.hasRemaining() && module.options().indexOf(0) < 0);
       return module;
     }
 
     private Build build() {
       Target target = new Target(text(), text(), text(), text());
-      Build build = new Build(target, alignment(), list(this::signature), bytes());
+      Build build =
+          new Build(
+              target, alignment(), list(this::signature), bytes(), version == 1 ? "" : text());
       require(build.binary().length > 0);
       return build;
     }

@@ -13,6 +13,7 @@ import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.program.Compiler.Built;
 import io.kernelbind.internal.program.ModuleFile.Build;
 import io.kernelbind.internal.program.ModuleFile.Target;
+import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.LineMap;
 import io.kernelbind.internal.source.SourceLocation;
 import io.kernelbind.internal.source.SourceReader;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -46,16 +48,26 @@ public final class Precompiler {
     for (DeviceContext device : devices) {
       Target target = target(device);
       if (builds.stream().noneMatch(build -> build.target().equals(target))) {
-        String text = Compiler.join(() -> device, recipe, files);
-        Built built = Compiler.source(device, recipe.root().name(), text, options, false);
+        Translated java = Translated.of(device, recipe);
+        Recipe inC = java == null ? recipe : java.recipe();
+        String text = Compiler.join(() -> device, inC, files);
+        Built built =
+            Compiler.source(device, recipe.root().name(), text, inC.options().driverLine(), false);
         try (Executable executable = built.executable()) {
           int alignment = (int) built.code().alignment();
-          builds.add(new Build(target, alignment, built.signatures(), executable.binary()));
+          builds.add(
+              new Build(
+                  target,
+                  alignment,
+                  built.signatures(),
+                  executable.binary(),
+                  java == null ? "" : java.digest(device)));
         }
       }
     }
     String source = "";
-    if (withSource) {
+    boolean isJava = recipe.root() instanceof SourceLocation.Java;
+    if (withSource && !isJava) {
       source =
           Compiler.join(() -> devices.isEmpty() ? fallback.get() : devices.get(0), recipe, files);
       if (recipe.root() instanceof SourceLocation.File root) {
@@ -64,12 +76,18 @@ public final class Precompiler {
         source = LineMap.withoutFolder(source, name.substring(0, folder));
       }
     }
-    replace(file, new ModuleFile(options, source, builds).toBytes());
+    replace(
+        file,
+        new ModuleFile(options, source, isJava ? recipe.root().name() : "", builds).toBytes());
   }
 
-  static Built load(
-      DeviceContext device, String origin, byte[] bytes, Appendix appendix, boolean timed) {
+  static Built load(DeviceContext device, Recipe recipe, byte[] bytes, boolean timed) {
+    String origin = recipe.root().name();
+    Appendix appendix = recipe.appendix();
     ModuleFile module = ModuleFile.read(origin, bytes);
+    if (!module.java().isEmpty()) {
+      return loadJava(device, recipe, module, timed);
+    }
     Built rebuilt = OldExpressions.rebuild(device, origin, module, appendix, timed);
     if (rebuilt != null) {
       return rebuilt;
@@ -98,6 +116,48 @@ public final class Precompiler {
           origin, target, module.builds().stream().map(Build::target).toList());
     }
     return Compiler.source(device, origin, module.source(), module.options(), timed);
+  }
+
+  /**
+   * The class is its source. A binary serves only while the class still translates to the same C.
+   */
+  private static Built loadJava(
+      DeviceContext device, Recipe recipe, ModuleFile module, boolean timed) {
+    String origin = recipe.root().name();
+    ClassLoader loader =
+        recipe.root() instanceof SourceLocation.Resource resource
+            ? resource.finder().getClassLoader()
+            : Thread.currentThread().getContextClassLoader();
+    Class<?> type;
+    try {
+      type = Class.forName(module.java(), false, loader);
+    } catch (ClassNotFoundException e) {
+      throw unbuildable(
+          "The module %s is of the class %s. Put that on the class path.", origin, module.java());
+    }
+    BuildOptions options =
+        module.options().isEmpty() ? BuildOptions.NONE : BuildOptions.NONE.parse(module.options());
+    Translated java =
+        Objects.requireNonNull(
+            Translated.of(
+                device,
+                new Recipe(Form.SOURCE, SourceLocation.of(type), options, recipe.appendix())));
+    for (Build build : module.builds()) {
+      if (build.target().equals(target(device)) && build.digest().equals(java.digest(device))) {
+        Code code =
+            new Code(
+                Form.BINARY,
+                build.binary(),
+                java.recipe().options().driverLine(),
+                build.alignment());
+        try {
+          return Compiler.precompiled(device, origin, code, build.signatures(), timed).as(java);
+        } catch (BuildException | DeviceException e) {
+          break; // A driver can change what it accepts without changing its version.
+        }
+      }
+    }
+    return Compiler.compile(device, java.recipe(), timed).as(java);
   }
 
   private static BuildException rejected(String origin, Target target) {

@@ -13,6 +13,7 @@ import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.BuildOptions;
+import io.kernelbind.internal.source.SourceLocation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -57,6 +58,10 @@ public final class Warnings {
 
   /** Builds a source once more, for the warnings about the user's own text and their notes. */
   public static List<Diagnostic> of(DeviceContext device, Recipe recipe) {
+    if (recipe.root() instanceof SourceLocation.Java) {
+      Compiler.compile(device, recipe, false).executable().close();
+      return List.of();
+    }
     if (recipe.form() != Form.SOURCE) {
       return List.of();
     }

@@ -29,6 +29,10 @@ public sealed interface SourceLocation {
     return new Resource(Resource.ANCHORS.get(anchor), Resource.resolve(folder, name));
   }
 
+  static Java of(Class<?> type) {
+    return new Java(Resource.ANCHORS.get(Checks.given(type, "type")), type.getName());
+  }
+
   /** A file by its path from the working folder, or null if this system has no such paths. */
   static @Nullable SourceLocation ofPath(String path) {
     try {
@@ -75,7 +79,7 @@ public sealed interface SourceLocation {
         };
 
     /** The class that finds it, which the program being built keeps alive. */
-    Class<?> finder() {
+    public Class<?> finder() {
       return Objects.requireNonNull(anchor.get());
     }
 
@@ -99,6 +103,19 @@ public sealed interface SourceLocation {
         }
       }
       return String.join("/", parts);
+    }
+  }
+
+  /** A class whose methods are the kernels. */
+  record Java(WeakReference<Class<?>> anchor, String name) implements SourceLocation {
+    /** The program that is being built keeps it alive. */
+    public Class<?> type() {
+      return Objects.requireNonNull(anchor.get());
+    }
+
+    @Override
+    public @Nullable SourceLocation sibling(String path) {
+      return null;
     }
   }
 

@@ -49,8 +49,8 @@ class ModuleFileTest {
   @Property(tries = 100, seed = "1")
   void whatIsWrittenIsRead(@ForAll String text, @ForAll @NotEmpty byte[] binary) {
     List<Signature> signatures = ModuleFile.read("m", VERSION_1).builds().get(0).signatures();
-    Build build = new Build(new Target(text, "b", "c", text), 8, signatures, binary);
-    ModuleFile module = new ModuleFile("-w", text, List.of(build, build));
+    Build build = new Build(new Target(text, "b", "c", text), 8, signatures, binary, text);
+    ModuleFile module = new ModuleFile("-w", text, text, List.of(build, build));
 
     ModuleFile read = ModuleFile.read("m", module.toBytes());
 
@@ -118,8 +118,8 @@ class ModuleFileTest {
   private static byte[] moduleWith(DataType type) {
     Parameter parameter = new Parameter("x", "T*", Parameter.Space.GLOBAL, false, false, type);
     List<Signature> signatures = List.of(new Signature("k", List.of(parameter)));
-    Build build = new Build(new Target("a", "b", "c", "d"), 8, signatures, new byte[1]);
-    return new ModuleFile("", "", List.of(build)).toBytes();
+    Build build = new Build(new Target("a", "b", "c", "d"), 8, signatures, new byte[1], "");
+    return new ModuleFile("", "", "", List.of(build)).toBytes();
   }
 
   @Test
