@@ -1,8 +1,5 @@
 package io.kernelbind.tests;
 
-import static io.kernelbind.tests.IsolationTest.assertLost;
-import static io.kernelbind.tests.IsolationTest.assumeCpu;
-import static io.kernelbind.tests.IsolationTest.helpers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,7 +9,6 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
 import io.kernelbind.HostArray;
-import io.kernelbind.Scope;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.InProcess;
@@ -32,28 +28,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A helper lives with a service's descriptors, signals, limits and launcher. */
-@Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @EnabledOnOs(OS.LINUX)
 @InProcess("it isolates devices itself")
-class HelperNeighbourTest {
-  final Device device = Device.best().isolated(Duration.ofSeconds(60));
-  final Scope scope = device.scope();
-
-  @AfterEach
-  void nothingIsLeft() {
-    scope.close();
-    device.trim();
-    Await.until("the helpers have ended", () -> helpers().isEmpty());
-  }
-
+class HelperNeighbourTest extends WithHelpers {
   private static void run(ProcessBuilder builder) throws IOException, InterruptedException {
     Process process = builder.redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -66,7 +49,7 @@ class HelperNeighbourTest {
   }
 
   private static long sharedBytes() {
-    return IsolationTest.sharedRanges().stream().mapToLong(ends -> ends[1] - ends[0]).sum();
+    return sharedRanges().stream().mapToLong(ends -> ends[1] - ends[0]).sum();
   }
 
   private static void checkLarge(Risky risky, int length) {

@@ -48,19 +48,15 @@ import javax.management.JMX;
 import javax.management.ObjectName;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** On an isolated device, a bad kernel or a dead driver costs one exception. */
-@Timeout(value = 1200, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @EnabledOnOs({OS.LINUX, OS.WINDOWS})
 @InProcess("it isolates devices itself")
-class IsolationTest {
+class IsolationTest extends WithHelpers {
   @Source(
       """
       kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }
@@ -97,47 +93,6 @@ class IsolationTest {
   }
 
   static final Range ONE = Range.of(1);
-
-  final Device device = Device.best().isolated(Duration.ofSeconds(20));
-  final Scope scope = device.scope();
-
-  @AfterEach
-  void nothingIsLeft() {
-    scope.close();
-    device.trim();
-    Await.until("the helpers have ended", () -> helpers().isEmpty());
-  }
-
-  static List<ProcessHandle> helpers() {
-    return ProcessHandle.current()
-        .children()
-        .filter(
-            child ->
-                child.info().command().map(it -> it.matches(".*(/ld-|rundll32).*")).orElse(true))
-        .toList();
-  }
-
-  /** The start and end of each piece of memory that this process shares with helpers. */
-  static List<long[]> sharedRanges() {
-    try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"))) {
-      return maps.filter(line -> line.contains("/SYSV"))
-          .map(line -> Stream.of(line.split("[- ]", -1)).limit(2))
-          .map(ends -> ends.mapToLong(end -> Long.parseLong(end, 16)).toArray())
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  static void assumeCpu() {
-    assumeTrue(Device.best().kind() == Device.Kind.CPU);
-  }
-
-  static void assertLost(ThrowingCallable call, String... words) {
-    assertThatThrownBy(call)
-        .isInstanceOfSatisfying(DeviceException.class, e -> assertThat(e.isDeviceLost()).isTrue())
-        .hasMessageContainingAll(words);
-  }
 
   @Test
   void theManualsExample() {
