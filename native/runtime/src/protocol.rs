@@ -469,6 +469,7 @@ messages! {
 
     /// What can be asked of a device. Objects go by keys, which are never zero, and a stale one is an
     /// error. A job goes by the ticket of the calls that work on it.
+    #[expect(clippy::large_enum_variant, reason = "the largest is the usual one")]
     pub enum Call {
         /// Gives a [`DeviceList`].
         Devices {},

@@ -12,6 +12,9 @@ const MOST_ROUNDS: usize = 6;
 /// How many of the latest equal instructions are tried for one that dominates.
 const MOST_TRIED: usize = 4;
 
+/// By an operation and its operands, what is known of it in the blocks that some block dominates.
+type Scoped<K, V> = FxHashMap<(K, Vec<Value>), Vec<(Block, V)>>;
+
 pub fn function(function: &mut Function) {
     for _ in 0..MOST_ROUNDS {
         prune::parameters(function);
@@ -31,10 +34,10 @@ pub fn function(function: &mut Function) {
 fn number_values(function: &mut Function) -> bool {
     let (cfg, mut aliases, mut narrower) =
         (Cfg::of(function), Aliases::default(), Narrower::default());
-    let mut known: FxHashMap<(Op, Vec<Value>), Vec<(Block, Option<Value>)>> = FxHashMap::default();
+    let mut known: Scoped<Op, Option<Value>> = FxHashMap::default();
     let (mut comparisons, mut has_turned) =
         (FxHashMap::<Value, (Relation, bool, Vec<Value>)>::default(), false);
-    let mut truths: FxHashMap<(Relation, Vec<Value>), Vec<(Block, bool)>> = FxHashMap::default();
+    let mut truths: Scoped<Relation, bool> = FxHashMap::default();
     for &block in &cfg.order {
         for mut instruction in std::mem::take(&mut function.blocks[block].body) {
             instruction.args.iter_mut().for_each(|it| *it = aliases.get(*it));

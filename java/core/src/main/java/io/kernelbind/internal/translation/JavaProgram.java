@@ -47,9 +47,7 @@ public final class JavaProgram {
     this.text = complete(code.toString());
   }
 
-  /**
-   * @throws BuildException for the first thing that does not translate
-   */
+  /** Translates it at its first use, and throws for the first thing that does not translate. */
   public static JavaProgram of(Class<?> type, Target target) {
     JavaProgram known = KNOWN.get(type).get(target);
     if (known == null) {
