@@ -397,6 +397,8 @@ messages! {
         pub tiles: u64,
         /// Whether the kernel is known to keep to its shares, so that they need no trial.
         pub is_safe: bool,
+        /// Whether the user has asked for it, and so knows that a background call reads its inputs late.
+        pub is_marked: bool,
         /// The same kernel on the binding's other devices.
         pub peers: Vec<Peer>,
     }
@@ -415,6 +417,9 @@ messages! {
         pub halo: u64,
         /// How many shares come before the first step's own. No more follow the last step's.
         pub margin: u64,
+        /// Whether the margin and all that follows the last step's halo stay where they are, however
+        /// long that is.
+        pub is_exact: bool,
     }
 
     /// A second kernel, of which one work-group of its required size runs after a launch.

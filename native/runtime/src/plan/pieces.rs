@@ -41,8 +41,9 @@ impl Share {
         length: usize,
     ) -> std::ops::Range<usize> {
         let at = |share: u64| (share as usize).saturating_mul(self.bytes).min(length);
-        let start = if steps.start == 0 { 0 } else { steps.start + self.margin };
-        let end = if steps.end == all { u64::MAX } else { steps.end + self.margin };
+        let start = if steps.start == 0 && !self.is_exact { 0 } else { steps.start + self.margin };
+        let end =
+            if steps.end == all && !self.is_exact { u64::MAX } else { steps.end + self.margin };
         at(start.saturating_sub(self.halo))..at(end.saturating_add(self.halo))
     }
 }
@@ -50,6 +51,10 @@ impl Share {
 impl Launch {
     pub(super) fn tiles(&self) -> u64 {
         self.split.as_ref().map_or(0, |it| it.tiles)
+    }
+
+    fn is_marked(&self) -> bool {
+        self.split.as_ref().is_some_and(|it| it.is_marked)
     }
 
     pub(super) fn steps(&self) -> u64 {
@@ -101,7 +106,8 @@ impl Planner<'_> {
     fn buffer_bytes(&self, operand: &Operand, share: Share, steps: u64) -> usize {
         let alignment = operand.alignment(self.facts.kernel.map_or(1, |it| it.alignment));
         let padding = if share.bytes.is_multiple_of(alignment) { 0 } else { alignment };
-        let shares = steps.saturating_add(share.halo.max(share.margin).saturating_mul(2));
+        let around = if share.is_exact { share.halo } else { share.halo.max(share.margin) };
+        let shares = steps.saturating_add(around.saturating_mul(2));
         (shares as usize).saturating_mul(share.bytes).min(operand.bytes) + padding
     }
 
@@ -158,7 +164,7 @@ impl Planner<'_> {
         let (all, granule) = (launch.steps(), self.granule(launch, kernel, grid));
         // Only a mark tells the caller that a background call goes on reading its inputs. Pieces of
         // any other would keep the caller waiting, so it rather waits for room.
-        let is_eager = launch.tiles() > 0 && self.command.mode == Mode::Background;
+        let is_eager = !launch.is_marked() && self.command.mode == Mode::Background;
         let fits = self.fits_whole(if is_eager { self.room_in_time() } else { self.room() });
         let wanted = if is_eager { 1 } else { self.worthwhile_pieces(launch, kernel, grid, fits) };
         let (whole, least) = (self.whole_bytes(), self.piece_bytes(granule));
@@ -361,7 +367,7 @@ impl Planner<'_> {
         }
         ending.append(&mut returns);
         self.end(&mut ending, false);
-        let detaches = command.mode == Mode::Background && launch.tiles() == 0;
+        let detaches = command.mode == Mode::Background && launch.is_marked();
         let pieces = Pieces {
             all,
             each,

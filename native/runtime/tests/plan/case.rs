@@ -104,20 +104,22 @@ impl Case {
         let launch = self.launch();
         let steps = match launch
             .split
-            .get_or_insert(Split { tiles: 0, is_safe: false, peers: vec![] })
+            .get_or_insert(Split { tiles: 0, is_safe: false, is_marked: true, peers: vec![] })
             .tiles
         {
             0 => launch.range.global[launch.range.dimensions - 1],
             tiles => tiles,
         };
         self = self.with(home, access, steps as usize * bytes);
-        self.command.operands.last_mut().unwrap().share = Some(Share { bytes, halo, margin: 0 });
+        self.command.operands.last_mut().unwrap().share =
+            Some(Share { bytes, halo, margin: 0, is_exact: false });
         self
     }
 
     /// Makes the launch that of a generated kernel.
     pub fn in_tiles(mut self, tiles: u64) -> Self {
-        self.launch().split = Some(Split { tiles, is_safe: false, peers: vec![] });
+        self.launch().split =
+            Some(Split { tiles, is_safe: false, is_marked: tiles == 0, peers: vec![] });
         self
     }
 
