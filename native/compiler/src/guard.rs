@@ -75,6 +75,15 @@ pub struct Guard {
     pub demands: Vec<Demand>,
     /// For each input whose size or reach is wanted, the nodes of that size or of all its indices.
     pub spans: Vec<(u32, Vec<u32>)>,
+    pub fills: Vec<Fill>,
+}
+
+/// A store that every item makes whose ids lie within these ranges, each to an element of its own.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Fill {
+    pub input: u32,
+    pub index: u32,
+    pub ids: Vec<u32>,
 }
 
 /// The values of a node. It is empty if `low` is above `high`, and so the code is never reached.
@@ -333,6 +342,16 @@ impl<'n> Evaluator<'n> {
         }
     }
 
+    /// Only if as many items store as there are indices up to the highest is none left out.
+    fn filled(&self, fill: &Fill) -> i64 {
+        let index = self.ranges[fill.index as usize];
+        let count =
+            |&id: &u32| (self.ranges[id as usize].high - self.ranges[id as usize].low + 1).max(0);
+        let is_certain = self.numbers.is_some_and(|it| it[1] == 0 || it[6] > 0);
+        let items: i64 = fill.ids.iter().map(count).product();
+        if is_certain && index.low == 0 && index.high + 1 == items { items } else { 0 }
+    }
+
     pub fn holds(&self, demand: Demand) -> bool {
         let at = |index: u32| self.ranges[index as usize];
         match demand {
@@ -347,7 +366,8 @@ impl<'n> Evaluator<'n> {
 }
 
 /// `numbers` has the launch, and then one for each input. Gives 1 if the guard holds, and else 0. Then
-/// come five for each span: its input, its highest value, and its slope with the distances from that.
+/// come six for each span: its input, its highest value, its slope with the two distances from that,
+/// and how many elements from the first on are certain to be written.
 pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     let guard = Guard::deserialize(&mut guard).expect("the compiler has written it");
     let mut evaluator = Evaluator::new(Some(numbers));
@@ -357,7 +377,9 @@ pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     for (input, nodes) in &guard.spans {
         let ranges = nodes.iter().map(|&it| evaluator.ranges[it as usize]);
         let all = ranges.fold(Range::EMPTY, |a, b| evaluator.binary(Operator::Either, a, b));
-        verdict.extend([(*input).into(), all.high, all.slope, all.below, all.above]);
+        let fills = guard.fills.iter().filter(|it| it.input == *input);
+        let filled = fills.map(|it| evaluator.filled(it)).max().unwrap_or(0);
+        verdict.extend([(*input).into(), all.high, all.slope, all.below, all.above, filled]);
     }
     verdict
 }

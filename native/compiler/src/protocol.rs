@@ -129,6 +129,8 @@ messages! {
         pub record: u32,
         /// One bit for each dimension of the range that it asks about.
         pub dimensions: u32,
+        /// Where the first method that is not Kernelbind's own begins.
+        pub start: Option<Frame>,
     }
 
     /// A kernel in the text, and the indices of the inputs that it takes.
@@ -169,6 +171,8 @@ messages! {
         /// Of a number, or of an element.
         pub bytes: u32,
         pub is_read: bool,
+        /// For a buffer, the file and line of the access that is least likely to follow from the id.
+        pub access: String,
         pub is_written: bool,
     }
 

@@ -97,7 +97,7 @@ impl<'w, 'k> Writer<'w, 'k> {
         summary: &Summary,
         name: &str,
         takes_turns: bool,
-        hidden: [usize; 2],
+        hidden: [usize; 3],
     ) -> String {
         let mut this = Self::new(unit, function, summary.height);
         (this.is_kernel, this.turns) = (true, takes_turns.then(Vec::new));
@@ -111,7 +111,13 @@ impl<'w, 'k> Writer<'w, 'k> {
         }
         let report = summary.height.map_or(String::new(), |height| this.report(height, hidden));
         let body = match &this.turns {
-            Some(faults) => in_turns(faults, summary.height.unwrap_or(0), &body, &report),
+            Some(faults) => in_turns(
+                faults,
+                &this.unit.input_names[hidden[2]],
+                summary.height.unwrap_or(0),
+                &body,
+                &report,
+            ),
             None if report.is_empty() => body,
             None => format!("{body}failed:\n{report}"),
         };
@@ -120,8 +126,8 @@ impl<'w, 'k> Writer<'w, 'k> {
     }
 
     /// The first item to fail fills in the record.
-    fn report(&self, height: usize, hidden: [usize; 2]) -> String {
-        let [record, call] = hidden.map(|it| &self.unit.input_names[it]);
+    fn report(&self, height: usize, hidden: [usize; 3]) -> String {
+        let [record, call, _] = hidden.map(|it| &self.unit.input_names[it]);
         let mut lines: Vec<_> =
             (0..3).map(|it| format!("{record}[{}] = get_global_id({it});", 1 + it)).collect();
         for it in 0..self.unit.values {
@@ -464,13 +470,12 @@ fn foldable(function: &Function) -> FxHashMap<Value, &Instruction> {
 
 /// `Stop` is the barrier at which an item waits, or -1 once it has ended. If any has ended, all stop,
 /// and those that were waiting fail. Two flags take turns, since the next meeting may start early.
-fn in_turns(faults: &[usize], height: usize, body: &str, report: &str) -> String {
+fn in_turns(faults: &[usize], ended: &str, height: usize, body: &str, report: &str) -> String {
     let cases: String =
         faults.iter().map(|it| format!("    case {it}: goto after{it};\n")).collect();
     format!(
-        "  local int Ended[2];
-  int Stop = 0, Turn = 0;
-  if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) Ended[0] = Ended[1] = 0;
+        "  int Stop = 0, Turn = 0;
+  if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) {ended}[0] = {ended}[1] = 0;
   {BARRIER}
   for (;;) {{
   switch (Stop) {{
@@ -478,10 +483,10 @@ fn in_turns(faults: &[usize], height: usize, body: &str, report: &str) -> String
 {body}failed:
 {report}ended:
   Stop = -1;
-  atomic_xchg(Ended + Turn, 1);
+  atomic_xchg({ended} + Turn, 1);
 meet:
   {BARRIER}
-  if (Ended[Turn]) break;
+  if ({ended}[Turn]) break;
   Turn ^= 1;
   }}
   if (Stop < 0) return;

@@ -6,6 +6,7 @@ mod helpers;
 mod memory;
 mod names;
 
+use crate::guard::Node;
 use crate::ir::*;
 use crate::passes::{Kernel, barriers};
 use crate::protocol::{Cause, Entry, Fault, Faults, Link, Request, Role, Translation, VALUES};
@@ -53,8 +54,13 @@ struct Unit<'k> {
 }
 
 pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translation {
-    let hidden = [Role::Record, Role::Call]
+    let [record, call] = [Role::Record, Role::Call]
         .map(|role| kernel.program.inputs.add_int(role, &format!("{role:?}")));
+    // As an argument, since not every driver lets a kernel with local variables be run in pieces.
+    let ended = kernel.program.inputs.add_int(Role::Local, "ended");
+    kernel.guard.nodes.push(Node::Constant(2));
+    kernel.guard.spans.push((ended as u32, vec![kernel.guard.nodes.len() as u32 - 1]));
+    let hidden = [record, call, ended];
     let (program, mut names) = (&kernel.program, Names::default());
     let mut unit = Unit {
         program,
@@ -94,6 +100,10 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
     }
     let height = unit.summaries[program.kernel()].height.unwrap_or(0);
     let text = unit.helpers.text() + &unit.declarations(height) + &code;
+    let api = request.api.replace('/', ".");
+    let is_own =
+        |owner: &str| owner.strip_prefix(&api).is_some_and(|it| it.starts_with(".internal."));
+    let start = sites.all.indices().map(|it| sites.frame(it)).find(|it| !is_own(&it.owner));
     let guard = borsh::to_vec(&kernel.guard).expect("no list has 2^32 items");
     let (layouts, record) = (program.layouts.clone(), (TRACE + height + 1) as u32);
     Translation {
@@ -106,6 +116,7 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
         faults: unit.faults(),
         record,
         dimensions,
+        start,
     }
 }
 
@@ -131,7 +142,7 @@ impl Unit<'_> {
         &mut self,
         function: &Function,
         name: String,
-        hidden: [usize; 2],
+        hidden: [usize; 3],
         code: &mut String,
     ) -> Entry {
         let mut summary = self.summarise(function);
@@ -140,11 +151,10 @@ impl Unit<'_> {
         if takes_turns {
             summary.height = summary.height.or(Some(0));
         }
+        let count = if takes_turns { 3 } else { 2 * summary.height.iter().len() };
         let declared = crate::front::Descriptor::parse(&self.request.descriptor)
             .map_or(0, |it| it.parameters.len());
-        summary
-            .inputs
-            .extend((0..declared).chain(hidden.into_iter().filter(|_| summary.height.is_some())));
+        summary.inputs.extend((0..declared).chain(hidden.into_iter().take(count)));
         *code += &Writer::kernel(self, function, &summary, &name, takes_turns, hidden);
         Entry { name, inputs: summary.inputs.iter().map(|&it| it as u64).collect() }
     }

@@ -31,7 +31,19 @@ impl Inputs {
         entry.or_insert_with(|| {
             let bytes = if let Pointee::Primitive(it) = of { it.bytes() } else { 1 };
             let name = name.into();
-            (Input { role, place, level, name, bytes, is_read: false, is_written: false }, of)
+            (
+                Input {
+                    role,
+                    place,
+                    level,
+                    name,
+                    bytes,
+                    access: String::new(),
+                    is_read: false,
+                    is_written: false,
+                },
+                of,
+            )
         });
         index
     }

@@ -4,7 +4,7 @@ use super::ranges::{ANY, Ranges};
 use crate::guard::{Demand, Guard, Node, Operator};
 use crate::ir::cfg::Cfg;
 use crate::ir::*;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The host works these out for each call.
@@ -81,16 +81,9 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
     let mut ranges = Ranges::of(function, &cfg, &program.inputs);
     let (mut demands, mut hoisted, mut divisors) =
         (IndexSet::new(), FxHashSet::default(), Vec::new());
-    let (mut indices, mut spans) = (Vec::new(), IndexMap::<usize, Vec<u32>>::new());
+    let mut indices = Vec::new();
     for (block, data) in function.blocks.iter_enumerated() {
         for (index, instruction) in data.body.iter().enumerate() {
-            if let (true, Some(Source::Input(input))) = (
-                instruction.op.effects() != (false, false),
-                instruction.args.first().map(|&it| function.values[it].source),
-            ) && program.inputs.0[input].0.role == crate::protocol::Role::Buffer
-            {
-                spans.entry(input).or_default().push(ranges.at(instruction.args[1], block));
-            }
             let Some(demand) = demand(&mut ranges, function, block, instruction) else { continue };
             let is_decided = match demand {
                 Demand::Within(index, length) => {
@@ -110,13 +103,6 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
         }
     }
     let exact = exact_arithmetic(&mut ranges, indices, &mut demands);
-    let in_callees: FxHashSet<_> = (program.reached().into_iter().rev().skip(1))
-        .flat_map(|id| program.functions[id].values.iter().map(|it| it.source))
-        .collect();
-    spans.retain(|&input, nodes| {
-        !in_callees.contains(&Source::Input(input))
-            && nodes.iter().all(|&it| ranges.bounds(it) == (true, true))
-    });
     let mut export = Export { ranges: &ranges, guard, known: FxHashMap::default() };
     for demand in demands {
         let demand = match demand {
@@ -128,7 +114,6 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
         };
         export.guard.demands.push(demand);
     }
-    spans.into_iter().for_each(|(input, nodes)| export.span(input, nodes));
     let mut proven = (!hoisted.is_empty()).then(|| function.clone())?;
     for (block, data) in proven.blocks.iter_mut_enumerated() {
         for (index, instruction) in data.body.iter_mut().enumerate() {
@@ -202,7 +187,7 @@ impl Export<'_, '_> {
         self.guard.spans.push((input as u32, nodes));
     }
 
-    fn node(&mut self, index: u32) -> u32 {
+    pub fn node(&mut self, index: u32) -> u32 {
         if let Some(&known) = self.known.get(&index) {
             return known;
         }

@@ -45,7 +45,7 @@ pub fn share(program: &mut Program, guard: &mut Guard) -> Result<()> {
                 unreachable!("it gives a pointer")
             };
             let (number, name) =
-                (program.inputs.0.len() as u32, function.values[made].name.clone());
+                (1 + program.inputs.0.len() as u32, function.values[made].name.clone());
             let input = program.inputs.add(
                 (Role::Local, 0, number),
                 name.as_deref().unwrap_or("shared"),

@@ -3,12 +3,14 @@
 mod abilities;
 pub mod barriers;
 mod checks;
+mod fills;
 mod inline;
 mod locals;
 mod narrow;
 pub mod prune;
 mod ranges;
 mod simplify;
+mod spans;
 mod specialise;
 pub mod storage;
 
@@ -49,6 +51,11 @@ pub fn run(classes: &mut Classes, request: &Request) -> Result<Kernel> {
     abilities::check(&program, &request.target)?;
     let mut guard = Guard::default();
     locals::share(&mut program, &mut guard)?;
+    for (input, site) in spans::find(&program, &mut guard) {
+        let frame = classes.sites.frame(site);
+        program.inputs.0[input].0.access = format!("{}:{}", frame.file, frame.line);
+    }
+    fills::find(&program, &mut guard);
     let proven = checks::hoist(&program, &mut guard).map(|mut function| {
         simplify::function(&mut function);
         function

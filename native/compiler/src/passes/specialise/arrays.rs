@@ -122,6 +122,7 @@ impl Lowering<'_, '_, '_> {
     /// The pointer to the array at a place, in whose piece an element must lie.
     pub fn buffer(&mut self, place: u32, of: Pointee, index: Value, bytes: u32) -> Value {
         let buffer = self.input(Role::Buffer, place, 0, of);
+        self.s.inputs.0[&(Role::Buffer, place, 0)].0.bytes = bytes;
         if let (true, Source::Input(input)) =
             (self.s.request.target.in_pieces, self.out.values[buffer].source)
         {

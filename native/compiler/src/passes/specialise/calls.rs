@@ -111,6 +111,7 @@ impl Lowering<'_, '_, '_> {
         let fields = self.s.classes.fields(class)?;
         let mut given =
             fields.iter().map(|it| self.get_field(&args[0], it)).collect::<Flow<Vec<_>>>()?;
+        self.name_captured(target, class, &given);
         given.extend_from_slice(&args[1..]);
         if given.len() != inner.parameters.len() {
             return confused();
@@ -126,6 +127,25 @@ impl Lowering<'_, '_, '_> {
         match (&inner.result, &outer.result) {
             (Some(had), Some(wanted)) => self.adapt(&result, had, wanted, class),
             _ => Ok(Parts::VOID),
+        }
+    }
+
+    /// A lambda's fields are only numbered, but its method may know what the variables were called.
+    fn name_captured(&mut self, target: &Member, class: ClassId, captured: &[Parts]) {
+        let Ok(body) = self.s.classes.method(target, class).and_then(|it| self.s.classes.body(&it))
+        else {
+            return;
+        };
+        for (parts, &param) in captured.iter().zip(&body.function.blocks[ENTRY].params) {
+            let Some(name) = &body.function.values[param].name else { continue };
+            for &form in parts.shape.forms() {
+                if let FormData::Shared { place, .. } = self.form(form)
+                    && let Some(known) =
+                        self.s.facts.places.get_mut(&place).filter(|it| it.name.starts_with("arg$"))
+                {
+                    known.name = name.clone();
+                }
+            }
         }
     }
 
