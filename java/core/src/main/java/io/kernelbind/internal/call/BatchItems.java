@@ -18,7 +18,7 @@ final class BatchItems {
 
   /** What a call's items note, so that it is known whose the record is. */
   int number(JavaCall call) {
-    var caller = new Caller(call.variant, call.where);
+    var caller = new Caller(call.variant, call.where());
     if (!callers.contains(caller)) {
       callers.add(caller);
     }

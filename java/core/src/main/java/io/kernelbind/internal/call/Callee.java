@@ -11,10 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Callee(String where, int kernel, Signature signature) {
   String parameterName(int argument) {
-    // A kernel in Java takes more than it declares.
-    return argument < signature.parameters().size()
-        ? signature.parameters().get(argument).name()
-        : "a field";
+    return signature.parameters().get(argument).name();
   }
 
   /** A message about one argument. */

@@ -1,11 +1,8 @@
 package io.kernelbind.internal.call;
 
-import static io.kernelbind.internal.Checks.invalid;
-
-import io.kernelbind.internal.jni.Dialogue.Entry;
+import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
-import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Argument;
@@ -13,9 +10,9 @@ import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.Gathering;
 import io.kernelbind.internal.translation.Pool;
 import io.kernelbind.internal.translation.Variant;
-import java.util.HashMap;
+import io.kernelbind.internal.translation.Verdict;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,96 +20,97 @@ import org.jspecify.annotations.Nullable;
  * One call of a kernel in Java: its further arguments, and what remains to be done when it ends.
  */
 final class JavaCall {
-  /** How many of the guard's numbers describe the launch, and how many it gives for each span. */
-  private static final int LAUNCH = 12;
-
-  private static final int SPAN = 5;
-
   final Variant variant;
-  final String where;
 
   private final Launch launch;
   private final Gathering gathering;
+  private final Verdict verdict;
   private final List<Input> inputs;
   private final int declared;
   private int @Nullable [] record;
+  private JavaCalls.@Nullable Code code;
 
-  /** The memory of each place that has been added. */
-  private final Map<Integer, Argument> buffers = new HashMap<>(4);
+  /** By input, the argument that it has become. */
+  private final int[] arguments;
 
   JavaCall(Launch launch, Gathering gathering) {
     this.launch = launch;
     this.gathering = gathering;
     this.variant = gathering.variant;
-    this.where = launch.callee.where();
+    this.verdict =
+        new Verdict(
+            gathering,
+            launch.range(),
+            launch.device.info.maxWorkGroupSize(),
+            launch.callee.where());
     this.inputs = variant.translation.inputs();
     this.declared = launch.argumentCount();
+    this.arguments = new int[inputs.size()];
   }
 
-  void complete(JavaCalls.Code code) {
-    long[] numbers = numbers();
-    long[] verdict = Native.judge(variant.translation.guard(), numbers);
-    Entry proven = verdict[0] != 0 ? variant.translation.proven() : null;
-    for (long index : (proven != null ? proven : variant.translation.checked()).inputs()) {
-      Input input = inputs.get((int) index);
+  String where() {
+    return launch.callee.where();
+  }
+
+  /** Whether the compiler knows the share of each argument that is marked. */
+  boolean provesMarks() {
+    for (int index = 0; index < declared; index++) {
+      Protocol.Share share = verdict.share(index);
+      // A halo that is much of the array says only that the compiler's ranges are too wide.
+      if (launch.isMarked(index) && (share == null || share.halo() > verdict.steps() / 16)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void complete(JavaCalls.Code built) {
+    JavaCalls.Version version =
+        verdict.holds() && built.proven != null ? built.proven : built.checked;
+    for (int index = 0; index < declared; index++) {
+      launch.settleAccess(index, inputs.get(index).isWritten());
+    }
+    launch.run(built.executable, version.kernel(), version.signature());
+    long[] taken = version.entry().inputs();
+    boolean canFail =
+        Arrays.stream(taken).anyMatch(index -> inputs.get((int) index).role() == Role.RECORD);
+    Arrays.fill(arguments, -1);
+    for (int argument = 0; argument < taken.length; argument++) {
+      int index = (int) taken[argument];
+      arguments[index] = argument;
       if (index >= declared) {
-        add(
-            input,
-            input.role() == Role.LOCAL ? highest(verdict, index) : numbers[LAUNCH + (int) index]);
-      } else if (input.role() == Role.KIND) {
-        launch.set((int) index, new Argument.Scalar(numbers[LAUNCH + (int) index], Integer.BYTES));
-      } else if (input.role() == Role.BUFFER) {
-        launch.settleAccess((int) index, input.isWritten());
+        add(index, canFail);
+      } else if (inputs.get(index).role() == Role.KIND) {
+        launch.set(index, new Argument.Scalar(verdict.number(index), Integer.BYTES));
       }
     }
-    launch.run(code.executable(), proven != null ? code.proven() : code.checked(), this);
-  }
-
-  private long[] numbers() {
-    Protocol.Range range = launch.range();
-    long[] numbers = new long[LAUNCH + inputs.size()];
-    numbers[0] = range.dimensions();
-    numbers[1] = range.roundedUp() ? 1 : 0;
-    numbers[2] = launch.device.info.maxWorkGroupSize();
-    for (int dimension = 0; dimension < 3; dimension++) {
-      long local = range.local() == null ? 0 : range.local()[dimension];
-      long spare = range.roundedUp() ? Math.max(local, numbers[2]) : 0;
-      if (Math.max(range.global()[dimension], local)
-          > Integer.MAX_VALUE - spare - range.offset()[dimension]) {
-        throw invalid("%s: the range has ids that no int holds; make several calls", where);
+    code = built;
+    for (int index = 0; index < declared && !canFail; index++) {
+      if (isOverwritten(index)) {
+        launch.overwrite(index);
       }
-      numbers[3 + dimension] = range.global()[dimension];
-      numbers[6 + dimension] = local;
-      numbers[9 + dimension] = range.offset()[dimension];
     }
-    for (int index = 0; index < inputs.size(); index++) {
-      Input input = inputs.get(index);
-      long number = gathering.number(input);
-      if (input.role() == Role.LENGTH && number > Integer.MAX_VALUE) {
-        throw new IllegalArgumentException(
-            launch.callee.about(
-                input.place(), "it has more elements than a Java array can; pass slices of it"));
-      }
-      numbers[LAUNCH + index] = number;
-    }
-    return numbers;
   }
 
-  private static long highest(long[] verdict, long input) {
-    int at = 1;
-    while (verdict[at] != input) {
-      at += SPAN;
-    }
-    return verdict[at + 1];
+  void release() {
+    Objects.requireNonNull(code).release();
   }
 
-  private void add(Input input, long number) {
+  private void add(int index, boolean canFail) {
+    Input input = inputs.get(index);
     switch (input.role()) {
-      case NUMBER, KIND, IDENTITY, LENGTH -> launch.add(new Argument.Scalar(number, input.bytes()));
-      case BUFFER -> buffer(input);
+      case NUMBER, KIND, IDENTITY, LENGTH ->
+          launch.add(new Argument.Scalar(verdict.number(index), input.bytes()));
+      case BUFFER -> buffer(input, !canFail && isOverwritten(index));
       case SHIFT, EXTENT -> launch.add(window(input));
-      case POOL -> addMemory(input, Objects.requireNonNull(gathering.pool).region());
-      case LOCAL -> launch.add(new Argument.Local(Math.max(1, number) * input.bytes()));
+      case POOL ->
+          launch.addMemory(
+              Objects.requireNonNull(gathering.pool).region(),
+              input.isWritten() ? Access.IN_OUT : Access.IN,
+              1,
+              false);
+      case LOCAL ->
+          launch.add(new Argument.Local(Math.max(1, verdict.highest(index)) * input.bytes()));
       case RECORD -> {
         record = launch.batch != null ? null : new int[variant.translation.record()];
         Region region =
@@ -126,37 +124,106 @@ final class JavaCall {
     }
   }
 
-  private void buffer(Input input) {
-    if (gathering.at(input) == null) {
+  private boolean isOverwritten(int index) {
+    Input input = inputs.get(index);
+    return input.role() == Role.BUFFER
+        && !input.isRead()
+        && gathering.at(input) != null
+        && verdict.filledBytes(index) >= gathering.region(input).bytes
+        && verdict.filledBytes(index) > 0;
+  }
+
+  private void buffer(Input input, boolean isOverwritten) {
+    Object array = gathering.at(input);
+    if (array == null) {
       launch.add(new Argument.Null());
       return;
     }
-    Region region = gathering.region(input);
-    if (region.bytes / input.bytes() > Integer.MAX_VALUE) {
-      throw invalid(
-          "%s: '%s' has more elements than an int can count; make several calls",
-          where, input.name());
+    Region kept = launch.kept.apply(array);
+    Access access =
+        isOverwritten ? Access.OVERWRITE : input.isWritten() ? Access.IN_OUT : Access.IN;
+    Region region = kept != null ? kept : gathering.region(input);
+    if (array instanceof Object[]) {
+      region.extents().forEach(row -> launch.refuseKept(row.base));
     }
-    addMemory(input, region);
-    buffers.put(input.place(), launch.argument(launch.argumentCount() - 1));
-  }
-
-  private void addMemory(Input input, Region region) {
-    launch.addMemory(region, input.isWritten() ? Access.IN_OUT : Access.IN, input.bytes(), false);
+    launch.addMemory(region, access, input.bytes(), false);
   }
 
   private Argument window(Input input) {
-    Argument buffer =
-        input.place() < declared ? launch.argument(input.place()) : buffers.get(input.place());
-    return buffer instanceof Argument.Memory memory
-        ? new Argument.Window(memory.operand(), input.role() == Role.SHIFT)
-        : new Argument.Scalar(0, Long.BYTES);
+    for (int index = 0; index < inputs.size(); index++) {
+      Input buffer = inputs.get(index);
+      if (buffer.role() == Role.BUFFER
+          && buffer.place() == input.place()
+          && arguments[index] >= 0
+          && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
+        return new Argument.Window(memory.operand(), input.role() == Role.SHIFT);
+      }
+    }
+    return new Argument.Scalar(0, Long.BYTES);
+  }
+
+  /** What a step touches of an operand through all the arguments that name it, if that is known. */
+  Protocol.@Nullable Share shareOf(int number, Operand operand) {
+    Protocol.Share all = null;
+    for (int index = 0; index < inputs.size(); index++) {
+      if (arguments[index] >= 0
+          && launch.argument(arguments[index]) instanceof Argument.Memory memory
+          && memory.operand() == number) {
+        Protocol.Share own = verdict.share(index);
+        if (own == null || (all != null && all.bytes() != own.bytes())) {
+          return null;
+        }
+        long halo =
+            all == null
+                ? own.halo()
+                : Math.max(all.halo(), own.halo() + Math.abs(own.margin() - all.margin()));
+        all =
+            new Protocol.Share(own.bytes(), halo, all == null ? own.margin() : all.margin(), true);
+      }
+    }
+    if (all == null || (all.halo() > 0 && operand.writes())) {
+      return null;
+    }
+    // The zeros of an output reach only as far as its pieces do.
+    boolean isCovered =
+        all.margin() == 0 && all.bytes() * verdict.steps() >= operand.region().bytes;
+    return operand.reads() || isCovered ? all : null;
+  }
+
+  /**
+   * Why the largest array that must be whole cannot fit, if that is more than half of what does.
+   */
+  String obstacle(List<Operand> operands) {
+    long largest =
+        Math.min(launch.device.claimant().budget(), launch.device.info.maxAllocation()) / 2;
+    String obstacle = "";
+    for (int index = 0; index < inputs.size(); index++) {
+      Input input = inputs.get(index);
+      if (!input.access().isEmpty()
+          && arguments[index] >= 0
+          && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
+        Operand operand = operands.get((int) memory.operand());
+        if (operand.share() == null
+            && operand.region().isInJava()
+            && operand.region().bytes > largest) {
+          largest = operand.region().bytes;
+          obstacle =
+              ". '%s' cannot move in pieces, since an item does not keep to its own part of it, as at %s"
+                  .formatted(input.name(), input.access());
+        }
+      }
+    }
+    return obstacle;
+  }
+
+  boolean hasThrown() {
+    return launch.batch != null || (record != null && record[0] != 0);
   }
 
   /** Throws what an item has thrown, if one has. A batch sees to that itself. */
   void check() {
     if (record != null && record[0] != 0) {
-      variant.rethrow(record, where);
+      variant.rethrow(record, where());
     }
   }
 

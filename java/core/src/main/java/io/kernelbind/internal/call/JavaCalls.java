@@ -1,89 +1,187 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.Parameter;
+import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Dialogue.Entry;
 import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Executable;
 import io.kernelbind.internal.program.Signature;
 import io.kernelbind.internal.program.Translated;
-import io.kernelbind.internal.translation.Gathering;
 import io.kernelbind.internal.translation.JavaKernel;
 import io.kernelbind.internal.translation.Variant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The kernels in Java of one session, and the code that it has built for them. Thread-safe. */
 final class JavaCalls {
-  /** A variant's code on the device, with the indices of its two kernels. */
-  record Code(Executable executable, int checked, int proven) {}
+  /** How many programs it keeps for other classes than those of the bind. */
+  private static final int MOST_KEPT = 128;
+
+  /** One of a variant's two kernels on the device. Its signature names all that it takes. */
+  record Version(Entry entry, int kernel, Signature signature) {}
+
+  /** It refers to no class. */
+  static final class Code {
+    final Executable executable;
+    final Version checked;
+    final @Nullable Version proven;
+
+    /** How many calls are about to use it, or negative once it has been dropped. */
+    private final AtomicInteger users = new AtomicInteger();
+
+    private volatile long lastUse;
+
+    private Code(Executable executable, Version checked, @Nullable Version proven) {
+      this.executable = executable;
+      this.checked = checked;
+      this.proven = proven;
+    }
+
+    void release() {
+      users.decrementAndGet();
+    }
+  }
 
   private final Session session;
   private final Translated translated;
+  private final Executable first;
 
-  /** By the index of a kernel's signature. */
-  private final Map<Integer, JavaKernel.Variants> kernels = new HashMap<>();
+  /** By the index of its signature. */
+  private final Map<Integer, JavaKernel> kernels = new HashMap<>();
 
-  /** Code whose variant has been dropped is reclaimed with it. */
+  /** Code whose variant has gone is reclaimed with it. */
   private final Map<Variant, Code> codes = Collections.synchronizedMap(new WeakHashMap<>());
 
-  JavaCalls(
-      Session session, Translated translated, Executable executable, List<Signature> signatures) {
+  private long uses;
+
+  JavaCalls(Session session, Translated translated, Executable first, List<Signature> signatures) {
     this.session = session;
     this.translated = translated;
+    this.first = first;
     List<String> names = signatures.stream().map(Signature::name).toList();
     for (JavaKernel kernel : translated.program().kernels) {
-      Entry proven = kernel.first.translation.proven();
       int index = names.indexOf(kernel.method.getName());
-      kernels.put(index, kernel.new Variants());
+      Entry checked = kernel.first.translation.checked();
+      kernels.put(index, kernel);
       codes.put(
           kernel.first,
-          new Code(
-              executable,
-              index,
-              proven == null ? -1 : names.indexOf(Appendix.PREFIX + proven.name())));
+          code(
+              first,
+              kernel.first,
+              signatures.get(index),
+              entry ->
+                  entry.equals(checked) ? index : names.indexOf(Appendix.PREFIX + entry.name())));
     }
   }
 
   /**
-   * Adds to a launch all that its kernel takes beside the declared arguments, if that is in Java.
+   * Adds to a launch all that its kernel takes beside the declared arguments. Null unless that is
+   * in Java. The caller releases the call's code once it has been submitted.
    */
-  void complete(Launch launch) {
-    JavaKernel.Variants variants = kernels.get(launch.callee.kernel());
-    if (variants != null) {
-      Gathering gathering = variants.gather(launch.declared(), launch.isMarked(), launch::claim);
-      new JavaCall(launch, gathering).complete(codeOf(gathering.variant));
+  @Nullable JavaCall complete(Launch launch) {
+    JavaKernel kernel = kernels.get(launch.callee.kernel());
+    if (kernel == null) {
+      return null;
+    }
+    @Nullable Object[] arguments = launch.declared();
+    var call = new JavaCall(launch, kernel.gather(arguments, false, launch::claim));
+    if (launch.isMarked() && !call.provesMarks()) {
+      call = new JavaCall(launch, kernel.gather(arguments, true, launch::claim));
+    }
+    Code code = take(call.variant, launch.callee.signature());
+    try {
+      call.complete(code);
+      return call;
+    } catch (RuntimeException | Error e) {
+      code.release();
+      throw e;
     }
   }
 
-  private Code codeOf(Variant variant) {
-    Code known = codes.get(variant);
-    if (known != null) {
-      return known;
+  private Code take(Variant variant, Signature declared) {
+    while (true) {
+      Code code = codes.get(variant);
+      code = code != null ? code : build(variant, declared);
+      if (code.users.getAndUpdate(users -> users < 0 ? users : users + 1) >= 0) {
+        code.lastUse = ++uses; // A count that is lost only changes which code is dropped.
+        return code;
+      }
     }
+  }
+
+  private Code build(Variant variant, Signature declared) {
     Compiler.Built built =
         Compiler.compile(session.device, translated.recipeOf(variant), session.timed);
     List<String> names = built.signatures().stream().map(Signature::name).toList();
-    Entry proven = variant.translation.proven();
-    var code =
-        new Code(
-            built.executable(),
-            names.indexOf(variant.translation.checked().name()),
-            proven == null ? -1 : names.indexOf(proven.name()));
-    known = codes.putIfAbsent(variant, code);
+    Code code = code(built.executable(), variant, declared, entry -> names.indexOf(entry.name()));
+    code.lastUse = Long.MAX_VALUE;
+    Code known = codes.putIfAbsent(variant, code);
     if (known != null || session.isDisposed()) {
       code.executable.close();
+    }
+    Code dropped = codes.size() > MOST_KEPT + kernels.size() ? dropOldest() : null;
+    if (dropped != null) {
+      Batches.nowOrAtEnd(dropped.executable::close);
     }
     return known != null ? known : code;
   }
 
+  private @Nullable Code dropOldest() {
+    synchronized (codes) {
+      Code oldest =
+          codes.values().stream()
+              .filter(it -> it.executable != first)
+              .min(Comparator.comparingLong(it -> it.lastUse))
+              .orElse(null);
+      return oldest != null && oldest.users.compareAndSet(0, -1) && codes.values().remove(oldest)
+          ? oldest
+          : null;
+    }
+  }
+
+  private static Code code(
+      Executable executable, Variant variant, Signature declared, ToIntFunction<Entry> index) {
+    Function<Entry, Version> version =
+        entry -> {
+          var parameters = new ArrayList<Parameter>();
+          for (long input : entry.inputs()) {
+            parameters.add(
+                new Parameter(
+                    variant.nameOf((int) input),
+                    "",
+                    Parameter.Space.PRIVATE,
+                    false,
+                    false,
+                    Types.OBJECT));
+          }
+          return new Version(
+              entry,
+              index.applyAsInt(entry),
+              new Signature(variant.title(declared.name()), parameters));
+        };
+    Entry proven = variant.translation.proven();
+    return new Code(
+        executable,
+        version.apply(variant.translation.checked()),
+        proven == null ? null : version.apply(proven));
+  }
+
   /** It must not refer to the session, so that a forgotten one is reclaimed. */
-  Runnable closer(Executable first) {
+  Runnable closer() {
     Map<Variant, Code> all = codes;
+    Executable own = first;
     return () -> {
-      first.close();
+      own.close();
       for (Code code : all.values().toArray(new Code[0])) {
         code.executable.close();
       }

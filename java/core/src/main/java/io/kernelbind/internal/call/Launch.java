@@ -2,6 +2,7 @@ package io.kernelbind.internal.call;
 
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.DeviceException;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Protocol;
@@ -12,22 +13,34 @@ import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.program.Executable;
+import io.kernelbind.internal.program.Signature;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the arguments of one call, which handlers add in order, and makes a command of them. */
 public final class Launch {
+  /** Below this many bytes, pieces are not worth a thought. */
+  private static final long LEAST_SPLIT = 16 << 10;
+
   public final DeviceContext device;
   public final Mode mode;
   public final Session session;
-  public final Callee callee;
+
+  /** For a kernel in Java it comes to name all that is passed. */
+  public Callee callee;
+
   public final Meter meter;
   public Result result = Result.NONE;
+
+  /** The memory on the device that stands for a Java array, if any does. */
+  public Function<Object, @Nullable Region> kept = array -> null;
 
   final @Nullable Batch batch;
   private final List<Operand> operands = new ArrayList<>(4);
@@ -37,9 +50,6 @@ public final class Launch {
 
   /** What runs, which for a kernel in Java depends on the call. */
   private Executable executable;
-
-  private int kernel;
-  private @Nullable JavaCall java;
 
   /** By argument, the objects and rows that a kernel in Java is given. */
   private @Nullable Object @Nullable [] objects;
@@ -72,7 +82,6 @@ public final class Launch {
     this.session = session;
     this.callee = callee;
     this.executable = session.executable;
-    this.kernel = callee.kernel();
     this.range = range;
     this.meter = new Meter(session, callee);
   }
@@ -159,10 +168,44 @@ public final class Launch {
     }
   }
 
-  void run(Executable executable, int kernel, JavaCall java) {
+  void overwrite(int argument) {
+    var memory = (Argument.Memory) arguments.get(argument);
+    Operand operand = operands.get((int) memory.operand());
+    if (Collections.frequency(arguments, memory) == 1 && operand.writes()) {
+      operands.set(
+          (int) memory.operand(),
+          new Operand(
+              operand.region(),
+              Access.OVERWRITE,
+              operand.argument(),
+              operand.stride(),
+              false,
+              null));
+    }
+  }
+
+  /** Only a lambda's kernel has another name than its own. */
+  void run(Executable executable, int kernel, Signature all) {
     this.executable = executable;
-    this.kernel = kernel;
-    this.java = java;
+    this.callee =
+        new Callee(
+            all.name().equals(callee.signature().name()) ? callee.where() : all.name(),
+            kernel,
+            all);
+    meter.callee = callee;
+  }
+
+  boolean isMarked(int argument) {
+    return marks != null && marks.containsKey(argument);
+  }
+
+  void refuseKept(Object array) {
+    if (kept.apply(array) != null) {
+      throw new IllegalStateException(
+          callee.where()
+              + ": an array that is kept on the device is reached as a row or through an array of"
+              + " objects; capture the array itself, or do not keep it");
+    }
   }
 
   boolean isMarked() {
@@ -171,6 +214,7 @@ public final class Launch {
 
   /** Has an array brought up to date by any batch or background call that holds it. */
   void claim(Object array) {
+    refuseKept(array);
     if (!Footprint.noneExists()) {
       Footprint.conflicts(Region.ofAny(array), true)
           .forEach(use -> use.footprint().owner.handOver(use.whole()));
@@ -228,7 +272,7 @@ public final class Launch {
     epilogue =
         new Protocol.Epilogue(
             epilogueKernel, List.of(partials, count, arguments.set(last, partials)));
-    var share = new Protocol.Share(stride, 0, 0);
+    var share = new Protocol.Share(stride, 0, 0, false);
     operands.add(
         new Operand(Region.scratch(tiles * stride), Access.OVERWRITE, last, stride, false, share));
   }
@@ -250,24 +294,59 @@ public final class Launch {
   }
 
   /** Runs the call, queues it in its batch, or starts it. Returns its result or its future. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
   public @Nullable Object submit() {
-    if (session.java != null) {
-      session.java.complete(this);
-    }
-    Protocol.Split split = null;
-    if (marks != null && Arrays.stream(range().global()).allMatch(size -> size > 0)) {
-      for (int index = 0; index < operands.size(); index++) {
-        Operand operand = operands.get(index);
-        operands.set(
-            index, operand.share() != null ? operand : operand.with(shareOf(index, marks)));
+    JavaCall java = session.java == null ? null : session.java.complete(this);
+    try {
+      return submit(java);
+    } catch (DeviceException e) {
+      String obstacle = java == null || !e.isOutOfMemory() ? "" : java.obstacle(operands);
+      throw obstacle.isEmpty()
+          ? e
+          : new DeviceException(e.getMessage() + obstacle, e.status(), false, true);
+    } catch (IllegalArgumentException e) {
+      String obstacle = java == null || java.hasThrown() ? "" : java.obstacle(operands);
+      throw obstacle.isEmpty()
+          ? e
+          : new IllegalArgumentException(e.getMessage() + obstacle, e.getCause());
+    } finally {
+      if (java != null) {
+        java.release();
       }
-      split =
-          new Protocol.Split(
-              tiles, java != null, java != null ? List.of() : session.peersOf(kernel));
     }
-    meter.lacksMark = marks == null && mode == Mode.DIRECT;
-    var launch = new Protocol.Launch(executable.key, kernel, range(), arguments, epilogue, split);
+  }
+
+  /** The compiler's own shares stand in for marks, unless the kernel has to check those. */
+  private Protocol.@Nullable Split split(@Nullable JavaCall java) {
+    boolean isProven = java != null && !java.variant.checksPieces;
+    long bytes = 0;
+    for (int index = 0; isProven && index < operands.size(); index++) {
+      bytes += operands.get(index).region().bytes;
+    }
+    if ((marks == null && bytes < LEAST_SPLIT)
+        || Arrays.stream(range().global()).anyMatch(size -> size == 0)) {
+      return null;
+    }
+    for (int index = 0; index < operands.size(); index++) {
+      Operand operand = operands.get(index);
+      if (operand.share() == null) {
+        operands.set(
+            index,
+            operand.with(
+                java != null && isProven
+                    ? java.shareOf(index, operand)
+                    : shareOf(index, Objects.requireNonNull(marks))));
+      }
+    }
+    List<Protocol.Peer> peers = java != null ? List.of() : session.peersOf(callee.kernel());
+    return new Protocol.Split(tiles, java != null, marks != null && tiles == 0, peers);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
+  private @Nullable Object submit(@Nullable JavaCall java) {
+    Protocol.Split split = split(java);
+    meter.lacksMark = marks == null && mode == Mode.DIRECT && java == null;
+    var launch =
+        new Protocol.Launch(executable.key, callee.kernel(), range(), arguments, epilogue, split);
     var command =
         new Command(
             callee.where(), session.options, operands, new Action.Run(launch), callee, java);
@@ -302,7 +381,9 @@ public final class Launch {
       throw new IllegalArgumentException(callee.about(operand.argument(), fault));
     }
     if (whole || tiles > 0) {
-      return whole || elements == 0 ? null : new Protocol.Share(elements * operand.stride(), 0, 0);
+      return whole || elements == 0
+          ? null
+          : new Protocol.Share(elements * operand.stride(), 0, 0, false);
     }
     int last = (int) range().dimensions() - 1;
     long offset = range().offset()[last];
@@ -315,7 +396,7 @@ public final class Launch {
     for (int at = 0; at < margins.length; at += 2) {
       long shares = margins[at] + steps + margins[at + 1];
       if (length % shares == 0) {
-        return new Protocol.Share(operand.region().bytes / shares, halo, margins[at]);
+        return new Protocol.Share(operand.region().bytes / shares, halo, margins[at], false);
       }
     }
     if (offset > 0) {

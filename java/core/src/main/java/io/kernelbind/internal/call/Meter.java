@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Measures one call of a kernel, for its binding's profile. */
 public final class Meter {
   final Session session;
-  final Callee callee;
+  Callee callee;
 
   /** Whether the native library reports its steps. */
   final boolean traced;

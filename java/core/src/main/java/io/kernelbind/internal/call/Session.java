@@ -67,7 +67,7 @@ public final class Session {
             this,
             "The binding of " + owner,
             WEIGHT,
-            java == null ? executable::close : java.closer(executable));
+            java == null ? executable::close : java.closer());
   }
 
   /** Lets its split calls run on the others' devices too. */

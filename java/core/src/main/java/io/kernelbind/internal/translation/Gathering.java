@@ -10,7 +10,9 @@ import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.memory.Rows;
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ public final class Gathering {
 
   /** By place. A parameter's memory is its array, or else its {@link Region}. */
   private final @Nullable Object[] values;
+
+  private final Map<Integer, Region> blocks = new HashMap<>(0);
 
   private Gathering(Variant variant, @Nullable Object[] values, @Nullable Pool pool) {
     this.variant = variant;
@@ -124,7 +128,17 @@ public final class Gathering {
     if (array instanceof Region given) {
       return given;
     }
-    return array instanceof Object[] ? Rows.region(array, Region::of, false) : Region.of(array);
+    if (!(array instanceof Object[])) {
+      return Region.of(array);
+    }
+    return blocks.computeIfAbsent(input.place(), place -> Rows.region(array, Region::of, false));
+  }
+
+  /** Whether the input is a block of rows. */
+  boolean isRows(Input input) {
+    return input.role() == Role.BUFFER
+        && variant.places[input.place()].isBlock
+        && at(input) instanceof Object[];
   }
 
   /** The value of an input that is a number, or zero. */

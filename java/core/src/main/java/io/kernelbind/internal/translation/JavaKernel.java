@@ -20,11 +20,11 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One {@link KernelMethod}, as a kind of device is to run it. Immutable. */
+/** One {@link KernelMethod}, as a kind of device is to run it. Thread-safe. */
 public final class JavaKernel {
   /** Other threads may change the objects between a translation and its check. */
   private static final int MOST_TRIES = 64;
@@ -34,6 +34,7 @@ public final class JavaKernel {
   /** For the classes that its types name, and those that static fields held at first. */
   public final Variant first;
 
+  private final Variants variants = new Variants();
   private final int number;
   private final Target target;
 
@@ -41,52 +42,43 @@ public final class JavaKernel {
     this.method = method;
     this.number = number;
     this.target = target;
-    this.first = translate(new Survey(method, null, files, new Survey.Hints()), false);
+    this.first = translate(new Survey(method, null, files, new Survey.Hints(Map.of())), false);
   }
 
-  /** Finds the code for each call. It keeps the classes that it has met, and is thread-safe. */
-  public final class Variants {
-    private static final int MOST_KEPT = 32;
-
-    private final Survey.Hints hints = new Survey.Hints();
-
-    /** The newest comes first. */
-    private volatile List<Variant> known = List.of(first);
-
-    /**
-     * Each argument is a value, or the {@link Region} that stands for an array. {@code claim} is
-     * given each array before it is copied.
-     */
-    public Gathering gather(
-        @Nullable Object[] arguments, boolean inPieces, Consumer<Object> claim) {
-      for (Variant variant : known) {
-        Gathering found =
-            variant.checksPieces == inPieces
-                ? Gathering.of(variant, arguments, claim, path -> {})
-                : null;
-        if (found != null) {
-          return found;
-        }
-      }
-      // No lock is held meanwhile, since this may initialise classes and wait for other calls.
-      Survey.Hints own = hints.copy();
-      var files = new ClassFiles();
-      for (int tries = 0; tries < MOST_TRIES; tries++) {
-        Variant variant = translate(new Survey(method, arguments, files, own), inPieces);
-        Gathering found = Gathering.of(variant, arguments, claim, own.pooled::add);
-        if (found != null) {
-          keep(variant, own);
-          return found;
-        }
-      }
-      throw new ConcurrentModificationException(
-          "The objects that " + title() + " reads keep changing their classes");
+  /**
+   * Finds the code for one call. Each argument is a value, or the {@link Region} that stands for an
+   * array. {@code claim} is given each array before it is copied.
+   */
+  public Gathering gather(@Nullable Object[] arguments, boolean inPieces, Consumer<Object> claim) {
+    Gathering found =
+        inPieces || !first.isComplete ? null : Gathering.of(first, arguments, claim, path -> {});
+    List<Variant> known = found != null ? List.of() : variants.of(arguments);
+    for (int index = 0; found == null && index < known.size(); index++) {
+      found =
+          known.get(index).checksPieces == inPieces
+              ? Gathering.of(known.get(index), arguments, claim, path -> {})
+              : null;
     }
+    return found != null
+        ? found
+        : gatherAnew(arguments, inPieces, claim, known.isEmpty() ? first : known.get(0));
+  }
 
-    private synchronized void keep(Variant variant, Survey.Hints shown) {
-      hints.add(shown);
-      known = Stream.concat(Stream.of(variant), known.stream()).limit(MOST_KEPT).toList();
+  /** No lock is held meanwhile, since this may initialise classes and wait for other calls. */
+  private Gathering gatherAnew(
+      @Nullable Object[] arguments, boolean inPieces, Consumer<Object> claim, Variant latest) {
+    var hints = new Survey.Hints(latest.seen);
+    var files = new ClassFiles();
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      Variant variant = translate(new Survey(method, arguments, files, hints), inPieces);
+      Gathering found = Gathering.of(variant, arguments, claim, hints.pooled::add);
+      if (found != null) {
+        variants.add(arguments, variant);
+        return found;
+      }
     }
+    throw new ConcurrentModificationException(
+        "The objects that " + title() + " reads keep changing their classes");
   }
 
   private Variant translate(Survey survey, boolean inPieces) {

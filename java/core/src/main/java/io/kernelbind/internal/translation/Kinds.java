@@ -3,6 +3,8 @@ package io.kernelbind.internal.translation;
 import io.kernelbind.internal.jni.Dialogue.ClassName;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -41,6 +43,15 @@ final class Kinds {
 
   void addConstant(Object constant, int place) {
     kinds.put(constant, ~place);
+  }
+
+  /** Of all its classes, one whose loader has the most ancestors, and so is likely to go first. */
+  Class<?> youngest() {
+    return Collections.max(classes, Comparator.comparingInt(type -> depth(type.getClassLoader())));
+  }
+
+  private static int depth(@Nullable ClassLoader loader) {
+    return loader == null ? 0 : 1 + depth(loader.getParent());
   }
 
   Class<?> numbered(int number) {

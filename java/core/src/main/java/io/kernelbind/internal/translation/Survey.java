@@ -38,7 +38,7 @@ final class Survey implements Native.Host {
   boolean isComplete = true;
 
   private final ClassFiles files;
-  private final Hints hints;
+  final Hints hints;
   private final Census census;
   private final IdentityHashMap<Object, Integer> constants = new IdentityHashMap<>();
   private final boolean hasArguments;
@@ -53,17 +53,8 @@ final class Survey implements Native.Host {
     /** The paths of arrays that the pool holds too, and that must therefore lie only there. */
     final Set<String> pooled = new HashSet<>();
 
-    /** The same classes, with no paths. */
-    synchronized Hints copy() {
-      var copy = new Hints();
-      copy.add(this);
-      return copy;
-    }
-
-    synchronized void add(Hints more) {
-      more.seen.forEach(
-          (slot, classes) ->
-              seen.computeIfAbsent(slot, key -> new LinkedHashSet<>()).addAll(classes));
+    Hints(Map<Slot, Set<Class<?>>> earlier) {
+      earlier.forEach((slot, classes) -> seen.put(slot, new LinkedHashSet<>(classes)));
     }
   }
 

@@ -1,9 +1,13 @@
 package io.kernelbind.internal.translation;
 
+import io.kernelbind.internal.Types;
+import io.kernelbind.internal.jni.Dialogue;
 import io.kernelbind.internal.jni.Dialogue.Layout;
 import io.kernelbind.internal.jni.Dialogue.Translation;
 import java.lang.reflect.Field;
 import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Set;
 
 /** A kernel's code for one set of classes. Immutable. */
 public final class Variant {
@@ -24,12 +28,16 @@ public final class Variant {
   final IdentityHashMap<Class<?>, Packing> packings = new IdentityHashMap<>();
   final boolean hasPool;
 
+  /** The classes that it, and those before it, have met in the pool. */
+  final Map<Slot, Set<Class<?>>> seen;
+
   Variant(Translation translation, Survey survey, boolean checksPieces)
       throws NoSuchFieldException {
     this.translation = translation;
     this.checksPieces = checksPieces;
     this.isComplete = survey.isComplete;
     this.kinds = survey.kinds;
+    this.seen = new Survey.Hints(survey.hints.seen).seen;
     this.places = survey.places.toArray(new Place[0]);
     boolean pools = false;
     for (Place place : places) {
@@ -47,6 +55,27 @@ public final class Variant {
       }
       packings.put(holder, new Packing(layout, fields, allowed));
     }
+  }
+
+  /** What messages call an input. A captured variable goes by the name that its lambda gives it. */
+  public String nameOf(int input) {
+    return translation.inputs().get(input).name();
+  }
+
+  /** A kernel of Kernelbind's own goes by the method and the line of the code that it is given. */
+  public String title(String kernel) {
+    Dialogue.Frame start = translation.start();
+    if (start == null || !kinds.numbered(0).getName().startsWith(Types.class.getPackageName())) {
+      return kernel;
+    }
+    // What javac, Kotlin and Scala put around the name of the method that holds a lambda.
+    String method =
+        start.method().replaceAll("^(lambda\\$|\\$anonfun\\$)|(\\$lambda)?[$-]\\d+.*", "");
+    return start.owner().substring(start.owner().lastIndexOf('.') + 1)
+        + "."
+        + method
+        + ":"
+        + start.line();
   }
 
   /** Throws what the item in a record has thrown. {@code where} is what the user called. */

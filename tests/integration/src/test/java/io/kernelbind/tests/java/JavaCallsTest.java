@@ -118,6 +118,9 @@ class JavaCallsTest {
     @Name("gather")
     CompletableFuture<int[]> gatherLater(@Over int[] indices, int[] values);
 
+    @Name("gather")
+    void gatherInPieces(@Over @Split int[] indices, @Split int[] values, @Split int[] found);
+
     void shift(Range range, int[] x, int by, int[] y);
 
     @Name("shift")
@@ -258,9 +261,15 @@ class JavaCallsTest {
     try {
       calls.shiftInPieces(x, 1, y);
       assertThat(Arrays.mismatch(x, 1, x.length, y, 0, y.length - 1)).isEqualTo(-1);
-      assertThatThrownBy(() -> calls.shiftInPieces(x, 2, y))
+      calls.shiftInPieces(x, 2, y);
+      assertThat(Arrays.mismatch(x, 2, x.length, y, 0, y.length - 2)).isEqualTo(-1);
+      int[] indices = x.clone();
+      calls.gatherInPieces(indices, x, y);
+      assertThat(Arrays.mismatch(x, y)).isEqualTo(-1);
+      indices[654_321] = 5;
+      assertThatThrownBy(() -> calls.gatherInPieces(indices, x, y))
           .isInstanceOf(KernelbindException.class)
-          .hasMessageContaining("of 'x' lies outside");
+          .hasMessageContaining("Element 5 of 'values' lies outside");
       assertThatThrownBy(() -> calls.shiftInPieces(x, -1, y))
           .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     } finally {

@@ -1,0 +1,108 @@
+package io.kernelbind.internal.translation;
+
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.internal.jni.Dialogue.Input;
+import io.kernelbind.internal.jni.Dialogue.Role;
+import io.kernelbind.internal.jni.Native;
+import io.kernelbind.internal.jni.Protocol;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a variant's guard says of one call. The compiler's {@code guard.rs} describes the numbers.
+ */
+public final class Verdict {
+  private static final int LAUNCH = 12;
+  private static final int SPAN = 6;
+
+  private final List<Input> inputs;
+  private final Protocol.Range range;
+  private final long[] numbers;
+  private final long[] answer;
+
+  /** {@code where} begins any message. */
+  public Verdict(Gathering gathering, Protocol.Range range, long largestGroup, String where) {
+    this.inputs = gathering.variant.translation.inputs();
+    this.range = range;
+    this.numbers = new long[LAUNCH + inputs.size()];
+    numbers[0] = range.dimensions();
+    numbers[1] = range.roundedUp() ? 1 : 0;
+    numbers[2] = largestGroup;
+    for (int dimension = 0; dimension < 3; dimension++) {
+      long local = range.local() == null ? 0 : range.local()[dimension];
+      long spare = !range.roundedUp() ? 0 : local > 0 ? local : largestGroup;
+      if (Math.max(range.global()[dimension], local)
+          > Integer.MAX_VALUE - spare - range.offset()[dimension]) {
+        throw invalid("%s: the range has ids that no int holds; make several calls", where);
+      }
+      numbers[3 + dimension] = range.global()[dimension];
+      numbers[6 + dimension] = local;
+      numbers[9 + dimension] = range.offset()[dimension];
+    }
+    for (int index = 0; index < inputs.size(); index++) {
+      Input input = inputs.get(index);
+      numbers[LAUNCH + index] = gathering.number(input);
+      boolean isRows = gathering.isRows(input);
+      long elements =
+          isRows
+              ? gathering.region(input).bytes / input.bytes()
+              : input.role() == Role.LENGTH ? number(index) : 0;
+      if (elements > Integer.MAX_VALUE) {
+        throw invalid(
+            "%s: '%s' counts more elements than an int can; pass less at a time",
+            where, input.name());
+      }
+    }
+    this.answer = Native.judge(gathering.variant.translation.guard(), numbers);
+  }
+
+  /** Whether no check that the proven kernel lacks can fail. */
+  public boolean holds() {
+    return answer[0] != 0;
+  }
+
+  public long number(int input) {
+    return numbers[LAUNCH + input];
+  }
+
+  /** The size of the range's last dimension. */
+  public long steps() {
+    return range.global()[(int) range.dimensions() - 1];
+  }
+
+  private int spanOf(int input) {
+    for (int at = 1; at < answer.length; at += SPAN) {
+      if (answer[at] == input) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
+  /** The most elements that a local array can have. */
+  public long highest(int input) {
+    return answer[spanOf(input) + 1];
+  }
+
+  /** How many of an array's first bytes are certain to be written, unless an item fails. */
+  public long filledBytes(int input) {
+    int at = spanOf(input);
+    return at < 0 ? 0 : answer[at + 5] * inputs.get(input).bytes();
+  }
+
+  /** What each step touches of an array, or null if that does not follow from its id. */
+  public Protocol.@Nullable Share share(int input) {
+    int at = spanOf(input);
+    long slope = at < 0 || inputs.get(input).role() != Role.BUFFER ? 0 : answer[at + 2];
+    if (slope <= 0) {
+      return null;
+    }
+    long offset = range.offset()[(int) range.dimensions() - 1];
+    long first = offset + Math.floorDiv(answer[at + 3], slope);
+    long last = offset + Math.floorDiv(answer[at + 4], slope);
+    long margin = Math.max(0, Math.floorDiv(first + last, 2));
+    long halo = Math.max(Math.abs(margin - first), Math.abs(last - margin));
+    return new Protocol.Share(slope * inputs.get(input).bytes(), halo, margin, true);
+  }
+}
