@@ -32,7 +32,8 @@ class LayersTest {
               ".translation",
               ".program",
               ".call",
-              ".binding")
+              ".binding",
+              ".parallel")
           .map(layer -> API + ".internal" + layer)
           .toList();
 

@@ -7,13 +7,13 @@ import io.kernelbind.internal.lifetime.DeviceContext;
 import java.util.List;
 
 /** How the library's own kernels share out their work: among a work-group's items, or in a loop. */
-enum KernelShape {
+public enum KernelShape {
   CPU,
   GPU;
 
   private static final String MACRO = "KERNELBIND_GROUP";
 
-  static KernelShape of(DeviceContext device) {
+  public static KernelShape of(DeviceContext device) {
     KernelShape chosen = Settings.choice("shape", values());
     return chosen != null ? chosen : device.info.kind() == DeviceKind.CPU ? CPU : GPU;
   }

@@ -128,12 +128,16 @@ public final class Tally {
             entry ->
                 String.format(
                     Locale.ROOT,
-                    "%s: the same array went up %,d times as '%s', %s in all. Keep it in a"
-                        + " DeviceArray, or in a HostArray if Java needs it between calls.",
+                    "%s: the same array went up %,d times as '%s', %s in all. %s",
                     kernel,
                     entry.getValue().times(),
                     entry.getKey(),
-                    ProfileTable.size(entry.getValue().volume())));
+                    ProfileTable.size(entry.getValue().volume()),
+                    // Only a lambda's name has a line.
+                    kernel.contains(":")
+                        ? "Use keep(array), or make the calls in one batch."
+                        : "Keep it in a DeviceArray, or in a HostArray if Java needs it between"
+                              + " calls."));
   }
 
   /** The bytes that went in one direction, and the part of it whose transfers were timed. */

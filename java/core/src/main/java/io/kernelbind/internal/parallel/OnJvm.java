@@ -1,0 +1,173 @@
+package io.kernelbind.internal.parallel;
+
+import static io.kernelbind.internal.Checks.invalid;
+
+import io.kernelbind.IntBiConsumer;
+import io.kernelbind.IntTriConsumer;
+import io.kernelbind.internal.Checks;
+import io.kernelbind.internal.JvmItem;
+import io.kernelbind.internal.jni.Protocol;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs lambdas as plain Java, on the threads of parallel streams. */
+public final class OnJvm implements Runner {
+  private static final int[] ZEROS = {0, 0, 0};
+  private static final int[] ONES = {1, 1, 1};
+
+  /** As on a typical GPU. */
+  private static final int LARGEST_GROUP = 1024;
+
+  private static final int PARTS = 16 * Runtime.getRuntime().availableProcessors();
+
+  /** Some of the work. */
+  private interface Part {
+    void run(JvmItem item, long from, long to);
+  }
+
+  /** What a part throws is thrown as it is, and no further part is begun. */
+  private static void inParts(long count, Supplier<JvmItem> items, Part part) {
+    var failure = new AtomicReference<@Nullable Throwable>();
+    int parts = (int) Math.min(count, PARTS);
+    IntStream.range(0, parts)
+        .parallel()
+        .forEach(
+            index -> {
+              JvmItem item = items.get();
+              try {
+                if (failure.get() == null) {
+                  item.run(
+                      () -> part.run(item, count * index / parts, count * (index + 1) / parts));
+                }
+              } catch (Throwable e) {
+                failure.compareAndSet(null, e);
+              }
+            });
+    OnJvm.<RuntimeException>raise(failure.get());
+  }
+
+  @SuppressWarnings("unchecked") // An item has thrown it, whether or not it is checked.
+  private static <T extends Throwable> void raise(@Nullable Throwable thrown) throws T {
+    if (thrown != null) {
+      throw (T) thrown;
+    }
+  }
+
+  @Override
+  public void loop(Object body, int... sizes) {
+    int[] size = ONES.clone();
+    System.arraycopy(sizes, 0, size, 0, sizes.length);
+    long rows = (long) size[1] * size[2];
+    inParts(
+        Checks.product(size[0], rows, "the range"),
+        () -> new JvmItem(ZEROS, size, ONES),
+        (item, from, to) -> {
+          for (long at = from; at < to; ) {
+            int start = (int) (at % size[0]);
+            int end = (int) Math.min(size[0], start + to - at);
+            item.id[1] = (int) (at / size[0] % size[1]);
+            item.id[2] = (int) (at / size[0] / size[1]);
+            row(body, sizes.length, item.id, start, end);
+            at += end - start;
+          }
+        });
+  }
+
+  private static void row(Object body, int dimensions, int[] id, int start, int end) {
+    if (dimensions == 1) {
+      IntConsumer one = (IntConsumer) body;
+      for (int x = start; x < end; x++) {
+        id[0] = x;
+        one.accept(x);
+      }
+      return;
+    }
+    for (id[0] = start; id[0] < end; id[0]++) {
+      if (dimensions == 2) {
+        ((IntBiConsumer) body).accept(id[0], id[1]);
+      } else {
+        ((IntTriConsumer) body).accept(id[0], id[1], id[2]);
+      }
+    }
+  }
+
+  @Override
+  public void run(Protocol.Range range, Runnable body) {
+    long[] given = range.local() != null ? range.local() : new long[] {1, 1, 1};
+    int[] local = new int[3];
+    int[] size = new int[3];
+    int[] offset = new int[3];
+    long groups = 1;
+    if (Arrays.stream(given).asDoubleStream().reduce(1, (a, b) -> a * b) > LARGEST_GROUP) {
+      throw invalid(
+          "Parallel: the local size %s is larger than the %s items that the JVM runs",
+          Arrays.toString(given), LARGEST_GROUP);
+    }
+    for (int dimension = 0; dimension < 3; dimension++) {
+      long global = range.global()[dimension];
+      if (global > Integer.MAX_VALUE - given[dimension] - range.offset()[dimension]) {
+        throw invalid("Parallel: the range has ids that no int holds; make several calls");
+      }
+      if (global % given[dimension] != 0 && !range.roundedUp()) {
+        throw invalid(
+            "Parallel: the global size %s is no multiple of the local size %s; change one, or use"
+                + " roundedUp()",
+            global, given[dimension]);
+      }
+      local[dimension] = (int) given[dimension];
+      size[dimension] = Loops.share((int) global, local[dimension]) * local[dimension];
+      offset[dimension] = (int) range.offset()[dimension];
+      groups = Checks.product(groups, size[dimension] / local[dimension], "the range");
+    }
+    inParts(
+        groups,
+        () -> new JvmItem(offset, size, local),
+        (item, from, to) -> {
+          for (long group = from; group < to; group++) {
+            long rest = group;
+            for (int dimension = 0; dimension < 3; dimension++) {
+              int count = size[dimension] / local[dimension];
+              item.id[dimension] = offset[dimension] + (int) (rest % count) * local[dimension];
+              rest /= count;
+            }
+            OnJvm.<RuntimeException>raise(new WorkGroup(item, body).run());
+          }
+        });
+  }
+
+  /** In the order of a CPU device. */
+  @Override
+  public Object sums(int count, Object value, boolean isLong) {
+    int run = Loops.runLength(count, OnDevice.CPU_FOLDS);
+    int runs = Loops.share(count, run);
+    Object sums = isLong ? new long[runs] : new double[runs];
+    IntConsumer each =
+        isLong
+            ? item -> Loops.sumLongInRuns((IntToLongFunction) value, count, run, (long[]) sums)
+            : item -> Loops.sumInRuns((IntToDoubleFunction) value, count, run, (double[]) sums);
+    loop(each, runs);
+    return sums;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // The values are only passed from one function to the other.
+  public Object folds(int count, Class<?> type, IntFunction<?> value, BinaryOperator<?> combine) {
+    int run = Loops.runLength(count, OnDevice.CPU_FOLDS);
+    Object folds = Array.newInstance(type, Loops.share(count, run));
+    IntConsumer each =
+        item ->
+            Loops.fold(
+                (IntFunction<Object>) value, (BinaryOperator<Object>) combine, count, run, folds);
+    loop(each, Array.getLength(folds));
+    return folds;
+  }
+}

@@ -1,0 +1,19 @@
+package io.kernelbind.internal.parallel;
+
+import io.kernelbind.internal.jni.Protocol;
+import java.util.function.BinaryOperator;
+import java.util.function.IntFunction;
+
+/** Where lambdas run. Any number of threads may use it. */
+public interface Runner {
+  /** Runs one of the kernels of {@link Loops} that need no work-groups, for these sizes. */
+  void loop(Object body, int... sizes);
+
+  void run(Protocol.Range range, Runnable body);
+
+  /** The sums of the first so many values, of the second, and so on: a long[] or a double[]. */
+  Object sums(int count, Object value, boolean isLong);
+
+  /** The same for any way of combining values. The array's elements are of the given type. */
+  Object folds(int count, Class<?> type, IntFunction<?> value, BinaryOperator<?> combine);
+}

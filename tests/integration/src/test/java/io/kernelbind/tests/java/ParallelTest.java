@@ -1,0 +1,194 @@
+package io.kernelbind.tests.java;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kernelbind.Device;
+import io.kernelbind.Item;
+import io.kernelbind.Kept;
+import io.kernelbind.Parallel;
+import io.kernelbind.Profile;
+import io.kernelbind.Range;
+import io.kernelbind.testing.Witnessed;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Lambdas do the same on the JVM, on a CPU, and in a GPU's shape. */
+@Witnessed
+class ParallelTest {
+  private final Device device = Device.best();
+
+  /** An affine map, whose products do not commute. */
+  record Step(long times, long plus) {
+    Step then(Step next) {
+      return new Step(times * next.times, plus * next.times + next.plus);
+    }
+  }
+
+  private Parallel open(String where) {
+    if (where.equals("jvm")) {
+      return Parallel.onJvm();
+    }
+    System.setProperty("kernelbind.shape", where);
+    try {
+      return Parallel.on(device);
+    } finally {
+      System.clearProperty("kernelbind.shape");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jvm", "cpu", "gpu"})
+  void loopsRunEachItemOnce(String where) {
+    try (Parallel parallel = open(where)) {
+      for (int count : new int[] {0, 1, 1031}) {
+        int[] x = new int[count];
+        parallel.forEach(count, i -> x[i] += i + count);
+        assertThat(x).isEqualTo(IntStream.range(count, 2 * count).toArray());
+      }
+      int[][] rows = new int[3][5];
+      int[] block = new int[30];
+      parallel.forEach(5, 3, (x, y) -> rows[y][x] = 10 * y + x);
+      parallel.forEach(5, 3, 2, (x, y, z) -> block[(z * 3 + y) * 5 + x] += rows[y][x] + 100 * z);
+      assertThat(block).startsWith(0, 1, 2, 3, 4, 10).endsWith(114, 120, 121, 122, 123, 124);
+      assertThatThrownBy(() -> parallel.forEach(31, i -> block[i]++))
+          .isInstanceOf(ArrayIndexOutOfBoundsException.class)
+          .hasMessageStartingWith("Index 30 out of bounds for length 30");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jvm", "cpu", "gpu"})
+  void reductionsKeepTheirOrder(String where) {
+    try (Parallel parallel = open(where)) {
+      for (int count : new int[] {0, 3, 70_001}) {
+        int[] x = IntStream.range(0, count).toArray();
+        Step none = new Step(1, 0);
+        assertThat(parallel.sum(count, i -> x[i] / 2.0)).isEqualTo(count * (count - 1L) / 4.0);
+        assertThat(parallel.sumLong(count, i -> x[i])).isEqualTo(count * (count - 1L) / 2);
+        assertThat(parallel.reduce(count, -1, i -> x[i], Math::max)).isEqualTo(count - 1);
+        assertThat(parallel.reduce(count, none, i -> new Step(3, x[i]), Step::then))
+            .isEqualTo(IntStream.of(x).mapToObj(i -> new Step(3, i)).reduce(none, Step::then));
+      }
+      assertThatThrownBy(() -> parallel.sumLong(1000, i -> 1 / (i - 777)))
+          .isInstanceOf(ArithmeticException.class);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jvm", "cpu"})
+  void workGroupsShareArraysAndNeverHang(String where) {
+    int[] x = IntStream.range(0, 16).toArray();
+    Range groups = Range.of(16).local(4);
+    try (Parallel parallel = open(where)) {
+      parallel.forEach(
+          groups,
+          () -> {
+            int[] tile = Item.local(int[].class, 4);
+            tile[Item.localId(0)] += x[Item.globalId(0)];
+            Item.barrier();
+            x[Item.globalId(0)] = tile[3 - Item.localId(0)] + 100 * Item.groupId(0);
+          });
+      assertThat(x).startsWith(3, 2, 1, 0, 107, 106);
+      for (int left : new int[] {0, 2}) {
+        Runnable some =
+            () -> {
+              if (Item.localId(0) != left) {
+                Item.barrier();
+              }
+            };
+        Runnable failing =
+            () -> {
+              Item.barrier();
+              x[0] = 1 / (Item.localId(0) - left);
+              Item.barrier();
+            };
+        assertThatThrownBy(() -> parallel.forEach(groups, some))
+            .hasMessageContaining("only some items");
+        assertThatThrownBy(() -> parallel.forEach(groups, failing))
+            .isInstanceOf(ArithmeticException.class);
+      }
+    }
+  }
+
+  @Test
+  void onlyWhatIsNeededTravels() {
+    float[] x = new float[1000];
+    float[] y = new float[1000];
+    Arrays.fill(x, 1);
+    try (Parallel parallel = Parallel.on(device)) {
+      int line = new Throwable().getStackTrace()[0].getLineNumber();
+      parallel.forEach(1000, i -> y[i] = 2 * x[i]);
+      parallel.forEach(999, i -> y[i] = 3);
+      assertThat(y).startsWith(3).endsWith(3, 2);
+      assertThat(parallel.profile().latest())
+          .extracting(Profile.Call::bytesUp)
+          .containsExactly(4000L, 4000L);
+      assertThat(parallel.profile().latest().get(0).kernel())
+          .isEqualTo("ParallelTest.onlyWhatIsNeededTravels:" + (line + 1));
+    }
+  }
+
+  @Test
+  void keptArraysAndBatchesStayOnTheDevice() {
+    int[] x = {1, 2, 3};
+    int[][] rows = {x, {}};
+    try (Parallel parallel = Parallel.on(device)) {
+      try (Kept kept = parallel.keep(x)) {
+        parallel.forEach(3, i -> x[i] *= 2);
+        parallel.fastMath().forEach(3, i -> x[i]++);
+        assertThat(x).containsExactly(1, 2, 3);
+        assertThatThrownBy(() -> parallel.sumLong(3, i -> rows[0][i]))
+            .hasMessageContaining("kept on the device");
+        kept.download();
+      }
+      parallel.batch(
+          () -> {
+            parallel.forEach(3, i -> x[i] *= 10);
+            assertThat(x).containsExactly(3, 5, 7);
+            assertThat(parallel.sumLong(3, i -> x[i])).isEqualTo(150);
+            parallel.forEach(3, i -> rows[0][i]++);
+            parallel.forEach(3, i -> x[i]++);
+          });
+      assertThat(x).containsExactly(32, 52, 72);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "gpu"})
+  void dataOfAnySizeIsSplitWithNoMark(String where) {
+    int side = 600;
+    int[] x = IntStream.range(0, side * side).toArray();
+    int[] y = new int[x.length];
+    int[][] rows = new int[side][side];
+    Consumer<Parallel> work =
+        parallel -> {
+          Arrays.fill(y, -1);
+          parallel.forEach(x.length / 2, i -> y[i + 7] = x[Math.max(i - 2, 0)] + x[i + 5]);
+          parallel.forEach(
+              side - 2,
+              side - 2,
+              (u, v) -> rows[v + 1][u + 1] = y[v * side + u] - y[(v + 2) * side + u + 2]);
+          y[0] = (int) parallel.sumLong(x.length, i -> x[i] ^ y[i]);
+        };
+    work.accept(Parallel.onJvm());
+    int[] wanted = y.clone();
+    int hash = Arrays.deepHashCode(rows);
+    Arrays.stream(rows).forEach(row -> Arrays.fill(row, 0));
+    long budget = device.memoryBudget();
+    device.setMemoryBudget(1 << 20);
+    try (Parallel parallel = open(where)) {
+      work.accept(parallel);
+      assertThat(Arrays.mismatch(y, wanted)).isEqualTo(-1);
+      assertThat(Arrays.deepHashCode(rows)).isEqualTo(hash);
+      assertThatThrownBy(() -> parallel.forEach(y.length, i -> y[i] = x[y[i] & 1023]))
+          .hasMessageContainingAll("'x'", "ParallelTest.java:");
+    } finally {
+      device.setMemoryBudget(budget);
+    }
+  }
+}
