@@ -6,6 +6,7 @@
 use super::names::{self, Names};
 use super::{Summary, TRACE, Unit};
 use crate::ir::*;
+use crate::passes::barriers;
 use crate::passes::storage::{self, Plan};
 use crate::protocol::Cause;
 use index_vec::IndexVec;
@@ -26,6 +27,9 @@ pub(super) struct Writer<'w, 'k> {
     height: Option<usize>,
     /// If the items take turns: the fault of each barrier so far.
     turns: Option<Vec<usize>>,
+    /// The headers that are entered by way of the loop of turns. Its jumps would otherwise give their
+    /// loops a second entrance, at which PoCL 3's compiler overflows its stack.
+    detours: Vec<Block>,
     names: Names,
     variables: IndexMap<Value, String>,
     /// For each block, how many edges lead to it, and whether it needs its label.
@@ -48,6 +52,7 @@ impl<'w, 'k> Writer<'w, 'k> {
             folded: foldable(function),
             height,
             turns: None,
+            detours: Vec::new(),
             variables: IndexMap::new(),
             arrivals,
             labelled: FxHashSet::default(),
@@ -101,6 +106,9 @@ impl<'w, 'k> Writer<'w, 'k> {
     ) -> String {
         let mut this = Self::new(unit, function, summary.height);
         (this.is_kernel, this.turns) = (true, takes_turns.then(Vec::new));
+        if takes_turns {
+            this.detours = barriers::loops_that_may_skip_them(function);
+        }
         let params: Vec<_> = summary.inputs.iter().map(|&it| this.unit.declare_input(it)).collect();
         let (body, mut start) = (this.blocks(), String::new());
         if summary.height.is_some() || !summary.passed.is_empty() {
@@ -113,6 +121,7 @@ impl<'w, 'k> Writer<'w, 'k> {
         let body = match &this.turns {
             Some(faults) => in_turns(
                 faults,
+                &this.detours,
                 &this.unit.input_names[hidden[2]],
                 summary.height.unwrap_or(0),
                 &body,
@@ -409,7 +418,10 @@ impl<'w, 'k> Writer<'w, 'k> {
         if clashes {
             statements = vec![format!("{{ {} {} }}", before.join(" "), statements.join(" "))];
         }
-        if Some(to) != next {
+        if self.detours.contains(&to) {
+            self.labelled.insert(to);
+            statements.push(format!("Stop = -{}; continue;", 1 + to.index()));
+        } else if Some(to) != next {
             self.labelled.insert(to);
             statements.push(format!("goto b{};", to.index()));
         }
@@ -470,9 +482,18 @@ fn foldable(function: &Function) -> FxHashMap<Value, &Instruction> {
 
 /// `Stop` is the barrier at which an item waits, or -1 once it has ended. If any has ended, all stop,
 /// and those that were waiting fail. Two flags take turns, since the next meeting may start early.
-fn in_turns(faults: &[usize], ended: &str, height: usize, body: &str, report: &str) -> String {
-    let cases: String =
-        faults.iter().map(|it| format!("    case {it}: goto after{it};\n")).collect();
+fn in_turns(
+    faults: &[usize],
+    detours: &[Block],
+    ended: &str,
+    height: usize,
+    body: &str,
+    report: &str,
+) -> String {
+    let resumed = faults.iter().map(|it| format!("    case {it}: goto after{it};\n"));
+    let entered =
+        detours.iter().map(|it| format!("    case -{}: goto b{};\n", 1 + it.index(), it.index()));
+    let cases: String = resumed.chain(entered).collect();
     format!(
         "  int Stop = 0, Turn = 0;
   if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) {ended}[0] = {ended}[1] = 0;

@@ -1,12 +1,25 @@
 //! Finds out whether all the items of a work-group are certain to reach the same barriers.
 
 use super::locals;
-use crate::ir::cfg::{Cfg, post_dominators};
+use crate::ir::cfg::{Cfg, Loop, post_dominators};
 use crate::ir::*;
 use fixedbitset::FixedBitSet;
 
 pub fn are_in(function: &Function) -> bool {
     function.instructions().any(|it| it.op == Op::Barrier || locals::is_made_by(function, it))
+}
+
+/// The headers of the loops that hold a barrier, but may go round without reaching one.
+pub fn loops_that_may_skip_them(function: &Function) -> Vec<Block> {
+    let cfg = Cfg::of(function);
+    let waits = |it: &Block| function.blocks[*it].body.iter().any(|it| it.op == Op::Barrier);
+    let may_skip = |cycle: &Loop| {
+        let waiting: Vec<_> = cycle.body.ones().map(Block::new).filter(waits).collect();
+        let sources = cfg.incoming[cycle.header].iter().map(|it| it.0);
+        let mut lasts = sources.filter(|&it| cfg.goes_back(it, cycle.header));
+        !waiting.is_empty() && lasts.any(|last| !waiting.iter().any(|&it| cfg.dominates(it, last)))
+    };
+    cfg.loops().filter(may_skip).map(|it| it.header).collect()
 }
 
 /// It does not count failures, which can strike any one item.
