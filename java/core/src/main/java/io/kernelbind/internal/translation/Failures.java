@@ -132,8 +132,10 @@ final class Failures {
     Frame own = null;
     var calls = new StringBuilder();
     for (Frame frame : refused.frames()) {
-      own =
-          own != null || frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*") ? own : frame;
+      boolean isLibrary =
+          frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*")
+              || frame.owner().matches(BuildException.class.getPackageName() + "\\.[^.]*");
+      own = own != null || isLibrary ? own : frame;
       calls.append("\n\tat ").append(element(frame));
     }
     String headline = "Cannot translate " + kernel + ":";
