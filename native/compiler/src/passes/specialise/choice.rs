@@ -111,8 +111,9 @@ impl Lowering<'_, '_, '_> {
         mut key: impl FnMut(&mut Self, Form) -> Flow<K>,
         mut each: impl FnMut(&mut Self, K, Parts) -> Flow<Parts>,
     ) -> Flow<Parts> {
+        let Shape::Forms(forms) = &object.shape else { return super::confused() };
         let mut groups: IndexMap<K, Vec<Form>> = IndexMap::new();
-        for &form in object.shape.forms() {
+        for &form in forms.iter() {
             groups.entry(key(self, form)?).or_default().push(form);
         }
         let ways: Vec<_> =

@@ -18,7 +18,15 @@ impl Lowering<'_, '_, '_> {
             ("java/lang/runtime/SwitchBootstraps", _, [object, start])
                 if start.shape.forms().is_empty() =>
             {
-                self.type_switch(&site.arguments, object, start.values[0])
+                match Descriptor::parse(&site.descriptor)?.parameters.first() {
+                    Some(ty @ JavaType::Primitive(_)) => {
+                        let one = self.int(1);
+                        self.first_match(&site.arguments, start.values[0], |_, label| {
+                            covers(label, ty).map(|()| one)
+                        })
+                    }
+                    _ => self.type_switch(&site.arguments, object, start.values[0]),
+                }
             }
             ("java/lang/runtime/ObjectMethods", "toString", _) => self.unknown_text(),
             ("java/lang/runtime/ObjectMethods", "hashCode", [record]) => self.record_hash(record),
@@ -68,17 +76,25 @@ impl Lowering<'_, '_, '_> {
                 if form == NULL {
                     return this.int_parts(-1);
                 }
-                let mut found = this.int(labels.len() as i64);
-                for (index, label) in labels.iter().enumerate().rev() {
-                    let (index, matches) =
-                        (this.int(index as i64), this.matches(label, form, &parts)?);
-                    let is_open = this.compare(Relation::AtMost, start, index);
-                    let is_it = this.arithmetic(Arithmetic::And, matches, is_open);
-                    found = this.compute(Op::Select, &[is_it, index, found], Type::Int);
-                }
-                Ok(this.number(found))
+                this.first_match(labels, start, |this, label| this.matches(label, form, &parts))
             },
         )
+    }
+
+    fn first_match(
+        &mut self,
+        labels: &[Literal],
+        start: Value,
+        mut matches: impl FnMut(&mut Self, &Literal) -> Flow<Value>,
+    ) -> Flow<Parts> {
+        let mut found = self.int(labels.len() as i64);
+        for (index, label) in labels.iter().enumerate().rev() {
+            let (index, matches) = (self.int(index as i64), matches(self, label)?);
+            let is_open = self.compare(Relation::AtMost, start, index);
+            let is_it = self.arithmetic(Arithmetic::And, matches, is_open);
+            found = self.compute(Op::Select, &[is_it, index, found], Type::Int);
+        }
+        Ok(self.number(found))
     }
 
     fn matches(&mut self, label: &Literal, form: usize, parts: &Parts) -> Flow<Value> {
@@ -166,5 +182,17 @@ impl Lowering<'_, '_, '_> {
                 Ok(this.number(equal))
             },
         )
+    }
+}
+
+/// Record patterns that share a primitive component switch on it, with its own type as each label.
+fn covers(label: &Literal, ty: &JavaType) -> Flow<()> {
+    match label {
+        Literal::Dynamic(class)
+            if &*class.bootstrap.name == "primitiveClass" && *class.name == ty.descriptor() =>
+        {
+            Ok(())
+        }
+        _ => refuse("a kernel cannot switch on this label. Use an if."),
     }
 }
