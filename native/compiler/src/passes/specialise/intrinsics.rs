@@ -192,6 +192,9 @@ impl Lowering<'_, '_, '_> {
                 "(Ljava/lang/Object;ILjava/lang/Object;II)V",
                 [a, from, b, to, count],
             ) => self.copy_elements((a, from.values[0]), (b, to.values[0]), count.values[0]),
+            ("java/lang/reflect/Array", "getLength", _, [array]) => {
+                self.length(array).map(|it| self.number(it))
+            }
             (_, "getClass", "()Ljava/lang/Class;", [object]) => {
                 self.each_form(object, "get the class", |this, _, parts| {
                     let class = this.class_of(parts.shape.forms()[0])?.expect("it is not null");
