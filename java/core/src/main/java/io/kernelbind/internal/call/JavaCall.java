@@ -129,8 +129,8 @@ final class JavaCall {
     return input.role() == Role.BUFFER
         && !input.isRead()
         && gathering.at(input) != null
-        && verdict.filledBytes(index) >= gathering.region(input).bytes
-        && verdict.filledBytes(index) > 0;
+        && verdict.filledBytes(index) > 0
+        && verdict.filledBytes(index) >= gathering.region(input).bytes;
   }
 
   private void buffer(Input input, boolean isOverwritten) {

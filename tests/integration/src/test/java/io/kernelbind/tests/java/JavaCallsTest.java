@@ -85,6 +85,11 @@ class JavaCallsTest {
     }
 
     @KernelMethod
+    static void count(int[][] rows, int[] count) {
+      count[0] = rows.length;
+    }
+
+    @KernelMethod
     static void sum(float[] x, float[] total) {
       int id = Item.localId(0);
       float[] part = Item.local(float[].class, Item.localSize(0));
@@ -132,6 +137,8 @@ class JavaCallsTest {
 
     void number(Range range, int[][] rows);
 
+    void count(Range range, int[][] rows, int[] count);
+
     void sum(Range range, float[] x, float[] total);
 
     void strand(Range range, int[] x);
@@ -175,6 +182,13 @@ class JavaCallsTest {
     calls.number(Range.of(2, 2), jagged);
     assertThat(block).isDeepEqualTo(new int[][] {{1, 2}, {11, 12}});
     assertThat(jagged).isDeepEqualTo(new int[][] {{1}, {11, 12}});
+  }
+
+  @Test
+  void jaggedRowsNeedNotBeRead() {
+    int[] count = {0};
+    calls.count(Range.of(1), new int[][] {{1}, {1, 1}}, count);
+    assertThat(count).containsExactly(2);
   }
 
   @Test
