@@ -32,6 +32,8 @@ messages! {
         pub has_doubles: bool,
         pub has_subnormals: bool,
         pub has_exact_division: bool,
+        /// Whether `fma` and the remainders are exact for doubles, as OpenCL demands.
+        pub has_exact_remainders: bool,
         pub has_long_atomics: bool,
         pub fast_math: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.

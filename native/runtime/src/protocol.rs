@@ -184,6 +184,8 @@ messages! {
         DefaultsToC3,
         /// An image or a sampler is known only by the name that its type is declared with.
         NeedsPlainImageNames,
+        /// `fma`, `fmod` and `remainder` round a product of doubles, where they should be exact.
+        RoundsDoubleProducts,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
         /// It keeps no log of a build that succeeds.

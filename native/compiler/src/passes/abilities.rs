@@ -42,6 +42,11 @@ fn lack(function: &Function, instruction: &Instruction, target: &Target) -> Opti
         {
             Some("does not round this as the JVM does. Use fastMath(), or another device.")
         }
+        Op::Arithmetic(Arithmetic::Rem) | Op::Builtin("fma" | "remainder")
+            if has(Type::Double) && !target.fast_math && !target.has_exact_remainders =>
+        {
+            Some("does not round this as the JVM does. Use fastMath(), or another device.")
+        }
         _ => None,
     }
 }

@@ -2,6 +2,7 @@ package io.kernelbind.internal.program;
 
 import io.kernelbind.internal.jni.Dialogue;
 import io.kernelbind.internal.jni.Protocol.Form;
+import io.kernelbind.internal.jni.Protocol.Quirk;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.SourceLocation;
@@ -32,6 +33,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             Doubles.areSupported(device),
             device.info.subnormals(),
             device.info.exactDivision(),
+            !device.has(Quirk.ROUNDS_DOUBLE_PRODUCTS),
             device.extensions.contains("cl_khr_int64_base_atomics"),
             isFast,
             false);

@@ -88,6 +88,7 @@ public final class JavaKernel {
             target.hasDoubles(),
             target.hasSubnormals(),
             target.hasExactDivision(),
+            target.hasExactRemainders(),
             target.hasLongAtomics(),
             target.fastMath(),
             inPieces);
