@@ -23,6 +23,13 @@ final class Comparison {
           AssertionError.class,
           Specimens.Trouble.class);
 
+  /** The call has been refused, since too much of its memory cannot move in pieces. */
+  static final class OverBudget extends RuntimeException {
+    OverBudget(Throwable refusal) {
+      super(refusal);
+    }
+  }
+
   final Reference reference;
   private final Kernels kernels;
   private final Tally tally;
@@ -38,12 +45,16 @@ final class Comparison {
     Object[] expected = arguments.get();
     Object[] actual = arguments.get();
     Map<Integer, Throwable> failures = reference.run(kernel, grid, expected);
-    tally.calls++;
     try {
       kernels.kernel(kernel).call(grid.range(), actual);
+      tally.calls++;
     } catch (BuildException e) {
       throw e;
     } catch (RuntimeException | Error thrown) {
+      if (String.valueOf(thrown.getMessage()).contains("kernelbind.memory")) {
+        throw new OverBudget(thrown);
+      }
+      tally.calls++;
       for (Map.Entry<Integer, Throwable> failure : failures.entrySet()) {
         if (names(thrown, failure.getKey(), grid) && isSame(failure.getValue(), thrown, kernel)) {
           tally.exceptions.merge(thrown.getClass().getSimpleName(), 1, Integer::sum);

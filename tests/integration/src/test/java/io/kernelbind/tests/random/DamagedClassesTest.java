@@ -21,14 +21,14 @@ class DamagedClassesTest {
       enum Side { LEFT, RIGHT }
       %s
       @KernelMethod
-      public static void damaged(int[] ints, float[] floats, long[] out) {
+      public static void damaged(int[] ints, double[] doubles, long[] out) {
         int id = Item.globalId(0);
         int[] tile = Item.local(int[].class, 4);
         Function scale = x -> x * id;
         try {
           switch (id > 2 ? Side.LEFT : Side.RIGHT) {
             case LEFT -> Atomics.add(tile, 0, new Span(scale.apply(3), id).hashCode());
-            case RIGHT -> run(id, ints, floats, out);
+            case RIGHT -> run(id, ints, doubles, out);
           }
         } finally {
           out[id] += tile[0];
@@ -53,7 +53,7 @@ class DamagedClassesTest {
   }
 
   private void damage(long first) {
-    List<String> parameters = List.of("int id", "int[] ints", "float[] floats", "long[] out");
+    List<String> parameters = List.of("int id", "int[] ints", "double[] doubles", "long[] out");
     String members = MEMBERS.formatted(new Author(first, parameters).write("`MEMBERS 2`"));
     Compiled intact = Compiled.of(Family.CLASS, Family.FRAME.formatted(members), "-g");
     String original = Program.java(intact.load(Family.CLASS)).fingerprint(Device.best());

@@ -2,6 +2,7 @@ package io.kernelbind.tests.random;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kernelbind.testing.Scale;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -64,6 +65,10 @@ final class Grammar {
   }
 
   private static void add(String symbol, String line) {
+    // Mesa cannot give the JVM's bits for these, and so is refused them.
+    if (Scale.isOnRusticl() && line.matches(".*([Ff]loat|Pair|fma|IEEE|% `double).*")) {
+      return;
+    }
     String[] parts = line.split(" ", 2);
     int weight = Integer.parseInt(parts[0].replaceAll("\\D", ""));
     List<String> pieces = List.of(parts[1].split("`", -1));

@@ -19,6 +19,7 @@ final class IndexPrograms extends Family {
       @KernelMethod
       public static void walk%d(int[] a, int[] b, int[][] rows, int[] out, int n, int m, int k) {
         int i = Item.globalId(0), sum = 0; `+fixed position i` `+fixed position i`
+        `+final small arrays`
         %s
         `WALK 3`
         out[%s] = sum;
@@ -112,7 +113,7 @@ final class IndexPrograms extends Family {
     };
   }
 
-  private static int[] counting(int length) {
+  static int[] counting(int length) {
     return IntStream.range(0, length).map(i -> 11 * i + 100).toArray();
   }
 }

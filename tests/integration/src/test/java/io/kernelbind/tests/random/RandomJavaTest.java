@@ -26,11 +26,12 @@ class RandomJavaTest {
     return Integer.getInteger("test.random.count", Scale.of(everyday, full));
   }
 
-  private static void agree(Family family, int count) {
+  private static Tally agree(Family family, int count) {
     Tally tally = family.run(SEED, count);
     System.out.println(family.getClass().getSimpleName() + ": " + tally);
     assertThat(tally.differences).isEmpty();
     assertThat(tally.programs).isEqualTo(count);
+    return tally;
   }
 
   @Test
@@ -41,6 +42,11 @@ class RandomJavaTest {
   @Test
   void noBadIndexGetsPastTheChecks() {
     agree(new IndexPrograms(), count(8, 200));
+  }
+
+  @Test
+  void aCallInPiecesGivesTheWholeCallsResult() {
+    assertThat(agree(new SplitPrograms(), count(4, 200)).calls).isPositive();
   }
 
   @Test
@@ -57,8 +63,8 @@ class RandomJavaTest {
     String members(List<Long> seeds) {
       return """
       @KernelMethod
-      public static void fixed(float[] x, int n) {
-        x[Item.globalId(0)] = 0f; if (Item.globalId(0) == n) x[n + 1] = 1;
+      public static void fixed(double[] x, int n) {
+        x[Item.globalId(0)] = 0d; if (Item.globalId(0) == n) x[n + 1] = 1;
       }
       """;
     }
@@ -66,7 +72,7 @@ class RandomJavaTest {
     @Override
     void compare(long seed, Comparison comparison) {
       for (int n : new int[] {-1, 1}) {
-        comparison.call("fixed", new Grid(2, 1, 1, 0), () -> new Object[] {new float[2], n});
+        comparison.call("fixed", new Grid(2, 1, 1, 0), () -> new Object[] {new double[2], n});
       }
     }
   }
@@ -76,7 +82,7 @@ class RandomJavaTest {
       delimiter = '|',
       textBlock =
           """
-          = 0f         | = -0f        | Argument 0 differs
+          = 0d         | = -0d        | Argument 0 differs
           x[n + 1]     | x[n]         | Only the JVM threw
           x[n + 1]     | x[n + 2]     | Index 3 out of bounds
           x[n + 1] = 1 | n /= n - 1   | The device threw java.lang.ArithmeticException
@@ -99,7 +105,9 @@ class RandomJavaTest {
 
   static final class Ground {
     public static void main(String[] arguments) {
-      for (Family family : List.of(new ValuePrograms(), new IndexPrograms(), new GroupPrograms())) {
+      for (Family family :
+          List.of(
+              new ValuePrograms(), new IndexPrograms(), new SplitPrograms(), new GroupPrograms())) {
         agree(family, count(60, 60));
       }
     }

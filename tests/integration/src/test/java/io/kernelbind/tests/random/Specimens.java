@@ -2,7 +2,7 @@ package io.kernelbind.tests.random;
 
 /** The classes and methods that random programs use. */
 public final class Specimens {
-  public static final Point ORIGIN = new Point(0, -0f);
+  public static final Point ORIGIN = new Point(0, -0.0);
   public static final Colour[] COLOURS = {Colour.BLUE, Colour.RED, Colour.BLACK, Colour.GREEN};
   public static final World WORLD = new World(0, 5);
 
@@ -34,33 +34,33 @@ public final class Specimens {
     }
   }
 
-  public record Point(int x, float y) {
+  public record Point(int x, double y) {
     public Point plus(Point other) {
       return new Point(x + other.x, y + other.y);
     }
   }
 
-  public record Pair(byte tag, Point point, double weight) {}
+  public record Pair(byte tag, Point point, float weight) {}
 
   public sealed interface Shape {
-    float area();
+    double area();
 
     default Shape grown(int by) {
-      return by > 0 ? new Circle(area() + (float) by) : this;
+      return by > 0 ? new Circle(area() + by) : this;
     }
   }
 
-  public record Circle(float radius) implements Shape {
+  public record Circle(double radius) implements Shape {
     @Override
-    public float area() {
-      return 3.14f * radius * radius;
+    public double area() {
+      return Math.PI * radius * radius;
     }
   }
 
   public record Box(short width, long height) implements Shape {
     @Override
-    public float area() {
-      return (float) (width * height);
+    public double area() {
+      return (double) (width * height);
     }
 
     @Override
@@ -71,7 +71,7 @@ public final class Specimens {
 
   public record Dot() implements Shape {
     @Override
-    public float area() {
+    public double area() {
       return 0;
     }
   }
@@ -152,9 +152,9 @@ public final class Specimens {
   }
 
   public static final class Fish extends Animal {
-    private final float depth;
+    private final double depth;
 
-    public Fish(int legs, float depth) {
+    public Fish(int legs, double depth) {
       super(legs);
       this.depth = depth;
     }

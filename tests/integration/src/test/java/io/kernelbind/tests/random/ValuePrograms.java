@@ -93,7 +93,9 @@ final class ValuePrograms extends Family {
       out.booleans,
       rows(out.floats, ITEMS),
       out.points,
-      Stream.of(in.points).map(it -> new Pair((byte) it.x(), it, it.y())).toArray(Pair[]::new),
+      Stream.of(in.points)
+          .map(it -> new Pair((byte) it.x(), it, (float) it.y()))
+          .toArray(Pair[]::new),
       out.shapes,
       new long[4]
     };

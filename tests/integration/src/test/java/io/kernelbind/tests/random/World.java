@@ -64,10 +64,10 @@ public final class World {
       longs[i] = Awkward.integer(random);
       floats[i] = (float) Awkward.real(random);
       doubles[i] = Awkward.real(random);
-      points[i] = new Point((int) Awkward.integer(random), (float) Awkward.real(random));
+      points[i] = new Point((int) Awkward.integer(random), Awkward.real(random));
       shapes[i] =
-          new Shape[] {new Circle(floats[i]), new Box(shorts[i], longs[i]), new Dot()}[i % 3];
-      animals[i] = new Animal[] {new Bird(i), new Fish(2, floats[i]), new Penguin(ints[i])}[i % 3];
+          new Shape[] {new Circle(doubles[i]), new Box(shorts[i], longs[i]), new Dot()}[i % 3];
+      animals[i] = new Animal[] {new Bird(i), new Fish(2, doubles[i]), new Penguin(ints[i])}[i % 3];
       boxes[i] = (int) Awkward.integer(random);
     }
     gaps = points.clone();
