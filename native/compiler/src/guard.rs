@@ -347,7 +347,8 @@ impl<'n> Evaluator<'n> {
         let index = self.ranges[fill.index as usize];
         let count =
             |&id: &u32| (self.ranges[id as usize].high - self.ranges[id as usize].low + 1).max(0);
-        let is_certain = self.numbers.is_some_and(|it| it[1] == 0 || it[6] > 0);
+        let is_certain =
+            self.numbers.is_some_and(|it| (it[1] == 0 || it[6] > 0) && !it[3..6].contains(&0));
         let items: i64 = fill.ids.iter().map(count).product();
         if is_certain && index.low == 0 && index.high + 1 == items { items } else { 0 }
     }

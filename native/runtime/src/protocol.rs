@@ -419,9 +419,9 @@ messages! {
         pub halo: u64,
         /// How many shares come before the first step's own. No more follow the last step's.
         pub margin: u64,
-        /// Whether the margin and all that follows the last step's halo stay where they are, however
-        /// long that is.
-        pub is_exact: bool,
+        /// If it is not negative, the margin stays where it is. So does all but this many shares
+        /// after the last step's halo.
+        pub tail: i64,
     }
 
     /// A second kernel, of which one work-group of its required size runs after a launch.

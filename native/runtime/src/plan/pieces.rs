@@ -41,9 +41,9 @@ impl Share {
         length: usize,
     ) -> std::ops::Range<usize> {
         let at = |share: u64| (share as usize).saturating_mul(self.bytes).min(length);
-        let start = if steps.start == 0 && !self.is_exact { 0 } else { steps.start + self.margin };
-        let end =
-            if steps.end == all && !self.is_exact { u64::MAX } else { steps.end + self.margin };
+        let start = if steps.start == 0 && self.tail < 0 { 0 } else { steps.start + self.margin };
+        let tail = if steps.end == all { u64::try_from(self.tail).unwrap_or(u64::MAX) } else { 0 };
+        let end = (steps.end + self.margin).saturating_add(tail);
         at(start.saturating_sub(self.halo))..at(end.saturating_add(self.halo))
     }
 }
@@ -106,7 +106,8 @@ impl Planner<'_> {
     fn buffer_bytes(&self, operand: &Operand, share: Share, steps: u64) -> usize {
         let alignment = operand.alignment(self.facts.kernel.map_or(1, |it| it.alignment));
         let padding = if share.bytes.is_multiple_of(alignment) { 0 } else { alignment };
-        let around = if share.is_exact { share.halo } else { share.halo.max(share.margin) };
+        let around =
+            u64::try_from(share.tail).map_or(share.halo.max(share.margin), |it| share.halo + it);
         let shares = steps.saturating_add(around.saturating_mul(2));
         (shares as usize).saturating_mul(share.bytes).min(operand.bytes) + padding
     }

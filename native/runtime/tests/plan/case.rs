@@ -112,7 +112,7 @@ impl Case {
         };
         self = self.with(home, access, steps as usize * bytes);
         self.command.operands.last_mut().unwrap().share =
-            Some(Share { bytes, halo, margin: 0, is_exact: false });
+            Some(Share { bytes, halo, margin: 0, tail: -1 });
         self
     }
 

@@ -177,8 +177,8 @@ final class JavaCall {
             all == null
                 ? own.halo()
                 : Math.max(all.halo(), own.halo() + Math.abs(own.margin() - all.margin()));
-        all =
-            new Protocol.Share(own.bytes(), halo, all == null ? own.margin() : all.margin(), true);
+        long tail = all == null ? own.tail() : Math.max(all.tail(), own.tail());
+        all = new Protocol.Share(own.bytes(), halo, all == null ? own.margin() : all.margin(), tail);
       }
     }
     if (all == null || (all.halo() > 0 && operand.writes())) {

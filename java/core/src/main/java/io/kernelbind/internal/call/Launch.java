@@ -272,7 +272,7 @@ public final class Launch {
     epilogue =
         new Protocol.Epilogue(
             epilogueKernel, List.of(partials, count, arguments.set(last, partials)));
-    var share = new Protocol.Share(stride, 0, 0, false);
+    var share = new Protocol.Share(stride, 0, 0, -1);
     operands.add(
         new Operand(Region.scratch(tiles * stride), Access.OVERWRITE, last, stride, false, share));
   }
@@ -383,7 +383,7 @@ public final class Launch {
     if (whole || tiles > 0) {
       return whole || elements == 0
           ? null
-          : new Protocol.Share(elements * operand.stride(), 0, 0, false);
+          : new Protocol.Share(elements * operand.stride(), 0, 0, -1);
     }
     int last = (int) range().dimensions() - 1;
     long offset = range().offset()[last];
@@ -396,7 +396,7 @@ public final class Launch {
     for (int at = 0; at < margins.length; at += 2) {
       long shares = margins[at] + steps + margins[at + 1];
       if (length % shares == 0) {
-        return new Protocol.Share(operand.region().bytes / shares, halo, margins[at], false);
+        return new Protocol.Share(operand.region().bytes / shares, halo, margins[at], -1);
       }
     }
     if (offset > 0) {

@@ -103,6 +103,9 @@ public final class Verdict {
     long last = offset + Math.floorDiv(answer[at + 4], slope);
     long margin = Math.max(0, Math.floorDiv(first + last, 2));
     long halo = Math.max(Math.abs(margin - first), Math.abs(last - margin));
-    return new Protocol.Share(slope * inputs.get(input).bytes(), halo, margin, true);
+    // The items that a range is rounded up by belong to its last piece, which then takes the rest.
+    long beyond = answer[at + 1] / slope + 1 - (margin + halo + steps());
+    long bytes = slope * inputs.get(input).bytes();
+    return new Protocol.Share(bytes, halo, margin, Math.max(0, beyond));
   }
 }

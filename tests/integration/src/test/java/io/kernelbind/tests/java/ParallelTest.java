@@ -134,6 +134,24 @@ class ParallelTest {
   }
 
   @Test
+  void aRangeMayBeEmptyOrRoundedUp() {
+    int[] x = new int[1 << 19];
+    Runnable mark = () -> x[Item.globalId(0)] = 7;
+    Arrays.fill(x, 1);
+    long budget = device.memoryBudget();
+    try (Parallel parallel = Parallel.on(device)) {
+      parallel.forEach(Range.of(x.length, 0), mark);
+      assertThat(IntStream.of(x).sum()).isEqualTo(x.length);
+      device.setMemoryBudget(1 << 20);
+      Range rounded = Range.of(x.length - 5).local(64).roundedUp();
+      parallel.forEach(rounded, mark);
+      assertThat(IntStream.of(x).sum()).isEqualTo(7 * x.length);
+    } finally {
+      device.setMemoryBudget(budget);
+    }
+  }
+
+  @Test
   void keptArraysAndBatchesStayOnTheDevice() {
     int[] x = {1, 2, 3};
     int[][] rows = {x, {}};
