@@ -26,6 +26,8 @@ pub enum Operator {
     Ushr,
     Min,
     Max,
+    /// The larger of a number and its negation.
+    Abs,
     /// One or the other.
     Either,
     /// The first, which is known to be less than the second, and so on.
@@ -292,6 +294,8 @@ impl<'n> Evaluator<'n> {
             Shr | Ushr => corners(|a, b| a >> b, count),
             Min => corners(i64::min, b).sloped(slope, a0.min(b0), a1.min(b1)),
             Max => corners(i64::max, b).sloped(slope, a0.max(b0), a1.max(b1)),
+            Abs if b.overflows => Range::ANY,
+            Abs => Range::of(a.low.max(b.low).max(0), a.high.max(b.high)),
             Either => Range::of(a.low.min(b.low), a.high.max(b.high)).sloped(
                 slope,
                 a0.min(b0),

@@ -208,7 +208,7 @@ impl<'f> Ranges<'f> {
                 return if op == Arithmetic::Neg {
                     negated
                 } else {
-                    self.node(Node::Binary(Operator::Max, operand, negated))
+                    self.node(Node::Binary(Operator::Abs, operand, negated))
                 };
             }
             Op::Arithmetic(Arithmetic::Add) => Operator::Add,
@@ -328,7 +328,7 @@ impl<'f> Ranges<'f> {
                 let (a, b) = (self.bounds(a), self.bounds(b));
                 let both = |it: bool| (it, it);
                 match operator {
-                    Add | Sub | Mul | Shl | Div | Shr => both(a.0 && a.1 && b.0 && b.1),
+                    Add | Sub | Mul | Shl | Div | Shr | Abs => both(a.0 && a.1 && b.0 && b.1),
                     Ushr => both(b.0 && b.1),
                     Rem => both(a.0 && b.0 && b.1),
                     And => both(a.0 && a.1 || b.0 && b.1),
