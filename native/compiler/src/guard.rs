@@ -78,6 +78,8 @@ pub struct Guard {
     /// For each input whose size or reach is wanted, the nodes of that size or of all its indices.
     pub spans: Vec<(u32, Vec<u32>)>,
     pub fills: Vec<Fill>,
+    /// Parts of an item's work, each with the counters of the loops around it. None if it has no bound.
+    pub work: Option<Vec<(u32, Vec<u32>)>>,
 }
 
 /// A store that every item makes whose ids lie within these ranges, each to an element of its own.
@@ -346,6 +348,17 @@ impl<'n> Evaluator<'n> {
         }
     }
 
+    /// The most times that a loop with this counter is begun.
+    fn turns(&self, counter: Node, index: u32) -> i64 {
+        let Node::Counter { step, multiplies: false, .. } = counter else { return i64::MAX };
+        let (range, step) = (self.ranges[index as usize], self.ranges[step as usize]);
+        match step.low.max(-step.high) {
+            _ if range.is_empty() || step.is_empty() => 1,
+            least if least > 0 && !range.overflows => (range.above - range.below) / least + 1,
+            _ => i64::MAX,
+        }
+    }
+
     /// Only if as many items store as there are indices up to the highest is none left out.
     fn filled(&self, fill: &Fill) -> i64 {
         let index = self.ranges[fill.index as usize];
@@ -370,8 +383,8 @@ impl<'n> Evaluator<'n> {
     }
 }
 
-/// `numbers` has the launch, and then one for each input. Gives 1 if the guard holds, and else 0. Then
-/// come six for each span: its input, its highest value, its slope with the two distances from that,
+/// `numbers` has the launch, and then one for each input. Gives 1 if the guard holds, and else 0;
+/// and about how many operations an item takes at most, or 0. Then come six for each span: its input, its highest value, its slope with the two distances from that,
 /// and how many elements from the first on are certain to be written.
 pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     let guard = Guard::deserialize(&mut guard).expect("the compiler has written it");
@@ -379,6 +392,11 @@ pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     evaluator.ranges.reserve(guard.nodes.len());
     guard.nodes.iter().for_each(|&node| evaluator.add(node));
     let mut verdict = vec![guard.demands.iter().all(|&it| evaluator.holds(it)).into()];
+    let work = guard.work.iter().flatten().map(|(operations, counters)| {
+        let turns = counters.iter().map(|&it| evaluator.turns(guard.nodes[it as usize], it));
+        turns.fold(i64::from(*operations), i64::saturating_mul)
+    });
+    verdict.push(work.fold(0, i64::saturating_add));
     for (input, nodes) in &guard.spans {
         let ranges = nodes.iter().map(|&it| evaluator.ranges[it as usize]);
         let all = ranges.fold(Range::EMPTY, |a, b| evaluator.binary(Operator::Either, a, b));

@@ -401,6 +401,8 @@ messages! {
         pub is_safe: bool,
         /// Whether the user has asked for it, and so knows that a background call reads its inputs late.
         pub is_marked: bool,
+        /// About how many operations a step takes at most, or zero if that is not known.
+        pub step_cost: u64,
         /// The same kernel on the binding's other devices.
         pub peers: Vec<Peer>,
     }

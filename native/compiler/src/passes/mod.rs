@@ -13,6 +13,7 @@ mod simplify;
 mod spans;
 mod specialise;
 pub mod storage;
+mod work;
 
 use crate::front::Classes;
 use crate::guard::Guard;
@@ -55,6 +56,7 @@ pub fn run(classes: &mut Classes, request: &Request) -> Result<Kernel> {
         let frame = classes.sites.frame(site);
         program.inputs.0[input].0.access = format!("{}:{}", frame.file, frame.line);
     }
+    work::find(&program, &mut guard);
     fills::find(&program, &mut guard);
     let proven = checks::hoist(&program, &mut guard).map(|mut function| {
         simplify::function(&mut function);

@@ -104,7 +104,13 @@ impl Case {
         let launch = self.launch();
         let steps = match launch
             .split
-            .get_or_insert(Split { tiles: 0, is_safe: false, is_marked: true, peers: vec![] })
+            .get_or_insert(Split {
+                tiles: 0,
+                is_safe: false,
+                is_marked: true,
+                step_cost: 0,
+                peers: vec![],
+            })
             .tiles
         {
             0 => launch.range.global[launch.range.dimensions - 1],
@@ -118,8 +124,13 @@ impl Case {
 
     /// Makes the launch that of a generated kernel.
     pub fn in_tiles(mut self, tiles: u64) -> Self {
-        self.launch().split =
-            Some(Split { tiles, is_safe: false, is_marked: tiles == 0, peers: vec![] });
+        self.launch().split = Some(Split {
+            tiles,
+            is_safe: false,
+            is_marked: tiles == 0,
+            step_cost: 0,
+            peers: vec![],
+        });
         self
     }
 

@@ -34,6 +34,7 @@ final class Tiling implements Consumer<Launch> {
   /** Kernels that release 0.2.0 wrote into modules lack the last parameter. */
   private final boolean isOld;
 
+  private final long elementCost;
   private final @Nullable String flaw;
   private final Unwrapper api;
 
@@ -53,6 +54,9 @@ final class Tiling implements Consumer<Launch> {
     List<Parameter> parameters = callee.signature().parameters();
     this.isOld = !parameters.get(parameters.size() - 1).name().equals(Appendix.TILES_BEFORE);
     this.flaw = isOld ? expression.flawInOldModules() : null;
+    long own = expression.lambda.words.cost();
+    long combined = expression.reduction == null ? 1 : expression.reduction.by.words.cost();
+    this.elementCost = own == 0 || combined == 0 ? 0 : own + combined;
     this.api = api;
   }
 
@@ -85,6 +89,7 @@ final class Tiling implements Consumer<Launch> {
     launch.setRange(
         api.range(
             new long[] {tiles * launch.session.describe(callee.kernel()).requiredLocal()[0]}));
+    launch.tileCost = tile * elementCost;
     if (result != null) {
       result.add(launch, resultRank > 1 ? rowsShape(launch) : new long[] {length});
     }

@@ -20,6 +20,9 @@ final class Words {
   private static final Pattern OPERATOR =
       Pattern.compile("\\+\\+|--|->|&&|\\|\\||(<<|>>)=?|[-+*/%&|^<>=!]=");
 
+  private static final Pattern BRIEF =
+      Pattern.compile("if|return|f?(min|max|abs)|clamp|mad|fma|mix|select|r?sqrt|exp|log|pow|sin|cos|tanh?|floor|ceil|(convert|as)_\\w+");
+
   private final List<String> words = new ArrayList<>();
   private final List<Integer> starts = new ArrayList<>();
 
@@ -105,6 +108,19 @@ final class Words {
 
   IntStream positions(Predicate<String> wanted) {
     return IntStream.range(0, size()).filter(at -> wanted.test(get(at)));
+  }
+
+  /** About how many operations it takes, or zero if it has a loop or calls what might have one. */
+  long cost() {
+    long cost = 1;
+    for (int at = 0; at < size(); at++) {
+      boolean isCall = get(at + 1).equals("(") && Character.isJavaIdentifierStart(get(at).charAt(0));
+      if (get(at).equals("goto") || (isCall && !BRIEF.matcher(get(at)).matches())) {
+        return 0;
+      }
+      cost += isCall ? 20 : 1;
+    }
+    return cost;
   }
 
   boolean isMember(int at) {

@@ -48,6 +48,10 @@ final class JavaCall {
     this.arguments = new int[inputs.size()];
   }
 
+  long stepCost() {
+    return verdict.stepCost();
+  }
+
   String where() {
     return launch.callee.where();
   }

@@ -39,6 +39,9 @@ public final class Launch {
   public final Meter meter;
   public Result result = Result.NONE;
 
+  /** For a generated kernel, about how many operations a tile takes at most, or zero. */
+  public long tileCost;
+
   /** The memory on the device that stands for a Java array, if any does. */
   public Function<Object, @Nullable Region> kept = array -> null;
 
@@ -338,7 +341,7 @@ public final class Launch {
       }
     }
     List<Protocol.Peer> peers = java != null ? List.of() : session.peersOf(callee.kernel());
-    return new Protocol.Split(tiles, java != null, marks != null && tiles == 0, peers);
+    return new Protocol.Split(tiles, java != null, marks != null && tiles == 0, java != null ? java.stepCost() : tileCost, peers);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.

@@ -62,6 +62,15 @@ public final class Verdict {
     return answer[0] != 0;
   }
 
+  /** About how many operations one step of the last dimension takes at most, or zero. */
+  public long stepCost() {
+    double cost = answer[1];
+    for (int dimension = 0; dimension < range.dimensions() - 1; dimension++) {
+      cost *= (double) range.global()[dimension];
+    }
+    return (long) cost;
+  }
+
   public long number(int input) {
     return numbers[LAUNCH + input];
   }
@@ -72,7 +81,7 @@ public final class Verdict {
   }
 
   private int spanOf(int input) {
-    for (int at = 1; at < answer.length; at += SPAN) {
+    for (int at = 2; at < answer.length; at += SPAN) {
       if (answer[at] == input) {
         return at;
       }
