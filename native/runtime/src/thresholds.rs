@@ -4,6 +4,11 @@
 pub const LEAST_IN_PLACE: usize = 64 << 10;
 /// The same where the call must first be handed to a thread that may block.
 pub const LEAST_IN_PLACE_ELSEWHERE: usize = 1 << 20;
+/// Where a pin stalls the collector, each core may be given this many operations under one. That is a
+/// few milliseconds.
+pub const MOST_PINNED_WORK: u64 = 1 << 23;
+/// With more operations than this for a byte, copying the bytes hardly shows.
+pub const LIGHT_WORK: u64 = 32;
 /// Above this, a kernel that reaches across the bus is slower than a transfer.
 pub const MOST_MAPPED: usize = 64 << 10;
 /// For a kernel this brief, queueing transfers costs more than reaching across the bus.

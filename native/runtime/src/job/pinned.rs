@@ -6,8 +6,9 @@ use crate::cl::{BufferOffset, Mem};
 use crate::error::{Error, Result};
 use crate::plan::{Move, Pin, Step};
 use crate::protocol::{Kind, Place};
-use crate::queue::launch_lock::LaunchPause;
+use crate::queue::launch_lock::{InFlight, LaunchPause};
 use crate::region::Region;
+use crate::settings::{Pins, heap_config};
 use crate::task;
 use crate::transfer::registered;
 use std::sync::Arc;
@@ -59,10 +60,13 @@ impl Job {
         let regions: Vec<_> = operands.iter().map(region).collect();
         let (context, spans) = (self.context.clone(), self.spans.len());
         if pin == Pin::InPlace {
-            let mut outcome = Ok(());
-            let mut run =
-                |addresses: &[*mut u8]| outcome = self.in_place(work, operands, addresses, steps);
-            return task::with(|task| task.heap.with_pinned(&regions, &mut run)).and(outcome);
+            return match self.try_in_place(work, operands, &regions, steps) {
+                Err(Error::Replan) if !otherwise.is_empty() => {
+                    self.misaligned.clear();
+                    otherwise.iter().try_for_each(|step| self.take(work, step))
+                }
+                outcome => outcome,
+            };
         }
         let owner = work.and_then(|work| work.binding.as_ref()).map_or(0, |binding| binding.id);
         // Where a pin stalls the collector, it must not wait behind a kernel.
@@ -110,12 +114,39 @@ impl Job {
         Pinning { job: self, steps, sites }
     }
 
+    fn try_in_place(
+        &mut self,
+        work: Option<&Work>,
+        operands: &[usize],
+        regions: &[(Region, bool)],
+        steps: &[Step],
+    ) -> Result<()> {
+        let lock = self.context.launch_lock.clone();
+        let is_managed = regions.iter().any(|it| matches!(it.0.place(), Place::Managed { .. }));
+        let mut pause = None;
+        // Where a pin stalls the collector, it must not wait behind another's kernel.
+        if is_managed && heap_config().pins == Pins::Stall {
+            pause = lock.try_pause();
+            if pause.is_none() {
+                self.misaligned.extend(operands);
+                return Err(Error::Replan);
+            }
+            self.in_flight = Some(InFlight::during_pause(&lock));
+        }
+        let mut outcome = Ok(());
+        let mut run = |addresses: &[*mut u8]| {
+            outcome = self.in_place(work, operands, addresses, steps, pause.take());
+        };
+        task::with(|task| task.heap.with_pinned(regions, &mut run)).and(outcome)
+    }
+
     fn in_place(
         &mut self,
         work: Option<&Work>,
         operands: &[usize],
         addresses: &[*mut u8],
         steps: &[Step],
+        mut pause: Option<LaunchPause>,
     ) -> Result<()> {
         let work = work.expect("only a launch is in place");
         let alignment =
@@ -139,6 +170,9 @@ impl Job {
             (site.buffer, site.address) =
                 (Some(BufferOffset::start_of(Arc::new(mem))), Some(address.addr()));
         }
-        steps.iter().try_for_each(|step| pinning.job.take(Some(work), step))
+        steps.iter().try_for_each(|step| {
+            pause.take_if(|_| matches!(step, Step::Wait(_)));
+            pinning.job.take(Some(work), step)
+        })
     }
 }

@@ -32,13 +32,16 @@ impl Planner<'_> {
         let stays = self.command.mode == Mode::Direct && !options.checked;
         let least = if facts.may_block { LEAST_IN_PLACE } else { LEAST_IN_PLACE_ELSEWHERE };
         let wants_in_place = options.way.map_or(operand.bytes >= least, |way| way == Way::InPlace);
+        // A driver may compile a kernel at its first launch.
+        let is_brief = kernel.latest_nanos > 0
+            && self.command.launch().is_some_and(|it| it.steps() <= self.steps_under_a_pin());
         // The pin spans the kernel, and one that gives a copy writes back the whole array.
         let can_stay = match operand.memory {
             Memory::Caller { place: Place::Native { address }, .. } => {
                 address.is_multiple_of(operand.alignment(kernel.alignment))
             }
             Memory::Caller { place: place @ Place::Managed { whole, .. }, .. } => {
-                facts.heap.pins == Pins::Free
+                (facts.heap.pins == Pins::Free || is_brief)
                     && can_be_pinned(place)
                     && (whole || !facts.heap.pins_copy)
             }
@@ -67,6 +70,23 @@ impl Planner<'_> {
             _ if stays && facts.maps && maps_well => Way::Mapped,
             _ => to_device(facts, None, operand),
         }
+    }
+
+    /// How many steps are brief enough to run in place although a pin stalls the collector.
+    pub(super) fn steps_under_a_pin(&self) -> u64 {
+        let (facts, options) = (self.facts, self.command.options);
+        let may_pin = facts.heap.pins == Pins::Stall
+            && !facts.heap.pins_copy
+            && facts.device.has(Quirk::NeverCachesHostMemory)
+            && facts.coherent
+            && facts.may_block
+            && facts.devices == 1
+            && self.command.mode == Mode::Direct
+            && !options.checked
+            && options.way.is_none_or(|way| way == Way::InPlace);
+        let split = self.command.launch().and_then(|it| it.split.as_ref()).filter(|_| may_pin);
+        let work = MOST_PINNED_WORK * facts.device.compute_units;
+        split.and_then(|it| work.checked_div(it.step_cost)).unwrap_or(0)
     }
 
     /// The move of a whole operand.

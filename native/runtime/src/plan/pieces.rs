@@ -4,7 +4,9 @@ use super::guards::Guards;
 use super::launch::Placed;
 use super::{At, Home, KernelFacts, Location, MAIN, Planner, Step, Variant, View, moves, rounds};
 use crate::error::{Error, Result};
-use crate::protocol::{self, Access, Argument, Launch, Mode, Operand, Quirk, Range, Share, Way};
+use crate::protocol::{
+    self, Access, Argument, Launch, Memory, Mode, Operand, Quirk, Range, Share, Way,
+};
 use crate::settings::Pins;
 use crate::thresholds::*;
 
@@ -24,6 +26,8 @@ pub struct Pieces {
     pub(super) grid: Range,
     /// The operands that move piece by piece, and how.
     pub(super) shares: Vec<(usize, Share, Option<Way>)>,
+    /// Those of them that each piece uses where they are, if it can be sure not to wait for long.
+    pub(super) in_place: Vec<usize>,
     /// For each piece that a device holds at once, a buffer for each share.
     pub(super) buffers: Vec<Vec<At>>,
     /// Those of the other operands.
@@ -259,6 +263,10 @@ impl Planner<'_> {
             == 0
         {
             1
+        } else if !self.pinned_shares(launch).is_empty() {
+            // Twice as many as would do, since pieces are rounded up to whole work-groups.
+            let (all, most) = (launch.steps(), self.steps_under_a_pin());
+            return if all <= most { 1 } else { (2 * all).div_ceil(most) };
         } else if facts.shares_memory(options.way) {
             self.shared_bytes(|_, _| true) / (CACHE_FOR_A_CORE * units)
         } else {
@@ -276,6 +284,16 @@ impl Planner<'_> {
         // One item of a generated kernel for a CPU does the work of a whole group.
         let is_lone = launch.tiles() > 0 && grid.group_items() == 1;
         pieces.min(grid.items() / units / if is_lone { 1 } else { ITEMS_FOR_A_UNIT }) as u64
+    }
+
+    /// The operands that are better pinned for each piece than copied.
+    fn pinned_shares(&self, launch: &Launch) -> Vec<usize> {
+        let cost = launch.split.as_ref().map_or(0, |it| it.step_cost);
+        let bytes: usize = self.shares().map(|(.., share)| share.bytes).sum();
+        let is_light =
+            self.steps_under_a_pin() > 0 && cost <= LIGHT_WORK.saturating_mul(bytes as u64);
+        let can_stay = |operand: &Operand| matches!(operand.memory, Memory::Caller { place, .. } if moves::can_be_pinned(place));
+        self.shares().filter(|it| is_light && can_stay(it.1)).map(|it| it.0).collect()
     }
 
     /// The bus must reach every piece where it lies. A registered array then stays pinned across
@@ -371,6 +389,11 @@ impl Planner<'_> {
         let detaches = command.mode == Mode::Background && launch.is_marked();
         let pieces = Pieces {
             all,
+            in_place: if each <= self.steps_under_a_pin() {
+                self.pinned_shares(launch)
+            } else {
+                Vec::new()
+            },
             each,
             detaches,
             in_a_burst,

@@ -2,7 +2,8 @@
 
 use super::launch::clear;
 use super::{
-    BURST, Facts, KernelFacts, Lane, MAIN, Move, Pieces, Pin, Planner, Route, Run, SIDE, Step, View,
+    At, BURST, Facts, KernelFacts, Lane, MAIN, Move, Pieces, Pin, Planner, Route, Run, SIDE, Step,
+    View,
 };
 use crate::error::{Error, Result};
 use crate::protocol::Step::{Download, Upload};
@@ -131,11 +132,14 @@ impl<'a> Stages<'a> {
     /// The steps of the next round, if there is one. `take` gives the number of a piece that nobody
     /// has taken. A round ends with a wait for its kernel.
     pub fn next(&mut self, take: impl FnOnce() -> u64) -> Result<Option<Vec<Step>>> {
+        if !self.pieces.in_place.is_empty() {
+            return self.piece(take(), 0).map(|piece| self.in_place(&piece)).transpose();
+        }
         let done = std::mem::replace(&mut self.running, self.uploaded.take());
         self.uploaded = self.free.pop().and_then(|set| self.piece(take(), set));
         let (mut steps, mut moves) = (Vec::new(), Vec::new());
         if let Some(piece) = &self.running {
-            self.launch(&mut steps, piece, MAIN)?;
+            self.launch(&mut steps, piece, MAIN, &[])?;
         }
         moves.extend(done.iter().flat_map(|piece| self.moves(piece, Download)));
         moves.extend(self.uploaded.iter().flat_map(|piece| self.moves(piece, Upload)));
@@ -167,6 +171,28 @@ impl<'a> Stages<'a> {
         Ok(Some(steps))
     }
 
+    /// One piece, with its arrays pinned, or else on copies.
+    fn in_place(&self, piece: &Piece) -> Result<Vec<Step>> {
+        let operands = self.pieces.in_place.clone();
+        let copies = |step, are_pinned: bool| {
+            let chosen =
+                self.moves(piece, step).filter(|it| operands.contains(&it.0.operand) == are_pinned);
+            exchange(&chosen.collect::<Vec<_>>())
+        };
+        let (mut steps, mut otherwise) = (Vec::new(), copies(Upload, true));
+        self.launch(&mut steps, piece, MAIN, &operands)?;
+        self.launch(&mut otherwise, piece, MAIN, &[])?;
+        steps.push(Step::Wait(MAIN));
+        otherwise.extend([Step::Wait(MAIN)].into_iter().chain(copies(Download, true)));
+        let (before, after) = (copies(Upload, false), copies(Download, false));
+        // A driver may compile the kernel for the first.
+        let middle = match piece.steps.start {
+            0 if self.facts.kernel.is_some_and(|it| it.latest_nanos == 0) => otherwise,
+            _ => vec![Step::Pinned { pin: Pin::InPlace, operands, steps, otherwise }],
+        };
+        Ok([before, middle, after].concat())
+    }
+
     /// Queues every piece and waits once, which spares the wait in each round. If the arrays cannot
     /// be registered, these steps void the plan, and the pieces have yet to run in rounds.
     pub fn burst(&self) -> Result<Vec<Step>> {
@@ -177,7 +203,7 @@ impl<'a> Stages<'a> {
             let direct =
                 |step| self.moves(&piece, step).map(move |(it, ..)| it.by(Route::Direct, lane));
             steps.extend(direct(Upload).map(Step::Upload));
-            self.launch(&mut steps, &piece, lane)?;
+            self.launch(&mut steps, &piece, lane, &[])?;
             steps.extend(direct(Download).map(Step::Fetch));
         }
         steps.extend(BURST.map(Step::Wait));
@@ -237,10 +263,25 @@ impl<'a> Stages<'a> {
         })
     }
 
-    fn launch(&self, steps: &mut Vec<Step>, piece: &Piece, lane: Lane) -> Result<()> {
+    fn launch(
+        &self,
+        steps: &mut Vec<Step>,
+        piece: &Piece,
+        lane: Lane,
+        pinned: &[usize],
+    ) -> Result<()> {
         let mut views = self.pieces.views.clone();
-        for (index, view, _, way) in self.windows(piece) {
+        for (index, mut view, padding, way) in self.windows(piece) {
             views[index] = Some(view);
+            if pinned.contains(&index) {
+                let (all, bytes) = (At::start_of(index), self.command.operands[index].bytes);
+                views[index] = Some(View { at: all, bytes, shift: 0 });
+                view = View {
+                    at: all.plus(view.shift + padding),
+                    bytes: view.bytes - padding,
+                    ..view
+                };
+            }
             // One command fewer wakes a CPU driver's threads once less.
             let lane = Some(lane).filter(|_| way != Some(Way::Shared));
             steps.extend(clear(self.command.operands[index].access, true, view, lane));

@@ -117,7 +117,7 @@ pub enum Pattern {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pin {
-    /// Each operand's site gets a buffer over the region itself. Without that, the plan is void.
+    /// Each operand's site gets a buffer over the region itself.
     InPlace,
     /// The driver has page-locked each operand.
     Registered,

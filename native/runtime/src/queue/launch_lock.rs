@@ -98,9 +98,16 @@ impl Drop for LaunchPause<'_> {
 pub(crate) struct InFlight(Arc<LaunchLock>);
 
 impl InFlight {
-    /// Waits for any pause to end. Gives none where pins stall nobody, or no transfer is pinned.
+    /// For the thread that has paused all other launches.
+    pub fn during_pause(lock: &Arc<LaunchLock>) -> Self {
+        lock.jobs.fetch_add(1, SeqCst);
+        lock.latest_launch.store(now(), Relaxed);
+        Self(lock.clone())
+    }
+
+    /// Waits for any pause to end. Gives none where pins stall nobody.
     pub fn on(lock: &Arc<LaunchLock>) -> Option<Self> {
-        (heap_config().pins == Pins::Stall && heap_config().registrable).then(|| {
+        (heap_config().pins == Pins::Stall).then(|| {
             lock.launch();
             Self(lock.clone())
         })

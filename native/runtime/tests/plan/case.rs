@@ -32,6 +32,7 @@ pub struct Case {
     pub avoid: Avoid,
     pub may_block: bool,
     pub is_pure: bool,
+    pub latest_nanos: u64,
     pub may_use_groups: bool,
     pub alignment: usize,
 }
@@ -69,6 +70,7 @@ impl Case {
             avoid: Avoid::default(),
             may_block: true,
             is_pure: true,
+            latest_nanos: 0,
             may_use_groups: false,
             alignment: 4,
         }
@@ -157,7 +159,7 @@ impl Case {
             is_pure: self.is_pure,
             may_use_groups: self.may_use_groups,
             may_ask_size: true,
-            latest_nanos: 0,
+            latest_nanos: self.latest_nanos,
             suits_mapped_memory: true,
             suits_combining: true,
             largest_group: 0,

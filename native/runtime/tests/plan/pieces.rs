@@ -5,7 +5,7 @@ use crate::case::*;
 use crate::seeded::Seeded;
 use kernelbind_runtime::plan::{Doubt, Home, Pattern, Step};
 use kernelbind_runtime::settings::Pins;
-use kernelbind_runtime::{Access, Argument, Memory, Mode, Range};
+use kernelbind_runtime::{Access, Argument, Memory, Mode, Quirk, Range};
 use std::collections::HashMap;
 
 /// Maps one array of floats to another.
@@ -314,4 +314,40 @@ fn check(case: &Case) -> usize {
     let written = operands.iter().map(|it| usize::from(it.access.writes()) * it.bytes);
     assert_eq!(returned, written.collect::<Vec<_>>());
     count
+}
+
+#[test]
+fn where_pins_stall_only_brief_work_runs_in_place() {
+    let costing = |items, cost| {
+        map(Cpu, items).but(|it| {
+            (it.heap.pins, it.latest_nanos) = (Pins::Stall, 1);
+            it.device.quirks.push(Quirk::NeverCachesHostMemory);
+            it.launch().split.as_mut().unwrap().step_cost = cost;
+        })
+    };
+    let copies = |case: &Case| case.steps().iter().any(|it| matches!(it, Step::Upload(_)));
+    let large = costing(64 * MIB, 8);
+    let most = (1 << 23) * large.device.compute_units / 8;
+    assert!(!copies(&large) && large.runs().iter().all(|it| it.grid.global[0] <= most));
+    assert_eq!(large.runs().iter().map(|it| it.grid.global[0]).sum::<u64>(), 64 << 20);
+    assert!(!copies(&costing(MIB / 4, 8)) && !is_split(costing(MIB / 4, 8)));
+    // Work that has no bound, that is heavy, or that the driver may have yet to compile.
+    assert!(copies(&costing(64 * MIB, 0)) && copies(&costing(64 * MIB, 10_000)));
+    assert!(copies(&costing(MIB / 4, 8).but(|it| it.latest_nanos = 0)));
+}
+
+#[test]
+fn a_share_with_a_tail_leaves_the_rest_where_it_is() {
+    let case = Case::on(Discrete, Range::of(MIB as u64)).with_split(Home::Caller, Access::In, 4, 1);
+    let case = case.within(MIB).but(|it| {
+        let operand = &mut it.command.operands[0];
+        let share = operand.share.as_mut().unwrap();
+        (share.margin, share.tail, operand.bytes) = (MIB as u64, 3, 16 * MIB);
+    });
+    let moved = case.steps().into_iter().filter_map(|it| match it {
+        Step::Upload(part) => Some((part.start, part.start + part.bytes)),
+        _ => None,
+    });
+    let all = moved.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    assert_eq!(all, Some((4 * MIB - 4, 8 * MIB + 16)));
 }

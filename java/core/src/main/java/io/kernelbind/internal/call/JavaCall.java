@@ -1,5 +1,7 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.internal.jni.Protocol.Code;
+
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
@@ -191,7 +193,7 @@ final class JavaCall {
     // The zeros of an output reach only as far as its pieces do.
     boolean isCovered =
         all.margin() == 0 && all.bytes() * verdict.steps() >= operand.region().bytes;
-    return operand.reads() || isCovered ? all : null;
+    return operand.access() != Access.OUT || isCovered ? all : null;
   }
 
   /**

@@ -1,5 +1,8 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.Split;
+import io.kernelbind.Range;
+
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.DeviceException;
