@@ -152,6 +152,7 @@ final class JavaCall {
     if (array instanceof Object[]) {
       region.extents().forEach(row -> launch.refuseKept(row.base));
     }
+    launch.takeFromBatch(region, input.isWritten());
     launch.addMemory(region, access, input.bytes(), false);
   }
 

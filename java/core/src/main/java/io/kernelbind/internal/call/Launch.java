@@ -227,6 +227,18 @@ public final class Launch {
     }
   }
 
+  /** The caller has not chosen how this memory is seen, so its batch gives up any other view of it. */
+  void takeFromBatch(Region region, boolean isWritten) {
+    if (batch == null || !region.isInJava()) {
+      return;
+    }
+    for (Footprint.Use use : Footprint.conflicts(region, isWritten)) {
+      if (batch.equals(use.footprint().owner) && !use.whole().equals(region)) {
+        batch.handOver(use.whole());
+      }
+    }
+  }
+
   /** To be called before an array's elements are copied into an argument. */
   public void beforeCopying(Region array) {
     Ordering.copyNow(array, batch);

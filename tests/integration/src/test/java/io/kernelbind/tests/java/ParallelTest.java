@@ -1,5 +1,7 @@
 package io.kernelbind.tests.java;
 
+import java.util.Collections;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -173,6 +175,15 @@ class ParallelTest {
             parallel.forEach(3, i -> x[i]++);
           });
       assertThat(x).containsExactly(32, 52, 72);
+      int[][] grid = {x, new int[3]};
+      parallel.batch(
+          () -> {
+            parallel.forEach(3, i -> x[i] /= 2);
+            parallel.forEach(3, i -> grid[1][i] = grid[0][i] + 1);
+            Collections.reverse(Arrays.asList(grid));
+            parallel.forEach(3, i -> grid[1][i] = grid[0][i] + 1);
+          });
+      assertThat(x).containsExactly(18, 28, 38);
     }
   }
 
