@@ -3,7 +3,6 @@
 use super::lowering::Lowering;
 use super::shapes::{FormData, NULL, Parts, Shape};
 use super::{Flow, Stop, confused, refuse};
-use crate::front::JavaType;
 use crate::ir::*;
 use crate::protocol::{Cause, VALUES};
 use std::rc::Rc;
@@ -130,7 +129,23 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    /// An exception takes its class, its message and its first primitive fields to the host.
+    /// The kind of a constant, one for a string, and zero for what the host cannot know.
+    fn constant_kind(&mut self, object: &Parts) -> Flow<Parts> {
+        let kind = |this: &mut Self, form| {
+            Ok(match this.form(form) {
+                FormData::Shared { place, .. }
+                    if this.s.facts.places[&place].constant.is_some() =>
+                {
+                    !i64::from(place)
+                }
+                FormData::Text(..) => 1,
+                _ => 0,
+            })
+        };
+        self.split(object, kind, |this, kind, _| this.int_parts(kind))
+    }
+
+    /// An exception takes its class, its message and its first fields to the host.
     pub fn throw(&mut self, exception: &Parts) -> Flow<()> {
         let thrown = self.each_form(exception, "throw the exception", |this, form, parts| {
             let Some(class) = form.class().filter(|&it| this.s.classes.all[it].is_throwable) else {
@@ -138,11 +153,17 @@ impl Lowering<'_, '_, '_> {
             };
             let all = this.s.classes.fields(class)?;
             let (mut fields, mut values) = (Vec::new(), Vec::new());
-            for field in
-                all.iter().filter(|it| matches!(it.ty, JavaType::Primitive(_))).take(VALUES)
-            {
+            for field in all[1..].iter().take(VALUES) {
                 fields.push(this.s.classes.field_name(field));
-                values.push(this.get_field(&parts, field)?.values[0]);
+                let value = this.get_field(&parts, field)?;
+                values.push(
+                    if value.shape.forms().is_empty() {
+                        value
+                    } else {
+                        this.constant_kind(&value)?
+                    }
+                    .values[0],
+                );
             }
             let message = this.get_field(&parts, &all[0])?;
             this.split(

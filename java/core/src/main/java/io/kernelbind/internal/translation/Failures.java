@@ -118,13 +118,24 @@ final class Failures {
       for (int index = 0; index < fault.fields().size(); index++) {
         FieldName name = fault.fields().get(index);
         Field field = Members.field(variant.kinds.numbered(name.owner()), name.name());
-        Element element = Objects.requireNonNull(Element.of(field.getType()));
-        field.set(thrown, element.read(values, Integer.BYTES * VALUES + Long.BYTES * index));
+        int at = Integer.BYTES * VALUES + Long.BYTES * index;
+        int kind = values.getInt(at);
+        if (field.getType().isPrimitive()) {
+          field.set(thrown, Objects.requireNonNull(Element.of(field.getType())).read(values, at));
+        } else if (kind < 0 || (kind > 0 && field.getType().isInstance(""))) {
+          field.set(thrown, kind < 0 ? variant.places[~kind].constant : "...");
+        }
       }
     } catch (ReflectiveOperationException e) {
       thrown.addSuppressed(e);
     }
-    return thrown;
+    try {
+      String unused = thrown.toString();
+      return thrown;
+    } catch (RuntimeException e) {
+      return new KernelbindException(
+          "A kernel threw %s (%s), whose message needs fields that a device does not keep".formatted(thrown.getClass().getName(), message), e);
+    }
   }
 
   /** The diagnostic stands at the innermost frame that is not a library's. */

@@ -144,7 +144,8 @@ public final class Pool {
       return true;
     }
     int stride = stride(array, packing);
-    for (int index = 0, at = start; index < elements.length; index++, at += stride) {
+    // Code that fails before it uses an element has asked about none.
+    for (int index = 0, at = start; packing.kinds()[0] != null && index < elements.length; index++, at += stride) {
       Object element = elements[index];
       int kind = variant.kinds.of(element);
       if (packing.layout().bytes() == 0

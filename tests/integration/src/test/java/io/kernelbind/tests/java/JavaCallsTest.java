@@ -1,5 +1,7 @@
 package io.kernelbind.tests.java;
 
+import java.math.RoundingMode;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -37,6 +39,7 @@ class JavaCallsTest {
   static final class Overdrawn extends IllegalStateException {
     private static final long serialVersionUID = 1;
     final long amount;
+    final RoundingMode mode = RoundingMode.UP;
 
     Overdrawn(long amount) {
       super("overdrawn by " + amount);
@@ -242,6 +245,7 @@ class JavaCallsTest {
   void aThrowKeepsItsClassItsTextAndItsNumbers() {
     assertThatThrownBy(() -> calls.check(new long[] {1, -5_000_000_000L}, 1))
         .hasMessage("overdrawn by ..., in item 1 of Calls.check")
+        .hasFieldOrPropertyWithValue("mode", RoundingMode.UP)
         .isInstanceOfSatisfying(
             Overdrawn.class, it -> assertThat(it.amount).isEqualTo(5_000_000_000L));
     assertThatThrownBy(() -> calls.check(new long[] {13}, 1))

@@ -1,5 +1,7 @@
 package io.kernelbind.tests.java;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.testing.Witnessed;
@@ -297,6 +299,12 @@ class LanguageTest {
         });
     assertThat(sameRow).startsWith(1, 2, 3).endsWith(Both.ITEMS);
     assertThat(shapes).startsWith(new Circle(0), new Square(1), null, new Circle(3));
+  }
+
+  @Test
+  void aStoreOfTheWrongClassThrows() {
+    Object[] circles = new Circle[1];
+    assertThatThrownBy(() -> both.onDevice(i -> (circles[0] = new Square(i)) == null ? 0 : 1)).isInstanceOf(ArrayStoreException.class);
   }
 
   @Test
