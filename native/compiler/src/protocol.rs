@@ -241,8 +241,8 @@ messages! {
         /// Empty and zero if the class file does not say.
         pub file: String,
         pub line: u32,
-        /// Whether a record pattern calls an accessor here, and so wraps what that throws.
-        pub is_pattern: bool,
+        /// The class that a handler here throws in place of what a call has thrown, or empty.
+        pub wrapper: String,
     }
 }
 

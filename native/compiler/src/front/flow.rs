@@ -7,6 +7,9 @@ use crate::refusal::{MOST_INSTRUCTIONS, Refusal, Result};
 use fixedbitset::FixedBitSet;
 use std::ops::Range;
 
+/// A record pattern's handler, and that of the JDK's iterators, only throw one of these.
+const WRAPPERS: [&str; 2] = ["java/lang/MatchException", "java/util/NoSuchElementException"];
+
 pub struct BasicBlock {
     /// Indices of instructions.
     pub instructions: Range<usize>,
@@ -22,8 +25,8 @@ pub struct BasicBlock {
 pub enum Catch {
     /// It leaves the method, if only after a `finally`.
     Nothing,
-    /// A record pattern wraps it in a `MatchException`.
-    Pattern,
+    /// One of [`WRAPPERS`] is thrown in its place.
+    Wrapped(&'static str),
     /// The instruction with this index goes on.
     At(usize),
 }
@@ -112,13 +115,13 @@ fn find_live(code: &Code, blocks: &mut [BasicBlock]) -> Result<()> {
 }
 
 /// For each instruction.
-pub fn catches(code: &Code) -> Result<Vec<Catch>> {
+pub fn catches(code: &Code, is_jdks: bool) -> Result<Vec<Catch>> {
     if code.handlers.len() * code.instructions.len() > 4 * MOST_INSTRUCTIONS {
         return Err(Refusal::too_large());
     }
     let mut found = vec![Catch::Nothing; code.instructions.len()];
     for handler in &code.handlers {
-        let catch = judge(code, handler)?;
+        let catch = judge(code, handler, is_jdks)?;
         for (known, (at, _)) in found.iter_mut().zip(&code.instructions) {
             if handler.covers.contains(at) && catch > *known {
                 *known = catch;
@@ -128,10 +131,10 @@ pub fn catches(code: &Code) -> Result<Vec<Catch>> {
     Ok(found)
 }
 
-fn judge(code: &Code, handler: &Handler) -> Result<Catch> {
+fn judge(code: &Code, handler: &Handler, is_jdks: bool) -> Result<Catch> {
     let start = index_of(code, handler.start)?;
     let (mut work, mut seen) = (vec![start], FixedBitSet::with_capacity(code.instructions.len()));
-    let (mut kept, mut wraps, mut rethrows) = (None, false, true);
+    let (mut kept, mut wraps, mut rethrows) = (None, None, true);
     while let Some(index) = work.pop() {
         if seen.put(index) {
             continue;
@@ -139,9 +142,9 @@ fn judge(code: &Code, handler: &Handler) -> Result<Catch> {
         match &code.instructions[index].1 {
             Bytecode::Store(_, slot) if index == start => kept = Some(*slot),
             Bytecode::New(class) if index <= start + 1 => {
-                wraps = &**class == "java/lang/MatchException";
+                wraps = WRAPPERS[..1 + usize::from(is_jdks)].iter().find(|&&it| it == &**class);
             }
-            Bytecode::Return(_) => (wraps, rethrows) = (false, false),
+            Bytecode::Return(_) => (wraps, rethrows) = (None, false),
             Bytecode::Throw => {
                 // A coverage tool's probe leaves the stack as it is, and stands just before a throw.
                 let loads = code.instructions[start..index.max(start)].iter().rev().take(5);
@@ -154,7 +157,7 @@ fn judge(code: &Code, handler: &Handler) -> Result<Catch> {
         work.extend(next(code, index)?.0);
     }
     Ok(match (handler.catches_all, wraps, rethrows) {
-        (true, true, _) => Catch::Pattern,
+        (all, Some(class), _) if all || is_jdks => Catch::Wrapped(class),
         (true, _, true) => Catch::Nothing,
         _ => Catch::At(start),
     })

@@ -133,7 +133,7 @@ impl Classes<'_> {
             method: member.name.to_string(),
             file: file.outline.source.to_string(),
             line: 0,
-            is_pattern: false,
+            wrapper: String::new(),
         });
         let is_static = method.is(AccessFlags::STATIC);
         let built = file

@@ -39,7 +39,7 @@ struct Builder<'a> {
     blocks: &'a [BasicBlock],
     catches: &'a [Catch],
     sites: &'a mut Sites,
-    known_sites: FxHashMap<(u32, bool), Site>,
+    known_sites: FxHashMap<(u32, &'static str), Site>,
     function: Function,
     result: Option<Type>,
     /// For each basic block that has been reached, its own and its frame at the start.
@@ -54,7 +54,8 @@ struct Builder<'a> {
 
 /// The method is the last that `sites` has.
 pub fn build(code: &Code, member: &Member, is_static: bool, sites: &mut Sites) -> Result<Body> {
-    let (blocks, catches) = (flow::blocks(code)?, flow::catches(code)?);
+    let (blocks, catches) =
+        (flow::blocks(code)?, flow::catches(code, member.owner.starts_with("java/"))?);
     let descriptor = Descriptor::parse(&member.descriptor)?;
     let is_constructor = &*member.name == "<init>" && !is_static;
     let mut attempt = |follows_this: bool| {
@@ -333,10 +334,10 @@ impl Builder<'_> {
     fn site(&mut self, index: usize) -> Site {
         let (lines, offset) = (&self.code.lines, self.code.instructions[index].0);
         let line = lines[..lines.partition_point(|it| it.0 <= offset)].last().map_or(0, |it| it.1);
-        let (method, is_pattern) =
-            (self.sites.methods.len() - 1, self.catches[index] == Catch::Pattern);
-        let add = || self.sites.all.push(SiteData { method, line, is_pattern, caller: None });
-        *self.known_sites.entry((line, is_pattern)).or_insert_with(add)
+        let wrapper = if let Catch::Wrapped(class) = self.catches[index] { class } else { "" };
+        let method = self.sites.methods.len() - 1;
+        let add = || self.sites.all.push(SiteData { method, line, wrapper, caller: None });
+        *self.known_sites.entry((line, wrapper)).or_insert_with(add)
     }
 
     fn push(&mut self, value: Value) {

@@ -13,7 +13,7 @@ pub struct SiteData {
     /// An index into the methods.
     pub method: usize,
     pub line: u32,
-    pub is_pattern: bool,
+    pub wrapper: &'static str,
     /// The call at which its method has been inlined.
     pub caller: Option<Site>,
 }
@@ -27,8 +27,8 @@ pub struct Sites {
 
 impl Sites {
     pub fn frame(&self, site: Site) -> Frame {
-        let SiteData { method, line, is_pattern, .. } = self.all[site];
-        Frame { line, is_pattern, ..self.methods[method].clone() }
+        let SiteData { method, line, wrapper, .. } = self.all[site];
+        Frame { line, wrapper: wrapper.into(), ..self.methods[method].clone() }
     }
 
     /// From the site outwards, through the calls that have been inlined.

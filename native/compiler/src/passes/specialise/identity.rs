@@ -90,8 +90,19 @@ impl Lowering<'_, '_, '_> {
             return self.int_parts((a.0 == b.0).into());
         }
         let (x, y) = match (self.form(a.0), self.form(b.0)) {
-            (Text(..) | Class(_) | Probes, _) | (_, Text(..) | Class(_) | Probes) => {
+            (Class(_) | Probes, _) | (_, Class(_) | Probes) => {
+                return refuse(
+                    "this compares a class with one that a field holds. Use instanceof, or an array by ordinal.",
+                );
+            }
+            (Text(..), _) | (_, Text(..)) => {
                 return Self::refuse_text();
+            }
+            // Wherever the JDK asks this of a value, it goes on to ask `equals`.
+            (Value { is_copy: true, .. }, _) | (_, Value { is_copy: true, .. })
+                if self.s.classes.name(self.from).starts_with("java/util/") =>
+            {
+                return self.int_parts(0);
             }
             (Value { class, is_copy: true, .. }, _) | (_, Value { class, is_copy: true, .. }) => {
                 return refuse(format!(

@@ -33,6 +33,7 @@ final class Failures {
     Throwable thrown = null;
     var frames = new ArrayList<StackTraceElement>();
     int wrappedAt = -1;
+    String wrapper = "";
     for (int at = TRACE; at < variant.translation.record(); at++) {
       if (record[at] == 0) {
         continue;
@@ -44,14 +45,18 @@ final class Failures {
               : make(variant, fault, record, ", in item " + item(variant, record) + " of " + where);
       for (long site = fault.site(); site >= 0; site = faults.sites().get((int) site).caller()) {
         Frame frame = faults.sites().get((int) site).frame();
-        wrappedAt = frame.isPattern() && !frames.isEmpty() ? frames.size() : wrappedAt;
+        boolean isWrapped = frame.wrapper().endsWith("MatchException") || thrown instanceof IndexOutOfBoundsException;
+        if (!frame.wrapper().isEmpty() && isWrapped && !frames.isEmpty()) {
+          wrappedAt = frames.size();
+          wrapper = frame.wrapper().replace('/', '.');
+        }
         frames.add(element(frame));
       }
     }
     frames.addAll(List.of(new Throwable().getStackTrace()));
     Objects.requireNonNull(thrown).setStackTrace(frames.toArray(new StackTraceElement[0]));
     Class<?> match =
-        wrappedAt < 0 ? null : Class.forName(Object.class.getModule(), "java.lang.MatchException");
+        wrappedAt < 0 ? null : Class.forName(Object.class.getModule(), wrapper);
     if (match != null) {
       thrown = ((Throwable) Native.throwable(match, thrown.toString())).initCause(thrown);
       thrown.setStackTrace(

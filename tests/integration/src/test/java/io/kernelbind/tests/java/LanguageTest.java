@@ -1,5 +1,10 @@
 package io.kernelbind.tests.java;
 
+import java.util.HashMap;
+import java.util.Map;
+
+import java.util.NoSuchElementException;
+
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -266,6 +271,21 @@ class LanguageTest {
           }
           return sum;
         });
+  }
+
+  @Test
+  void theJdksCollectionsCanBeRead() {
+    List<Integer> fixed = List.of(1, 2, 300);
+    Map<Integer, Long> map = new HashMap<>(Map.of(1, 10L, 17, 20L, 300, 30L));
+    both.agree(
+        i -> {
+          long sum = map.getOrDefault(i, -1L);
+          for (int each : fixed) {
+            sum += map.containsKey(each) ? each : 0;
+          }
+          return sum;
+        });
+    assertThatThrownBy(() -> both.onDevice(i -> fixed.listIterator(3).next())).isInstanceOf(NoSuchElementException.class);
   }
 
   @Test
