@@ -210,13 +210,12 @@ final class JavaCall {
           && arguments[index] >= 0
           && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
         Operand operand = operands.get((int) memory.operand());
-        if (operand.share() == null
-            && operand.region().isInJava()
-            && operand.region().bytes > largest) {
-          largest = operand.region().bytes;
-          obstacle =
-              ". '%s' cannot move in pieces, since an item does not keep to its own part of it, as at %s"
-                  .formatted(input.name(), input.access());
+        Protocol.Share share = operand.share();
+        long needed = share == null ? operand.region().bytes : Math.min(operand.region().bytes, 2 * share.halo() * share.bytes());
+        if (operand.region().isInJava() && needed > largest) {
+          largest = needed;
+          String name = input.name().startsWith("arg$") ? "An array of " + operand.region().bytes / input.bytes() + " elements" : "'" + input.name() + "'";
+          obstacle = ". %s cannot move in pieces, since an item does not keep to its own part of it. See %s".formatted(name, input.access());
         }
       }
     }

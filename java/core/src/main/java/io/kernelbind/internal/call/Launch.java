@@ -325,7 +325,8 @@ public final class Launch {
       String obstacle = java == null || java.hasThrown() ? "" : java.obstacle(operands);
       throw obstacle.isEmpty()
           ? e
-          : new IllegalArgumentException(e.getMessage() + obstacle, e.getCause());
+          : new IllegalArgumentException(// The planner's remedy is about marks.
+              String.valueOf(e.getMessage()).replaceFirst(marks == null ? "; [^;]*$" : "$", "") + obstacle, e.getCause());
     } finally {
       if (java != null) {
         java.release();

@@ -1,5 +1,7 @@
 package io.kernelbind.internal.translation;
 
+import io.kernelbind.internal.Checks;
+
 import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.KernelbindException;
@@ -147,14 +149,18 @@ final class Failures {
   static BuildException refusal(String kernel, Outcome.Refused refused) {
     Frame own = null;
     var calls = new StringBuilder();
+    String ours = Checks.class.getPackageName();
     for (Frame frame : refused.frames()) {
+      if (frame.owner().startsWith(ours)) {
+        continue;
+      }
       boolean isLibrary =
           frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*")
               || frame.owner().matches(BuildException.class.getPackageName() + "\\.[^.]*");
       own = own != null || isLibrary ? own : frame;
       calls.append("\n\tat ").append(element(frame));
     }
-    String headline = "Cannot translate " + kernel + ":";
+    String headline = "Cannot translate " + (kernel.startsWith(ours) ? "a lambda" : kernel) + ":";
     if (own == null) {
       return new BuildException(headline + " " + refused.reason() + calls, "");
     }
