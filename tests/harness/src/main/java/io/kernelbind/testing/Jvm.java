@@ -57,7 +57,8 @@ public final class Jvm {
     return of(file.toString());
   }
 
-  private static Jvm of(String main, Object... arguments) {
+  /** Runs a main class by its name, which may lie on another {@linkplain #classPath class path}. */
+  public static Jvm of(String main, Object... arguments) {
     Jvm jvm = new Jvm();
     jvm.program.add(main);
     Arrays.stream(arguments).map(String::valueOf).forEach(jvm.program::add);

@@ -1,0 +1,6 @@
+module app {
+  requires io.kernelbind;
+  requires tables;
+
+  opens app to io.kernelbind;
+}

@@ -1,0 +1,3 @@
+module tables {
+  exports tables;
+}
