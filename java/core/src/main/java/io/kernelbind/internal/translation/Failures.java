@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** Makes Java's exception of the record that a failed item has left. */
 final class Failures {
@@ -145,9 +146,10 @@ final class Failures {
     }
   }
 
-  /** The diagnostic stands at the innermost frame that is not a library's. */
+  /** The error stands at the innermost frame that is not a library's. The others are notes. */
   static BuildException refusal(String kernel, Outcome.Refused refused) {
-    Frame own = null;
+    Diagnostic error = null;
+    var diagnostics = new ArrayList<Diagnostic>();
     var calls = new StringBuilder();
     String ours = Checks.class.getPackageName();
     for (Frame frame : refused.frames()) {
@@ -157,18 +159,33 @@ final class Failures {
       boolean isLibrary =
           frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*")
               || frame.owner().matches(BuildException.class.getPackageName() + "\\.[^.]*");
-      own = own != null || isLibrary ? own : frame;
       calls.append("\n\tat ").append(element(frame));
+      if (error == null && !isLibrary) {
+        error = diagnostic(frame, Diagnostic.Severity.ERROR, refused.reason());
+        diagnostics.add(0, error);
+      } else {
+        String note =
+            (error == null ? "within " : "called by ") + frame.owner() + "." + frame.method();
+        diagnostics.add(diagnostic(frame, Diagnostic.Severity.NOTE, note));
+      }
     }
     String headline = "Cannot translate " + (kernel.startsWith(ours) ? "a lambda" : kernel) + ":";
-    if (own == null) {
-      return new BuildException(headline + " " + refused.reason() + calls, "");
-    }
-    String folder = own.owner().substring(0, own.owner().lastIndexOf('.') + 1).replace('.', '/');
-    String file = own.file().isEmpty() ? own.owner() : folder + own.file();
-    var error =
-        new Diagnostic(
-            file, Math.max(1, own.line()), 1, Diagnostic.Severity.ERROR, refused.reason(), "");
-    return new BuildException(headline + "\n" + error + calls, "", List.of(error));
+    return error == null
+        ? new BuildException(headline + " " + refused.reason() + calls, "")
+        : new BuildException(headline + "\n" + error + calls, "", diagnostics);
+  }
+
+  private static Diagnostic diagnostic(Frame at, Diagnostic.Severity severity, String message) {
+    String folder = at.owner().substring(0, at.owner().lastIndexOf('.') + 1).replace('.', '/');
+    String file = at.file().isEmpty() ? at.owner() : folder + at.file();
+    return new Diagnostic(file, Math.max(1, at.line()), 1, severity, message, "");
+  }
+
+  /** One exception that has the messages and the diagnostics of them all. */
+  static BuildException joined(List<BuildException> refusals) {
+    return new BuildException(
+        refusals.stream().map(Throwable::getMessage).collect(Collectors.joining("\n")),
+        "",
+        refusals.stream().flatMap(it -> it.diagnostics().stream()).toList());
   }
 }

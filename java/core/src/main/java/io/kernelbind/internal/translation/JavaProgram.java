@@ -2,6 +2,7 @@ package io.kernelbind.internal.translation;
 
 import static io.kernelbind.internal.Checks.unbuildable;
 
+import io.kernelbind.BuildException;
 import io.kernelbind.KernelMethod;
 import io.kernelbind.internal.Settings;
 import io.kernelbind.internal.jni.Dialogue.Target;
@@ -39,15 +40,23 @@ public final class JavaProgram {
     var files = new ClassFiles();
     var all = new ArrayList<JavaKernel>();
     var code = new StringBuilder();
+    var refusals = new ArrayList<BuildException>();
     for (Method method : methodsOf(type)) {
-      all.add(new JavaKernel(method, all.size(), target, files));
-      code.append(all.get(all.size() - 1).first.translation.text()).append('\n');
+      try {
+        all.add(new JavaKernel(method, all.size(), target, files));
+        code.append(all.get(all.size() - 1).first.translation.text()).append('\n');
+      } catch (BuildException e) {
+        refusals.add(e);
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw Failures.joined(refusals);
     }
     this.kernels = List.copyOf(all);
     this.text = complete(code.toString());
   }
 
-  /** Translates it at its first use, and throws for the first thing that does not translate. */
+  /** Translates it at its first use, and throws for the first thing in each kernel that fails to. */
   public static JavaProgram of(Class<?> type, Target target) {
     JavaProgram known = KNOWN.get(type).get(target);
     if (known == null) {
