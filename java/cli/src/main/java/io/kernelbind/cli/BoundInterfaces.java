@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.kernelbind.Binding;
 import io.kernelbind.Each;
+import io.kernelbind.KernelMethod;
 import io.kernelbind.Reduce;
 import io.kernelbind.Source;
 import java.io.IOException;
@@ -18,13 +19,20 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the interfaces that say where their kernels are. It initializes no class. */
+/**
+ * Finds the interfaces that say where their kernels are, and with them the {@link KernelClasses}.
+ * It initializes no class.
+ */
 final class BoundInterfaces {
   private static final String LIBRARY = Binding.class.getPackageName().replace('.', '/') + "/";
+  private static final String KERNEL_METHOD = LIBRARY + KernelMethod.class.getSimpleName();
 
   private BoundInterfaces() {}
 
-  /** Those in a folder of classes or a jar, which the loader must see, less the unwanted names. */
+  /**
+   * Those in a folder of classes or a jar, which the loader must see. One that cannot be loaded is
+   * reported if its name is wanted.
+   */
   static List<Class<?>> in(Path root, ClassLoader loader, Predicate<String> wanted, Report report)
       throws IOException {
     if (Files.isDirectory(root)) {
@@ -42,7 +50,13 @@ final class BoundInterfaces {
         : Stream.of(type.getInterfaces()).flatMap(BoundInterfaces::sourceOwners);
   }
 
-  static boolean hasExpression(Method method) {
+  static boolean isOne(Class<?> type) {
+    return type.isInterface()
+        && (sourceOwners(type).findAny().isPresent()
+            || Stream.of(type.getMethods()).anyMatch(BoundInterfaces::hasExpression));
+  }
+
+  private static boolean hasExpression(Method method) {
     return method.isAnnotationPresent(Each.class) || method.isAnnotationPresent(Reduce.class);
   }
 
@@ -56,22 +70,25 @@ final class BoundInterfaces {
     for (Path file : files) {
       String name = Sources.slashed(root.relativize(file)).replaceAll("\\.class$", "");
       name = name.replace('/', '.');
-      if (name.contains("-") || !wanted.test(name)) {
+      if (name.contains("-")) {
         continue; // A dash marks META-INF, module-info and package-info.
       }
       try {
         Class<?> type = Class.forName(name, false, loader);
-        if (type.isInterface()
-            && (sourceOwners(type).findAny().isPresent()
-                || Stream.of(type.getMethods()).anyMatch(BoundInterfaces::hasExpression))) {
+        if (isOne(type) || (mentions(file, KERNEL_METHOD) && KernelClasses.isOne(type))) {
           found.add(type);
         }
       } catch (ClassNotFoundException | LinkageError e) {
-        if (Files.readString(file, ISO_8859_1).contains(LIBRARY)) {
+        if (wanted.test(name) && mentions(file, LIBRARY)) {
           report.error(new Place(name, 0), Failures.cannotLoad(e));
         }
       }
     }
     return found;
+  }
+
+  /** Unlike reflection, this needs none of the types that the class's methods name. */
+  private static boolean mentions(Path classFile, String name) throws IOException {
+    return Files.readString(classFile, ISO_8859_1).contains(name);
   }
 }

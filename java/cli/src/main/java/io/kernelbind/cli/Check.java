@@ -5,21 +5,24 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.Program;
-import io.kernelbind.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** {@code check}: binds each interface as a program would, and runs no kernel. */
+/**
+ * {@code check}: binds each interface and loads each class as a program would, and runs no kernel.
+ */
 final class Check {
   private final Workspace workspace;
   private final Report report;
+  private final Set<Class<?>> interfaces = new LinkedHashSet<>();
+  private final Set<Class<?>> kernelClasses = new LinkedHashSet<>();
   private boolean warned;
 
   private Check(Workspace workspace, Report report) {
@@ -45,29 +48,63 @@ final class Check {
     List<String> skipped = arguments.all(Option.SKIP).stream().map(Check::dotted).toList();
     try (UserClasses classes = new UserClasses(classPath);
         Workspace workspace = new Workspace(arguments, report)) {
-      Set<Class<?>> types = new LinkedHashSet<>();
-      for (Path root : roots) {
-        types.addAll(
-            BoundInterfaces.in(root, classes, name -> !skipped.contains(dotted(name)), report));
-      }
-      for (String name : names) {
-        load(name, classes, report).ifPresent(types::add);
-      }
       var check = new Check(workspace, report);
-      check.checkAll(types, files.stream().map(workspace::find).toList());
+      check.find(roots, classes, name -> !skipped.contains(dotted(name)));
+      for (String name : names) {
+        check.add(name, classes);
+      }
+      check.checkAll(files.stream().map(workspace::find).toList());
       if (check.warned && arguments.has(Option.FAIL_ON_WARNING)) {
         report.failOnWarnings();
       }
     }
   }
 
-  private void checkAll(Set<Class<?>> types, List<KernelFile> files) {
-    if (types.isEmpty() && files.isEmpty()) {
-      report.out().println("Found no interface with a @Source.");
+  /** A class that an interface names is checked through that, or left out with it. */
+  private void find(List<Path> roots, UserClasses classes, Predicate<String> wanted)
+      throws IOException {
+    List<Class<?>> found = new ArrayList<>();
+    for (Path root : roots) {
+      found.addAll(BoundInterfaces.in(root, classes, wanted, report));
+    }
+    found.stream().filter(BoundInterfaces::isOne).forEach(interfaces::add);
+    kernelClasses.addAll(KernelClasses.unnamedAmong(found));
+    interfaces.removeIf(type -> !wanted.test(type.getName()));
+    kernelClasses.removeIf(type -> !wanted.test(type.getName()));
+  }
+
+  private void add(String name, UserClasses classes) {
+    try {
+      Class<?> type =
+          classes
+              .named(name)
+              .orElseThrow(
+                  () ->
+                      new Refusal(
+                          Status.USAGE,
+                          name
+                              + " is no folder, jar or kernel file, and no interface or class on"
+                              + " the class path."));
+      (KernelClasses.standsAlone(type) ? kernelClasses : interfaces).add(type);
+    } catch (LinkageError e) {
+      report.error(new Place(name, 0), Failures.cannotLoad(e));
+    }
+  }
+
+  private void checkAll(List<KernelFile> files) {
+    if (interfaces.isEmpty() && kernelClasses.isEmpty() && files.isEmpty()) {
+      report.out().println("Found no interface with a @Source, and no @KernelMethod.");
       return;
     }
     for (Device device : workspace.devices()) {
-      types.forEach(type -> check(type, device));
+      interfaces.forEach(type -> check(type, device));
+      for (Class<?> type : kernelClasses) {
+        try {
+          device.load(workspace.program(type)).dispose();
+        } catch (RuntimeException | LinkageError e) {
+          workspace.failures().ofType(type, e);
+        }
+      }
       for (KernelFile file : files) {
         try {
           Program program = workspace.program(file);
@@ -80,8 +117,9 @@ final class Check {
       report
           .out()
           .printf(
-              "Checked %s and %s on %s.%n",
-              Report.count(types.size(), "interface"),
+              "Checked %s%s and %s on %s.%n",
+              Report.count(interfaces.size(), "interface"),
+              kernelClasses.isEmpty() ? "" : ", " + Report.count(kernelClasses.size(), "class"),
               Report.count(files.size(), "other file"),
               device.name());
     }
@@ -93,17 +131,14 @@ final class Check {
         throw new IllegalArgumentException(
             type.getName() + " has a @Source, so it must extend " + Binding.class.getName() + ".");
       }
-      BoundInterfaces.sourceOwners(type)
-          .flatMap(owner -> Stream.of(owner.getAnnotationsByType(Source.class)))
-          .forEach(source -> workspace.noteHeaderFolders(List.of(source.options())));
-      Program program = workspace.withOptions(Program.of(type));
+      Program program = workspace.program(type);
       // A generic interface can only be verified, and built, through one that gives its types.
       if (type.getTypeParameters().length == 0) {
         device.bind(type.asSubclass(Binding.class), program).dispose();
         workspace.failures().ofInterface(type, warnings(program, device));
       }
     } catch (RuntimeException | LinkageError e) {
-      workspace.failures().ofInterface(type, e);
+      workspace.failures().ofType(type, e);
     }
   }
 
@@ -118,27 +153,6 @@ final class Check {
       report.problem(new Place(device.name(), 0), "warning", message);
       warned = true;
       return List.of();
-    }
-  }
-
-  /** Takes the name of a nested interface with a dot or with a dollar sign. */
-  private static Optional<Class<?>> load(String name, ClassLoader loader, Report report) {
-    StringBuilder binary = new StringBuilder(name);
-    while (true) {
-      try {
-        return Optional.of(Class.forName(binary.toString(), false, loader));
-      } catch (LinkageError e) {
-        report.error(new Place(name, 0), Failures.cannotLoad(e));
-        return Optional.empty();
-      } catch (ClassNotFoundException e) {
-        int dot = binary.lastIndexOf(".");
-        if (dot < 0) {
-          throw new Refusal(
-              Status.USAGE,
-              name + " is no folder, jar or kernel file, and no interface on the class path.");
-        }
-        binary.setCharAt(dot, '$');
-      }
     }
   }
 

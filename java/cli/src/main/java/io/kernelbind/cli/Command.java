@@ -21,12 +21,14 @@ import java.util.Set;
 enum Command {
   DEVICES("", "Lists the OpenCL devices, and says why anything was left out."),
   CHECK(
-      "(CLASSES | JAR | INTERFACE | FILE.cl)...",
-      "Compiles kernels with warnings, and verifies every method of the interfaces that bind"
-          + " them."),
+      "(CLASSES | JAR | INTERFACE | CLASS | FILE.cl)...",
+      "Compiles kernels in OpenCL C and in Java, and verifies every method of the interfaces that"
+          + " bind them."),
   GENERATE(
       "FILE.cl...", "Writes an interface for each file, or prints it if there is no --output."),
-  PRECOMPILE("FILE.cl...", "Writes a module, FILE.kbm, that loads with no compiler run.");
+  PRECOMPILE(
+      "(FILE.cl | CLASS | INTERFACE)...",
+      "Writes a module, NAME.kbm, that loads with no compiler run.");
 
   private final String operands;
   private final String summary;

@@ -45,7 +45,7 @@ final class Failures {
     report(warnings, diagnostic -> inInterface(type, diagnostic));
   }
 
-  void ofInterface(Class<?> type, Throwable failure) {
+  void ofType(Class<?> type, Throwable failure) {
     if (failure instanceof MismatchException mismatch) {
       mismatch.mismatches().entrySet().stream()
           .map(e -> Map.entry(sources.find(e.getKey().getDeclaringClass()).of(e.getKey()), e))
@@ -53,7 +53,11 @@ final class Failures {
           .forEach(e -> report.error(e.getKey(), e.getValue().getValue()));
       return;
     }
-    report(failure, sources.find(ownerOf(type)).place(), it -> inInterface(type, it));
+    report(failure, placeOf(type), it -> inInterface(type, it));
+  }
+
+  Place placeOf(Class<?> type) {
+    return sources.find(ownerOf(type)).place();
   }
 
   private static Class<?> ownerOf(Class<?> type) {
@@ -88,7 +92,7 @@ final class Failures {
   }
 
   private Place inKernelFile(Diagnostic diagnostic, Place origin) {
-    return diagnostic.file().startsWith("<")
+    return diagnostic.file().startsWith("<") || diagnostic.file().isEmpty()
         ? origin
         : new Place(sources.fileOf(diagnostic.file()), diagnostic.line());
   }

@@ -34,7 +34,7 @@ final class Generate {
         }
         if (output.isEmpty()) {
           report.out().print(text);
-        } else if (report.claim(name.fileUnder(output.get()), file)) {
+        } else if (report.claim(name.fileUnder(output.get()), file.place())) {
           write(name.fileUnder(output.get()), text, report);
         }
       }

@@ -97,7 +97,7 @@ final class JavaParser {
             if (!(argument instanceof AssignmentTree assignment)) {
               return argument;
             }
-            if (assignment.getVariable().toString().matches("value|resource")) {
+            if (assignment.getVariable().toString().matches("value|resource|java")) {
               return assignment.getExpression();
             }
           }

@@ -21,7 +21,7 @@ final class Report {
   }
 
   static String count(long number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
+    return number + " " + noun + (number == 1 ? "" : noun.endsWith("s") ? "es" : "s");
   }
 
   PrintStream out() {
@@ -50,11 +50,11 @@ final class Report {
   }
 
   /** Reports an error, and returns false, if something else in this run has the same output. */
-  boolean claim(Path output, KernelFile input) {
+  boolean claim(Path output, Place input) {
     if (outputs.add(output)) {
       return true;
     }
-    error(input.place(), "this would replace " + output + ", which was written for another entry");
+    error(input, "this would replace " + output + ", which was written for another entry");
     return false;
   }
 

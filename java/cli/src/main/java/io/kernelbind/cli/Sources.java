@@ -8,6 +8,7 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,52 +55,83 @@ final class Sources {
         .findFirst();
   }
 
-  /** The file that a resource is copied from, or else the name as it is. */
+  /**
+   * The file that a resource is copied from or a class compiled from, or else the name as it is.
+   */
   String fileOf(String resource) {
     try {
       return roots.stream()
           .map(root -> root.resolve(resource))
           .filter(Files::isRegularFile)
-          .map(Path::toString)
           .findFirst()
+          .or(() -> outsideItsFolder(Path.of(resource)))
+          .map(Path::toString)
           .orElse(resource);
     } catch (InvalidPathException e) {
       return resource;
     }
   }
 
-  /** Where an interface is declared. A class file gives no line for an abstract method. */
+  /** A source file need not lie in its package's folder, and in Kotlin it often does not. */
+  private Optional<Path> outsideItsFolder(Path path) {
+    String name = Optional.ofNullable(path.getParent()).map(Sources::slashed).orElse("");
+    Pattern header =
+        Pattern.compile("\\bpackage\\s+" + Pattern.quote(name.replace('/', '.')) + "(?![\\w.])");
+    return files().stream()
+        .filter(file -> file.endsWith(path.getFileName()))
+        .filter(file -> name.isEmpty() || header.matcher(read(file)).find())
+        .findFirst();
+  }
+
+  /** Where a type is declared. A class file gives no line for an abstract method. */
   Declaration find(Class<?> type) {
     return declarations.computeIfAbsent(type, this::search);
   }
 
   private Declaration search(Class<?> type) {
-    for (Path root : roots) {
-      try (Stream<Path> all = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
-        List<Path> files =
-            all.filter(file -> JVM_SOURCE.matcher(file.toString()).matches())
-                .filter(Files::isRegularFile)
-                .sorted()
-                .toList();
-        for (Path file : files) {
-          Optional<Declaration> found = searchFile(file, type);
-          if (found.isPresent()) {
-            return found.get();
-          }
+    try {
+      for (Path file : files()) {
+        Optional<Declaration> found = searchFile(file, type);
+        if (found.isPresent()) {
+          return found.get();
         }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     return new Declaration(new Place(type.getName(), 0), List.of(), List.of());
   }
 
+  private List<Path> files() {
+    List<Path> files = new ArrayList<>();
+    for (Path root : roots) {
+      try (Stream<Path> all = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
+        all.filter(file -> JVM_SOURCE.matcher(file.toString()).matches())
+            .filter(Files::isRegularFile)
+            .sorted()
+            .forEach(files::add);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return files;
+  }
+
+  /** Decodes leniently, since only the line ends and the names matter. */
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static Optional<Declaration> searchFile(Path file, Class<?> type) throws IOException {
-    // Decoded leniently, since only the line ends and the names matter.
-    String text = new String(Files.readAllBytes(file), UTF_8);
+    String text = read(file);
     String name = type.getName().replaceAll(".*(\\.|\\$\\d*)", "");
+    String keyword = type.isInterface() ? "interface|trait" : "class|record|enum|object";
     Matcher declared =
-        Pattern.compile("\\b(interface|trait)\\s+" + Pattern.quote(name) + "\\b").matcher(text);
+        Pattern.compile("\\b(" + keyword + ")\\s+" + Pattern.quote(name) + "\\b").matcher(text);
     if (!declared.find() || !text.contains(type.getPackageName())) {
       return Optional.empty();
     }

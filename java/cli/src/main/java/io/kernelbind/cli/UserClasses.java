@@ -8,6 +8,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The user's classes and resources, on top of this command's own copy of Kernelbind. */
@@ -29,6 +30,18 @@ final class UserClasses extends URLClassLoader {
   /** A class that finds this loader's resources, by names that start with a slash. */
   Class<?> anchor() {
     return anchor;
+  }
+
+  /** Takes the name of a nested type with a dot or with a dollar sign. */
+  Optional<Class<?>> named(String name) {
+    try {
+      return Optional.of(Class.forName(name, false, this));
+    } catch (ClassNotFoundException e) {
+      int dot = name.lastIndexOf('.');
+      return dot < 0
+          ? Optional.empty()
+          : named(name.substring(0, dot) + "$" + name.substring(dot + 1));
+    }
   }
 
   /** What the user named comes first, because Maven puts older copies on the JVM's class path. */

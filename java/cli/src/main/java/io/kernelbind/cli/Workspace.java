@@ -2,6 +2,7 @@ package io.kernelbind.cli;
 
 import io.kernelbind.Device;
 import io.kernelbind.Program;
+import io.kernelbind.Source;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,6 +40,11 @@ final class Workspace implements Closeable {
     return new Failures(sources, report);
   }
 
+  /** The type of that name on the class path, unless there is a file of that name. */
+  Optional<Class<?>> findType(String name) {
+    return Files.isRegularFile(Arguments.path(name)) ? Optional.empty() : resources.named(name);
+  }
+
   /**
    * Finds a file by its path or by its name as a resource. One that lies under a root is read as a
    * resource either way, so that its headers are found as they will be in a jar.
@@ -60,7 +66,7 @@ final class Workspace implements Closeable {
     if (resources.getResource(resource) == null) {
       throw new Refusal(
           Status.USAGE,
-          "Cannot find %s: it is no file, and no resource under %s or on the class path."
+          "Cannot find %s: it is no file, and nothing under %s or on the class path."
               .formatted(name, sources.roots()));
     }
     Class<?> anchor = resources.anchor();
@@ -74,22 +80,39 @@ final class Workspace implements Closeable {
   }
 
   Program program(KernelFile file) {
-    return withOptions(file.program());
+    return withOptions(withDefines(file.program()));
   }
 
-  Program withOptions(Program bare) {
+  /** That of an interface or a class. One run may take both languages, and Java has no macros. */
+  Program program(Class<?> type) {
+    if (KernelClasses.standsAlone(type)) {
+      return withOptions(Program.java(type));
+    }
+    BoundInterfaces.sourceOwners(type)
+        .flatMap(owner -> Stream.of(owner.getAnnotationsByType(Source.class)))
+        .forEach(source -> noteHeaderFolders(List.of(source.options())));
+    boolean isJava = KernelClasses.namedBy(type).findAny().isPresent();
+    return withOptions(isJava ? Program.of(type) : withDefines(Program.of(type)));
+  }
+
+  private Program withDefines(Program bare) {
     Program program = bare;
     for (String define : arguments.all(Option.DEFINE)) {
       String[] parts = define.split("=", 2);
       program = program.define(parts[0].strip(), parts.length == 2 ? parts[1] : "1");
     }
+    return program;
+  }
+
+  private Program withOptions(Program bare) {
+    Program program = bare;
     for (String option : arguments.all(Option.OPTION)) {
       program = program.option(option);
     }
     return program;
   }
 
-  void noteHeaderFolders(List<String> options) {
+  private void noteHeaderFolders(List<String> options) {
     for (String option : options) {
       Matcher folder = HEADER_FOLDER.matcher(option.replace("\"", ""));
       while (folder.find()) {

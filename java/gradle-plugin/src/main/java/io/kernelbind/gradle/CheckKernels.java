@@ -14,13 +14,16 @@ import org.gradle.api.tasks.Nested;
 import org.gradle.api.tasks.TaskAction;
 import org.gradle.work.DisableCachingByDefault;
 
-/** Compiles the source of every interface that has one, and verifies every method against it. */
+/**
+ * Compiles the source of every interface that has one, and verifies every method against it. It
+ * translates every class of Java kernels too.
+ */
 @DisableCachingByDefault(because = "The outcome depends on this machine's OpenCL driver")
 public abstract class CheckKernels extends KernelTask {
   /** For Gradle to call. */
   public CheckKernels() {}
 
-  /** The folders of classes in which to look for interfaces. */
+  /** The folders of classes in which to look for interfaces and Java kernels. */
   @Classpath
   public abstract ConfigurableFileCollection getClasses();
 
@@ -28,7 +31,7 @@ public abstract class CheckKernels extends KernelTask {
   @Nested
   public abstract ListProperty<KernelSpec> getSpecs();
 
-  /** The interfaces to leave out. */
+  /** The interfaces and classes to leave out. */
   @Input
   public abstract ListProperty<String> getSkipped();
 

@@ -7,7 +7,7 @@ import org.gradle.api.tasks.Optional;
 
 /** One entry of the {@code kernelbind} block: some kernels, and how to build them. */
 public interface KernelSpec {
-  /** The file, by its path under {@code src/main/opencl}; for a check, it may be an interface. */
+  /** The file, by its path under {@code src/main/opencl}, or else an interface or a class. */
   @Input
   Property<String> getTarget();
 
@@ -27,7 +27,7 @@ public interface KernelSpec {
     Property<String> getInterfaceName();
   }
 
-  /** A file to write a module for. */
+  /** A file or a class to write a module for. */
   interface Precompiled extends KernelSpec {
     /** Whether the module holds the source, for any other device or driver. True by default. */
     @Input

@@ -16,6 +16,7 @@ public abstract class KernelbindExtension {
   final List<String> skipped = new ArrayList<>();
   final List<KernelSpec.Generated> generated = new ArrayList<>();
   final List<KernelSpec.Precompiled> precompiled = new ArrayList<>();
+  final List<KernelSpec.Precompiled> precompiledClasses = new ArrayList<>();
 
   /** For Gradle to call. */
   public KernelbindExtension() {}
@@ -67,10 +68,20 @@ public abstract class KernelbindExtension {
 
   /** The same, with settings. */
   public void precompile(String file, Action<? super KernelSpec.Precompiled> configure) {
-    KernelSpec.Precompiled spec = create(KernelSpec.Precompiled.class, file);
-    spec.getWithSource().convention(true);
-    configure.execute(spec);
-    precompiled.add(spec);
+    precompiled.add(module(file, configure));
+  }
+
+  /**
+   * Writes a module for a class of kernels, or for an interface with its {@code @Source}. {@code
+   * example.Filters} gives the resource {@code example/Filters.kbm}.
+   */
+  public void precompileClass(String name) {
+    precompileClass(name, spec -> {});
+  }
+
+  /** The same, with settings. */
+  public void precompileClass(String name, Action<? super KernelSpec.Precompiled> configure) {
+    precompiledClasses.add(module(name, configure));
   }
 
   /** Checks a file that no interface binds. */
@@ -85,9 +96,17 @@ public abstract class KernelbindExtension {
     checked.add(spec);
   }
 
-  /** Leaves out of the check an interface that, say, only another vendor's driver can build. */
+  /** Leaves out of the check an interface or class that, say, only another driver can build. */
   public void skip(String interfaceName) {
     skipped.add(interfaceName);
+  }
+
+  private KernelSpec.Precompiled module(
+      String target, Action<? super KernelSpec.Precompiled> configure) {
+    KernelSpec.Precompiled spec = create(KernelSpec.Precompiled.class, target);
+    spec.getWithSource().convention(true);
+    configure.execute(spec);
+    return spec;
   }
 
   private <T extends KernelSpec> T create(Class<T> type, String target) {

@@ -77,6 +77,7 @@ public final class KernelbindPlugin implements Plugin<Project> {
       addLibrary();
       configureAllTasks();
       addGenerate(addPrecompile());
+      addPrecompileClasses();
       addCheck();
     }
 
@@ -133,12 +134,38 @@ public final class KernelbindPlugin implements Plugin<Project> {
           when(
               () -> !extension.precompiled.isEmpty(),
               precompile.flatMap(PrecompileKernels::getOutputDirectory));
-      // Not a resource folder, since those are what the modules are made from.
+      addToResources(modules);
+      return modules;
+    }
+
+    /** A task of its own, since a file's module may be needed to compile the classes. */
+    private void addPrecompileClasses() {
+      TaskProvider<PrecompileKernels> precompile =
+          project.getTasks().register("precompileKernelClasses", PrecompileKernels.class);
+      precompile.configure(
+          task -> {
+            task.setGroup("build");
+            task.setDescription("Writes modules for kernels in Java.");
+            task.getSpecs().set(project.provider(() -> extension.precompiledClasses));
+            task.onlyIf(
+                "precompileClass names a class",
+                self -> !((PrecompileKernels) self).getSpecs().get().isEmpty());
+            task.getClasspath().from(main.getOutput().getClassesDirs());
+            task.getSourceFolders().from(main.getAllSource().getSourceDirectories());
+            configureWriter(task, "modules");
+          });
+      addToResources(
+          when(
+              () -> !extension.precompiledClasses.isEmpty(),
+              precompile.flatMap(PrecompileKernels::getOutputDirectory)));
+    }
+
+    /** Not as a resource folder, since those are what the modules are made from. */
+    private void addToResources(FileCollection modules) {
       project
           .getTasks()
           .named(main.getProcessResourcesTaskName(), Copy.class)
           .configure(task -> task.from(modules));
-      return modules;
     }
 
     private void addGenerate(FileCollection modules) {

@@ -30,5 +30,10 @@ public final class Main {
       offset.offset(Range.of(1), x);
     }
     System.out.println("cubed and offset " + x[0]);
+
+    try (Halver halver = device.bind(Halver.class)) {
+      halver.halve(Range.of(1), x);
+    }
+    System.out.println("halved in Java " + x[0]);
   }
 }

@@ -30,7 +30,11 @@ import org.junit.jupiter.api.io.TempDir;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class GroovyBuildTest {
   private static final List<String> TASKS =
-      List.of(":generateKernelBindings", ":precompileKernels", ":checkKernels");
+      List.of(
+          ":generateKernelBindings",
+          ":precompileKernels",
+          ":precompileKernelClasses",
+          ":checkKernels");
 
   @TempDir static Path temporary;
   private static Project project;
@@ -71,7 +75,10 @@ class GroovyBuildTest {
     assertThat(first.taskPaths(SUCCESS)).containsAll(TASKS);
     assertThat(first.getOutput())
         .contains(
-            "scaled [2.0, 4.0, 6.0]", "moved to Float2[x=2.0, y=2.0]", "cubed and offset 108");
+            "scaled [2.0, 4.0, 6.0]",
+            "moved to Float2[x=2.0, y=2.0]",
+            "cubed and offset 108",
+            "halved in Java 54");
   }
 
   @Test
@@ -148,6 +155,22 @@ class GroovyBuildTest {
           .asString()
           .startsWith(project.file(file) + ":10: error: ")
           .contains("float[]", "int");
+    }
+  }
+
+  @Test
+  @Order(5)
+  void aJavaKernelThatIsRefusedFailsWithItsFileAndLine() throws IOException {
+    String file = "src/main/java/example/Power.java";
+    String clock =
+        "class Clock { @io.kernelbind.KernelMethod"
+            + " static void read(long[] x) { x[0] = System.nanoTime(); } }";
+    try (var edit = project.edit(file, "@Source", clock + "\n@Source")) {
+      BuildResult result = again().buildAndFail();
+
+      assertThat(result.task(":checkKernels").getOutcome()).isEqualTo(FAILED);
+      assertThat(result.getOutput())
+          .contains("\n" + project.file(file) + ":7: error: ", "nanoTime");
     }
   }
 
