@@ -3,6 +3,7 @@ package io.kernelbind.tuner;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceException;
+import io.kernelbind.KernelMethod;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Profile;
 import java.util.ArrayList;
@@ -10,14 +11,17 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs trials on fresh inputs, checks their results, and times them. */
@@ -137,7 +141,18 @@ final class Bench<T extends Binding> implements AutoCloseable {
     try (T binding = device.bind(type, choice.program().profiled())) {
       runs.accept(binding);
       return Optional.empty();
-    } catch (KernelbindException | IllegalArgumentException | WrongResult e) {
+    } catch (RuntimeException | Error thrown) {
+      Throwable e =
+          thrown instanceof CompletionException
+              ? Objects.requireNonNullElse(thrown.getCause(), thrown)
+              : thrown;
+      boolean isKernels = Stream.of(e.getStackTrace()).anyMatch(this::isKernelInJava);
+      if (!(isKernels
+          || e instanceof KernelbindException
+          || e instanceof IllegalArgumentException
+          || e instanceof WrongResult)) {
+        throw thrown;
+      }
       if (e instanceof DeviceException fault && fault.isDeviceLost() && !device.isIsolated()) {
         throw new KernelbindException(
             "Tuner: " + choice + " lost the device. An isolated device survives that.", e);
@@ -145,7 +160,19 @@ final class Bench<T extends Binding> implements AutoCloseable {
       if (!hadReference) {
         outputs = null; // A choice that disagrees with itself is no reference.
       }
-      return Optional.of(String.valueOf(e.getMessage()));
+      return Optional.of(String.valueOf(isKernels ? e : e.getMessage()));
+    }
+  }
+
+  /** Such a kernel may throw anything, so only the frames tell its failure from the trial's own. */
+  private boolean isKernelInJava(StackTraceElement frame) {
+    try {
+      Class<?> owner = Class.forName(frame.getClassName(), false, type.getClassLoader());
+      return Stream.of(owner.getDeclaredMethods())
+          .filter(method -> method.getName().equals(frame.getMethodName()))
+          .anyMatch(method -> method.isAnnotationPresent(KernelMethod.class));
+    } catch (ClassNotFoundException | LinkageError e) {
+      return false;
     }
   }
 
