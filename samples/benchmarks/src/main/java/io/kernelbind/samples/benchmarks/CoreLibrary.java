@@ -103,6 +103,11 @@ final class CoreLibrary implements Library {
           JDK_FILTER,
           JDK_SORT ->
           new AlgorithmTrials(device, size).open(task);
+      case JAVA_CALL -> JavaTrials.call(device, size);
+      case JAVA_CLASSIC, C_CLASSIC, FAST_JAVA_CLASSIC, FAST_C_CLASSIC ->
+          JavaTrials.classic(device, task, Classic.numbered(size));
+      case TRANSLATE -> Translation.of(device, size).warm();
+      case COLD_TRANSLATE -> Translation.of(device, size).cold();
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);
       default -> new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
     };

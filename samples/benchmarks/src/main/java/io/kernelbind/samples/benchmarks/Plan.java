@@ -25,12 +25,14 @@ final class Plan {
   /** What runs when nothing is named. */
   List<Workload> usual() {
     List<Workload> usual = new ArrayList<>(speed());
+    usual.addAll(java());
     usual.addAll(setting.cpu() ? forCpu() : forGpu());
     return usual;
   }
 
   List<Workload> all() {
     List<Workload> all = new ArrayList<>(speed());
+    all.addAll(java());
     all.addAll(forGpu());
     all.addAll(forCpu());
     all.addAll(onRequest());
@@ -76,6 +78,24 @@ final class Plan {
               ours(Task.ARRAY_FILTER, Task.JDK_FILTER, 1 << power),
               ours(Task.ARRAY_SORT, Task.JDK_SORT, 1 << power)));
     }
+    return workloads;
+  }
+
+  /** Kernels in Java beside the same in C, and what translating them takes. */
+  private static List<Workload> java() {
+    List<Workload> workloads = new ArrayList<>();
+    for (Classic classic : Classic.values()) {
+      workloads.add(
+          new Workload(
+              "java-" + classic.kernelName(),
+              Jvms.KEPT,
+              ours(Task.JAVA_CLASSIC, Task.C_CLASSIC, classic.number()),
+              ours(Task.FAST_JAVA_CLASSIC, Task.FAST_C_CLASSIC, classic.number())));
+    }
+    workloads.add(new Workload("java-4KiB", Jvms.KEPT, ours(Task.JAVA_CALL, Task.CALL, 4 * KIB)));
+    workloads.add(
+        new Workload("java-translate", Jvms.KEPT, ours(Task.COLD_TRANSLATE, Task.TRANSLATE, 200)));
+    workloads.add(scaling("java-translate-10x", Task.TRANSLATE, 200));
     return workloads;
   }
 

@@ -78,6 +78,17 @@ enum Task {
   JDK_SCAN("A loop"),
   JDK_FILTER("A loop"),
   JDK_SORT("Arrays.parallelSort"),
+  /** As {@link #CALL}, with the kernel in Java. */
+  JAVA_CALL("Java"),
+  /** Each runs the {@link Classic} with that number, on data that stays on the device. */
+  JAVA_CLASSIC("Java"),
+  C_CLASSIC("C, Java's float rules"),
+  FAST_JAVA_CLASSIC("Java, fastMath"),
+  FAST_C_CLASSIC("C, fast relaxed math"),
+  /** Translates a {@link LargeClass} of that many lines. */
+  TRANSLATE("In a warm JVM"),
+  /** The same, as the first thing that a JVM does once it has opened the device. */
+  COLD_TRANSLATE("In a cold JVM"),
   /** Opens that many bindings at once, calls each, and disposes of them. */
   BINDINGS("");
 

@@ -1,0 +1,118 @@
+package io.kernelbind.samples.benchmarks;
+
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Program;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Translates a {@link LargeClass} that is new to Kernelbind, with no build by the driver. */
+final class Translation {
+  private final Device device;
+  private final Path folder;
+  private Class<?> type = void.class;
+  private @Nullable Process jvm;
+
+  private Translation(Device device, Path folder) {
+    this.device = device;
+    this.folder = folder;
+  }
+
+  /** The folder lies in the worker's own, which the referee deletes. */
+  static Translation of(Device device, int lines) {
+    try {
+      Path folder = Files.createTempDirectory("classes");
+      LargeClass.compile(lines, folder);
+      return new Translation(device, folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Trial warm() {
+    DeviceArray<int[]> keepsTheContext = device.allocate(int[].class, 1);
+    return new Trial(1, this::loadAfresh, this::translate, keepsTheContext::dispose);
+  }
+
+  /** Each run has a JVM of its own, which has opened the device and waits for a byte. */
+  Trial cold() {
+    return new Trial(1, this::startJvm, this::signalJvm, this::endJvm);
+  }
+
+  /** Takes the device and the folder. */
+  public static void main(String[] args) throws IOException {
+    var translation = new Translation(Device.named(args[0]), Path.of(args[1]));
+    try (var keepsTheContext = translation.device.allocate(int[].class, 1)) {
+      translation.loadAfresh();
+      answer();
+      translation.translate();
+      answer();
+    }
+  }
+
+  private static void answer() throws IOException {
+    System.out.write(0);
+    System.out.flush();
+    int unused = System.in.read();
+  }
+
+  private void loadAfresh() {
+    try {
+      type = new URLClassLoader(new URL[] {folder.toUri().toURL()}).loadClass(LargeClass.NAME);
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void translate() {
+    String unused = Program.java(type).fingerprint(device);
+  }
+
+  private void startJvm() {
+    endJvm();
+    List<String> command = new ArrayList<>();
+    command.add(String.join(File.separator, System.getProperty("java.home"), "bin", "java"));
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(Translation.class.getName(), device.name(), folder.toString()));
+    try {
+      jvm = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      awaitAnswer(jvm);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void signalJvm() {
+    Process process = Objects.requireNonNull(jvm);
+    try {
+      process.getOutputStream().write(0);
+      process.getOutputStream().flush();
+      awaitAnswer(process);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void awaitAnswer(Process process) throws IOException {
+    if (process.getInputStream().read() != 0) {
+      throw new IOException("the cold JVM failed");
+    }
+  }
+
+  private void endJvm() {
+    if (jvm != null) {
+      jvm.destroyForcibly().onExit().join();
+    }
+  }
+}
