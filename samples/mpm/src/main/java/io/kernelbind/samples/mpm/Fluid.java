@@ -7,30 +7,19 @@ import io.kernelbind.Range;
 import io.kernelbind.Source;
 
 /** The three kernels of a step, and one that draws. */
-@Source(resource = "fluid.cl")
+@Source(java = Physics.class)
 interface Fluid extends Binding {
   void scatter(
-      Range range,
-      DeviceArray<Particle[]> particles,
-      int count,
-      World world,
-      DeviceArray<int[]> sums);
+      Range range, DeviceArray<Particle[]> particles, World world, DeviceArray<int[]> sums);
 
-  void settle(Range range, DeviceArray<int[]> sums, World world, DeviceArray<float[]> velocities);
+  void settle(Range range, DeviceArray<int[]> sums, World world, DeviceArray<Vector[]> velocities);
 
   void gather(
       Range range,
       DeviceArray<Particle[]> particles,
-      int count,
       World world,
-      DeviceArray<float[]> velocities);
+      DeviceArray<Vector[]> velocities);
 
   void draw(
-      Range range,
-      DeviceArray<Particle[]> particles,
-      int count,
-      World world,
-      int side,
-      int shades,
-      @Out int[] picture);
+      Range range, DeviceArray<Particle[]> particles, World world, int side, @Out int[] picture);
 }

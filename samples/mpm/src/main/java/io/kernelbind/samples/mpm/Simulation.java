@@ -22,17 +22,17 @@ record Simulation(World world, int frames, int side) {
 
     try (DeviceArray<Particle[]> particles = device.allocate(Particle[].class, count);
         DeviceArray<int[]> sums = device.allocate(int[].class, 3 * nodes);
-        DeviceArray<float[]> velocities = device.allocate(float[].class, 2 * nodes)) {
+        DeviceArray<Vector[]> velocities = device.allocate(Vector[].class, nodes)) {
       particles.write(start);
       for (int frame = 0; frame < frames; frame++) {
         device.batch(
             () -> {
               for (int step = 0; step < world.stepsPerFrame(); step++) {
-                fluid.scatter(eachParticle, particles, count, world, sums);
+                fluid.scatter(eachParticle, particles, world, sums);
                 fluid.settle(eachNode, sums, world, velocities);
-                fluid.gather(eachParticle, particles, count, world, velocities);
+                fluid.gather(eachParticle, particles, world, velocities);
               }
-              fluid.draw(eachParticle, particles, count, world, side, Gif.SHADES, picture);
+              fluid.draw(eachParticle, particles, world, side, picture);
             });
         viewer.show(picture);
       }

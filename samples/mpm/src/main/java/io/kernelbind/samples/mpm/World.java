@@ -3,7 +3,12 @@ package io.kernelbind.samples.mpm;
 import java.util.ArrayList;
 import java.util.SplittableRandom;
 
-/** A box one metre wide and its physics, in cells and seconds, as in {@code fluid.cl}. */
+/**
+ * A box one metre wide and its physics, in cells and seconds.
+ *
+ * @param nodes along each side of the box
+ * @param wall how many of those are inside each wall
+ */
 record World(int nodes, int wall, float dt, float gravity, float stiffness) {
   private static final double FRAME_SECONDS = 0.02;
   private static final int WALL = 2;
@@ -22,6 +27,21 @@ record World(int nodes, int wall, float dt, float gravity, float stiffness) {
 
   int cells() {
     return nodes - 1 - 2 * wall;
+  }
+
+  int node(int column, int row) {
+    return row * nodes + column;
+  }
+
+  /** What is left of a velocity along one axis, at a node with that index on it. */
+  float insideWalls(int index, float velocity) {
+    boolean outwards = velocity < 0 ? index <= wall : index >= wall + cells();
+    return outwards ? 0 : velocity;
+  }
+
+  /** Whatever the physics does, a particle's nodes stay on the grid. */
+  float onGrid(float position) {
+    return Math.min(Math.max(position, 1), nodes - 2);
   }
 
   int stepsPerFrame() {
