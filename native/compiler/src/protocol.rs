@@ -35,6 +35,7 @@ messages! {
         /// Whether `fma` and the remainders are exact for doubles, as OpenCL demands.
         pub has_exact_remainders: bool,
         pub has_long_atomics: bool,
+        pub dies_of_byte_variables: bool,
         pub fast_math: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.
         pub in_pieces: bool,

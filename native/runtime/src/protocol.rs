@@ -186,6 +186,8 @@ messages! {
         NeedsPlainImageNames,
         /// `fma`, `fmod` and `remainder` round a product of doubles, where they should be exact.
         RoundsDoubleProducts,
+        /// The compiler ends the process at an `int` that is given only constants and bytes.
+        DiesOfByteVariables,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
         /// It keeps no log of a build that succeeds.

@@ -27,9 +27,14 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
         "AMD Accelerated Parallel Processing" => &[UnderstatesDeviceGroups],
         "Apple" if device.name.starts_with("Apple M") => &[MachTicks],
         "Oclgrind" => &[ChecksBounds, NotThreadSafe],
-        "rusticl" => {
-            &[DiesOfEmptyArrays, LogsOnlyFailures, NarrowRanges, RoundsDoubleProducts, StatusBlocks]
-        }
+        "rusticl" => &[
+            DiesOfByteVariables,
+            DiesOfEmptyArrays,
+            LogsOnlyFailures,
+            NarrowRanges,
+            RoundsDoubleProducts,
+            StatusBlocks,
+        ],
         _ => &[],
     };
     // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.

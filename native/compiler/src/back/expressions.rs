@@ -28,15 +28,30 @@ impl Writer<'_, '_> {
                 let is_tight = !text.starts_with('-');
                 Text(text, is_tight)
             }
-            (Source::Input(input), _) if self.is_kernel => {
-                Text(self.unit.input_names[input].clone(), true)
-            }
             (Source::Input(input), _) => {
-                Text(format!("item->{}", self.unit.input_names[input]), true)
+                let owner = if self.is_kernel { "" } else { "item->" };
+                let is_byte = ty == Type::Int && self.unit.program.inputs.0[input].0.bytes == 1;
+                self.widened(format!("{owner}{}", self.unit.input_names[input]), is_byte)
             }
             (_, Some(&instruction)) => self.expression(instruction),
             _ => Text(self.variable(value), true),
         }
+    }
+
+    /// Where a driver dies of a variable that holds only bytes, it is kept from seeing that.
+    fn widened(&mut self, text: String, is_byte: bool) -> Text {
+        let is_hidden = is_byte && self.unit.request.target.dies_of_byte_variables;
+        Text(
+            if is_hidden { format!("{}({text})", self.unit.helpers.plain("widen")) } else { text },
+            true,
+        )
+    }
+
+    fn reads_byte(&self, access: Access, pointer: Value) -> bool {
+        matches!(
+            (access, self.function.ty(pointer)),
+            (Access::Bytes { of, .. }, _) | (_, Type::Pointer(_, Pointee::Primitive(of))) if of.bytes() == 1
+        )
     }
 
     /// A narrow number of C's is promoted by operators, but not by its overloaded functions.
@@ -93,7 +108,8 @@ impl Writer<'_, '_> {
                 self.helper(if to == Primitive::Long { "to_long" } else { "to_int" }, args)
             }
             Op::Convert(to) => {
-                Text(format!("({}) {}", names::primitive(to), self.operand(args[0])), true)
+                let text = format!("({}) {}", names::primitive(to), self.operand(args[0]));
+                self.widened(text, to.bytes() == 1)
             }
             Op::Reinterpret => self.apply(&format!("as_{}", names::number(ty)), args),
             Op::Builtin("pow") if !is_fast => self.helper("pow", args),
@@ -113,7 +129,10 @@ impl Writer<'_, '_> {
                 ][query as usize];
                 Text(format!("(int) get_{name}({})", self.value(args[0])), true)
             }
-            Op::Load(access) => Text(self.cell(access, args, false), true),
+            Op::Load(access) | Op::Atomic(Atomic::Get, access) => {
+                let text = self.cell(access, args, instruction.op != Op::Load(access));
+                self.widened(text, self.reads_byte(access, args[0]))
+            }
             Op::Atomic(op, access) => Text(self.atomic(op, access, args, ty), true),
             _ => unreachable!("it is a statement"),
         }

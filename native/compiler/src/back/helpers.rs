@@ -15,6 +15,7 @@ fn template(name: &str) -> &'static str {
         "mul" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) * (uTYPE) (b)))",
         "shl" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) << (b)))",
         "ushr" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) >> (b)))",
+        "widen" => "#define NAME(a) ((((a) + 128) & 511) - 128)",
         "div" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? (TYPE) -(uTYPE) a : a / b; }",
         "rem" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? 0 : a % b; }",
         "abs" => "static TYPE NAME(TYPE a) { return a < 0 ? (TYPE) -(uTYPE) a : a; }",

@@ -46,10 +46,7 @@ impl Writer<'_, '_> {
     }
 
     pub fn atomic(&mut self, op: Atomic, access: Access, args: &[Value], ty: Type) -> String {
-        let cell = self.cell(access, args, op == Atomic::Get);
-        if op == Atomic::Get {
-            return cell;
-        }
+        let cell = self.cell(access, args, false);
         if ty.is_wide() {
             self.unit.helpers.plain("long_atomics");
         }

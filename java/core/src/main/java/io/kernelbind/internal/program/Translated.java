@@ -35,6 +35,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.info.exactDivision(),
             !device.has(Quirk.ROUNDS_DOUBLE_PRODUCTS),
             device.extensions.contains("cl_khr_int64_base_atomics"),
+            device.has(Quirk.DIES_OF_BYTE_VARIABLES),
             isFast,
             false);
     JavaProgram program = JavaProgram.of(root.type(), target);

@@ -90,6 +90,7 @@ public final class JavaKernel {
             target.hasExactDivision(),
             target.hasExactRemainders(),
             target.hasLongAtomics(),
+            target.diesOfByteVariables(),
             target.fastMath(),
             inPieces);
     String descriptor =
