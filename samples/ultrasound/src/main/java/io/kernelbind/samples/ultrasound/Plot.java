@@ -1,15 +1,16 @@
 package io.kernelbind.samples.ultrasound;
 
+import static io.kernelbind.samples.Lettering.write;
+import static io.kernelbind.samples.Lettering.writeUpwards;
+
+import io.kernelbind.samples.Axis;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
-import java.awt.Shape;
-import java.awt.geom.AffineTransform;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
-import java.awt.geom.Rectangle2D;
 import java.awt.image.BufferedImage;
 import java.math.BigDecimal;
 
@@ -102,9 +103,9 @@ final class Plot {
     for (BigDecimal tick : scale.ticks(35)) {
       double y = scale.pixel(tick.doubleValue());
       pen.draw(new Line2D.Double(right, y, right + TICK, y));
-      write(tick.toPlainString(), right + 2 * TICK, y, 0);
+      write(pen, tick.toPlainString(), right + 2 * TICK, y, 0);
     }
-    writeUpwards("gain", WIDTH - 30, scale);
+    writeUpwards(pen, "gain", WIDTH - 30, scale);
   }
 
   private void drawAxialCurve() {
@@ -116,10 +117,10 @@ final class Plot {
     }
     pen.draw(curve);
     drawFrame(gain, "axial gain");
-    write("z (mm)", (LEFT + RIGHT) / 2.0, gain.start() + 38, 0.5);
+    write(pen, "z (mm)", (LEFT + RIGHT) / 2.0, gain.start() + 38, 0.5);
     pen.drawLine(RIGHT + 16, gain.end() + 12, RIGHT + 36, gain.end() + 12);
-    write("O'Neil", RIGHT + 44, gain.end() + 12, 0);
-    write("kernel", RIGHT + 44, gain.end() + 34, 0);
+    write(pen, "O'Neil", RIGHT + 44, gain.end() + 12, 0);
+    write(pen, "kernel", RIGHT + 44, gain.end() + 34, 0);
 
     pen.setColor(DOTS);
     drawDot(RIGHT + 26, gain.end() + 34);
@@ -139,30 +140,14 @@ final class Plot {
     for (BigDecimal tick : z.ticks(60)) {
       double at = z.pixel(tick.doubleValue());
       pen.draw(new Line2D.Double(at, bottom, at, bottom + TICK));
-      write(tick.toPlainString(), at, bottom + 16, 0.5);
+      write(pen, tick.toPlainString(), at, bottom + 16, 0.5);
     }
     for (BigDecimal tick : vertical.ticks(35)) {
       double at = vertical.pixel(tick.doubleValue());
       pen.draw(new Line2D.Double(LEFT - TICK, at, LEFT, at));
-      write(tick.toPlainString(), LEFT - 2 * TICK, at, 1);
+      write(pen, tick.toPlainString(), LEFT - 2 * TICK, at, 1);
     }
-    writeUpwards(title, 16, vertical);
-  }
-
-  /** The anchor is 0 for text that starts at the place, 0.5 for centred, and 1 for ending there. */
-  private void write(String text, double atX, double atY, double anchor) {
-    Shape strokes = Lettering.of(text, 11);
-    Rectangle2D bounds = strokes.getBounds2D();
-    var move = AffineTransform.getTranslateInstance(atX - anchor * bounds.getWidth(), atY + 5.5);
-    pen.draw(move.createTransformedShape(strokes));
-  }
-
-  private void writeUpwards(String text, double atX, Axis along) {
-    double atY = (along.start() + along.end()) / 2.0;
-    AffineTransform upright = pen.getTransform();
-    pen.rotate(-Math.PI / 2, atX, atY);
-    write(text, atX, atY, 0.5);
-    pen.setTransform(upright);
+    writeUpwards(pen, title, 16, vertical);
   }
 
   private int colour(double value) {

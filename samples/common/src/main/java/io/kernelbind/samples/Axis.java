@@ -1,4 +1,4 @@
-package io.kernelbind.samples.ultrasound;
+package io.kernelbind.samples;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -7,17 +7,19 @@ import java.util.List;
 /**
  * Maps values from {@code low} to {@code high} onto the pixels from {@code start} to {@code end}.
  */
-record Axis(double low, double high, int start, int end) {
-  double pixel(double value) {
+public record Axis(double low, double high, int start, int end) {
+  /** Returns where a value lies. */
+  public double pixel(double value) {
     return start + (value - low) / (high - low) * (end - start);
   }
 
-  double value(double pixel) {
+  /** Returns what lies at a pixel. */
+  public double value(double pixel) {
     return low + (pixel - start) / (end - start) * (high - low);
   }
 
   /** Returns round values that are at least {@code pixelsApart} apart. */
-  List<BigDecimal> ticks(int pixelsApart) {
+  public List<BigDecimal> ticks(int pixelsApart) {
     double least = (high - low) * pixelsApart / Math.abs(end - start);
     int exponent = (int) Math.floor(Math.log10(least));
     double digits = least / Math.pow(10, exponent);
