@@ -3,7 +3,7 @@
 # bounds, data races and misused barriers. Needs tools.sh and drivers.sh.
 
 build_samples() {
-  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,sgemm,ultrasound,volume}:launcher
+  run_gradle --quiet :samples:{basics,laplacian,mjpeg,mpm,risk,sgemm,ultrasound,volume}:launcher
 }
 
 # Needs build_samples.
@@ -38,6 +38,7 @@ grind_each() {
   printf 'YUV4MPEG2 W18 H10 F25:1 C420\nFRAME\n%0270d' 0 >clip.y4m
   grind mjpeg clip.y4m
   grind mpm --cells 6 --frames 2 --width 15
+  grind risk --scenarios 7 --trades 9
   grind sgemm --size 65x17x3
   grind volume --size 5x3x7 --budget 1m
   grind ultrasound --step 35 --patches 1
