@@ -215,7 +215,10 @@ public final class Parallel implements AutoCloseable {
   public Parallel fastMath() {
     synchronized (shared) {
       check(this, 0);
-      shared.fast = shared.fast != null ? shared.fast : new Parallel(shared, true);
+      if (shared.fast == null) {
+        // It ends with the first, which stands for both in a report of leaks.
+        shared.fast = LeakWatch.exempt(() -> new Parallel(shared, true));
+      }
       return shared.fast;
     }
   }

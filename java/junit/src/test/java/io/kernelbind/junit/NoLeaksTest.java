@@ -10,6 +10,7 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Each;
 import io.kernelbind.LeakWatch;
+import io.kernelbind.Parallel;
 import io.kernelbind.Range;
 import io.kernelbind.Scope;
 import io.kernelbind.Source;
@@ -140,6 +141,50 @@ class NoLeaksTest {
   @Test
   void allowsFixturesThatAreClosed() {
     assertThat(failures(FixtureCase.class, 2)).isEmpty();
+  }
+
+  @NoLeaks
+  static class ParallelCase {
+    @AutoClose static Parallel shared;
+
+    @BeforeAll
+    static void openClass() {
+      shared = Parallel.on(Device.best());
+    }
+
+    @Test
+    void buildsCodeForTheSharedOne() {
+      assertThat(shared.fastMath().sumLong(4, i -> i)).isEqualTo(6);
+    }
+
+    @Test
+    void closesAllWithItsOwn() {
+      try (Parallel own = Parallel.on(Device.best())) {
+        int[] x = {1, 2};
+        own.keep(x);
+        assertThat(own.fastMath().sumLong(2, i -> x[i])).isEqualTo(3);
+      }
+    }
+
+    @Test
+    void leavesOneOpen() {
+      LEFT_OPEN.add(Parallel.on(Device.best()).fastMath());
+    }
+
+    @Test
+    void leavesAnArrayKept() {
+      LEFT_OPEN.add(shared.keep(new int[1]));
+    }
+  }
+
+  @Test
+  void aParallelIsOneThingWithAllItsCode() {
+    Map<String, Throwable> failures = failures(ParallelCase.class, 4);
+
+    assertThat(failures).containsOnlyKeys("leavesOneOpen()", "leavesAnArrayKept()");
+    assertThat(failures.get("leavesOneOpen()"))
+        .hasMessageContainingAll("Parallel", "leavesOneOpen(NoLeaksTest.java:")
+        .hasMessageNotContaining("2 times");
   }
 
   @NoLeaks
