@@ -5,6 +5,7 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.Batches;
 import io.kernelbind.internal.call.Session;
+import io.kernelbind.internal.jni.NativeLibrary;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.parallel.Loops;
 import io.kernelbind.internal.parallel.OnDevice;
@@ -92,15 +93,17 @@ public final class Parallel implements AutoCloseable {
 
   /** On {@link Device#best}, or on the JVM if there is no device. That is logged once. */
   public static Parallel best() {
-    String reason;
     try {
-      if (!Device.all().isEmpty()) {
-        return on(Device.best());
-      }
-      reason = "there is no OpenCL device. " + String.join(" ", Device.skipped());
-    } catch (UnsatisfiedLinkError e) {
-      reason = String.valueOf(e.getMessage());
+      NativeLibrary.load();
+    } catch (KernelbindException e) {
+      return fallBack(String.valueOf(e.getMessage()));
     }
+    return Device.all().isEmpty()
+        ? fallBack("there is no OpenCL device. " + String.join(" ", Device.skipped()))
+        : on(Device.best());
+  }
+
+  private static Parallel fallBack(String reason) {
     if (!HAS_LOGGED.getAndSet(true)) {
       System.getLogger("io.kernelbind")
           .log(System.Logger.Level.WARNING, "Parallel runs on the JVM: " + reason);
