@@ -16,7 +16,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -59,8 +61,10 @@ final class JavaCalls {
   /** By the index of its signature. */
   private final Map<Integer, JavaKernel> kernels = new HashMap<>();
 
-  /** Code whose variant has gone is reclaimed with it. */
   private final Map<Variant, Code> codes = Collections.synchronizedMap(new WeakHashMap<>());
+
+  /** The code that is not the bind's, even if its variant has gone, until it is dropped. */
+  private final Set<Code> later = ConcurrentHashMap.newKeySet();
 
   private long uses;
 
@@ -126,10 +130,13 @@ final class JavaCalls {
     Code code = code(built.executable(), variant, declared, entry -> names.indexOf(entry.name()));
     code.lastUse = Long.MAX_VALUE;
     Code known = codes.putIfAbsent(variant, code);
+    if (known == null) {
+      later.add(code);
+    }
     if (known != null || session.isDisposed()) {
       code.executable.close();
     }
-    Code dropped = codes.size() > MOST_KEPT + kernels.size() ? dropOldest() : null;
+    Code dropped = later.size() > MOST_KEPT ? dropOldest() : null;
     if (dropped != null) {
       Batches.nowOrAtEnd(dropped.executable::close);
     }
@@ -138,14 +145,13 @@ final class JavaCalls {
 
   private @Nullable Code dropOldest() {
     synchronized (codes) {
-      Code oldest =
-          codes.values().stream()
-              .filter(it -> it.executable != first)
-              .min(Comparator.comparingLong(it -> it.lastUse))
-              .orElse(null);
-      return oldest != null && oldest.users.compareAndSet(0, -1) && codes.values().remove(oldest)
-          ? oldest
-          : null;
+      Code oldest = later.stream().min(Comparator.comparingLong(it -> it.lastUse)).orElse(null);
+      if (oldest == null || !oldest.users.compareAndSet(0, -1)) {
+        return null;
+      }
+      codes.values().remove(oldest);
+      later.remove(oldest);
+      return oldest;
     }
   }
 
@@ -178,13 +184,11 @@ final class JavaCalls {
 
   /** It must not refer to the session, so that a forgotten one is reclaimed. */
   Runnable closer() {
-    Map<Variant, Code> all = codes;
+    Set<Code> all = later;
     Executable own = first;
     return () -> {
       own.close();
-      for (Code code : all.values().toArray(new Code[0])) {
-        code.executable.close();
-      }
+      all.forEach(code -> code.executable.close());
     };
   }
 }

@@ -31,7 +31,7 @@ public final class Recorder {
    */
   public void add(CallRecord call, boolean whole) {
     synchronized (this) {
-      kernels.computeIfAbsent(call.kernel(), Tally::new).add(call, whole);
+      tallyOf(call.kernel()).add(call, whole);
       if (latest.size() == Snapshot.HISTORY) {
         latest.removeFirst();
       }
@@ -49,9 +49,16 @@ public final class Recorder {
   public void uploaded(String kernel, String parameter, int hash, long bytes) {
     if (bytes >= LEAST_HINTED_BYTES) {
       synchronized (this) {
-        kernels.computeIfAbsent(kernel, Tally::new).uploaded(parameter, hash, bytes);
+        tallyOf(kernel).uploaded(parameter, hash, bytes);
       }
     }
+  }
+
+  /** A program has only so many kernels, but lambdas may come without end. */
+  private Tally tallyOf(String kernel) {
+    boolean isFull = kernels.size() >= Telemetry.MOST_NAMES && Tally.isLambda(kernel);
+    return kernels.computeIfAbsent(
+        isFull && !kernels.containsKey(kernel) ? Telemetry.OTHERS : kernel, Tally::new);
   }
 
   public synchronized Snapshot snapshot() {

@@ -43,6 +43,11 @@ public final class Tally {
     this.kernel = kernel;
   }
 
+  /** Only a lambda's name has a line. */
+  static boolean isLambda(String kernel) {
+    return kernel.contains(":") || kernel.equals(Telemetry.OTHERS);
+  }
+
   void add(CallRecord call, boolean whole) {
     worthSplitting += whole && isMostlyTransfers(call) ? 1 : 0;
     times.add(call.end() - call.start());
@@ -133,11 +138,10 @@ public final class Tally {
                     entry.getValue().times(),
                     entry.getKey(),
                     ProfileTable.size(entry.getValue().volume()),
-                    // Only a lambda's name has a line.
-                    kernel.contains(":")
+                    isLambda(kernel)
                         ? "Use keep(array), or make the calls in one batch."
                         : "Keep it in a DeviceArray, or in a HostArray if Java needs it between"
-                              + " calls."));
+                            + " calls."));
   }
 
   /** The bytes that went in one direction, and the part of it whose transfers were timed. */

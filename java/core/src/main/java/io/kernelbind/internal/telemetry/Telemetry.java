@@ -27,7 +27,9 @@ public final class Telemetry {
   static final LongAdder LEAKS = new LongAdder();
 
   /** Generated kernels may have endless names. */
-  private static final int MOST_NAMES = 1000;
+  static final int MOST_NAMES = 1000;
+
+  static final String OTHERS = "(others)";
 
   private static final boolean HAS_FLIGHT_RECORDER = canUse("jdk.jfr");
   private static final @Nullable TraceFile TRACE = openTrace();
@@ -70,7 +72,7 @@ public final class Telemetry {
   static void called(String owner, CallRecord call) {
     LongAdder count = CALLS.get(call.kernel());
     if (count == null) {
-      String name = CALLS.size() < MOST_NAMES ? call.kernel() : "(others)";
+      String name = CALLS.size() < MOST_NAMES ? call.kernel() : OTHERS;
       count = CALLS.computeIfAbsent(name, unused -> new LongAdder());
     }
     count.increment();

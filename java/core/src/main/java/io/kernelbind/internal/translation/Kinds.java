@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,17 @@ final class Kinds {
   /** Of all its classes, one whose loader has the most ancestors, and so is likely to go first. */
   Class<?> youngest() {
     return Collections.max(classes, Comparator.comparingInt(type -> depth(type.getClassLoader())));
+  }
+
+  /**
+   * Whether the loader of that one has all the others as its ancestors, and so keeps them anyway.
+   */
+  boolean areOneFamily() {
+    var strangers = new ArrayList<>(loaders);
+    for (ClassLoader it = youngest().getClassLoader(); it != null; it = it.getParent()) {
+      strangers.remove(it);
+    }
+    return strangers.stream().allMatch(Objects::isNull);
   }
 
   private static int depth(@Nullable ClassLoader loader) {

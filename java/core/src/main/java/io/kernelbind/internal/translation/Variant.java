@@ -28,7 +28,10 @@ public final class Variant {
   final IdentityHashMap<Class<?>, Packing> packings = new IdentityHashMap<>();
   final boolean hasPool;
 
-  /** The classes that it, and those before it, have met in the pool. */
+  /**
+   * The classes that it, and those before it, have met in the pool. Those of unrelated loaders are
+   * not passed on, or each new plug-in's code would keep all the old ones.
+   */
   final Map<Slot, Set<Class<?>>> seen;
 
   Variant(Translation translation, Survey survey, boolean checksPieces)
@@ -37,7 +40,7 @@ public final class Variant {
     this.checksPieces = checksPieces;
     this.isComplete = survey.isComplete;
     this.kinds = survey.kinds;
-    this.seen = new Survey.Hints(survey.hints.seen).seen;
+    this.seen = kinds.areOneFamily() ? new Survey.Hints(survey.hints.seen).seen : Map.of();
     this.places = survey.places.toArray(new Place[0]);
     boolean pools = false;
     for (Place place : places) {
