@@ -145,6 +145,9 @@ final class JavaCall {
       launch.add(new Argument.Null());
       return;
     }
+    if (variant.isOfJdk(input)) {
+      launch.meter.unhinted.add(array);
+    }
     Region kept = launch.kept.apply(array);
     Access access =
         isOverwritten ? Access.OVERWRITE : input.isWritten() ? Access.IN_OUT : Access.IN;

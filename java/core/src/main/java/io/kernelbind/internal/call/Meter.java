@@ -5,6 +5,7 @@ import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.telemetry.CallRecord;
 import io.kernelbind.internal.telemetry.Telemetry;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +24,9 @@ public final class Meter {
 
   /** Whether only a mark keeps it from running in pieces. */
   boolean lacksMark;
+
+  /** The arrays about whose uploads the user can do nothing. */
+  final List<Object> unhinted = new ArrayList<>();
 
   private final Thread thread = Thread.currentThread();
   private final long start = System.nanoTime();
@@ -46,7 +50,7 @@ public final class Meter {
             : allocation.isOnHost() && !session.device.hasUnifiedMemory();
     if (moves && operand.reads() && !uploaded) {
       bytesUp += region.bytes;
-      if (region.path == Region.Path.ARRAY) {
+      if (region.path == Region.Path.ARRAY && !unhinted.contains(region.base)) {
         int hash = System.identityHashCode(region.base);
         String parameter = callee.parameterName(operand.argument());
         session.recorder.uploaded(callee.signature().name(), parameter, hash, region.bytes);

@@ -2,6 +2,7 @@ package io.kernelbind.internal.translation;
 
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Dialogue;
+import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Layout;
 import io.kernelbind.internal.jni.Dialogue.Translation;
 import java.lang.reflect.Field;
@@ -63,6 +64,12 @@ public final class Variant {
   /** What messages call an input. A captured variable goes by the name that its lambda gives it. */
   public String nameOf(int input) {
     return translation.inputs().get(input).name();
+  }
+
+  /** Whether an input is a table of the JDK's, which no user can reach. */
+  public boolean isOfJdk(Input input) {
+    String path = places[input.place()].path;
+    return path.startsWith("java.") || path.startsWith("jdk.");
   }
 
   /** A kernel of Kernelbind's own goes by the method and the line of the code that it is given. */
