@@ -40,6 +40,11 @@ final class KeptPrograms {
    * replaced context.
    */
   void keep(Object key, Supplier<Binding> bind, Duration linger) {
+    hold(key, () -> bind.get()::dispose, linger);
+  }
+
+  /** The same for anything that holds a program. {@code open} gives what closes it. */
+  void hold(Object key, Supplier<Runnable> open, Duration linger) {
     Kept kept;
     Kept evicted = null;
     synchronized (this) {
@@ -52,8 +57,8 @@ final class KeptPrograms {
     if (evicted != null) {
       evicted.drop();
     }
-    if (!kept.renew(bind, linger)) {
-      keep(key, bind, linger);
+    if (!kept.renew(open, linger)) {
+      hold(key, open, linger);
     }
   }
 
@@ -79,7 +84,7 @@ final class KeptPrograms {
   /** One program. Its lock is taken before that of the map. */
   private final class Kept {
     final Object key;
-    private @Nullable Binding holder;
+    private @Nullable Runnable closeHolder;
     private @Nullable Future<?> expiry;
     private boolean dropped;
 
@@ -88,20 +93,20 @@ final class KeptPrograms {
     }
 
     /** Returns false if it comes too late. */
-    synchronized boolean renew(Supplier<Binding> bind, Duration linger) {
+    synchronized boolean renew(Supplier<Runnable> open, Duration linger) {
       if (dropped) {
         return false;
       }
-      Binding fresh;
+      Runnable fresh;
       try {
         // It outlives the task on purpose, and is no user's to dispose of.
-        fresh = LeakWatch.exempt(bind);
+        fresh = LeakWatch.exempt(open);
       } catch (RuntimeException e) {
         drop();
         throw e;
       }
       release();
-      holder = fresh;
+      closeHolder = fresh;
       expiry = timer.schedule(this::drop, linger.toMillis(), TimeUnit.MILLISECONDS);
       return true;
     }
@@ -116,9 +121,9 @@ final class KeptPrograms {
       if (expiry != null) {
         expiry.cancel(false);
       }
-      if (holder != null) {
-        holder.dispose();
-        holder = null;
+      if (closeHolder != null) {
+        closeHolder.run();
+        closeHolder = null;
       }
     }
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SparkBinding<T extends Binding> implements Serializable {
   private static final long serialVersionUID = 1;
-  private static final KeptPrograms PROGRAMS = new KeptPrograms();
+  static final KeptPrograms PROGRAMS = new KeptPrograms();
 
   /** What {@link #get()} has given to the tasks that are running. */
   private static final Map<Use, Binding> SHARED = new ConcurrentHashMap<>();

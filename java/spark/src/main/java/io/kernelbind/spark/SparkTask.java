@@ -2,8 +2,11 @@ package io.kernelbind.spark;
 
 import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
+import io.kernelbind.Parallel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -15,6 +18,9 @@ import org.apache.spark.util.TaskCompletionListener;
  * methods; elsewhere they throw {@link IllegalStateException}.
  */
 public final class SparkTask {
+  /** By the ids of the running tasks' attempts. */
+  private static final Map<Long, Parallel> PARALLELS = new ConcurrentHashMap<>();
+
   private SparkTask() {}
 
   /**
@@ -24,8 +30,8 @@ public final class SparkTask {
    * @throws KernelbindException if OpenCL has no GPU for an assigned address
    */
   public static List<Device> devices() {
-    ResourceInformation assigned = context().resourcesJMap().get("gpu");
-    if (assigned == null || assigned.addresses().length == 0) {
+    List<String> assigned = assignedGpus();
+    if (assigned.isEmpty()) {
       return List.of(Device.best());
     }
     List<Device> all = Device.all();
@@ -36,12 +42,33 @@ public final class SparkTask {
                 .map(GpuAddresses.Gpu::of)
                 .toList(),
             settings().get(GpuAddresses.VENDOR, ""));
-    return List.of(assigned.addresses()).stream().map(gpus::deviceIndex).map(all::get).toList();
+    return assigned.stream().map(gpus::deviceIndex).map(all::get).toList();
   }
 
   /** Returns the first of {@link #devices()}. */
   public static Device device() {
     return devices().get(0);
+  }
+
+  /**
+   * Returns the task's one {@link Parallel}, which ends with the task, as does all that it keeps.
+   * It is on the task's first GPU, or is {@link Parallel#best()} if Spark assigned none. Any thread
+   * may then use it.
+   */
+  public static Parallel parallel() {
+    long task = context().taskAttemptId();
+    Parallel parallel = PARALLELS.get(task);
+    if (parallel == null) {
+      parallel = own(assignedGpus().isEmpty() ? Parallel.best() : Parallel.on(device()));
+      PARALLELS.put(task, parallel);
+      own(() -> PARALLELS.remove(task));
+      parallel.device().ifPresent(SparkTask::keepReady);
+    }
+    return parallel;
+  }
+
+  private static void keepReady(Device device) {
+    SparkBinding.PROGRAMS.hold(device, () -> Parallel.on(device)::close, linger());
   }
 
   /**
@@ -66,12 +93,18 @@ public final class SparkTask {
     return resource;
   }
 
+  private static List<String> assignedGpus() {
+    ResourceInformation assigned = context().resourcesJMap().get("gpu");
+    return assigned == null ? List.of() : List.of(assigned.addresses());
+  }
+
   static TaskContext context() {
     TaskContext context = TaskContext.get();
     if (context == null) {
       throw new IllegalStateException(
-          "This thread is not running a Spark task. Open a SparkBinding inside the function given"
-              + " to map or mapPartitions, and use Device.bind elsewhere.");
+          "This thread is not running a Spark task. Ask for a binding or a Parallel inside the"
+              + " function given to map or mapPartitions, and use Device.bind or Parallel.on"
+              + " elsewhere.");
     }
     return context;
   }

@@ -8,6 +8,7 @@ import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.LeakWatch;
+import io.kernelbind.Parallel;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
@@ -193,6 +194,30 @@ class ClusterTest {
             .collect();
 
     assertThat(results).containsExactly(0, 102, 4, 106);
+  }
+
+  @Test
+  void aTaskRunsLambdasOnItsGpuWithAParallelThatEndsWithIt() {
+    int[] table = {1, 10, 100};
+    List<String> results =
+        numbers(4, 2)
+            .map(
+                number -> {
+                  Parallel parallel = SparkTask.parallel();
+                  int[] kept = table.clone();
+                  parallel.keep(kept);
+                  long sum = parallel.sumLong(3, i -> (long) number * kept[i]);
+                  if (number == 3 && TaskContext.get().attemptNumber() == 0) {
+                    parallel.forEach(4, i -> kept[i]++);
+                  }
+                  int device = parallel.device().orElseThrow().index();
+                  return sum + " on " + device + ", " + parallel.profile().calls();
+                })
+            .collect();
+
+    assertThat(results).containsExactly("0 on 1, 1", "111 on 1, 2", "222 on 1, 1", "333 on 1, 2");
+    assertThat(onEachExecutor(() -> Witness.count("held.buffer")).values()).containsOnly(0L);
+    assertThat(onEachExecutor(() -> Witness.count("held.context")).values()).contains(1L);
   }
 
   @Test
