@@ -102,6 +102,7 @@ pub fn kernel(classes: &mut Classes, request: &Request) -> Result<Program> {
     }
     let mut facts = Facts::default();
     loop {
+        let in_memory = facts.in_memory.len();
         let mut round = Specialiser {
             classes,
             request,
@@ -121,6 +122,10 @@ pub fn kernel(classes: &mut Classes, request: &Request) -> Result<Program> {
             let structs = structs.into_iter().map(|(class, it)| (class, it.0)).collect();
             let layouts = layouts.into_values().map(|it| it.0).collect();
             return Ok(Program { functions, inputs, structs, layouts });
+        }
+        if facts.in_memory.len() > in_memory {
+            // Some of what they could hold are values no longer.
+            facts.members.clear();
         }
     }
 }
