@@ -86,9 +86,16 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
     let proven =
         kernel.proven.as_ref().map(|it| unit.entry(it, name + "_proven", hidden, &mut code));
     let mut inputs: Vec<_> = program.inputs.0.values().map(|it| it.0.clone()).collect();
-    let mut dimensions = 0;
+    let (mut dimensions, mut layouts) = (0, program.layouts.clone());
     for function in reached.iter().map(|&id| &program.functions[id]) {
-        for Instruction { op, args, .. } in function.instructions() {
+        let used: BTreeSet<_> = function.blocks.iter().flat_map(BlockData::uses).collect();
+        for Instruction { op, args, results, .. } in function.instructions() {
+            // An item that looks at the sum does more than add.
+            if matches!(op, Op::Atomic(Atomic::Add, Access::Bytes { .. }))
+                && used.contains(&results[0])
+            {
+                layouts.iter_mut().for_each(|it| it.only_adds = false);
+            }
             if let Some(Source::Input(input)) = args.first().map(|&it| function.values[it].source) {
                 inputs[input].is_read |= op.effects().0;
                 inputs[input].is_written |= op.effects().1;
@@ -105,7 +112,7 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
         |owner: &str| owner.strip_prefix(&api).is_some_and(|it| it.starts_with(".internal."));
     let start = sites.all.indices().map(|it| sites.frame(it)).find(|it| !is_own(&it.owner));
     let guard = borsh::to_vec(&kernel.guard).expect("no list has 2^32 items");
-    let (layouts, record) = (program.layouts.clone(), (TRACE + height + 1) as u32);
+    let record = (TRACE + height + 1) as u32;
     Translation {
         text,
         inputs,

@@ -1,5 +1,9 @@
 package io.kernelbind.internal.call;
 
+import java.util.Collections;
+import java.util.Set;
+import java.util.IdentityHashMap;
+
 import io.kernelbind.internal.jni.Protocol.Code;
 
 import io.kernelbind.internal.call.Command.Operand;
@@ -31,6 +35,7 @@ final class JavaCall {
   private final int declared;
   private int @Nullable [] record;
   private JavaCalls.@Nullable Code code;
+  private List<Object> turn = List.of();
 
   /** By input, the argument that it has become. */
   private final int[] arguments;
@@ -70,7 +75,36 @@ final class JavaCall {
     return true;
   }
 
+  /** A batch's arrays are its own until it ends, and no other thread waits for that. */
+  void takeTurn() {
+    List<Object> written = launch.batch != null ? List.of() : written();
+    if (!written.isEmpty()) {
+      Turns.take(written);
+      turn = written;
+    }
+  }
+
+  private List<Object> written() {
+    List<Object> written = gathering.written();
+    written.removeIf(array -> launch.kept.apply(array) != null);
+    return written;
+  }
+
+  /** Goes on in another's turn if that covers all that this writes, and else ends it. */
+  boolean takeTurnFrom(JavaCall other) {
+    Set<Object> taken = Collections.newSetFromMap(new IdentityHashMap<>());
+    taken.addAll(other.turn);
+    boolean isCovered = taken.containsAll(written());
+    if (isCovered) {
+      turn = other.turn;
+    } else {
+      other.release();
+    }
+    return isCovered;
+  }
+
   void complete(JavaCalls.Code built) {
+    code = built;
     JavaCalls.Version version =
         verdict.holds() && built.proven != null ? built.proven : built.checked;
     for (int index = 0; index < declared; index++) {
@@ -90,7 +124,6 @@ final class JavaCall {
         launch.set(index, new Argument.Scalar(verdict.number(index), Integer.BYTES));
       }
     }
-    code = built;
     for (int index = 0; index < declared && !canFail; index++) {
       if (isOverwritten(index)) {
         launch.overwrite(index);
@@ -99,7 +132,12 @@ final class JavaCall {
   }
 
   void release() {
-    Objects.requireNonNull(code).release();
+    if (code != null) {
+      code.release();
+    }
+    if (!turn.isEmpty()) {
+      Turns.end(turn);
+    }
   }
 
   private void add(int index, boolean canFail) {

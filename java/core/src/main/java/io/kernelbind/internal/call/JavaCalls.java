@@ -90,26 +90,45 @@ final class JavaCalls {
 
   /**
    * Adds to a launch all that its kernel takes beside the declared arguments. Null unless that is
-   * in Java. The caller releases the call's code once it has been submitted.
+   * in Java. The caller releases the call once it has been submitted.
    */
   @Nullable JavaCall complete(Launch launch) {
     JavaKernel kernel = kernels.get(launch.callee.kernel());
     if (kernel == null) {
       return null;
     }
+    long ended = Turns.ended();
+    JavaCall call = prepare(kernel, launch);
+    boolean isComplete = false;
+    try {
+      call.takeTurn();
+      // What it has copied may have been written by the call whose turn it has waited for.
+      while (call.writtenPool() != null && launch.batch == null && Turns.ended() != ended) {
+        JavaCall again = prepare(kernel, launch);
+        boolean isSame = again.takeTurnFrom(call);
+        call = again;
+        if (isSame) {
+          break;
+        }
+        ended = -1;
+        call.takeTurn();
+      }
+      call.complete(take(call.variant, launch.callee.signature()));
+      isComplete = true;
+      return call;
+    } finally {
+      if (!isComplete) {
+        call.release();
+      }
+    }
+  }
+
+  private static JavaCall prepare(JavaKernel kernel, Launch launch) {
     @Nullable Object[] arguments = launch.declared();
     var call = new JavaCall(launch, kernel.gather(arguments, false, launch::claim));
-    if (launch.isMarked() && !call.provesMarks()) {
-      call = new JavaCall(launch, kernel.gather(arguments, true, launch::claim));
-    }
-    Code code = take(call.variant, launch.callee.signature());
-    try {
-      call.complete(code);
-      return call;
-    } catch (RuntimeException | Error e) {
-      code.release();
-      throw e;
-    }
+    return launch.isMarked() && !call.provesMarks()
+        ? new JavaCall(launch, kernel.gather(arguments, true, launch::claim))
+        : call;
   }
 
   private Code take(Variant variant, Signature declared) {

@@ -1,5 +1,8 @@
 package io.kernelbind.internal.translation;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Dialogue.Input;
@@ -115,6 +118,21 @@ public final class Gathering {
       }
     }
     return areApart;
+  }
+
+  /** The arrays and the atomic numbers in Java's heap that the kernel may write. */
+  public List<Object> written() {
+    var written = new ArrayList<>(pool == null ? List.of() : pool.written());
+    for (Input input : variant.translation.inputs()) {
+      if (input.role() == Role.BUFFER && input.isWritten() && at(input) != null) {
+        for (Region part : region(input).extents()) {
+          if (part.base.getClass().isArray()) {
+            written.add(part.base);
+          }
+        }
+      }
+    }
+    return written;
   }
 
   /** Null too if nothing is there in this call. */

@@ -1,5 +1,7 @@
 package io.kernelbind.internal.translation;
 
+import io.kernelbind.Atomics;
+
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.KernelbindException;
@@ -175,6 +177,10 @@ public final class Pool {
         }
       };
 
+  static boolean isAtomic(Class<?> type) {
+    return type.getName().startsWith("java.util.concurrent.atomic.");
+  }
+
   public Region region() {
     return Region.of(bytes.array(), 0, size);
   }
@@ -193,9 +199,30 @@ public final class Pool {
         deliverRecords(records, at + HEADER, packing.layout().bytes());
       } else if (!object.getClass().isArray()) {
         deliverNumber(object, at, packing);
+      } else if (object instanceof int[] || object instanceof long[]) {
+        deliverIntegers(object, at + HEADER, packing.layout().onlyAdds());
       } else if (hasChanged(at + HEADER, Array.getLength(object) * stride(object, packing))) {
         Objects.requireNonNull(Element.ofArray(object.getClass()))
             .move(object, bytes, at + HEADER, true);
+      }
+    }
+  }
+
+  /** They may be an atomic array's, so only what has changed is written, or added. */
+  private void deliverIntegers(Object array, int start, boolean adds) {
+    ByteBuffer old = ByteBuffer.wrap(before).order(ByteOrder.nativeOrder());
+    for (int index = 0; array instanceof int[] ints && index < ints.length; index++) {
+      int at = start + Integer.BYTES * index;
+      int more = bytes.getInt(at) - old.getInt(at);
+      if (more != 0) {
+        int unused = adds ? Atomics.add(ints, index, more) : (ints[index] = bytes.getInt(at));
+      }
+    }
+    for (int index = 0; array instanceof long[] longs && index < longs.length; index++) {
+      int at = start + Long.BYTES * index;
+      long more = bytes.getLong(at) - old.getLong(at);
+      if (more != 0) {
+        long unused = adds ? Atomics.add(longs, index, more) : (longs[index] = bytes.getLong(at));
       }
     }
   }
@@ -231,11 +258,7 @@ public final class Pool {
    */
   private void deliverNumber(Object number, int start, Packing packing) {
     int index = 0;
-    while (!packing
-        .fields()[index]
-        .getDeclaringClass()
-        .getName()
-        .startsWith("java.util.concurrent.atomic.")) {
+    while (!isAtomic(packing.fields()[index].getDeclaringClass())) {
       index++;
     }
     int at = start + packing.layout().fields().get(index).offset();

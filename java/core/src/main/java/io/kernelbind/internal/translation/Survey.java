@@ -100,7 +100,9 @@ final class Survey implements Native.Host {
       return visit(it.origin());
     } else if (question instanceof Question.Open it) {
       Place place = places.get(it.place());
-      place.isBlock =
+      // Other threads may be changing an atomic array, so only its differences are written back.
+      boolean isAtomic = place.field != null && Pool.isAtomic(place.field.getDeclaringClass());
+      place.isBlock = !isAtomic &&
           !hints.pooled.contains(place.path) && canBeBlock(place.type, samples[it.place()]);
       return new Answer.Flag(!place.isBlock);
     } else if (question instanceof Question.Pool it) {
@@ -152,7 +154,7 @@ final class Survey implements Native.Host {
     var place = new Place(path, field.getType(), parent, field, null);
     Object sample = place.read(samples);
     boolean isFinal =
-        Modifier.isFinal(field.getModifiers())
+        (parent < 0 || !Pool.isAtomic(field.getDeclaringClass())) && Modifier.isFinal(field.getModifiers())
             && (parent < 0 || places.get(parent).constant != null);
     // A class that binds its own kernels as it starts has yet to set the fields that follow.
     boolean isBlank =

@@ -1,5 +1,11 @@
 package io.kernelbind.tests.java;
 
+import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+
+import java.util.concurrent.atomic.AtomicIntegerArray;
+
 import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -151,6 +157,35 @@ class ParallelTest {
     } finally {
       device.setMemoryBudget(budget);
     }
+  }
+
+  @Test
+  void threadsThatShareAnArrayOrACounterLoseNothing() {
+    int[][] rows = new int[4][10];
+    int[][] tickets = new int[4][500];
+    var next = new AtomicInteger();
+    var counts = new AtomicIntegerArray(2);
+    try (Parallel parallel = Parallel.on(device)) {
+      IntStream.range(0, 4)
+          .mapToObj(
+              own ->
+                  CompletableFuture.runAsync(
+                      () -> {
+                        for (int round = 0; round < 50; round++) {
+                          int first = 10 * round;
+                          parallel.forEach(10, i -> rows[own][i] += 1);
+                          parallel.forEach(10, i -> tickets[own][first + i] = next.incrementAndGet());
+                          parallel.forEach(10, i -> counts.incrementAndGet(0));
+                          counts.incrementAndGet(round % 2);
+                        }
+                      },
+                      work -> new Thread(work).start()))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
+    assertThat(Stream.of(rows).flatMapToInt(IntStream::of)).containsOnly(50);
+    assertThat(Stream.of(tickets).flatMapToInt(IntStream::of).distinct().count()).isEqualTo(2000);
+    assertThat(counts).hasArray(new int[] {2100, 100});
   }
 
   @Test

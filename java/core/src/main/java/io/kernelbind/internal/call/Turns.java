@@ -1,0 +1,61 @@
+package io.kernelbind.internal.call;
+
+import java.util.Collections;
+import java.util.Set;
+import java.util.List;
+import java.util.IdentityHashMap;
+
+import java.util.concurrent.locks.Condition;
+
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Has calls of kernels in Java take turns on the objects that they may write. Each brings back a
+ * whole array, and so would undo what another had done meanwhile to a different part of it.
+ */
+final class Turns {
+  private static final ReentrantLock LOCK = new ReentrantLock();
+  private static final Condition FREED = LOCK.newCondition();
+  private static final Set<Object> TAKEN = Collections.newSetFromMap(new IdentityHashMap<>());
+  private static volatile long ended;
+
+  private Turns() {}
+
+  /** How many turns have ended, which tells whether a copy may be out of date. */
+  static long ended() {
+    return ended;
+  }
+
+  /** Takes them all at once, so that two calls cannot wait for each other. */
+  static void take(List<Object> objects) {
+    LOCK.lock();
+    try {
+      for (int index = 0; index < objects.size(); index++) {
+        if (TAKEN.contains(objects.get(index))) {
+          FREED.awaitUninterruptibly();
+          index = -1;
+        }
+      }
+      TAKEN.addAll(objects);
+    } catch (OutOfMemoryError e) {
+      end(objects);
+      throw e;
+    } finally {
+      LOCK.unlock();
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
+  static void end(List<Object> objects) {
+    LOCK.lock();
+    try {
+      for (int index = 0; index < objects.size(); index++) {
+        TAKEN.remove(objects.get(index));
+      }
+      ended++;
+      FREED.signalAll();
+    } finally {
+      LOCK.unlock();
+    }
+  }
+}
