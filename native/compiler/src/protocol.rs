@@ -23,6 +23,8 @@ messages! {
         pub number: u32,
         /// The package of `Item` and `Atomics`, with slashes.
         pub api: String,
+        /// False if the range is not the user's own, so that `Item` would tell of another.
+        pub allows_item: bool,
         pub target: Target,
     }
 

@@ -72,6 +72,14 @@ impl Lowering<'_, '_, '_> {
             return Some(Ok(self.number(value)));
         }
         if self.api_class(&member.owner) == Some("Item") {
+            let is_ours = self
+                .api_class(&self.s.classes.name(from))
+                .is_some_and(|it| it.starts_with("internal/"));
+            if !self.s.request.allows_item && !is_ours {
+                return Some(refuse(
+                    "Item is not for a loop over numbers. Use forEach(range, () -> ...), or the lambda's own parameters.",
+                ));
+            }
             return Some(self.item(&member.name, args));
         }
         let special = self.atomic_call(member, from, args).or_else(|| self.text_call(member, args));

@@ -15,23 +15,13 @@ public final class JvmItem {
     Object local(int call, Class<?> type, int length);
   }
 
-  /** An item that is a work-group of its own. */
-  public static final Group ALONE =
-      new Group() {
-        @Override
-        public void barrier() {}
-
-        @Override
-        public Object local(int call, Class<?> type, int length) {
-          return Array.newInstance(type.getComponentType(), length);
-        }
-      };
-
   public final int[] id = new int[3];
   public final int[] offset;
   public final int[] size;
   public final int[] localSize;
-  public Group group = ALONE;
+
+  @SuppressWarnings("NullAway.Init") // Its work-group sets it before any code runs.
+  public Group group;
 
   /** How many local arrays it has asked for. */
   public int locals;
@@ -46,7 +36,7 @@ public final class JvmItem {
     JvmItem item = CURRENT.get();
     if (item == null) {
       throw new IllegalStateException(
-          "Item is for kernels; run this code through a binding or a Parallel");
+          "Item is for kernels; run this code through a binding, or forEach(range, () -> ...)");
     }
     return item;
   }

@@ -1,5 +1,7 @@
 package io.kernelbind.internal.parallel;
 
+import io.kernelbind.internal.translation.OwnRange;
+
 import io.kernelbind.IntBiConsumer;
 import io.kernelbind.IntTriConsumer;
 import io.kernelbind.Item;
@@ -18,6 +20,7 @@ public final class Loops {
   private Loops() {}
 
   @KernelMethod
+  @OwnRange
   static void each1(IntConsumer body, int width) {
     int x = Item.globalId(0);
     if (x < width) {
@@ -26,6 +29,7 @@ public final class Loops {
   }
 
   @KernelMethod
+  @OwnRange
   static void each2(IntBiConsumer body, int width, int height) {
     int x = Item.globalId(0);
     int y = Item.globalId(1);
@@ -35,6 +39,7 @@ public final class Loops {
   }
 
   @KernelMethod
+  @OwnRange
   static void each3(IntTriConsumer body, int width, int height, int depth) {
     int x = Item.globalId(0);
     int y = Item.globalId(1);
@@ -51,6 +56,7 @@ public final class Loops {
 
   /** Each tile is one step of the second dimension. Its lanes take its values in turn. */
   @KernelMethod
+  @OwnRange
   static void sum(IntToDoubleFunction value, int count, int turns, double[] sums) {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
@@ -75,6 +81,7 @@ public final class Loops {
   }
 
   @KernelMethod
+  @OwnRange
   static void sumLong(IntToLongFunction value, int count, int turns, long[] sums) {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
@@ -100,8 +107,12 @@ public final class Loops {
 
   /** For a CPU, each item takes its values in a row. */
   @KernelMethod
+  @OwnRange
   static void sumInRuns(IntToDoubleFunction value, int count, int run, double[] sums) {
-    int first = Item.globalId(0) * run;
+    sums[Item.globalId(0)] = sumOfRun(value, Item.globalId(0) * run, run, count);
+  }
+
+  static double sumOfRun(IntToDoubleFunction value, int first, int run, int count) {
     double sum = 0;
     for (int step = 0; step < run; step++) {
       int index = first + step;
@@ -109,12 +120,16 @@ public final class Loops {
         sum += value.applyAsDouble(index);
       }
     }
-    sums[Item.globalId(0)] = sum;
+    return sum;
   }
 
   @KernelMethod
+  @OwnRange
   static void sumLongInRuns(IntToLongFunction value, int count, int run, long[] sums) {
-    int first = Item.globalId(0) * run;
+    sums[Item.globalId(0)] = sumOfRun(value, Item.globalId(0) * run, run, count);
+  }
+
+  static long sumOfRun(IntToLongFunction value, int first, int run, int count) {
     long sum = 0;
     for (int step = 0; step < run; step++) {
       int index = first + step;
@@ -122,11 +137,12 @@ public final class Loops {
         sum += value.applyAsLong(index);
       }
     }
-    sums[Item.globalId(0)] = sum;
+    return sum;
   }
 
   /** Each item combines a run of values, in order. */
   @KernelMethod
+  @OwnRange
   static void fold(
       IntFunction<Object> value, BinaryOperator<Object> combine, int count, int run, Object folds) {
     int item = Item.globalId(0);
@@ -136,7 +152,7 @@ public final class Loops {
     }
   }
 
-  private static Object foldRun(
+  static Object foldRun(
       IntFunction<Object> value, BinaryOperator<Object> combine, int first, int run, int count) {
     Object folded = value.apply(first);
     for (int step = 1; step < run; step++) {
@@ -148,7 +164,7 @@ public final class Loops {
     return folded;
   }
 
-  private static void store(Object array, int index, Object value) {
+  static void store(Object array, int index, Object value) {
     if (array instanceof double[] doubles) {
       doubles[index] = (Double) value;
     } else if (array instanceof float[] floats) {

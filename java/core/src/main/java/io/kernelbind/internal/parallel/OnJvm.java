@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs lambdas as plain Java, on the threads of parallel streams. */
 public final class OnJvm implements Runner {
-  private static final int[] ZEROS = {0, 0, 0};
   private static final int[] ONES = {1, 1, 1};
 
   /** As on a typical GPU. */
@@ -31,22 +30,20 @@ public final class OnJvm implements Runner {
 
   /** Some of the work. */
   private interface Part {
-    void run(JvmItem item, long from, long to);
+    void run(long from, long to);
   }
 
   /** What a part throws is thrown as it is, and no further part is begun. */
-  private static void inParts(long count, Supplier<JvmItem> items, Part part) {
+  private static void inParts(long count, Part part) {
     var failure = new AtomicReference<@Nullable Throwable>();
     int parts = (int) Math.min(count, PARTS);
     IntStream.range(0, parts)
         .parallel()
         .forEach(
             index -> {
-              JvmItem item = items.get();
               try {
                 if (failure.get() == null) {
-                  item.run(
-                      () -> part.run(item, count * index / parts, count * (index + 1) / parts));
+                  part.run(count * index / parts, count * (index + 1) / parts);
                 }
               } catch (Throwable e) {
                 failure.compareAndSet(null, e);
@@ -69,34 +66,25 @@ public final class OnJvm implements Runner {
     long rows = (long) size[1] * size[2];
     inParts(
         Checks.product(size[0], rows, "the range"),
-        () -> new JvmItem(ZEROS, size, ONES),
-        (item, from, to) -> {
+        (from, to) -> {
           for (long at = from; at < to; ) {
             int start = (int) (at % size[0]);
             int end = (int) Math.min(size[0], start + to - at);
-            item.id[1] = (int) (at / size[0] % size[1]);
-            item.id[2] = (int) (at / size[0] / size[1]);
-            row(body, sizes.length, item.id, start, end);
+            row(body, sizes.length, start, end, (int) (at / size[0] % size[1]), (int) (at / size[0] / size[1]));
             at += end - start;
           }
         });
   }
 
-  private static void row(Object body, int dimensions, int[] id, int start, int end) {
-    if (dimensions == 1) {
-      IntConsumer one = (IntConsumer) body;
-      for (int x = start; x < end; x++) {
-        id[0] = x;
-        one.accept(x);
-      }
-      return;
+  private static void row(Object body, int dimensions, int start, int end, int y, int z) {
+    for (int x = start; dimensions == 1 && x < end; x++) {
+      ((IntConsumer) body).accept(x);
     }
-    for (id[0] = start; id[0] < end; id[0]++) {
-      if (dimensions == 2) {
-        ((IntBiConsumer) body).accept(id[0], id[1]);
-      } else {
-        ((IntTriConsumer) body).accept(id[0], id[1], id[2]);
-      }
+    for (int x = start; dimensions == 2 && x < end; x++) {
+      ((IntBiConsumer) body).accept(x, y);
+    }
+    for (int x = start; dimensions == 3 && x < end; x++) {
+      ((IntTriConsumer) body).accept(x, y, z);
     }
   }
 
@@ -130,18 +118,22 @@ public final class OnJvm implements Runner {
     }
     inParts(
         groups,
-        () -> new JvmItem(offset, size, local),
-        (item, from, to) -> {
+        (from, to) -> {
+          var item = new JvmItem(offset, size, local);
+          item.run(() -> runGroups(item, from, to, body));
+        });
+  }
+
+  private static void runGroups(JvmItem item, long from, long to, Runnable body) {
           for (long group = from; group < to; group++) {
             long rest = group;
             for (int dimension = 0; dimension < 3; dimension++) {
-              int count = size[dimension] / local[dimension];
-              item.id[dimension] = offset[dimension] + (int) (rest % count) * local[dimension];
+              int count = item.size[dimension] / item.localSize[dimension];
+              item.id[dimension] = item.offset[dimension] + (int) (rest % count) * item.localSize[dimension];
               rest /= count;
             }
             OnJvm.<RuntimeException>raise(new WorkGroup(item, body).run());
           }
-        });
   }
 
   /** In the order of a CPU device. */
@@ -152,8 +144,8 @@ public final class OnJvm implements Runner {
     Object sums = isLong ? new long[runs] : new double[runs];
     IntConsumer each =
         isLong
-            ? item -> Loops.sumLongInRuns((IntToLongFunction) value, count, run, (long[]) sums)
-            : item -> Loops.sumInRuns((IntToDoubleFunction) value, count, run, (double[]) sums);
+            ? item -> ((long[]) sums)[item] = Loops.sumOfRun((IntToLongFunction) value, item * run, run, count)
+            : item -> ((double[]) sums)[item] = Loops.sumOfRun((IntToDoubleFunction) value, item * run, run, count);
     loop(each, runs);
     return sums;
   }
@@ -165,8 +157,7 @@ public final class OnJvm implements Runner {
     Object folds = Array.newInstance(type, Loops.share(count, run));
     IntConsumer each =
         item ->
-            Loops.fold(
-                (IntFunction<Object>) value, (BinaryOperator<Object>) combine, count, run, folds);
+            Loops.store(folds, item, Loops.foldRun((IntFunction<Object>) value, (BinaryOperator<Object>) combine, item * run, run, count));
     loop(each, Array.getLength(folds));
     return folds;
   }

@@ -1,5 +1,7 @@
 package io.kernelbind.internal.parallel;
 
+import java.lang.reflect.Array;
+
 import io.kernelbind.internal.Daemons;
 import io.kernelbind.internal.JvmItem;
 import java.util.ArrayList;
@@ -137,7 +139,7 @@ final class WorkGroup implements JvmItem.Group {
     Object array;
     synchronized (locals) {
       if (locals.size() == call) {
-        locals.add(JvmItem.ALONE.local(call, type, length));
+        locals.add(Array.newInstance(type.getComponentType(), length));
       }
       array = locals.get(call);
     }

@@ -101,9 +101,7 @@ public final class JavaKernel {
             survey.kinds.describe(method.getDeclaringClass()),
             method.getName(),
             descriptor,
-            number,
-            api,
-            rules);
+            number, api, !method.isAnnotationPresent(OwnRange.class), rules);
     Outcome outcome = Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
     if (outcome instanceof Outcome.Refused refused) {
       throw Failures.refusal(title(), refused);

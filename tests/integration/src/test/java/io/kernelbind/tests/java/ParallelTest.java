@@ -62,6 +62,7 @@ class ParallelTest {
       int[] block = new int[30];
       parallel.forEach(5, 3, (x, y) -> rows[y][x] = 10 * y + x);
       parallel.forEach(5, 3, 2, (x, y, z) -> block[(z * 3 + y) * 5 + x] += rows[y][x] + 100 * z);
+      assertThatThrownBy(() -> parallel.forEach(7, i -> block[i] = Item.globalSize(0))).hasMessageContaining("forEach(range");
       assertThat(block).startsWith(0, 1, 2, 3, 4, 10).endsWith(114, 120, 121, 122, 123, 124);
       assertThatThrownBy(() -> parallel.forEach(31, i -> block[i]++))
           .isInstanceOf(ArrayIndexOutOfBoundsException.class)
