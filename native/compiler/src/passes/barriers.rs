@@ -24,6 +24,12 @@ pub fn loops_that_may_skip_them(function: &Function) -> Vec<Block> {
 
 /// It does not count failures, which can strike any one item.
 pub fn are_uniform(function: &Function) -> bool {
+    let partial = partial_blocks(function);
+    partial.ones().all(|block| function.blocks[block].body.iter().all(|it| it.op != Op::Barrier))
+}
+
+/// Those that only some items of a work-group may run.
+pub fn partial_blocks(function: &Function) -> FixedBitSet {
     let (cfg, meetings) = (Cfg::of(function), post_dominators(function));
     let mut varies = FixedBitSet::with_capacity(function.values.len());
     // The blocks that only some items may run, and those whose branch has been found to vary.
@@ -74,9 +80,7 @@ pub fn are_uniform(function: &Function) -> bool {
             }
         }
         if varies.count_ones(..) + is_done.len() == before {
-            return is_partial
-                .ones()
-                .all(|block| function.blocks[block].body.iter().all(|it| it.op != Op::Barrier));
+            return is_partial;
         }
     }
 }

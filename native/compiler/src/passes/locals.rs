@@ -19,7 +19,21 @@ pub fn share(program: &mut Program, guard: &mut Guard) -> Result<()> {
     if !function.instructions().any(|it| is_made_by(function, it)) {
         return Ok(());
     }
+    let partial = super::barriers::partial_blocks(function);
+    let mut doubtful = partial.ones().flat_map(|block| {
+        function.blocks[block]
+            .body
+            .iter()
+            .filter(|it| is_made_by(function, it))
+            .map(move |it| (Block::new(block), it.at))
+    });
     let cfg = Cfg::of(function);
+    if let Some((first, _)) = doubtful.next()
+        && let Some((_, at)) = doubtful.find(|it| !cfg.dominates(first, it.0))
+    {
+        let reason = "some items may make this local array while others make another. Make it before the branch.";
+        return Err(Refusal::new(reason).at(at));
+    }
     let (mut ranges, mut sizes) = (Ranges::of(function, &cfg, &program.inputs), Vec::new());
     for (block, data) in function.blocks.iter_enumerated() {
         for made in data.body.iter().filter(|it| is_made_by(function, it)) {

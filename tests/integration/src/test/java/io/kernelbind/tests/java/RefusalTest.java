@@ -1,5 +1,7 @@
 package io.kernelbind.tests.java;
 
+import io.kernelbind.Item;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -113,6 +115,7 @@ class RefusalTest {
   @Test
   void allocationWithNoBoundIsRefused() {
     refuses(i -> (new int[i + 1])[i], "no bound", "Math.min");
+    refuses(i -> (i % 2 == 0 ? Item.local(int[].class, 4) : Item.local(int[].class, 8))[0], "others make another");
     refuses(i -> (new double[4096])[i] > 0 ? 1 : 0, "32768 bytes", "limit");
     refuses(
         i -> {
