@@ -57,6 +57,8 @@ messages! {
         Resolve { name: String, from: u32 },
         /// Gives a class's `File`, or else what `Lambda` it is.
         Define { number: u32 },
+        /// Runs a class's static initialiser, as the first call of it would. Gives a `Flag`.
+        Initialise { number: u32 },
         /// Gives a `Flag`.
         Extends { child: u32, parent: u32 },
         /// Gives a `Bits` that can never change, or else `Objects`, of which a primitive has none.

@@ -12,3 +12,4 @@ pub use classes::{Classes, Field, Lambda};
 pub use descriptor::{Descriptor, JavaType, dotted, simple};
 pub use methods::Method;
 pub use noak::AccessFlags;
+pub use ssa::Body;

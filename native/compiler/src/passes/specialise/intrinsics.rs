@@ -209,6 +209,16 @@ impl Lowering<'_, '_, '_> {
                     this.single(FormData::Class(class), Vec::new())
                 })
             }
+            ("java/lang/Enum", "getDeclaringClass", _, [constant]) => {
+                self.each_form(constant, "get the class", |this, form, _| {
+                    let class = form.class().map_or_else(confused, Ok)?;
+                    let parent =
+                        this.s.classes.parent_name(class)?.filter(|it| &**it != "java/lang/Enum");
+                    let class =
+                        parent.map_or(Ok(class), |it| this.s.classes.resolve(&it, class))?;
+                    this.single(FormData::Class(class), Vec::new())
+                })
+            }
             // Their own code first asks whether the two are the same object, which is not always kept.
             ("java/util/Objects", "equals", _, [a, b])
             | ("kotlin/jvm/internal/Intrinsics", "areEqual", _, [a, b])

@@ -17,9 +17,9 @@ mod shapes;
 mod shared;
 mod texts;
 
-use crate::front::{AccessFlags, Classes, Descriptor, Field, Method, simple};
+use crate::front::{AccessFlags, Body, Classes, Descriptor, Field, Method, simple};
 use crate::ir::*;
-use crate::protocol::{Layout, Request};
+use crate::protocol::{Layout, Question, Request};
 use crate::refusal::{MOST_CALLS_DEEP, Refusal, Result};
 use index_vec::IndexVec;
 use indexmap::IndexMap;
@@ -133,7 +133,7 @@ pub fn kernel(classes: &mut Classes, request: &Request) -> Result<Program> {
 impl Specialiser<'_, '_> {
     /// A kernel has no parameters, but inputs.
     fn entry(&mut self, method: &Method) -> Result<()> {
-        let body = self.classes.body(method)?;
+        let body = self.body(method)?;
         let declared = Descriptor::parse(&method.member.descriptor)?.parameters;
         self.active.push(method.clone());
         let (function, _) = Lowering::lower(self, method, &body.function, |this| {
@@ -167,7 +167,7 @@ impl Specialiser<'_, '_> {
                 "calls nest deeper than the limit of {MOST_CALLS_DEEP}. Join some of the methods."
             )));
         }
-        let body = self.classes.body(method)?;
+        let body = self.body(method)?;
         self.instances.insert(key.clone(), None);
         self.active.push(method.clone());
         let (function, (result, constants)) =
@@ -179,6 +179,15 @@ impl Specialiser<'_, '_> {
             Rc::new(Instance { function: self.functions.push(function), result, constants });
         self.instances.insert(key, Some(instance.clone()));
         Ok(instance)
+    }
+
+    fn body(&mut self, method: &Method) -> Result<Rc<Body>> {
+        let is_first_use = method.is(AccessFlags::STATIC) || &*method.member.name == "<init>";
+        if is_first_use && !method.member.owner.starts_with("java/") {
+            self.classes
+                .ask(Question::Initialise { number: self.classes.all[method.owner].number })?;
+        }
+        self.classes.body(method)
     }
 
     fn title(&self, class: ClassId) -> String {

@@ -93,6 +93,9 @@ final class Survey implements Native.Host {
           kinds.describe(Class.forName(it.name().replace('/', '.'), false, loader)));
     } else if (question instanceof Question.Define it) {
       return files.define(kinds.numbered(it.number()), kinds);
+    } else if (question instanceof Question.Initialise it) {
+      Class<?> type = kinds.numbered(it.number());
+      return new Answer.Flag(Class.forName(type.getName(), true, type.getClassLoader()) == type);
     } else if (question instanceof Question.Extends it) {
       return new Answer.Flag(
           kinds.numbered(it.parent()).isAssignableFrom(kinds.numbered(it.child())));

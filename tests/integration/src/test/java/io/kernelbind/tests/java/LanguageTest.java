@@ -34,6 +34,7 @@ class LanguageTest {
   private static final float[] FLOATS = {0f, -0f, 1.5f, -2.5f, 1e-42f, 3e38f, Float.NaN, 1 / 0f};
   private static final IntUnaryOperator TWICE = x -> 2 * x;
   private static final Function<Integer, Long> WIDEN = Long::valueOf;
+  private static final int[] FILLED = new int[4];
   private static int scale;
 
   private final Both both = new Both();
@@ -245,7 +246,7 @@ class LanguageTest {
                 case MINUS -> 20;
                 case SQUARE -> 30;
               };
-          return chosen + sign.applyAsInt(i) + sign.ordinal() + (sign == Sign.MINUS ? 100 : 0);
+          return chosen + sign.compareTo(Sign.MINUS) + sign.applyAsInt(i) + sign.ordinal() + (sign == Sign.MINUS ? 100 : 0);
         });
   }
 
@@ -286,6 +287,21 @@ class LanguageTest {
           return sum;
         });
     assertThatThrownBy(() -> both.onDevice(i -> fixed.listIterator(3).next())).isInstanceOf(NoSuchElementException.class);
+  }
+
+  static final class Squares {
+    static {
+      Arrays.setAll(FILLED, i -> i * i);
+    }
+
+    static int of(int i) {
+      return FILLED[i];
+    }
+  }
+
+  @Test
+  void aClassIsInitialisedBeforeItsMethodRuns() {
+    assertThat(both.onDevice(i -> Squares.of(i % 4))).startsWith(0, 1, 4, 9);
   }
 
   @Test
