@@ -247,6 +247,10 @@ final class JavaCall {
     String obstacle = "";
     for (int index = 0; index < inputs.size(); index++) {
       Input input = inputs.get(index);
+      if (gathering.pool != null && input.role() == Role.POOL && gathering.pool.region().bytes > largest) {
+        largest = gathering.pool.region().bytes;
+        obstacle = ". The objects that it reads cannot move in pieces. Arrays of primitives can";
+      }
       if (!input.access().isEmpty()
           && arguments[index] >= 0
           && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
@@ -256,7 +260,7 @@ final class JavaCall {
         if (operand.region().isInJava() && needed > largest) {
           largest = needed;
           String name = input.name().startsWith("arg$") ? "An array of " + operand.region().bytes / input.bytes() + " elements" : "'" + input.name() + "'";
-          obstacle = ". %s cannot move in pieces, since an item does not keep to its own part of it. See %s".formatted(name, input.access());
+          obstacle = ". %s cannot move in pieces, since an item is not known to keep to its own part of it. See %s".formatted(name, input.access());
         }
       }
     }
