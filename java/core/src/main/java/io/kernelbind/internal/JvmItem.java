@@ -1,6 +1,5 @@
 package io.kernelbind.internal;
 
-import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /** The item that a thread of the JVM is running, if it is running one. */

@@ -21,7 +21,8 @@ final class Words {
       Pattern.compile("\\+\\+|--|->|&&|\\|\\||(<<|>>)=?|[-+*/%&|^<>=!]=");
 
   private static final Pattern BRIEF =
-      Pattern.compile("if|return|f?(min|max|abs)|clamp|mad|fma|mix|select|r?sqrt|exp|log|pow|sin|cos|tanh?|floor|ceil|(convert|as)_\\w+");
+      Pattern.compile(
+          "if|return|f?(min|max|abs)|clamp|mad|fma|mix|select|r?sqrt|exp|log|pow|sin|cos|tanh?|floor|ceil|(convert|as)_\\w+");
 
   private final List<String> words = new ArrayList<>();
   private final List<Integer> starts = new ArrayList<>();
@@ -114,7 +115,8 @@ final class Words {
   long cost() {
     long cost = 1;
     for (int at = 0; at < size(); at++) {
-      boolean isCall = get(at + 1).equals("(") && Character.isJavaIdentifierStart(get(at).charAt(0));
+      boolean isCall =
+          get(at + 1).equals("(") && Character.isJavaIdentifierStart(get(at).charAt(0));
       if (get(at).equals("goto") || (isCall && !BRIEF.matcher(get(at)).matches())) {
         return 0;
       }

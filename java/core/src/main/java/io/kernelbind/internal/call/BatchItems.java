@@ -17,8 +17,8 @@ final class BatchItems {
   private final List<Caller> callers = new ArrayList<>();
 
   /** What a call's items note, so that it is known whose the record is. */
-  int number(JavaCall call) {
-    var caller = new Caller(call.variant, call.where());
+  int number(Variant variant, String where) {
+    var caller = new Caller(variant, where);
     if (!callers.contains(caller)) {
       callers.add(caller);
     }

@@ -25,7 +25,7 @@ record Command(
     List<Operand> operands,
     Action action,
     @Nullable Callee callee,
-    @Nullable JavaCall java) {
+    @Nullable Aftermath java) {
   /** For what is no call of a kernel. */
   Command(String where, CommandOptions options, List<Operand> operands, Action action) {
     this(where, options, operands, action, null, null);

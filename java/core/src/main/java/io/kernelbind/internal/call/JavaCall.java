@@ -1,11 +1,5 @@
 package io.kernelbind.internal.call;
 
-import java.util.Collections;
-import java.util.Set;
-import java.util.IdentityHashMap;
-
-import io.kernelbind.internal.jni.Protocol.Code;
-
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
@@ -18,8 +12,11 @@ import io.kernelbind.internal.translation.Pool;
 import io.kernelbind.internal.translation.Variant;
 import io.kernelbind.internal.translation.Verdict;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +54,6 @@ final class JavaCall {
 
   long stepCost() {
     return verdict.stepCost();
-  }
-
-  String where() {
-    return launch.callee.where();
   }
 
   /** Whether the compiler knows the share of each argument that is marked. */
@@ -164,7 +157,10 @@ final class JavaCall {
       case CALL ->
           launch.add(
               new Argument.Scalar(
-                  launch.batch == null ? 1 : launch.batch.items.number(this), Integer.BYTES));
+                  launch.batch == null
+                      ? 1
+                      : launch.batch.items.number(variant, launch.callee.where()),
+                  Integer.BYTES));
     }
   }
 
@@ -226,7 +222,8 @@ final class JavaCall {
                 ? own.halo()
                 : Math.max(all.halo(), own.halo() + Math.abs(own.margin() - all.margin()));
         long tail = all == null ? own.tail() : Math.max(all.tail(), own.tail());
-        all = new Protocol.Share(own.bytes(), halo, all == null ? own.margin() : all.margin(), tail);
+        all =
+            new Protocol.Share(own.bytes(), halo, all == null ? own.margin() : all.margin(), tail);
       }
     }
     if (all == null || (all.halo() > 0 && operand.writes())) {
@@ -247,7 +244,9 @@ final class JavaCall {
     String obstacle = "";
     for (int index = 0; index < inputs.size(); index++) {
       Input input = inputs.get(index);
-      if (gathering.pool != null && input.role() == Role.POOL && gathering.pool.region().bytes > largest) {
+      if (gathering.pool != null
+          && input.role() == Role.POOL
+          && gathering.pool.region().bytes > largest) {
         largest = gathering.pool.region().bytes;
         obstacle = ". The objects that it reads cannot move in pieces. Arrays of primitives can";
       }
@@ -256,11 +255,19 @@ final class JavaCall {
           && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
         Operand operand = operands.get((int) memory.operand());
         Protocol.Share share = operand.share();
-        long needed = share == null ? operand.region().bytes : Math.min(operand.region().bytes, 2 * share.halo() * share.bytes());
+        long needed =
+            share == null
+                ? operand.region().bytes
+                : Math.min(operand.region().bytes, 2 * share.halo() * share.bytes());
         if (operand.region().isInJava() && needed > largest) {
           largest = needed;
-          String name = input.name().startsWith("arg$") ? "An array of " + operand.region().bytes / input.bytes() + " elements" : "'" + input.name() + "'";
-          obstacle = ". %s cannot move in pieces, since an item is not known to keep to its own part of it. See %s".formatted(name, input.access());
+          String name =
+              input.name().startsWith("arg$")
+                  ? "An array of " + operand.region().bytes / input.bytes() + " elements"
+                  : "'" + input.name() + "'";
+          obstacle =
+              ". %s cannot move in pieces, since an item is not known to keep to its own part of it. See %s"
+                  .formatted(name, input.access());
         }
       }
     }
@@ -271,11 +278,8 @@ final class JavaCall {
     return launch.batch != null || (record != null && record[0] != 0);
   }
 
-  /** Throws what an item has thrown, if one has. A batch sees to that itself. */
-  void check() {
-    if (record != null && record[0] != 0) {
-      variant.rethrow(record, where());
-    }
+  Aftermath aftermath() {
+    return new Aftermath(variant, launch.callee.where(), record, writtenPool());
   }
 
   /** The pool, if the kernel may write it. */

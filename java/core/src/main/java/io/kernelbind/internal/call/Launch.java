@@ -1,7 +1,5 @@
 package io.kernelbind.internal.call;
 
-import io.kernelbind.Split;
-import io.kernelbind.Range;
 
 import static io.kernelbind.internal.Checks.invalid;
 
@@ -227,7 +225,9 @@ public final class Launch {
     }
   }
 
-  /** The caller has not chosen how this memory is seen, so its batch gives up any other view of it. */
+  /**
+   * The caller has not chosen how this memory is seen, so its batch gives up any other view of it.
+   */
   void takeFromBatch(Region region, boolean isWritten) {
     if (batch == null || !region.isInJava()) {
       return;
@@ -325,8 +325,10 @@ public final class Launch {
       String obstacle = java == null || java.hasThrown() ? "" : java.obstacle(operands);
       throw obstacle.isEmpty()
           ? e
-          : new IllegalArgumentException(// The planner's remedy is about marks.
-              String.valueOf(e.getMessage()).replaceFirst(marks == null ? "; [^;]*$" : "$", "") + obstacle, e.getCause());
+          : new IllegalArgumentException( // The planner's remedy is about marks.
+              String.valueOf(e.getMessage()).replaceFirst(marks == null ? "; [^;]*$" : "$", "")
+                  + obstacle,
+              e.getCause());
     } finally {
       if (java != null) {
         java.release();
@@ -357,7 +359,12 @@ public final class Launch {
       }
     }
     List<Protocol.Peer> peers = java != null ? List.of() : session.peersOf(callee.kernel());
-    return new Protocol.Split(tiles, java != null, marks != null && tiles == 0, java != null ? java.stepCost() : tileCost, peers);
+    return new Protocol.Split(
+        tiles,
+        java != null,
+        marks != null && tiles == 0,
+        java != null ? java.stepCost() : tileCost,
+        peers);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
@@ -368,7 +375,12 @@ public final class Launch {
         new Protocol.Launch(executable.key, callee.kernel(), range(), arguments, epilogue, split);
     var command =
         new Command(
-            callee.where(), session.options, operands, new Action.Run(launch), callee, java);
+            callee.where(),
+            session.options,
+            operands,
+            new Action.Run(launch),
+            callee,
+            java == null ? null : java.aftermath());
     if (mode == Mode.BACKGROUND) {
       return BackgroundCall.start(command, meter, result);
     }

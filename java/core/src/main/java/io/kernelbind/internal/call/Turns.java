@@ -1,12 +1,10 @@
 package io.kernelbind.internal.call;
 
 import java.util.Collections;
-import java.util.Set;
-import java.util.List;
 import java.util.IdentityHashMap;
-
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.Condition;
-
 import java.util.concurrent.locks.ReentrantLock;
 
 /**

@@ -1,11 +1,10 @@
 package io.kernelbind.internal.parallel;
 
-import io.kernelbind.internal.translation.OwnRange;
-
 import io.kernelbind.IntBiConsumer;
 import io.kernelbind.IntTriConsumer;
 import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
+import io.kernelbind.internal.translation.OwnRange;
 import java.util.function.BinaryOperator;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;

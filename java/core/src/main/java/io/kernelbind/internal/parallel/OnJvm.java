@@ -15,7 +15,6 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +69,13 @@ public final class OnJvm implements Runner {
           for (long at = from; at < to; ) {
             int start = (int) (at % size[0]);
             int end = (int) Math.min(size[0], start + to - at);
-            row(body, sizes.length, start, end, (int) (at / size[0] % size[1]), (int) (at / size[0] / size[1]));
+            row(
+                body,
+                sizes.length,
+                start,
+                end,
+                (int) (at / size[0] % size[1]),
+                (int) (at / size[0] / size[1]));
             at += end - start;
           }
         });
@@ -125,15 +130,16 @@ public final class OnJvm implements Runner {
   }
 
   private static void runGroups(JvmItem item, long from, long to, Runnable body) {
-          for (long group = from; group < to; group++) {
-            long rest = group;
-            for (int dimension = 0; dimension < 3; dimension++) {
-              int count = item.size[dimension] / item.localSize[dimension];
-              item.id[dimension] = item.offset[dimension] + (int) (rest % count) * item.localSize[dimension];
-              rest /= count;
-            }
-            OnJvm.<RuntimeException>raise(new WorkGroup(item, body).run());
-          }
+    for (long group = from; group < to; group++) {
+      long rest = group;
+      for (int dimension = 0; dimension < 3; dimension++) {
+        int count = item.size[dimension] / item.localSize[dimension];
+        item.id[dimension] =
+            item.offset[dimension] + (int) (rest % count) * item.localSize[dimension];
+        rest /= count;
+      }
+      OnJvm.<RuntimeException>raise(new WorkGroup(item, body).run());
+    }
   }
 
   /** In the order of a CPU device. */
@@ -144,8 +150,12 @@ public final class OnJvm implements Runner {
     Object sums = isLong ? new long[runs] : new double[runs];
     IntConsumer each =
         isLong
-            ? item -> ((long[]) sums)[item] = Loops.sumOfRun((IntToLongFunction) value, item * run, run, count)
-            : item -> ((double[]) sums)[item] = Loops.sumOfRun((IntToDoubleFunction) value, item * run, run, count);
+            ? item ->
+                ((long[]) sums)[item] =
+                    Loops.sumOfRun((IntToLongFunction) value, item * run, run, count)
+            : item ->
+                ((double[]) sums)[item] =
+                    Loops.sumOfRun((IntToDoubleFunction) value, item * run, run, count);
     loop(each, runs);
     return sums;
   }
@@ -157,7 +167,15 @@ public final class OnJvm implements Runner {
     Object folds = Array.newInstance(type, Loops.share(count, run));
     IntConsumer each =
         item ->
-            Loops.store(folds, item, Loops.foldRun((IntFunction<Object>) value, (BinaryOperator<Object>) combine, item * run, run, count));
+            Loops.store(
+                folds,
+                item,
+                Loops.foldRun(
+                    (IntFunction<Object>) value,
+                    (BinaryOperator<Object>) combine,
+                    item * run,
+                    run,
+                    count));
     loop(each, Array.getLength(folds));
     return folds;
   }

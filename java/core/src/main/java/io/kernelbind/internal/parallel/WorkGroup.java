@@ -1,9 +1,8 @@
 package io.kernelbind.internal.parallel;
 
-import java.lang.reflect.Array;
-
 import io.kernelbind.internal.Daemons;
 import io.kernelbind.internal.JvmItem;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

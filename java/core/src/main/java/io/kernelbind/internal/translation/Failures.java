@@ -1,10 +1,9 @@
 package io.kernelbind.internal.translation;
 
-import io.kernelbind.internal.Checks;
-
 import io.kernelbind.BuildException;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.KernelbindException;
+import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.Dialogue.Fault;
 import io.kernelbind.internal.jni.Dialogue.Faults;
@@ -48,7 +47,9 @@ final class Failures {
               : make(variant, fault, record, ", in item " + item(variant, record) + " of " + where);
       for (long site = fault.site(); site >= 0; site = faults.sites().get((int) site).caller()) {
         Frame frame = faults.sites().get((int) site).frame();
-        boolean isWrapped = frame.wrapper().endsWith("MatchException") || thrown instanceof IndexOutOfBoundsException;
+        boolean isWrapped =
+            frame.wrapper().endsWith("MatchException")
+                || thrown instanceof IndexOutOfBoundsException;
         if (!frame.wrapper().isEmpty() && isWrapped && !frames.isEmpty()) {
           wrappedAt = frames.size();
           wrapper = frame.wrapper().replace('/', '.');
@@ -58,8 +59,7 @@ final class Failures {
     }
     frames.addAll(List.of(new Throwable().getStackTrace()));
     Objects.requireNonNull(thrown).setStackTrace(frames.toArray(new StackTraceElement[0]));
-    Class<?> match =
-        wrappedAt < 0 ? null : Class.forName(Object.class.getModule(), wrapper);
+    Class<?> match = wrappedAt < 0 ? null : Class.forName(Object.class.getModule(), wrapper);
     if (match != null) {
       thrown = ((Throwable) Native.throwable(match, thrown.toString())).initCause(thrown);
       thrown.setStackTrace(
@@ -142,7 +142,9 @@ final class Failures {
       return thrown;
     } catch (RuntimeException e) {
       return new KernelbindException(
-          "A kernel threw %s (%s), whose message needs fields that a device does not keep".formatted(thrown.getClass().getName(), message), e);
+          "A kernel threw %s (%s), whose message needs fields that a device does not keep"
+              .formatted(thrown.getClass().getName(), message),
+          e);
     }
   }
 

@@ -1,8 +1,5 @@
 package io.kernelbind.internal.translation;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.internal.jni.Dialogue.Input;
@@ -12,9 +9,11 @@ import io.kernelbind.internal.memory.RecordCodec;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.memory.Rows;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;

@@ -101,7 +101,10 @@ public final class JavaKernel {
             survey.kinds.describe(method.getDeclaringClass()),
             method.getName(),
             descriptor,
-            number, api, !method.isAnnotationPresent(OwnRange.class), rules);
+            number,
+            api,
+            !method.isAnnotationPresent(OwnRange.class),
+            rules);
     Outcome outcome = Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
     if (outcome instanceof Outcome.Refused refused) {
       throw Failures.refusal(title(), refused);

@@ -56,7 +56,9 @@ public final class JavaProgram {
     this.text = complete(code.toString());
   }
 
-  /** Translates it at its first use, and throws for the first thing in each kernel that fails to. */
+  /**
+   * Translates it at its first use, and throws for the first thing in each kernel that fails to.
+   */
   public static JavaProgram of(Class<?> type, Target target) {
     JavaProgram known = KNOWN.get(type).get(target);
     if (known == null) {

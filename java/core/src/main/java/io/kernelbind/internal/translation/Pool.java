@@ -1,9 +1,8 @@
 package io.kernelbind.internal.translation;
 
-import io.kernelbind.Atomics;
-
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.Atomics;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.memory.Element;
@@ -147,7 +146,9 @@ public final class Pool {
     }
     int stride = stride(array, packing);
     // Code that fails before it uses an element has asked about none.
-    for (int index = 0, at = start; packing.kinds()[0] != null && index < elements.length; index++, at += stride) {
+    for (int index = 0, at = start;
+        packing.kinds()[0] != null && index < elements.length;
+        index++, at += stride) {
       Object element = elements[index];
       int kind = variant.kinds.of(element);
       if (packing.layout().bytes() == 0

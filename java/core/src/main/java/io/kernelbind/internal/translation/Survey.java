@@ -105,8 +105,10 @@ final class Survey implements Native.Host {
       Place place = places.get(it.place());
       // Other threads may be changing an atomic array, so only its differences are written back.
       boolean isAtomic = place.field != null && Pool.isAtomic(place.field.getDeclaringClass());
-      place.isBlock = !isAtomic &&
-          !hints.pooled.contains(place.path) && canBeBlock(place.type, samples[it.place()]);
+      place.isBlock =
+          !isAtomic
+              && !hints.pooled.contains(place.path)
+              && canBeBlock(place.type, samples[it.place()]);
       return new Answer.Flag(!place.isBlock);
     } else if (question instanceof Question.Pool it) {
       places.get(it.place()).isPooled = true;
@@ -157,7 +159,8 @@ final class Survey implements Native.Host {
     var place = new Place(path, field.getType(), parent, field, null);
     Object sample = place.read(samples);
     boolean isFinal =
-        (parent < 0 || !Pool.isAtomic(field.getDeclaringClass())) && Modifier.isFinal(field.getModifiers())
+        (parent < 0 || !Pool.isAtomic(field.getDeclaringClass()))
+            && Modifier.isFinal(field.getModifiers())
             && (parent < 0 || places.get(parent).constant != null);
     // A class that binds its own kernels as it starts has yet to set the fields that follow.
     boolean isBlank =

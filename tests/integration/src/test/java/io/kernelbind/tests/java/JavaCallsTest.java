@@ -1,7 +1,5 @@
 package io.kernelbind.tests.java;
 
-import java.math.RoundingMode;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -22,6 +20,7 @@ import io.kernelbind.Source;
 import io.kernelbind.Split;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
+import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

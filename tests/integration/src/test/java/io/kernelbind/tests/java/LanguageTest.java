@@ -1,18 +1,15 @@
 package io.kernelbind.tests.java;
 
-import java.util.HashMap;
-import java.util.Map;
-
-import java.util.NoSuchElementException;
-
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.testing.Witnessed;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
@@ -246,7 +243,11 @@ class LanguageTest {
                 case MINUS -> 20;
                 case SQUARE -> 30;
               };
-          return chosen + sign.compareTo(Sign.MINUS) + sign.applyAsInt(i) + sign.ordinal() + (sign == Sign.MINUS ? 100 : 0);
+          return chosen
+              + sign.compareTo(Sign.MINUS)
+              + sign.applyAsInt(i)
+              + sign.ordinal()
+              + (sign == Sign.MINUS ? 100 : 0);
         });
   }
 
@@ -286,7 +287,8 @@ class LanguageTest {
           }
           return sum;
         });
-    assertThatThrownBy(() -> both.onDevice(i -> fixed.listIterator(3).next())).isInstanceOf(NoSuchElementException.class);
+    assertThatThrownBy(() -> both.onDevice(i -> fixed.listIterator(3).next()))
+        .isInstanceOf(NoSuchElementException.class);
   }
 
   static final class Squares {
@@ -340,7 +342,8 @@ class LanguageTest {
   @Test
   void aStoreOfTheWrongClassThrows() {
     Object[] circles = new Circle[1];
-    assertThatThrownBy(() -> both.onDevice(i -> (circles[0] = new Square(i)) == null ? 0 : 1)).isInstanceOf(ArrayStoreException.class);
+    assertThatThrownBy(() -> both.onDevice(i -> (circles[0] = new Square(i)) == null ? 0 : 1))
+        .isInstanceOf(ArrayStoreException.class);
   }
 
   @Test

@@ -1,13 +1,5 @@
 package io.kernelbind.tests.java;
 
-import java.util.stream.Stream;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-
-import java.util.concurrent.atomic.AtomicIntegerArray;
-
-import java.util.Collections;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,8 +11,13 @@ import io.kernelbind.Profile;
 import io.kernelbind.Range;
 import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,7 +59,8 @@ class ParallelTest {
       int[] block = new int[30];
       parallel.forEach(5, 3, (x, y) -> rows[y][x] = 10 * y + x);
       parallel.forEach(5, 3, 2, (x, y, z) -> block[(z * 3 + y) * 5 + x] += rows[y][x] + 100 * z);
-      assertThatThrownBy(() -> parallel.forEach(7, i -> block[i] = Item.globalSize(0))).hasMessageContaining("forEach(range");
+      assertThatThrownBy(() -> parallel.forEach(7, i -> block[i] = Item.globalSize(0)))
+          .hasMessageContaining("forEach(range");
       assertThat(block).startsWith(0, 1, 2, 3, 4, 10).endsWith(114, 120, 121, 122, 123, 124);
       assertThatThrownBy(() -> parallel.forEach(31, i -> block[i]++))
           .isInstanceOf(ArrayIndexOutOfBoundsException.class)
@@ -175,7 +173,8 @@ class ParallelTest {
                         for (int round = 0; round < 50; round++) {
                           int first = 10 * round;
                           parallel.forEach(10, i -> rows[own][i] += 1);
-                          parallel.forEach(10, i -> tickets[own][first + i] = next.incrementAndGet());
+                          parallel.forEach(
+                              10, i -> tickets[own][first + i] = next.incrementAndGet());
                           parallel.forEach(10, i -> counts.incrementAndGet(0));
                           counts.incrementAndGet(round % 2);
                         }

@@ -1,13 +1,12 @@
 package io.kernelbind.tests.java;
 
-import io.kernelbind.Item;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.kernelbind.BuildException;
 import io.kernelbind.Device;
+import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
 import io.kernelbind.Program;
 import io.kernelbind.testing.Witnessed;
@@ -115,7 +114,9 @@ class RefusalTest {
   @Test
   void allocationWithNoBoundIsRefused() {
     refuses(i -> (new int[i + 1])[i], "no bound", "Math.min");
-    refuses(i -> (i % 2 == 0 ? Item.local(int[].class, 4) : Item.local(int[].class, 8))[0], "others make another");
+    refuses(
+        i -> (i % 2 == 0 ? Item.local(int[].class, 4) : Item.local(int[].class, 8))[0],
+        "others make another");
     refuses(i -> (new double[4096])[i] > 0 ? 1 : 0, "32768 bytes", "limit");
     refuses(
         i -> {
