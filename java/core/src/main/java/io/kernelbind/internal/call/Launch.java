@@ -1,6 +1,5 @@
 package io.kernelbind.internal.call;
 
-
 import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.DeviceException;

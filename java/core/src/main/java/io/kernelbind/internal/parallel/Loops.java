@@ -125,10 +125,10 @@ public final class Loops {
   @KernelMethod
   @OwnRange
   static void sumLongInRuns(IntToLongFunction value, int count, int run, long[] sums) {
-    sums[Item.globalId(0)] = sumOfRun(value, Item.globalId(0) * run, run, count);
+    sums[Item.globalId(0)] = longSumOfRun(value, Item.globalId(0) * run, run, count);
   }
 
-  static long sumOfRun(IntToLongFunction value, int first, int run, int count) {
+  static long longSumOfRun(IntToLongFunction value, int first, int run, int count) {
     long sum = 0;
     for (int step = 0; step < run; step++) {
       int index = first + step;

@@ -152,7 +152,7 @@ public final class OnJvm implements Runner {
         isLong
             ? item ->
                 ((long[]) sums)[item] =
-                    Loops.sumOfRun((IntToLongFunction) value, item * run, run, count)
+                    Loops.longSumOfRun((IntToLongFunction) value, item * run, run, count)
             : item ->
                 ((double[]) sums)[item] =
                     Loops.sumOfRun((IntToDoubleFunction) value, item * run, run, count);

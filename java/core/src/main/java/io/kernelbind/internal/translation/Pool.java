@@ -215,15 +215,19 @@ public final class Pool {
     for (int index = 0; array instanceof int[] ints && index < ints.length; index++) {
       int at = start + Integer.BYTES * index;
       int more = bytes.getInt(at) - old.getInt(at);
-      if (more != 0) {
-        int unused = adds ? Atomics.add(ints, index, more) : (ints[index] = bytes.getInt(at));
+      if (more != 0 && adds) {
+        Atomics.add(ints, index, more);
+      } else if (more != 0) {
+        ints[index] = bytes.getInt(at);
       }
     }
     for (int index = 0; array instanceof long[] longs && index < longs.length; index++) {
       int at = start + Long.BYTES * index;
       long more = bytes.getLong(at) - old.getLong(at);
-      if (more != 0) {
-        long unused = adds ? Atomics.add(longs, index, more) : (longs[index] = bytes.getLong(at));
+      if (more != 0 && adds) {
+        Atomics.add(longs, index, more);
+      } else if (more != 0) {
+        longs[index] = bytes.getLong(at);
       }
     }
   }

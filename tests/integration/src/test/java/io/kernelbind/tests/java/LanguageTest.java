@@ -26,6 +26,12 @@ import org.junit.jupiter.api.Test;
 
 /** What translates gives the JVM's results. */
 @Witnessed
+@SuppressWarnings({
+  "NarrowCalculation",
+  "IntLongMath",
+  "CompareToZero",
+  "EnumOrdinal"
+}) // Such is the code that must translate.
 class LanguageTest {
   private static final int[] INTS = {0, 1, -1, 7, 33, -65, Integer.MIN_VALUE, Integer.MAX_VALUE};
   private static final float[] FLOATS = {0f, -0f, 1.5f, -2.5f, 1e-42f, 3e38f, Float.NaN, 1 / 0f};

@@ -74,7 +74,7 @@ class RefusalTest {
   void whatReachesOutsideTheItemIsRefused() {
     Box box = new Box();
     refuses(i -> System.nanoTime(), "System.nanoTime is a native method");
-    refuses(i -> (long) Math.random(), "SplittableRandom");
+    refuses(i -> (long) (6 * Math.random()), "SplittableRandom");
     refuses(i -> shared = i, "writes the field RefusalTest.shared", "Atomics");
     refuses(i -> box.value++, "writes the field RefusalTest.Box.value");
     refuses(
