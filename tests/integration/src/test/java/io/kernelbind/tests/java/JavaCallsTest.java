@@ -197,7 +197,7 @@ class JavaCallsTest {
   void anArrayThatIsNotWrittenIsConst() {
     try (var kernels = device.load(Program.java(Code.class))) {
       assertThat(kernels.names())
-          .containsExactly("check", "gather", "move", "number", "shift", "strand", "sum");
+          .containsExactly("check", "count", "gather", "move", "number", "shift", "strand", "sum");
       assertThat(kernels.kernel("shift"))
           .hasToString("kernel void shift(global const int *x, int by, global int *y)");
     }
