@@ -112,6 +112,8 @@ messages! {
         pub length: u32,
         /// A string's text, or the name of an enum's constant.
         pub text: String,
+        /// What it stands for, if it is a `Class`.
+        pub mirrored: Option<ClassName>,
     }
 
     pub enum Outcome {

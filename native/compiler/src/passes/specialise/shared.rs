@@ -121,6 +121,10 @@ impl Lowering<'_, '_, '_> {
             let class = this.s.classes.add(of);
             match constant {
                 Some(it) if &*of.name == "java/lang/String" => this.text(&it.text),
+                Some(Constant { mirrored: Some(it), .. }) => {
+                    let mirrored = this.s.classes.add(it);
+                    this.single(FormData::Class(mirrored), Vec::new())
+                }
                 None if this.is_text(class) => this.unknown_text(),
                 Some(it) => {
                     let place = || Place { name: it.text.as_str().into(), ..Place::default() };

@@ -9,6 +9,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
 public final class Java8 {
+  private static final Class<?> WHOLE = Integer.class;
   private static final int[] PRIMES = {2, 3, 5, 7, 11, 13};
   private static final short[][] TRIANGLE = {{1}, {1, 1}, {1, 2, 1}, {1, 3, 3, 1}};
 
@@ -31,6 +32,7 @@ public final class Java8 {
       case 9: return thrown(x);
       case 10: return new SplittableRandom(x).nextLong();
       case 11: return sum(x, 2, x / 3) + sum();
+      case 12: return (x > 3 ? (Object) x : (Object) 0f).getClass() == WHOLE ? 1 : 0;
       default: return Long.MIN_VALUE;
     }
   }

@@ -1,6 +1,7 @@
 package io.kernelbind.internal.translation;
 
 import io.kernelbind.internal.jni.Dialogue.Answer;
+import io.kernelbind.internal.jni.Dialogue.ClassName;
 import io.kernelbind.internal.jni.Dialogue.Constant;
 import io.kernelbind.internal.jni.Dialogue.FieldName;
 import io.kernelbind.internal.jni.Dialogue.Found;
@@ -199,7 +200,8 @@ final class Survey implements Native.Host {
       text = named.name();
     }
     int length = value.getClass().isArray() ? Array.getLength(value) : 0;
-    return new Found(kinds.describe(value.getClass()), new Constant(place, length, text));
+    ClassName mirrored = value instanceof Class<?> type ? kinds.describe(type) : null;
+    return new Found(kinds.describe(value.getClass()), new Constant(place, length, text, mirrored));
   }
 
   private int add(Place place, @Nullable Object sample) {
