@@ -83,6 +83,7 @@ impl Lowering<'_, '_, '_> {
             return Some(self.item(&member.name, args));
         }
         let special = self.atomic_call(member, from, args).or_else(|| self.text_call(member, args));
+        let special = special.or_else(|| self.substitute(member, from, args));
         special.or_else(|| self.library(member, &declared, from, args))
     }
 
@@ -171,6 +172,17 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
+    fn each_class(
+        &mut self,
+        class: &Parts,
+        mut each: impl FnMut(&mut Self, ClassId) -> Flow<Parts>,
+    ) -> Flow<Parts> {
+        self.each_form(class, "use the class", |this, form, _| match form {
+            FormData::Class(class) => each(this, class),
+            _ => refuse("this uses a class that is known only at the call. Make it a constant."),
+        })
+    }
+
     fn library(
         &mut self,
         member: &Member,
@@ -202,6 +214,23 @@ impl Lowering<'_, '_, '_> {
             ) => self.copy_elements((a, from.values[0]), (b, to.values[0]), count.values[0]),
             ("java/lang/reflect/Array", "getLength", _, [array]) => {
                 self.length(array).map(|it| self.number(it))
+            }
+            ("java/lang/reflect/Array", "newArray", _, [class, length]) => {
+                self.each_class(class, |this, element| {
+                    let name = this.s.classes.name(element);
+                    let ty =
+                        primitive_named(&name).map_or(JavaType::Class(name), JavaType::Primitive);
+                    let class =
+                        this.s.classes.resolve(&format!("[{}", ty.descriptor()), element)?;
+                    this.effect(Op::Check(Check::Size), &length.values);
+                    this.new_arrays(class, &length.values)
+                })
+            }
+            ("java/lang/Class", "isPrimitive", _, [class]) => {
+                self.each_class(class, |this, class| {
+                    let name = this.s.classes.name(class);
+                    this.int_parts((&*name == "void" || primitive_named(&name).is_some()).into())
+                })
             }
             (_, "getClass", "()Ljava/lang/Class;", [object]) => {
                 self.each_form(object, "get the class", |this, _, parts| {
@@ -269,4 +298,8 @@ impl Lowering<'_, '_, '_> {
             _ => return None,
         })
     }
+}
+
+fn primitive_named(name: &str) -> Option<Primitive> {
+    BOXES.iter().map(|it| it.0).find(|it| format!("{it:?}").to_lowercase() == name)
 }

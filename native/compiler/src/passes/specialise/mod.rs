@@ -15,6 +15,7 @@ mod objects;
 mod records;
 mod shapes;
 mod shared;
+mod substitutes;
 mod texts;
 
 use crate::front::{AccessFlags, Body, Classes, Descriptor, Field, Method, simple};

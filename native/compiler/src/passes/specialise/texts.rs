@@ -12,11 +12,12 @@ const GAP: &str = "...";
 const LONGEST: usize = 1000;
 
 /// The methods of libraries that only put text together. None of them gives null.
-const MAKERS: [&str; 16] = [
+const MAKERS: [&str; 17] = [
     "toString",
     "valueOf",
     "format",
     "formatted",
+    "format$extension",
     "concat",
     "append",
     "name",

@@ -44,6 +44,7 @@ object Idioms {
       case 8 => gcd(x, 360).toLong + (new Meters(x) + new Meters(2)).value
       case 9 => tuples(x)
       case 10 => guards(x)
+      case 11 => collections(x)
       case _ => Long.MinValue
     }
 
@@ -146,6 +147,14 @@ object Idioms {
       case (_, true) => high
       case _ => low.toLong
     }
+  }
+
+  private def collections(x: Int): Long = {
+    val range = 0 until (x & 7)
+    val same = if (Some(x) == Some(3) || (x, 1L) == (4L, 1)) 1000 else 0
+    val folded = range.foldLeft(1L)(_ * 3 + _) + range.sum
+    val along = Array.tabulate(4)(i => Vec.along(i * x)).apply(x & 3).x.toLong
+    along + folded + Array.fill(4)(x).sum + primes.map(_ * x).max + primes.indexOf(x) + same
   }
 
   @tailrec

@@ -1,6 +1,7 @@
 package example;
 
 import io.kernelbind.KernelMethod;
+import java.util.Arrays;
 
 public final class Java17 {
   sealed interface Shape {
@@ -40,6 +41,7 @@ public final class Java17 {
           case 3 -> yields(x);
           case 4 -> equality(x);
           case 5 -> (long) ((Box) shape(x)).width;
+          case 6 -> Arrays.compare(new char[] {9, 2, 3}, 1, 3, new char[] {2, (char) x}, 0, 2);
           default -> Long.MIN_VALUE;
         };
   }

@@ -1,6 +1,7 @@
 package example;
 
 import io.kernelbind.KernelMethod;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -32,7 +33,9 @@ public final class Java8 {
       case 9: return thrown(x);
       case 10: return new SplittableRandom(x).nextLong();
       case 11: return sum(x, 2, x / 3) + sum();
-      case 12: return (x > 3 ? (Object) x : (Object) 0f).getClass() == WHOLE ? 1 : 0;
+      case 12: return sorted(x);
+      case 13: return compared(x);
+      case 14: return (x > 3 ? (Object) x : (Object) 0f).getClass() == WHOLE ? 1 : 0;
       default: return Long.MIN_VALUE;
     }
   }
@@ -160,6 +163,25 @@ public final class Java8 {
     for (int prime : PRIMES) counts[(prime + x) & 3]++;
     for (short[] row : TRIANGLE) counts[row.length - 1] *= row[row.length / 2];
     return counts[0] + 10 * counts[2] + 100 * counts[3] + PRIMES[x % 8];
+  }
+
+  private static long sorted(int x) {
+    float[] reals = {x, Float.NaN, 0f, -0f, 1f / x, -x, 2.5f, Float.NEGATIVE_INFINITY, 7};
+    byte[] bytes = {(byte) x, 9, -3, (byte) (x >> 2), 9, 0};
+    long[] longs = {5, x, -x, x * 31L};
+    Arrays.sort(reals);
+    Arrays.sort(bytes, x & 3, x == 99 ? 7 : 5);
+    Arrays.sort(longs, 1, x & 3);
+    long hash = 0;
+    for (float real : reals) hash = 31 * hash + Float.floatToIntBits(real);
+    return hash + Arrays.hashCode(bytes) + Arrays.hashCode(longs);
+  }
+
+  private static long compared(int x) {
+    boolean ints = Arrays.equals(PRIMES, new int[] {2, 3, 5, x, 11, 13});
+    boolean reals = Arrays.equals(new double[] {Double.NaN, 0}, new double[] {0.0 / x, -0.0 * (x - 1)});
+    boolean truths = Arrays.equals(new boolean[] {true, x > 3}, new boolean[] {true, false});
+    return (ints ? 1 : 0) + (reals ? 2 : 0) + (truths ? 4 : 0);
   }
 
   private static int asserted(int x) {
