@@ -34,8 +34,8 @@ messages! {
         pub has_doubles: bool,
         pub has_subnormals: bool,
         pub has_exact_division: bool,
-        /// Whether `fma` and the remainders are exact for doubles, as OpenCL demands.
-        pub has_exact_remainders: bool,
+        /// Whether, for doubles, `fma` and the remainders are exact and zeros keep their signs.
+        pub has_exact_doubles: bool,
         pub has_long_atomics: bool,
         pub dies_of_byte_variables: bool,
         pub fast_math: bool,

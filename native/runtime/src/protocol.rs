@@ -184,8 +184,8 @@ messages! {
         DefaultsToC3,
         /// An image or a sampler is known only by the name that its type is declared with.
         NeedsPlainImageNames,
-        /// `fma`, `fmod` and `remainder` round a product of doubles, where they should be exact.
-        RoundsDoubleProducts,
+        /// For doubles, `fma` and the remainders are not exact, and a constant zero loses its sign.
+        RoughDoubles,
         /// The compiler ends the process at an `int` that is given only constants and bytes.
         DiesOfByteVariables,
         /// The compiler ends the process if a kernel uses an array with no elements.

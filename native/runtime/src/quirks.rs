@@ -32,7 +32,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
             DiesOfEmptyArrays,
             LogsOnlyFailures,
             NarrowRanges,
-            RoundsDoubleProducts,
+            RoughDoubles,
             StatusBlocks,
         ],
         _ => &[],

@@ -22,7 +22,13 @@ impl Writer<'_, '_> {
         if ty == Type::Double {
             self.unit.helpers.plain("doubles");
         }
+        let target = &self.unit.request.target;
+        let hides_zeros = ty == Type::Double && !target.has_exact_doubles && !target.fast_math;
         match (source, self.folded.get(&value)) {
+            // A driver that can see a zero would take `x * 0` for it, and `x + 0` for `x`.
+            (Source::Constant(bits @ (0 | i64::MIN)), _) if hides_zeros => {
+                Text(format!("as_double({bits:#x}ul | get_work_dim() >> 2)"), true)
+            }
             (Source::Constant(bits), _) => {
                 let text = constant(ty, bits);
                 let is_tight = !text.starts_with('-');
@@ -112,7 +118,12 @@ impl Writer<'_, '_> {
                 self.widened(text, to.bytes() == 1)
             }
             Op::Reinterpret => self.apply(&format!("as_{}", names::number(ty)), args),
-            Op::Builtin("pow") if !is_fast => self.helper("pow", args),
+            Op::Builtin(name @ ("floor" | "ceil" | "rint")) => self.helper(name, args),
+            Op::Builtin(name @ ("pow" | "exp" | "expm1" | "sinh" | "cosh" | "tanh"))
+                if !is_fast =>
+            {
+                self.helper(name, args)
+            }
             Op::Builtin(name) => self.apply(name, args),
             Op::Select => {
                 let [condition, a, b] = [0, 1, 2].map(|it| self.operand(args[it]));

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 #[derive(Default)]
 pub struct Helpers(IndexMap<String, String>);
 
-/// In each, `NAME` is its name, `TYPE` a type of C, and `BITS` the integer of that size.
+/// In each, `NAME` is its name, `OWN` OpenCL's function, `TYPE` a type of C, and `BITS` the integer of that size.
 fn template(name: &str) -> &'static str {
     match name {
         "add" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) + (uTYPE) (b)))",
@@ -30,6 +30,14 @@ fn template(name: &str) -> &'static str {
         "pow" => {
             "static TYPE NAME(TYPE a, TYPE b) {\n  \
              return b != b || (fabs(a) == 1 && isinf(b)) ? (TYPE) NAN : pow(a, b);\n}"
+        }
+        // PoCL's own convert any number to an int. Where that is a constant which does not fit, its
+        // compiler takes the code around it for unreachable.
+        "floor" | "ceil" | "rint" => {
+            "static TYPE NAME(TYPE a) { return fabs(a) < (sizeof a == 4 ? 0x1p23f : 0x1p52f) ? OWN(a) : a; }"
+        }
+        "exp" | "expm1" | "sinh" | "cosh" | "tanh" => {
+            "static TYPE NAME(TYPE a) { return a == a ? OWN(a) : a; }"
         }
         "order" => {
             "static int NAME(TYPE a, TYPE b, int nan) { return a < b ? -1 : a > b ? 1 : a == b ? 0 : nan; }"
@@ -89,7 +97,8 @@ impl Helpers {
             let text = text
                 .replace("BITS", bits(ty).0)
                 .replace("ATOMIC", bits(ty).1)
-                .replace("SPACE", space);
+                .replace("SPACE", space)
+                .replace("OWN", helper);
             // An extension comes before all that needs it.
             self.0.shift_insert(
                 if text.starts_with("#pragma") { 0 } else { self.0.len() },

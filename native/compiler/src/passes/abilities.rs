@@ -43,7 +43,7 @@ fn lack(function: &Function, instruction: &Instruction, target: &Target) -> Opti
             Some("does not round this as the JVM does. Use fastMath(), or another device.")
         }
         Op::Arithmetic(Arithmetic::Rem) | Op::Builtin("fma" | "remainder")
-            if has(Type::Double) && !target.fast_math && !target.has_exact_remainders =>
+            if has(Type::Double) && !target.fast_math && !target.has_exact_doubles =>
         {
             Some("does not round this as the JVM does. Use fastMath(), or another device.")
         }

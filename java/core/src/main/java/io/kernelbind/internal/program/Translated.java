@@ -33,7 +33,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             Doubles.areSupported(device),
             device.info.subnormals(),
             device.info.exactDivision(),
-            !device.has(Quirk.ROUNDS_DOUBLE_PRODUCTS),
+            !device.has(Quirk.ROUGH_DOUBLES),
             device.extensions.contains("cl_khr_int64_base_atomics"),
             device.has(Quirk.DIES_OF_BYTE_VARIABLES),
             isFast,

@@ -88,7 +88,7 @@ public final class JavaKernel {
             target.hasDoubles(),
             target.hasSubnormals(),
             target.hasExactDivision(),
-            target.hasExactRemainders(),
+            target.hasExactDoubles(),
             target.hasLongAtomics(),
             target.diesOfByteVariables(),
             target.fastMath(),
