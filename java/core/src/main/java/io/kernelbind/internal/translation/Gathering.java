@@ -44,6 +44,9 @@ public final class Gathering {
       @Nullable Object[] arguments,
       Consumer<Object> claim,
       Consumer<String> doubled) {
+    if (!variant.kinds.areCurrent()) {
+      return null;
+    }
     Place[] places = variant.places;
     @Nullable Object[] values = Arrays.copyOf(arguments, places.length);
     boolean hasRows = false;

@@ -23,6 +23,11 @@ final class Kinds {
   private final IdentityHashMap<Object, Integer> kinds = new IdentityHashMap<>();
   private final List<@Nullable ClassLoader> loaders = new ArrayList<>();
 
+  /** The classes that JShell or a debugger may redefine, and how often that had been done. */
+  private final List<Class<?>> changeable = new ArrayList<>();
+
+  private int redefinitions;
+
   /** As a class file has it. A lambda's own name differs from one run to the next. */
   static String nameOf(Class<?> type) {
     String name = type.getName().replace('.', '/');
@@ -33,6 +38,10 @@ final class Kinds {
   ClassName describe(Class<?> type) {
     if (kinds.putIfAbsent(type, classes.size() + 1) == null) {
       classes.add(type);
+      if (type.getClassLoader() != null && !type.isHidden() && !type.isArray()) {
+        changeable.add(type);
+        redefinitions += Members.redefinitions(type);
+      }
     }
     if (!loaders.contains(type.getClassLoader())) {
       loaders.add(type.getClassLoader());
@@ -40,6 +49,15 @@ final class Kinds {
     int loader = loaders.indexOf(type.getClassLoader());
     return new ClassName(
         ofClass(type) - 1, nameOf(type), loader, Throwable.class.isAssignableFrom(type));
+  }
+
+  /** Whether each class still has the code that it had. */
+  boolean areCurrent() {
+    int now = 0;
+    for (Class<?> type : changeable) {
+      now += Members.redefinitions(type);
+    }
+    return now == redefinitions;
   }
 
   void addConstant(Object constant, int place) {

@@ -5,10 +5,19 @@ import io.kernelbind.internal.memory.Element;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Uses fields and methods whatever their access, as the code that is translated does. */
 final class Members {
+  /** Null on a JVM that keeps no such count. */
+  private static final @Nullable Field REDEFINITIONS =
+      Stream.of(Class.class.getDeclaredFields())
+          .filter(field -> field.getName().equals("classRedefinedCount"))
+          .map(Members::unlocked)
+          .findAny()
+          .orElse(null);
+
   private Members() {}
 
   static <T extends AccessibleObject> T unlocked(T member) {
@@ -26,6 +35,10 @@ final class Members {
     } catch (IllegalAccessException e) {
       throw new LinkageError("it has been unlocked", e);
     }
+  }
+
+  static int redefinitions(Class<?> type) {
+    return REDEFINITIONS == null ? 0 : (Integer) Objects.requireNonNull(get(REDEFINITIONS, type));
   }
 
   /** The bits of a boxed primitive. */
