@@ -80,12 +80,12 @@ public final class Variant {
     }
     // What javac, Kotlin and Scala put around the name of the method that holds a lambda.
     String method =
-        start.method().replaceAll("^(lambda\\$|\\$anonfun\\$)|(\\$lambda)?[$-]\\d+.*", "");
-    return start.owner().substring(start.owner().lastIndexOf('.') + 1)
-        + "."
-        + method
-        + ":"
-        + start.line();
+        start
+            .method()
+            .replaceAll("(\\$lambda|\\$+anonfun)?[$-]\\d+.*", "")
+            .replaceAll("^(lambda|\\$anonfun)\\$", "");
+    String owner = start.owner().replaceAll("^.*\\.|\\$$", "");
+    return owner + (method.isEmpty() ? "" : "." + method) + ":" + start.line();
   }
 
   /** Throws what the item in a record has thrown. {@code where} is what the user called. */
