@@ -15,10 +15,12 @@ macro_rules! messages {
 
 messages! {
     pub struct Request {
-        /// The class, name and descriptor of a static method that returns nothing.
+        /// The class, name and descriptor of a method. Only a static one that returns nothing
+        /// gives code that can run.
         pub owner: ClassName,
         pub name: String,
         pub descriptor: String,
+        pub is_static: bool,
         /// It sets this kernel's C names apart from those of others in the same program.
         pub number: u32,
         /// The package of `Item` and `Atomics`, with slashes.

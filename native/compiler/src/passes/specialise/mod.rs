@@ -18,7 +18,7 @@ mod shared;
 mod substitutes;
 mod texts;
 
-use crate::front::{AccessFlags, Body, Classes, Descriptor, Field, Method, simple};
+use crate::front::{AccessFlags, Body, Classes, Descriptor, Field, JavaType, Method, simple};
 use crate::ir::*;
 use crate::protocol::{Layout, Question, Request};
 use crate::refusal::{MOST_CALLS_DEEP, Refusal, Result};
@@ -98,8 +98,8 @@ pub fn kernel(classes: &mut Classes, request: &Request) -> Result<Program> {
     let owner = classes.add(&request.owner);
     let (name, descriptor) = (request.name.as_str().into(), request.descriptor.as_str().into());
     let method = classes.method(&Member { owner: classes.name(owner), name, descriptor }, owner)?;
-    if !method.is(AccessFlags::STATIC) {
-        return Err(Refusal::damaged("the kernel is not static in it"));
+    if method.is(AccessFlags::STATIC) != request.is_static {
+        return Err(Refusal::damaged("the kernel is another kind of method in it"));
     }
     let mut facts = Facts::default();
     loop {
@@ -132,10 +132,13 @@ pub fn kernel(classes: &mut Classes, request: &Request) -> Result<Program> {
 }
 
 impl Specialiser<'_, '_> {
-    /// A kernel has no parameters, but inputs.
+    /// A kernel has no parameters, but inputs. An instance method's first is its receiver.
     fn entry(&mut self, method: &Method) -> Result<()> {
         let body = self.body(method)?;
-        let declared = Descriptor::parse(&method.member.descriptor)?.parameters;
+        let mut declared = Descriptor::parse(&method.member.descriptor)?.parameters;
+        if !self.request.is_static {
+            declared.insert(0, JavaType::Class(self.request.owner.name.as_str().into()));
+        }
         self.active.push(method.clone());
         let (function, _) = Lowering::lower(self, method, &body.function, |this| {
             let names =

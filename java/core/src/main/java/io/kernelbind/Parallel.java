@@ -14,9 +14,11 @@ import io.kernelbind.internal.parallel.Runner;
 import io.kernelbind.internal.telemetry.Snapshot;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -224,6 +226,19 @@ public final class Parallel implements AutoCloseable {
       }
       return shared.fast;
     }
+  }
+
+  /**
+   * Finds out, with no data and no call, whether a lambda would be refused for calling a method. It
+   * follows the code as far as the objects' classes are certain: where their types are final,
+   * sealed or {@code exact}. It initialises the classes whose constants are read. On the JVM,
+   * everything passes.
+   *
+   * @param exact classes to take as having no subclasses
+   * @throws BuildException as that lambda's call would
+   */
+  public void verify(Method method, Set<Class<?>> exact) {
+    check(method, 0).verify(method, Checks.given(exact, "the set of classes"));
   }
 
   /** Its calls so far, each under its lambda's method and line. On the JVM it is empty. */

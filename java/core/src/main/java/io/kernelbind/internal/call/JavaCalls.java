@@ -55,7 +55,7 @@ final class JavaCalls {
   }
 
   private final Session session;
-  private final Translated translated;
+  final Translated translated;
   private final Executable first;
 
   /** By the index of its signature. */

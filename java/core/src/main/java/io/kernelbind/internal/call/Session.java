@@ -15,10 +15,12 @@ import io.kernelbind.internal.program.Recipe;
 import io.kernelbind.internal.program.Signature;
 import io.kernelbind.internal.telemetry.Recorder;
 import io.kernelbind.internal.telemetry.Telemetry;
+import io.kernelbind.internal.translation.JavaProgram;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +70,11 @@ public final class Session {
             "The binding of " + owner,
             WEIGHT,
             java == null ? executable::close : java.closer());
+  }
+
+  /** Its program, which must be in Java. */
+  public JavaProgram javaProgram() {
+    return Objects.requireNonNull(java).translated.program();
   }
 
   /** Lets its split calls run on the others' devices too. */

@@ -11,10 +11,12 @@ import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.program.KernelShape;
 import io.kernelbind.internal.program.Signature;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -147,6 +149,11 @@ public final class OnDevice implements Runner {
     launch.add(new Argument.Scalar(run, Integer.BYTES));
     add(launch, folds);
     return finish(launch, folds);
+  }
+
+  @Override
+  public void verify(Method method, Set<Class<?>> exact) {
+    session.javaProgram().verify(method, exact);
   }
 
   /** A batch hands over a result at once. It does so with records in any case. */

@@ -1,6 +1,8 @@
 package io.kernelbind.internal.parallel;
 
 import io.kernelbind.internal.jni.Protocol;
+import java.lang.reflect.Method;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 
@@ -16,4 +18,7 @@ public interface Runner {
 
   /** The same for any way of combining values. The array's elements are of the given type. */
   Object folds(int count, Class<?> type, IntFunction<?> value, BinaryOperator<?> combine);
+
+  /** Throws if it could run no call of the method. */
+  default void verify(Method method, Set<Class<?>> exact) {}
 }

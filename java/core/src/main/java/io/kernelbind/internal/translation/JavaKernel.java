@@ -17,10 +17,12 @@ import io.kernelbind.internal.memory.RecordMapping;
 import io.kernelbind.internal.memory.Rows;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +83,25 @@ public final class JavaKernel {
         "The objects that " + title() + " reads keep changing their classes");
   }
 
-  private Variant translate(Survey survey, boolean inPieces) {
+  /** Throws if no call of a method could be translated. See {@code Parallel.verify}. */
+  static void verify(Method method, Set<Class<?>> exact, Target target) {
+    Class<?> owner = method.getDeclaringClass();
+    int fixed = Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL;
+    if ((method.getModifiers() & fixed) == 0
+        && !Modifier.isFinal(owner.getModifiers())
+        && !exact.contains(owner)) {
+      return;
+    }
+    var survey = new Survey(method, null, new ClassFiles(), new Survey.Hints(Map.of()));
+    survey.exact = exact;
+    if (ask(method, 0, target, survey, false) instanceof Outcome.Refused refused
+        && !survey.lacksClass) {
+      throw Failures.refusal(owner.getName() + "." + method.getName(), refused);
+    }
+  }
+
+  private static Outcome ask(
+      Method method, int number, Target target, Survey survey, boolean inPieces) {
     var rules =
         new Target(
             target.device(),
@@ -94,18 +114,24 @@ public final class JavaKernel {
             target.fastMath(),
             inPieces);
     String descriptor =
-        MethodType.methodType(void.class, method.getParameterTypes()).descriptorString();
+        MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+            .descriptorString();
     String api = KernelMethod.class.getPackageName().replace('.', '/');
     var request =
         new Request(
             survey.kinds.describe(method.getDeclaringClass()),
             method.getName(),
             descriptor,
+            Modifier.isStatic(method.getModifiers()),
             number,
             api,
             !method.isAnnotationPresent(OwnRange.class),
             rules);
-    Outcome outcome = Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
+    return Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
+  }
+
+  private Variant translate(Survey survey, boolean inPieces) {
+    Outcome outcome = ask(method, number, target, survey, inPieces);
     if (outcome instanceof Outcome.Refused refused) {
       throw Failures.refusal(title(), refused);
     }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -66,6 +67,11 @@ public final class JavaProgram {
       KNOWN.get(type).put(target, known);
     }
     return known;
+  }
+
+  /** Tries another method for the same device. */
+  public void verify(Method method, Set<Class<?>> exact) {
+    JavaKernel.verify(method, exact, target);
   }
 
   /** In the order of their names. */

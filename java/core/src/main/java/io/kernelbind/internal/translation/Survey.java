@@ -44,6 +44,15 @@ final class Survey implements Native.Host {
   private final IdentityHashMap<Object, Integer> constants = new IdentityHashMap<>();
   private final boolean hasArguments;
 
+  /**
+   * Null unless it only looks for what no call could translate. Then it guesses no class but these,
+   * and reads no static field that may change.
+   */
+  @Nullable Set<Class<?>> exact;
+
+  /** Whether a class has failed to load or to start. */
+  boolean lacksClass;
+
   /** By place. */
   private @Nullable Object[] samples;
 
@@ -65,6 +74,9 @@ final class Survey implements Native.Host {
     this.census = new Census(hints.seen);
     this.hasArguments = arguments != null;
     this.samples = new Object[0];
+    if (!Modifier.isStatic(kernel.getModifiers())) {
+      add(new Place("this", kernel.getDeclaringClass(), -1, null, null), Place.ABSENT);
+    }
     for (Class<?> type : kernel.getParameterTypes()) {
       int index = places.size();
       add(
@@ -78,8 +90,10 @@ final class Survey implements Native.Host {
     try {
       return look(question);
     } catch (ClassNotFoundException | NoClassDefFoundError e) {
+      lacksClass = true;
       return new Answer.Unknown("a class cannot be loaded: " + e + ". Put it on the class path.");
     } catch (ReflectiveOperationException | LinkageError e) {
+      lacksClass |= e instanceof ExceptionInInitializerError;
       return new Answer.Unknown(
           "this cannot be read: "
               + (e.getCause() != null ? e.getCause() : e)
@@ -158,7 +172,8 @@ final class Survey implements Native.Host {
             + "."
             + field.getName();
     var place = new Place(path, field.getType(), parent, field, null);
-    Object sample = place.read(samples);
+    boolean isOpen = exact != null && !Modifier.isFinal(field.getModifiers());
+    Object sample = isOpen ? Place.ABSENT : place.read(samples);
     boolean isFinal =
         (parent < 0 || !Pool.isAtomic(field.getDeclaringClass()))
             && Modifier.isFinal(field.getModifiers())
@@ -236,7 +251,7 @@ final class Survey implements Native.Host {
     var classes = new LinkedHashSet<Class<?>>();
     if (!Kinds.addPermitted(type, classes) && !isSeen && seen.isEmpty()) {
       isComplete = false;
-      if (Kinds.isConcrete(type)) {
+      if (Kinds.isConcrete(type) && mayGuess(type)) {
         classes.add(type);
       }
     }
@@ -252,6 +267,12 @@ final class Survey implements Native.Host {
       }
     }
     return found;
+  }
+
+  private boolean mayGuess(Class<?> type) {
+    Class<?> element = type.getComponentType();
+    return exact == null
+        || (element == null ? exact.contains(type) : element.isSealed() || mayGuess(element));
   }
 
   private static int[] kindsOf(List<Found> found, boolean withNull) {
