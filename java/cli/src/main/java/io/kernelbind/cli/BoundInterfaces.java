@@ -60,14 +60,16 @@ final class BoundInterfaces {
     return method.isAnnotationPresent(Each.class) || method.isAnnotationPresent(Reduce.class);
   }
 
+  static List<Path> classFilesUnder(Path root) throws IOException {
+    try (Stream<Path> all = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
+      return all.filter(file -> file.toString().endsWith(".class")).sorted().toList();
+    }
+  }
+
   private static List<Class<?>> inFolder(
       Path root, ClassLoader loader, Predicate<String> wanted, Report report) throws IOException {
-    List<Path> files;
-    try (Stream<Path> all = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
-      files = all.filter(file -> file.toString().endsWith(".class")).sorted().toList();
-    }
     List<Class<?>> found = new ArrayList<>();
-    for (Path file : files) {
+    for (Path file : classFilesUnder(root)) {
       String name = Sources.slashed(root.relativize(file)).replaceAll("\\.class$", "");
       name = name.replace('/', '.');
       if (name.contains("-")) {

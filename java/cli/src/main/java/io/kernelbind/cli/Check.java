@@ -16,16 +16,19 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * {@code check}: binds each interface and loads each class as a program would, and runs no kernel.
+ * {@code check}: binds each interface and loads each class as a program would, and translates each
+ * lambda. It runs no kernel.
  */
 final class Check {
   private final Workspace workspace;
   private final Report report;
   private final Set<Class<?>> interfaces = new LinkedHashSet<>();
   private final Set<Class<?>> kernelClasses = new LinkedHashSet<>();
+  private final Lambdas lambdas;
   private boolean warned;
 
-  private Check(Workspace workspace, Report report) {
+  private Check(Workspace workspace, Report report, UserClasses classes) {
+    this.lambdas = new Lambdas(classes);
     this.workspace = workspace;
     this.report = report;
   }
@@ -48,7 +51,7 @@ final class Check {
     List<String> skipped = arguments.all(Option.SKIP).stream().map(Check::dotted).toList();
     try (UserClasses classes = new UserClasses(classPath);
         Workspace workspace = new Workspace(arguments, report)) {
-      var check = new Check(workspace, report);
+      var check = new Check(workspace, report, classes);
       check.find(roots, classes, name -> !skipped.contains(dotted(name)));
       for (String name : names) {
         check.add(name, classes);
@@ -66,6 +69,7 @@ final class Check {
     List<Class<?>> found = new ArrayList<>();
     for (Path root : roots) {
       found.addAll(BoundInterfaces.in(root, classes, wanted, report));
+      lambdas.addFrom(root, wanted);
     }
     found.stream().filter(BoundInterfaces::isOne).forEach(interfaces::add);
     kernelClasses.addAll(KernelClasses.unnamedAmong(found));
@@ -92,8 +96,14 @@ final class Check {
   }
 
   private void checkAll(List<KernelFile> files) {
-    if (interfaces.isEmpty() && kernelClasses.isEmpty() && files.isEmpty()) {
-      report.out().println("Found no interface with a @Source, and no @KernelMethod.");
+    if (interfaces.isEmpty()
+        && kernelClasses.isEmpty()
+        && lambdas.count() == 0
+        && files.isEmpty()) {
+      report
+          .out()
+          .println(
+              "Found no interface with a @Source, no @KernelMethod, and no lambda for Parallel.");
       return;
     }
     for (Device device : workspace.devices()) {
@@ -105,6 +115,7 @@ final class Check {
           workspace.failures().ofType(type, e);
         }
       }
+      lambdas.check(device, workspace.failures());
       for (KernelFile file : files) {
         try {
           Program program = workspace.program(file);
@@ -117,9 +128,10 @@ final class Check {
       report
           .out()
           .printf(
-              "Checked %s%s and %s on %s.%n",
+              "Checked %s%s%s and %s on %s.%n",
               Report.count(interfaces.size(), "interface"),
               kernelClasses.isEmpty() ? "" : ", " + Report.count(kernelClasses.size(), "class"),
+              lambdas.count() == 0 ? "" : ", " + Report.count(lambdas.count(), "lambda"),
               Report.count(files.size(), "other file"),
               device.name());
     }
