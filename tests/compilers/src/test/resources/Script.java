@@ -35,6 +35,9 @@ public class Script {
     double[] areas = new double[3];
     double limit = 6;
     DoubleUnaryOperator then = area -> 2 * Math.min(area, limit);
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      System.out.println("Total " + parallel.sum(3, i -> then.applyAsDouble(shapes[i].area())));
+    }
     try (Areas kernels = Device.best().bind(Areas.class)) {
       kernels.areas(Range.of(3), shapes, then, areas);
       System.out.println(Arrays.toString(areas));

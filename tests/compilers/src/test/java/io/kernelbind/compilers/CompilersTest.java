@@ -110,7 +110,8 @@ class CompilersTest {
             path(LIBRARY, library),
             "-d",
             classes,
-            SOURCES.resolve("example/Idioms.kt"))
+            SOURCES.resolve("example/Idioms.kt"),
+            SOURCES.resolve("example/Lambdas.kt"))
         .classPath(tool("kotlin"))
         .flags("-Xmx1g")
         .succeed();
@@ -118,6 +119,7 @@ class CompilersTest {
         .classPath(path(TESTS, library))
         .flags("-ea:kotlin...")
         .succeed();
+    lambdas("LambdasKt", library, "Lambdas.kt:27");
   }
 
   @FullOnly
@@ -126,11 +128,26 @@ class CompilersTest {
   void scala(String tool, String compiler) {
     String library = jars(tool, "scala3?-library");
     Path source = SOURCES.resolve("example/Idioms.scala");
-    Jvm.of(compiler, "-classpath", path(LIBRARY, library), "-d", classes, source)
+    Path lambdas = SOURCES.resolve("example/Lambdas.scala");
+    Jvm.of(compiler, "-classpath", path(LIBRARY, library), "-d", classes, source, lambdas)
         .classPath(tool(tool))
         .flags("-Xmx1g")
         .succeed();
     agreement("example.Idioms").classPath(path(TESTS, library)).succeed();
+    lambdas("Lambdas", library, "Lambdas.scala:27");
+  }
+
+  /** Runs a program with lambdas, and has the check find the one that it never calls. */
+  private void lambdas(String main, String library, String refused) {
+    assertThat(
+            Jvm.of("example.lambdas." + main)
+                .classPath(path(TESTS, library, classes.toString()))
+                .succeed())
+        .contains("[1, 11, 21, 31] 31 14")
+        .contains(main + ".main:17 ");
+    String checked =
+        Jvm.of("io.kernelbind.cli.Main", "check", "--class-path", library, classes).run().output();
+    assertThat(checked).containsOnlyOnce(": error: ").contains(refused + ": error: ", "6 lambdas");
   }
 
   /** The module of the tables opens nothing. */
@@ -146,6 +163,7 @@ class CompilersTest {
     assertThat(output)
         .contains(
             "[Mass[grams=1000.0], Mass[grams=56.5]]",
+            "1056.5 g",
             "tables.Units.grams(Units.java:7)",
             "app.Main.convert(Main.java:");
   }
@@ -154,7 +172,21 @@ class CompilersTest {
   @ValueSource(ints = {17, 25})
   void aProgramInASingleFile(int version) {
     assertThat(Jvm.ofSource(SOURCES.resolve("Script.java")).on(jdk(version)).succeed())
-        .contains("[3.0, 4.0, 12.0]", "Script.areas(Script.java:");
+        .contains("[3.0, 4.0, 12.0]", "Total 19.0", "Script.areas(Script.java:");
+  }
+
+  @FullOnly
+  @ParameterizedTest(name = "on JDK {0}")
+  @ValueSource(ints = {17, 25})
+  void jshell(int version) {
+    Jvm jshell =
+        Jvm.of(
+            "--module=jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider",
+            "--class-path",
+            LIBRARY,
+            SOURCES.resolve("lambdas.jsh"));
+    assertThat(jshell.on(jdk(version)).property("java.util.prefs.userRoot", classes).succeed())
+        .contains("[1, 11, 21, 31] 14", "cubes 36", "before 36", "after -6");
   }
 
   private void compile(String compiler, Jdk jdk, int release, String debug) {

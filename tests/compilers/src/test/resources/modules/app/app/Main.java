@@ -22,6 +22,16 @@ public final class Main {
 
   public static void main(String[] arguments) {
     Mass[] masses = new Mass[2];
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      float[] counts = {1, 2};
+      Mass total =
+          parallel.reduce(
+              2,
+              new Mass(0),
+              i -> new Mass(counts[i] * Units.grams(i)),
+              (a, b) -> new Mass(a.grams() + b.grams()));
+      System.out.println(total.grams() + " g");
+    }
     try (Scales scales = Device.best().bind(Scales.class)) {
       scales.convert(new Amount[] {new Amount(1, 0), new Amount(2, 1)}, masses);
       System.out.println(Arrays.toString(masses));
