@@ -46,6 +46,9 @@ final class AparapiLibrary implements Library {
 
   @Override
   public Trial open(Task task, int size) {
+    if (task == Task.KERNEL_CALL) {
+      return AparapiKernel.open(device, size);
+    }
     return new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
   }
 

@@ -48,7 +48,7 @@ final class Classics {
     };
   }
 
-  private static float stepsToEscape(int i, int n) {
+  static float stepsToEscape(int i, int n) {
     int row = i / n;
     float re0 = (i % n) * 3f / n - 2;
     float im0 = row * 3f / n - 1.5f;
@@ -63,7 +63,7 @@ final class Classics {
     return steps;
   }
 
-  private static float dot(float[] x, int row, int column, int n) {
+  static float dot(float[] x, int row, int column, int n) {
     float dot = 0;
     for (int k = 0; k < n; k++) {
       dot += x[row * n + k] * x[k * n + column];
@@ -71,7 +71,7 @@ final class Classics {
     return dot;
   }
 
-  private static float pull(float[] x, int i, int n) {
+  static float pull(float[] x, int i, int n) {
     float ownX = x[3 * i];
     float ownY = x[3 * i + 1];
     float ownZ = x[3 * i + 2];
@@ -86,7 +86,7 @@ final class Classics {
     return pull;
   }
 
-  private static float blurred(float[] x, int i, int n) {
+  static float blurred(float[] x, int i, int n) {
     int row = i / n;
     int column = i % n;
     float sum = 0;

@@ -106,6 +106,19 @@ final class CoreLibrary implements Library {
       case JAVA_CALL -> JavaTrials.call(device, size);
       case JAVA_CLASSIC, C_CLASSIC, FAST_JAVA_CLASSIC, FAST_C_CLASSIC ->
           JavaTrials.classic(device, task, Classic.numbered(size));
+      case LAMBDA_CALL,
+          JVM_CALL,
+          STREAM_CALL,
+          KEPT_EACH,
+          KEPT_SUM,
+          LAMBDA_CLASSIC,
+          JVM_CLASSIC,
+          STREAM_CLASSIC,
+          LAMBDA_PATHS,
+          STREAM_PATHS,
+          LAMBDA_OPTIONS,
+          STREAM_OPTIONS ->
+          LambdaTrials.open(device, task, size);
       case TRANSLATE -> Translation.of(device, size).warm();
       case COLD_TRANSLATE -> Translation.of(device, size).cold();
       case FRAME_BATCHED -> Frames.trial(size, Frames.ROUND, BatchedEncoder::new);

@@ -26,6 +26,7 @@ final class Plan {
   List<Workload> usual() {
     List<Workload> usual = new ArrayList<>(speed());
     usual.addAll(java());
+    usual.addAll(lambdas());
     usual.addAll(setting.cpu() ? forCpu() : forGpu());
     return usual;
   }
@@ -33,6 +34,8 @@ final class Plan {
   List<Workload> all() {
     List<Workload> all = new ArrayList<>(speed());
     all.addAll(java());
+    all.addAll(lambdas());
+    all.addAll(pricing());
     all.addAll(forGpu());
     all.addAll(forCpu());
     all.addAll(onRequest());
@@ -96,6 +99,58 @@ final class Plan {
     workloads.add(
         new Workload("java-translate", Jvms.KEPT, ours(Task.COLD_TRANSLATE, Task.TRANSLATE, 200)));
     workloads.add(scaling("java-translate-10x", Task.TRANSLATE, 200));
+    return workloads;
+  }
+
+  /**
+   * Lambdas beside kernels in C, and beside parallel streams. Those get new JVMs, in which the JIT
+   * compiler has seen only one lambda in a stream.
+   */
+  @SuppressWarnings("EnumOrdinal") // A task comes with one number.
+  private static List<Workload> lambdas() {
+    List<Workload> workloads = new ArrayList<>();
+    workloads.add(
+        new Workload("lambda-4KiB", Jvms.KEPT, ours(Task.LAMBDA_CALL, Task.CALL, 4 * KIB)));
+    workloads.add(
+        new Workload(
+            "lambda-each", Jvms.KEPT, ours(Task.KEPT_EACH, Task.RESIDENT_EACH, 256 * MIB)));
+    workloads.add(
+        new Workload("lambda-sum", Jvms.KEPT, ours(Task.KEPT_SUM, Task.RESIDENT_SUM, 256 * MIB)));
+    workloads.add(
+        new Workload(
+            "lambda-256MiB",
+            Jvms.NEW,
+            new Comparison(
+                new Entry(CORE, Task.LAMBDA_CALL, 256 * MIB),
+                new Entry(APARAPI, Task.KERNEL_CALL, 256 * MIB)),
+            ours(Task.LAMBDA_CALL, Task.STREAM_CALL, 256 * MIB),
+            ours(Task.JVM_CALL, Task.STREAM_CALL, 256 * MIB)));
+    for (Classic classic : Classic.values()) {
+      workloads.add(
+          new Workload(
+              "lambda-" + classic.kernelName(),
+              Jvms.NEW,
+              ours(Task.LAMBDA_CLASSIC, Task.STREAM_CLASSIC, classic.ordinal()),
+              ours(Task.JVM_CLASSIC, Task.STREAM_CLASSIC, classic.ordinal())));
+    }
+    return workloads;
+  }
+
+  /** At sizes that show from where a device wins. They run only by name. */
+  private static List<Workload> pricing() {
+    List<Workload> workloads = new ArrayList<>();
+    for (int power = 6; power <= 22; power += 4) {
+      workloads.add(
+          new Workload(
+              "pricing-paths-" + power,
+              Jvms.KEPT,
+              ours(Task.LAMBDA_PATHS, Task.STREAM_PATHS, 1 << power)));
+      workloads.add(
+          new Workload(
+              "pricing-options-" + power,
+              Jvms.KEPT,
+              ours(Task.LAMBDA_OPTIONS, Task.STREAM_OPTIONS, 1 << power)));
+    }
     return workloads;
   }
 

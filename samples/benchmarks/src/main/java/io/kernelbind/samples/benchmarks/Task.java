@@ -89,6 +89,25 @@ enum Task {
   TRANSLATE("In a warm JVM"),
   /** The same, as the first thing that a JVM does once it has opened the device. */
   COLD_TRANSLATE("In a cold JVM"),
+  /** As {@link #CALL}, as a lambda. It runs on the device, on the JVM, or in a stream. */
+  LAMBDA_CALL("Lambda"),
+  JVM_CALL("Lambda, onJvm"),
+  STREAM_CALL("Parallel stream"),
+  /** The same as a subclass of Aparapi's {@code Kernel}. */
+  KERNEL_CALL(", Kernel"),
+  /** As {@link #RESIDENT_EACH} and {@link #RESIDENT_SUM}, as lambdas on arrays that are kept. */
+  KEPT_EACH("Lambda, kept"),
+  KEPT_SUM("Lambda, kept"),
+  /** Each runs the {@link Classic} with that ordinal, as a lambda on Java arrays. */
+  LAMBDA_CLASSIC("Lambda"),
+  JVM_CLASSIC("Lambda, onJvm"),
+  STREAM_CLASSIC("Parallel stream"),
+  /** Prices an option by Monte Carlo, on that many paths. */
+  LAMBDA_PATHS("Lambda"),
+  STREAM_PATHS("Parallel stream"),
+  /** Prices that many options by a formula, on Java arrays. */
+  LAMBDA_OPTIONS("Lambda"),
+  STREAM_OPTIONS("Parallel stream"),
   /** Opens that many bindings at once, calls each, and disposes of them. */
   BINDINGS("");
 
