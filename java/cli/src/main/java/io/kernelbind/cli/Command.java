@@ -22,8 +22,8 @@ enum Command {
   DEVICES("", "Lists the OpenCL devices, and says why anything was left out."),
   CHECK(
       "(CLASSES | JAR | INTERFACE | CLASS | FILE.cl)...",
-      "Compiles kernels in OpenCL C and in Java, and verifies every method of the interfaces that"
-          + " bind them."),
+      "Compiles kernels in OpenCL C and in Java, lambdas too, and verifies every method of the"
+          + " interfaces that bind them."),
   GENERATE(
       "FILE.cl...", "Writes an interface for each file, or prints it if there is no --output."),
   PRECOMPILE(
