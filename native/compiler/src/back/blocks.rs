@@ -23,6 +23,8 @@ pub(super) struct Writer<'w, 'k> {
     pub is_kernel: bool,
     /// The instructions that are written where their one result is used.
     pub folded: FxHashMap<Value, &'w Instruction>,
+    /// The values that are the item's global id in the first dimension.
+    pub ids: Vec<Value>,
     pub storage: Plan,
     height: Option<usize>,
     /// If the items take turns: the fault of each barrier so far.
@@ -50,6 +52,11 @@ impl<'w, 'k> Writer<'w, 'k> {
             function,
             is_kernel: false,
             folded: foldable(function),
+            ids: (function.instructions())
+                .filter(|it| matches!(it.op, Op::Query(Query::GlobalId)))
+                .filter(|it| function.bits(it.args[0]) == Some(0))
+                .map(|it| it.results[0])
+                .collect(),
             height,
             turns: None,
             detours: Vec::new(),

@@ -151,7 +151,17 @@ impl Writer<'_, '_> {
 
     pub fn comparison(&mut self, relation: Relation, holds: bool, args: &[Value]) -> Text {
         let is_total = !self.function.ty(args[0]).is_floating();
+        let is_edge = self.ids.contains(&args[0])
+            && matches!(self.function.values[args[1]].source, Source::Input(_));
         match (relation, holds) {
+            // Asking first for the whole work-group lets a CPU run it as a loop with no test.
+            (Relation::Less, _) if is_edge => {
+                let end =
+                    "(int) (get_global_offset(0) + (get_group_id(0) + 1) * get_local_size(0))";
+                let (id, limit) = (self.operand(args[0]), self.operand(args[1]));
+                let not = if holds { "" } else { "!" };
+                Text(format!("{not}({end} <= {limit} || {id} < {limit})"), true)
+            }
             (Relation::Equal, _) => self.infix(if holds { "==" } else { "!=" }, args[0], args[1]),
             (Relation::Less, true) => self.infix("<", args[0], args[1]),
             (Relation::AtMost, true) => self.infix("<=", args[0], args[1]),

@@ -123,6 +123,20 @@ class ParallelTest {
   }
 
   @Test
+  void aLimitOnTheIdHoldsWhereverItFallsInAWorkGroup() {
+    try (Parallel parallel = Parallel.on(device)) {
+      for (int limit : new int[] {Integer.MIN_VALUE, 3, 4, 6, 7, 8, 11, Integer.MAX_VALUE}) {
+        int[] x = new int[11];
+        parallel.forEach(
+            Range.of(8).offset(3).local(4),
+            () -> x[Item.globalId(0)] = Item.globalId(0) < limit ? 1 : 2);
+        assertThat(x)
+            .isEqualTo(IntStream.range(0, 11).map(i -> i < 3 ? 0 : i < limit ? 1 : 2).toArray());
+      }
+    }
+  }
+
+  @Test
   void onlyWhatIsNeededTravels() {
     float[] x = new float[1000];
     float[] y = new float[1000];
