@@ -68,7 +68,10 @@ impl Narrower {
             Op::Convert(_) => function.ty(args[0]) == Type::Float,
             Op::Builtin(name) if !WHOLE.contains(name) => false,
             Op::Builtin(_) | Op::Arithmetic(Min | Max | Neg | Abs) => {
-                depth < 4 && args.iter().all(|&it| self.is_float(function, it, depth + 1))
+                // Constants alone must not bring floats to code that has none.
+                depth < 4
+                    && args.iter().any(|&it| function.bits(it).is_none())
+                    && args.iter().all(|&it| self.is_float(function, it, depth + 1))
             }
             _ => false,
         })

@@ -39,6 +39,13 @@ class ConstantsTest {
   }
 
   @Test
+  void constantDoublesNeedNoFloats() {
+    try (Both both = new Both()) {
+      both.agree(i -> i * (long) Math.floor(2.5) + (long) Math.max(1.5, 4.0));
+    }
+  }
+
+  @Test
   void zerosKeepTheirSigns() {
     double[] values = {0.0, -0.0, -3, 3, Double.POSITIVE_INFINITY, Double.NaN, 1, -1};
     try (Both both = new Both()) {
