@@ -3,7 +3,10 @@ package io.kernelbind.tests.random;
 /** The classes and methods that random programs use. */
 public final class Specimens {
   public static final Point ORIGIN = new Point(0, -0.0);
+
+  @SuppressWarnings("MutablePublicArray") // It stands for a static table in users' code.
   public static final Colour[] COLOURS = {Colour.BLUE, Colour.RED, Colour.BLACK, Colour.GREEN};
+
   public static final World WORLD = new World(0, 5);
 
   private Specimens() {}
@@ -214,7 +217,7 @@ public final class Specimens {
   }
 
   public static int twice(long value) {
-    return (int) (value * 2 >> 1);
+    return (int) ((value * 2) >> 1);
   }
 
   public static int at(int[] array, int index) {

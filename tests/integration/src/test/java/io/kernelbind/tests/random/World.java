@@ -12,6 +12,7 @@ import io.kernelbind.tests.random.Specimens.Penguin;
 import io.kernelbind.tests.random.Specimens.Point;
 import io.kernelbind.tests.random.Specimens.Shape;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /** Seeded data of every kind, for a kernel to read. Its classes do not depend on the seed. */
@@ -81,7 +82,7 @@ public final class World {
     a_long = longs[0];
     a_float = floats[0];
     a_double = doubles[0];
-    colour = Colour.values()[random.nextInt(4)];
+    colour = Colour.valueOf(List.of("RED", "GREEN", "BLUE", "BLACK").get(random.nextInt(4)));
     chain = new Link(ints[1], new Link(ints[2], new Link(ints[3], new Link(4, new Link(5, null)))));
   }
 
