@@ -79,6 +79,7 @@ class CompilersTest {
   }
 
   /** JaCoCo keeps its probes in a field up to Java 10, and in a dynamic constant after that. */
+  @FullOnly
   @ParameterizedTest(name = "for Java {0}")
   @ValueSource(ints = {8, 17})
   void instrumentedByJacoco(int release) throws IOException {
