@@ -11,6 +11,8 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +52,9 @@ final class Translation {
   }
 
   /** Takes the device and the folder. */
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, NoSuchAlgorithmException {
+    // A fingerprint needs this, and a bind does not.
+    byte[] unused = MessageDigest.getInstance("SHA-256").digest();
     var translation = new Translation(Device.named(args[0]), Path.of(args[1]));
     try (var keepsTheContext = translation.device.allocate(int[].class, 1)) {
       translation.loadAfresh();
