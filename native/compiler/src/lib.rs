@@ -60,7 +60,8 @@ fn run(host: &mut dyn Host, request: &Request) -> Outcome {
             Outcome::Translated { translation: back::write(kernel, &classes.sites, request) }
         }
         Err(refusal) => {
-            let frames = refusal.sites.iter().flat_map(|&it| classes.sites.frames(it)).collect();
+            let frames = refusal.sites.iter().flat_map(|&it| classes.sites.frames(it));
+            let frames = frames.map(|it| classes.in_source(it)).collect();
             Outcome::Refused { reason: refusal.reason, frames }
         }
     }

@@ -6,7 +6,7 @@ use super::reader::ClassFile;
 use super::ssa::Body;
 use crate::Host;
 use crate::ir::{ClassId, Dispatch, Member, Sites};
-use crate::protocol::{Answer, ClassName, FieldName, Question};
+use crate::protocol::{Answer, ClassName, FieldName, Frame, Question};
 use crate::refusal::{Refusal, Result};
 use index_vec::IndexVec;
 use noak::AccessFlags;
@@ -287,6 +287,17 @@ impl<'h> Classes<'h> {
             }
         }
         found.ok_or_else(|| missing("field", member))
+    }
+
+    /// The frame at a line that its file has. An exception keeps the JVM's line instead.
+    pub fn in_source(&self, frame: Frame) -> Frame {
+        let line = self.all.iter().find_map(|class| match &class.definition {
+            Some(Definition::File(file)) if dotted(&class.name) == frame.owner => {
+                file.outline.inlined_at(frame.line)
+            }
+            _ => None,
+        });
+        Frame { line: line.unwrap_or(frame.line), ..frame }
     }
 
     pub fn field_name(&self, field: &Field) -> FieldName {

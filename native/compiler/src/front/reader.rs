@@ -36,9 +36,24 @@ pub struct Outline {
     pub parent: Option<Rc<str>>,
     pub interfaces: Vec<Rc<str>>,
     pub source: Rc<str>,
+    /// The text that says where the lines of inlined code come from, if there is one.
+    source_map: String,
     pub fields: Vec<(Rc<str>, JavaType, AccessFlags)>,
     /// By name and descriptor, each one's index and flags.
     pub methods: FxHashMap<(Rc<str>, Rc<str>), (usize, AccessFlags)>,
+}
+
+impl Outline {
+    /// Kotlin numbers an inline function's lines beyond the file's end. This gives that of its call.
+    pub fn inlined_at(&self, line: u32) -> Option<u32> {
+        // Each entry is `CALL#FILE:FIRST`, with `,COUNT` unless that is 1.
+        self.source_map.split_once("*S KotlinDebug")?.1.lines().find_map(|entry| {
+            let (call, range) = (entry.split_once('#')?.0, entry.split_once(':')?.1);
+            let (first, count) = range.split_once(',').unwrap_or((range, "1"));
+            let is_within = line.checked_sub(first.parse().ok()?)? < count.parse().ok()?;
+            call.parse().ok().filter(|_| is_within)
+        })
+    }
 }
 
 pub struct ClassFile {
@@ -111,6 +126,11 @@ impl<'a> Parsed<'a> {
             class.attributes().find_attribute::<attribute::SourceFile>(class.pool())?
         {
             outline.source = self.utf8(it.source_file())?;
+        }
+        let map =
+            class.attributes().find_attribute::<attribute::SourceDebugExtension>(class.pool());
+        if let Ok(Some(it)) = map {
+            outline.source_map = it.content().chars_lossy().collect();
         }
         for field in class.fields() {
             let field = field?;

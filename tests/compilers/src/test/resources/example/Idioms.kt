@@ -185,3 +185,16 @@ class Accompanied {
         }
     }
 }
+
+private inline fun timed(action: () -> Unit): Long {
+    action()
+    return System.nanoTime()
+}
+
+object Refused {
+    @JvmStatic
+    @KernelMethod
+    fun run(out: LongArray) {
+        out[0] = timed { out[1] = 1 }
+    }
+}

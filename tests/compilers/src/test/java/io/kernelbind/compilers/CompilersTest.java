@@ -120,7 +120,8 @@ class CompilersTest {
         .classPath(path(TESTS, library))
         .flags("-ea:kotlin...")
         .succeed();
-    lambdas("LambdasKt", library, "Lambdas.kt:27");
+    // The first lies within an inline function, and stands at the line of its call.
+    lambdas("LambdasKt", library, "example/Idioms.kt:198", "example/lambdas/Lambdas.kt:27");
   }
 
   @FullOnly
@@ -135,11 +136,11 @@ class CompilersTest {
         .flags("-Xmx1g")
         .succeed();
     agreement("example.Idioms").classPath(path(TESTS, library)).succeed();
-    lambdas("Lambdas", library, "Lambdas.scala:27");
+    lambdas("Lambdas", library, "example/lambdas/Lambdas.scala:27");
   }
 
   /** Runs a program with lambdas, and has the check find the one that it never calls. */
-  private void lambdas(String main, String library, String refused) {
+  private void lambdas(String main, String library, String... refused) {
     assertThat(
             Jvm.of("example.lambdas." + main)
                 .classPath(path(TESTS, library, classes.toString()))
@@ -148,7 +149,10 @@ class CompilersTest {
         .contains(main + ".main:17 ");
     String checked =
         Jvm.of("io.kernelbind.cli.Main", "check", "--class-path", library, classes).run().output();
-    assertThat(checked).containsOnlyOnce(": error: ").contains(refused + ": error: ", "6 lambdas");
+    assertThat(checked).contains("6 lambdas");
+    assertThat(checked.lines().filter(line -> line.contains(": error: ")))
+        .map(line -> line.substring(0, line.indexOf(": error: ")))
+        .containsExactly(refused);
   }
 
   /** The module of the tables opens nothing. */
