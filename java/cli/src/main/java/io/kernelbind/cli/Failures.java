@@ -111,8 +111,17 @@ final class Failures {
   }
 
   private void report(List<Diagnostic> diagnostics, Function<Diagnostic, Place> placeOf) {
-    for (Diagnostic diagnostic : diagnostics) {
-      String message = diagnostic.message() + excerpt(diagnostic);
+    for (int next = 0; next < diagnostics.size(); ) {
+      Diagnostic diagnostic = diagnostics.get(next++);
+      // Notes go with what they are about, since the report says nothing twice.
+      var text = new StringBuilder(diagnostic.message() + excerpt(diagnostic));
+      while (next < diagnostics.size()
+          && diagnostics.get(next).severity() == Diagnostic.Severity.NOTE) {
+        Diagnostic note = diagnostics.get(next++);
+        text.append(
+            "\n%s: note: %s%s".formatted(placeOf.apply(note), note.message(), excerpt(note)));
+      }
+      String message = text.toString();
       if (isError(diagnostic)) {
         report.error(placeOf.apply(diagnostic), message);
       } else {

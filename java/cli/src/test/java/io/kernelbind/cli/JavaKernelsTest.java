@@ -123,6 +123,23 @@ class JavaKernelsTest {
   }
 
   @Test
+  void aRefusalThatTwoKernelsMeetHasTheCallsOfEach() throws IOException {
+    Path file =
+        java(
+            "p/Two",
+            """
+            final class Two {
+              static long now() { return System.nanoTime(); }
+              @KernelMethod static void a(long[] x) { x[0] = now(); }
+              @KernelMethod static void b(long[] x) { x[0] = now(); }
+            }
+            """);
+
+    assertThat(sandbox.build().check().err().lines().map(line -> line.split(": ", -1)[0]))
+        .containsExactly(file + ":3", file + ":4", file + ":3", file + ":5");
+  }
+
+  @Test
   void findsAFileOutsideItsPackagesFolder() throws IOException {
     sandbox.write("Noisy.java", "package p.other;");
     Path file = java("elsewhere/Noisy", NOISY);
