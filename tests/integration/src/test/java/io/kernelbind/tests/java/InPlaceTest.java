@@ -1,0 +1,77 @@
+package io.kernelbind.tests.java;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kernelbind.Binding;
+import io.kernelbind.Device;
+import io.kernelbind.Each;
+import io.kernelbind.Parallel;
+import io.kernelbind.Reduce;
+import io.kernelbind.testing.InProcess;
+import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.Witness;
+import io.kernelbind.testing.Witnessed;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Light work on a CPU uses Java arrays where they are, even if a pin stalls the collector. */
+@Witnessed
+class InPlaceTest {
+  interface Maths extends Binding {
+    @Each("x -> 2 * x")
+    int[] twice(int[] x);
+
+    @Reduce("x -> x")
+    long sum(int[] x);
+  }
+
+  @Test
+  @InProcess("a helper pins no Java array")
+  void piecesArePinnedUnlessAnotherKernelIsInFlight() {
+    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    Jvm.of(Pieces.class)
+        .witness("")
+        .uncheckedJni()
+        .environment("POCL_MAX_PTHREAD_COUNT", 2)
+        .flags("-XX:+UseSerialGC", "-Xmx512m")
+        .succeed();
+  }
+
+  static class Pieces {
+    public static void main(String[] args) {
+      Device device = Device.best();
+      int[] x = IntStream.range(0, (1 << 23) + 5).toArray();
+      int[] y = new int[x.length];
+      long sum = IntStream.of(x).asLongStream().sum();
+      try (Parallel parallel = Parallel.on(device);
+          Maths maths = device.bind(Maths.class)) {
+        Runnable add = () -> parallel.forEach(x.length, i -> y[i] += x[i]);
+        assertThat(pinsOf(add)).isGreaterThan(4);
+        assertThat(pinsOf(() -> assertThat(maths.sum(maths.twice(x))).isEqualTo(2 * sum)))
+            .isGreaterThan(4);
+        // The batch's kernel counts as in flight until the batch ends.
+        int[] other = new int[1];
+        parallel.batch(
+            () -> {
+              parallel.forEach(1, i -> other[i]++);
+              assertThat(
+                      CompletableFuture.supplyAsync(
+                              () -> pinsOf(add), work -> new Thread(work).start())
+                          .join())
+                  .isZero();
+            });
+        assertThat(IntStream.range(0, x.length).allMatch(i -> y[i] == 4 * i)).isTrue();
+      }
+    }
+
+    /** Once the pool has its buffers, only a pin makes another. */
+    private static long pinsOf(Runnable call) {
+      call.run();
+      long before = Witness.count("calls.clCreateBuffer");
+      call.run();
+      return Witness.count("calls.clCreateBuffer") - before;
+    }
+  }
+}
