@@ -98,9 +98,9 @@ pub struct Range {
     /// Each value lies a multiple of this above `low`.
     stride: i64,
     /// Each value lies between `below` and `above` from `slope` times the last dimension's id.
-    slope: i64,
-    below: i64,
-    above: i64,
+    pub slope: i64,
+    pub below: i64,
+    pub above: i64,
     overflows: bool,
 }
 
