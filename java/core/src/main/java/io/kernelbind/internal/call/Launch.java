@@ -357,7 +357,11 @@ public final class Launch {
                     : shareOf(index, Objects.requireNonNull(marks))));
       }
     }
-    List<Protocol.Peer> peers = java != null ? List.of() : session.peersOf(callee.kernel());
+    // The other devices have only the code of the bind.
+    List<Protocol.Peer> peers =
+        marks != null && executable.equals(session.executable)
+            ? session.peersOf(callee.kernel())
+            : List.of();
     return new Protocol.Split(
         tiles,
         java != null,

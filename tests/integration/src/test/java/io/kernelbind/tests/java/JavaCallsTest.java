@@ -3,6 +3,7 @@ package io.kernelbind.tests.java;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Atomics;
 import io.kernelbind.Binding;
@@ -18,6 +19,8 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.Split;
+import io.kernelbind.testing.InProcess;
+import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.math.RoundingMode;
@@ -291,6 +294,41 @@ class JavaCallsTest {
           .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     } finally {
       device.setMemoryBudget(budget);
+    }
+  }
+
+  @Test
+  @InProcess("isolated devices do not share a call")
+  void twoDevicesShareAMarkedCall() {
+    assumeTrue(device.platform().equals("Portable Computing Language"));
+    String kind = device.name().startsWith("pthread") ? "pthread" : "cpu";
+    Jvm jvm = Jvm.of(TwoDevices.class).environment("POCL_DEVICES", kind + " " + kind);
+    jvm.property("kernelbind.memory", "200k").witness("").succeed();
+  }
+
+  static class TwoDevices {
+    @Source(java = TwoDevices.class)
+    interface Copier extends Binding {
+      void copy(@Over @Split int[] x, @Split int[] y);
+    }
+
+    @KernelMethod
+    static void copy(int[] x, int[] y) {
+      y[Item.globalId(0)] = x[Item.globalId(0)];
+    }
+
+    public static void main(String[] args) {
+      List<Device> devices =
+          Device.all().stream().filter(it -> it.platform().startsWith("Portable")).toList();
+      int[] x = IntStream.range(0, 1_000_003).toArray();
+      int[] y = new int[x.length];
+      try (Copier copier = Device.bind(devices, Copier.class)) {
+        copier.copy(x, y);
+        assertThat(Arrays.mismatch(x, y)).isEqualTo(-1);
+        assertThat(devices).hasSize(2).allMatch(it -> it.usage().peakBytes() > 0);
+        assertThatThrownBy(() -> copier.copy(x, new int[x.length - 1]))
+            .isInstanceOf(ArrayIndexOutOfBoundsException.class);
+      }
     }
   }
 
