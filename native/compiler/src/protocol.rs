@@ -118,6 +118,7 @@ messages! {
         pub mirrored: Option<ClassName>,
     }
 
+    #[allow(clippy::large_enum_variant)] // One is made for each translation, and sent at once.
     pub enum Outcome {
         Translated { translation: Translation },
         /// The frames lead from the cause out to the kernel.
