@@ -13,7 +13,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -100,7 +99,6 @@ class ParallelLifetimeTest {
         }
         ClassLoaderTest.awaitCollection(dropped);
         assertThat(stays.plugin.applyAsLong(onDevice, stays.plugin)).isEqualTo(12);
-        Reference.reachabilityFence(stays);
       }
       Witness.assertClean();
     }
