@@ -118,7 +118,7 @@ messages! {
         pub mirrored: Option<ClassName>,
     }
 
-    #[allow(clippy::large_enum_variant)] // One is made for each translation, and sent at once.
+    #[expect(clippy::large_enum_variant, reason = "it is sent as soon as it is made")]
     pub enum Outcome {
         Translated { translation: Translation },
         /// The frames lead from the cause out to the kernel.
