@@ -188,6 +188,8 @@ messages! {
         RoughDoubles,
         /// The compiler ends the process at an `int` that is given only constants and bytes.
         DiesOfByteVariables,
+        /// After some loops, the first item of a group has another's global id, and the rest go its way.
+        LosesGlobalIds,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
         /// It keeps no log of a build that succeeds.

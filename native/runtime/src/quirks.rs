@@ -37,8 +37,11 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
         ],
         _ => &[],
     };
+    let version = device.driver_version.split('.').next().and_then(|it| it.parse::<u32>().ok());
+    let is_new_pocl = device.platform == "Portable Computing Language" && version >= Some(7);
+    let known = known.iter().copied().chain(is_new_pocl.then_some(LosesGlobalIds));
     // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.
-    known.iter().copied().chain((!device.is_cpu()).then_some(NarrowRanges)).collect()
+    known.chain((!device.is_cpu()).then_some(NarrowRanges)).collect()
 }
 
 impl Properties {

@@ -135,6 +135,13 @@ impl<'w, 'k> Writer<'w, 'k> {
                 &report,
             ),
             None if report.is_empty() => body,
+            // Such a driver puts barriers into the loops that all items seem to reach, and then has
+            // all of them fail or pass as the first does.
+            None if this.unit.request.target.loses_global_ids => {
+                format!(
+                    "  if (get_local_id(0) >= get_local_size(0)) return;\n{body}failed:\n{report}"
+                )
+            }
             None => format!("{body}failed:\n{report}"),
         };
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
@@ -142,10 +149,12 @@ impl<'w, 'k> Writer<'w, 'k> {
     }
 
     /// The first item to fail fills in the record.
-    fn report(&self, height: usize, hidden: [usize; 3]) -> String {
+    fn report(&mut self, height: usize, hidden: [usize; 3]) -> String {
+        let loses_ids = self.unit.request.target.loses_global_ids;
+        let id = if loses_ids { self.unit.helpers.plain("id") } else { "get_global_id".into() };
         let [record, call, _] = hidden.map(|it| &self.unit.input_names[it]);
         let mut lines: Vec<_> =
-            (0..3).map(|it| format!("{record}[{}] = get_global_id({it});", 1 + it)).collect();
+            (0..3).map(|it| format!("{record}[{}] = {id}({it});", 1 + it)).collect();
         for it in 0..self.unit.values {
             lines.push(format!(
                 "{record}[{}] = item->values[{it}], {record}[{}] = item->values[{it}] >> 32;",

@@ -16,6 +16,9 @@ fn template(name: &str) -> &'static str {
         "shl" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) << (b)))",
         "ushr" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) >> (b)))",
         "widen" => "#define NAME(a) ((((a) + 128) & 511) - 128)",
+        "id" => {
+            "#define NAME(d) ((int) (get_global_offset(d) + get_group_id(d) * get_local_size(d) + get_local_id(d)))"
+        }
         "div" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? (TYPE) -(uTYPE) a : a / b; }",
         "rem" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? 0 : a % b; }",
         "abs" => "static TYPE NAME(TYPE a) { return a < 0 ? (TYPE) -(uTYPE) a : a; }",

@@ -36,6 +36,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             !device.has(Quirk.ROUGH_DOUBLES),
             device.extensions.contains("cl_khr_int64_base_atomics"),
             device.has(Quirk.DIES_OF_BYTE_VARIABLES),
+            device.has(Quirk.LOSES_GLOBAL_IDS),
             isFast,
             false);
     JavaProgram program = JavaProgram.of(root.type(), target);

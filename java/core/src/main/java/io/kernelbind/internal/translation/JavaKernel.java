@@ -111,6 +111,7 @@ public final class JavaKernel {
             target.hasExactDoubles(),
             target.hasLongAtomics(),
             target.diesOfByteVariables(),
+            target.losesGlobalIds(),
             target.fastMath(),
             inPieces);
     String descriptor =
