@@ -21,6 +21,8 @@ pub(super) struct Writer<'w, 'k> {
     pub unit: &'w mut Unit<'k>,
     pub function: &'w Function,
     pub is_kernel: bool,
+    /// The driver that loses ids also reads memory again after a barrier, unless it is volatile.
+    pub pins_loads: bool,
     /// The instructions that are written where their one result is used.
     pub folded: FxHashMap<Value, &'w Instruction>,
     /// The values that are the item's global id in the first dimension.
@@ -48,6 +50,7 @@ impl<'w, 'k> Writer<'w, 'k> {
         Self {
             storage: storage::plan(function, unit.program).expect("it has been planned before"),
             names: unit.names.clone(),
+            pins_loads: unit.request.target.loses_global_ids && barriers::are_in(function),
             unit,
             function,
             is_kernel: false,

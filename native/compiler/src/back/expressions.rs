@@ -144,7 +144,8 @@ impl Writer<'_, '_> {
                 Text(format!("(int) get_{name}({})", self.value(args[0])), true)
             }
             Op::Load(access) | Op::Atomic(Atomic::Get, access) => {
-                let text = self.cell(access, args, instruction.op != Op::Load(access));
+                let is_pinned = self.pins_loads && !from.is_private();
+                let text = self.cell(access, args, is_pinned || instruction.op != Op::Load(access));
                 self.widened(text, self.reads_byte(access, args[0]))
             }
             Op::Atomic(op, access) => Text(self.atomic(op, access, args, ty), true),

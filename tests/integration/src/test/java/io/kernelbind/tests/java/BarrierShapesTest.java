@@ -43,6 +43,31 @@ class BarrierShapesTest {
     }
   }
 
+  static final class Reusing {
+    @KernelMethod
+    static void run(int[] x) {
+      int me = Item.localId(0);
+      int size = Item.localSize(0);
+      int[] tile = Item.local(int[].class, size);
+      tile[me] = x[me];
+      Item.barrier();
+      int mirrored = tile[size - 1 - me];
+      Item.barrier();
+      tile[me] = 10;
+      Item.barrier();
+      x[me] = mirrored + tile[0];
+    }
+  }
+
+  @Test
+  void whatWasReadIsKeptWhenItsPlaceIsWrittenAgain() {
+    int[] x = {1, 2, 3, 4};
+    try (Kernels kernels = Device.best().load(Program.java(Reusing.class))) {
+      kernels.kernel("run").call(Range.of(4).local(4), x);
+    }
+    assertThat(x).containsExactly(14, 13, 12, 11);
+  }
+
   @Test
   void aLoopMayGoRoundWithoutReachingItsBarriers() {
     int[] x = {1, 2, 3, 4};
