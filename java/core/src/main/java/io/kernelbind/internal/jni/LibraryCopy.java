@@ -5,6 +5,8 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryIteratorException;
@@ -32,7 +34,7 @@ final class LibraryCopy {
   private LibraryCopy() {}
 
   /** Loads {@code bytes} for this class's loader, using the file system of {@code folder}. */
-  static void load(byte[] bytes, Path folder, String name) throws IOException {
+  static void load(InputStream bytes, Path folder, String name) throws IOException {
     // A pending interrupt would close the channel that the copy is written through.
     boolean interrupted = Thread.interrupted();
     try {
@@ -51,7 +53,8 @@ final class LibraryCopy {
    * first byte is written, so a JVM that is killed leaves nothing. False if /proc does not allow
    * it.
    */
-  private static boolean loadNameless(byte[] bytes, Path folder, String name) throws IOException {
+  private static boolean loadNameless(InputStream bytes, Path folder, String name)
+      throws IOException {
     String unique = PREFIX + Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-" + name;
     CompletableFuture<Void> done = new CompletableFuture<>();
     try {
@@ -66,7 +69,7 @@ final class LibraryCopy {
         if (descriptor.isEmpty()) {
           return false;
         }
-        Channels.newOutputStream(channel).write(bytes);
+        bytes.transferTo(Channels.newOutputStream(channel));
         System.load(descriptor.get().toString());
         return true;
       }
@@ -122,11 +125,13 @@ final class LibraryCopy {
   }
 
   /** Windows cannot delete a loaded library, so there each load clears away the earlier ones. */
-  private static void loadNamed(byte[] bytes, Path folder, String name) throws IOException {
+  private static void loadNamed(InputStream bytes, Path folder, String name) throws IOException {
     deleteAbandoned(folder);
     Path file = createNamed(folder, name);
     try {
-      Files.write(file, bytes);
+      try (OutputStream out = Files.newOutputStream(file)) {
+        bytes.transferTo(out);
+      }
       System.load(file.toString());
     } finally {
       tryToDelete(file);

@@ -2,6 +2,7 @@ package io.kernelbind.internal.jni;
 
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Settings;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -84,7 +85,7 @@ public final class NativeLibrary {
         System.load(file.toString());
       } catch (UnsatisfiedLinkError e) {
         // The JVM gives a file to one class loader only, and the folder may be noexec.
-        loadCopy(bytes, what);
+        loadCopy(new ByteArrayInputStream(bytes), what);
       }
     } catch (IOException | InvalidPathException e) {
       throw new KernelbindException("Cannot read " + what + ": " + e, e);
@@ -98,26 +99,30 @@ public final class NativeLibrary {
     String moved = "/" + KernelbindException.class.getPackageName().replace('.', '/') + file;
     String unmoved = String.join("/", "", "io", "kernelbind") + file;
     String name = NativeLibrary.class.getResource(moved) != null ? moved : unmoved;
-    reader = () -> read(name);
-    try {
-      loadCopy(read(name), "Kernelbind's native library");
+    reader =
+        () -> {
+          try (InputStream in = open(name)) {
+            return in.readAllBytes();
+          }
+        };
+    try (InputStream in = open(name)) {
+      loadCopy(in, "Kernelbind's native library");
     } catch (IOException e) {
       throw new KernelbindException("Cannot read " + unmoved + " from Kernelbind's jar: " + e, e);
     }
   }
 
-  private static byte[] read(String resource) throws IOException {
-    try (InputStream in = NativeLibrary.class.getResourceAsStream(resource)) {
-      if (in == null) {
-        throw new KernelbindException(
-            "Kernelbind's jar has no native library for %s: it lacks %s. %s"
-                .formatted(describePlatform(), resource.substring(1), HOW_TO_BUILD));
-      }
-      return in.readAllBytes();
+  private static InputStream open(String resource) {
+    InputStream in = NativeLibrary.class.getResourceAsStream(resource);
+    if (in == null) {
+      throw new KernelbindException(
+          "Kernelbind's jar has no native library for %s: it lacks %s. %s"
+              .formatted(describePlatform(), resource.substring(1), HOW_TO_BUILD));
     }
+    return in;
   }
 
-  private static void loadCopy(byte[] bytes, String what) {
+  private static void loadCopy(InputStream bytes, String what) {
     String folder = Objects.requireNonNullElse(Settings.get("tmpdir"), temporaryFolder());
     try {
       LibraryCopy.load(bytes, Path.of(folder).toAbsolutePath(), FILE);
