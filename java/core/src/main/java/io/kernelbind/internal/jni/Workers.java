@@ -64,8 +64,13 @@ public final class Workers {
     }
   }
 
-  /** For a user's thread, which may be what fills the heap. If this throws, the task never runs. */
-  static void executeOrThrow(Runnable task) {
+  /**
+   * For a user's thread, which may be what fills the heap. If this throws, the task never runs.
+   *
+   * <p>The monitor keeps a virtual thread on its carrier. One that let go of it in line for a lock
+   * of the pool might never get another, and the workers would wait behind it for ever.
+   */
+  static synchronized void executeOrThrow(Runnable task) {
     boolean unused = POOL.getPoolSize() == 0 && POOL.prestartCoreThread();
     POOL.getQueue().add(task);
     start();
