@@ -63,7 +63,7 @@ fn template(name: &str) -> &'static str {
         }
         "add_global" | "add_local" => {
             "static TYPE NAME(volatile SPACE BITS *cell, TYPE more) {\n  \
-             BITS seen = *cell, old;\n  \
+             BITS seen = ATOMIC_add(cell, 0), old;\n  \
              do seen = ATOMIC_cmpxchg(cell, old = seen, as_BITS(as_TYPE(seen) + more)); while (seen != old);\n  \
              return as_TYPE(old);\n}"
         }
