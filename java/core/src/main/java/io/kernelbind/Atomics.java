@@ -8,6 +8,7 @@ import java.lang.invoke.VarHandle;
  * in a kernel, on local arrays too, and on the JVM.
  */
 public final class Atomics {
+  // min and max read an element by exchanging a value for itself. OpenCL C 1.2 has no atomic load.
   private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
   private static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
   private static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
@@ -23,7 +24,7 @@ public final class Atomics {
   /** Keeps the smaller of an element and a value, and returns what the element was. */
   public static int min(int[] array, int index, int value) {
     while (true) {
-      int old = (int) INTS.getVolatile(array, index);
+      int old = (int) INTS.compareAndExchange(array, index, value, value);
       int best = Math.min(old, value);
       if (best == old || compareAndSet(array, index, old, best)) {
         return old;
@@ -34,7 +35,7 @@ public final class Atomics {
   /** Keeps the larger of an element and a value, and returns what the element was. */
   public static int max(int[] array, int index, int value) {
     while (true) {
-      int old = (int) INTS.getVolatile(array, index);
+      int old = (int) INTS.compareAndExchange(array, index, value, value);
       int best = Math.max(old, value);
       if (best == old || compareAndSet(array, index, old, best)) {
         return old;
@@ -55,7 +56,7 @@ public final class Atomics {
   /** Keeps the smaller of an element and a value, and returns what the element was. */
   public static long min(long[] array, int index, long value) {
     while (true) {
-      long old = (long) LONGS.getVolatile(array, index);
+      long old = (long) LONGS.compareAndExchange(array, index, value, value);
       long best = Math.min(old, value);
       if (best == old || compareAndSet(array, index, old, best)) {
         return old;
@@ -66,7 +67,7 @@ public final class Atomics {
   /** Keeps the larger of an element and a value, and returns what the element was. */
   public static long max(long[] array, int index, long value) {
     while (true) {
-      long old = (long) LONGS.getVolatile(array, index);
+      long old = (long) LONGS.compareAndExchange(array, index, value, value);
       long best = Math.max(old, value);
       if (best == old || compareAndSet(array, index, old, best)) {
         return old;
@@ -87,7 +88,7 @@ public final class Atomics {
   /** Keeps the smaller of an element and a value, and returns what the element was. */
   public static float min(float[] array, int index, float value) {
     while (true) {
-      float old = (float) FLOATS.getVolatile(array, index);
+      float old = (float) FLOATS.compareAndExchange(array, index, value, value);
       float best = Math.min(old, value);
       if (Float.floatToRawIntBits(best) == Float.floatToRawIntBits(old)
           || compareAndSet(array, index, old, best)) {
@@ -99,7 +100,7 @@ public final class Atomics {
   /** Keeps the larger of an element and a value, and returns what the element was. */
   public static float max(float[] array, int index, float value) {
     while (true) {
-      float old = (float) FLOATS.getVolatile(array, index);
+      float old = (float) FLOATS.compareAndExchange(array, index, value, value);
       float best = Math.max(old, value);
       if (Float.floatToRawIntBits(best) == Float.floatToRawIntBits(old)
           || compareAndSet(array, index, old, best)) {
@@ -121,7 +122,7 @@ public final class Atomics {
   /** Keeps the smaller of an element and a value, and returns what the element was. */
   public static double min(double[] array, int index, double value) {
     while (true) {
-      double old = (double) DOUBLES.getVolatile(array, index);
+      double old = (double) DOUBLES.compareAndExchange(array, index, value, value);
       double best = Math.min(old, value);
       if (Double.doubleToRawLongBits(best) == Double.doubleToRawLongBits(old)
           || compareAndSet(array, index, old, best)) {
@@ -133,7 +134,7 @@ public final class Atomics {
   /** Keeps the larger of an element and a value, and returns what the element was. */
   public static double max(double[] array, int index, double value) {
     while (true) {
-      double old = (double) DOUBLES.getVolatile(array, index);
+      double old = (double) DOUBLES.compareAndExchange(array, index, value, value);
       double best = Math.max(old, value);
       if (Double.doubleToRawLongBits(best) == Double.doubleToRawLongBits(old)
           || compareAndSet(array, index, old, best)) {
