@@ -6,6 +6,7 @@ import io.kernelbind.internal.Types;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol.Argument;
 import io.kernelbind.internal.memory.Rows;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class JavaArguments {
         } else {
           launch.add(new Argument.Null());
         }
-        launch.declare(value);
+        Objects.requireNonNull(launch.java).declare(value);
       }
 
       @Override

@@ -23,8 +23,12 @@ import org.jspecify.annotations.Nullable;
  * One call of a kernel in Java: its further arguments, and what remains to be done when it ends.
  */
 final class JavaCall {
+  /** Below this many bytes, the shares are not worth working out. */
+  private static final long LEAST_SPLIT = 16 << 10;
+
   final Variant variant;
 
+  private final JavaLaunch java;
   private final Launch launch;
   private final Gathering gathering;
   private final Verdict verdict;
@@ -37,8 +41,9 @@ final class JavaCall {
   /** By input, the argument that it has become. */
   private final int[] arguments;
 
-  JavaCall(Launch launch, Gathering gathering) {
-    this.launch = launch;
+  JavaCall(JavaLaunch java, Gathering gathering) {
+    this.java = java;
+    this.launch = java.launch;
     this.gathering = gathering;
     this.variant = gathering.variant;
     this.verdict =
@@ -79,7 +84,7 @@ final class JavaCall {
 
   private List<Object> written() {
     List<Object> written = gathering.written();
-    written.removeIf(array -> launch.kept.apply(array) != null);
+    written.removeIf(array -> java.kept.apply(array) != null);
     return written;
   }
 
@@ -101,9 +106,14 @@ final class JavaCall {
     JavaCalls.Version version =
         verdict.holds() && built.proven != null ? built.proven : built.checked;
     for (int index = 0; index < declared; index++) {
-      launch.settleAccess(index, inputs.get(index).isWritten());
+      settleAccess(index);
     }
-    launch.run(built.executable, version.kernel(), version.signature());
+    // Only a lambda's kernel has another name than its own.
+    String name = version.signature().name();
+    String where = name.equals(launch.callee.signature().name()) ? launch.callee.where() : name;
+    launch.executable = built.executable;
+    launch.callee = new Callee(where, version.kernel(), version.signature());
+    launch.meter.callee = launch.callee;
     long[] taken = version.entry().inputs();
     boolean canFail =
         Arrays.stream(taken).anyMatch(index -> inputs.get((int) index).role() == Role.RECORD);
@@ -114,14 +124,69 @@ final class JavaCall {
       if (index >= declared) {
         add(index, canFail);
       } else if (inputs.get(index).role() == Role.KIND) {
-        launch.set(index, new Argument.Scalar(verdict.number(index), Integer.BYTES));
+        launch.arguments.set(index, new Argument.Scalar(verdict.number(index), Integer.BYTES));
       }
     }
     for (int index = 0; index < declared && !canFail; index++) {
       if (isOverwritten(index)) {
-        launch.overwrite(index);
+        overwrite(index);
       }
     }
+  }
+
+  /** Memory that the code for this call's classes writes comes back, whatever its signature said. */
+  private void settleAccess(int argument) {
+    if (inputs.get(argument).isWritten()
+        && launch.argument(argument) instanceof Argument.Memory memory
+        && launch.callee.signature().parameters().get(argument).isReadOnly()) {
+      Operand operand = launch.operands.get((int) memory.operand());
+      if (operand.region().isReadOnly()) {
+        throw new IllegalArgumentException(
+            launch.callee.about(argument, "it is read-only, and the kernel writes it"));
+      }
+      launch.operands.set(
+          (int) memory.operand(), operand.and(new Operand(operand.region(), Access.IN_OUT)));
+    }
+  }
+
+  private void overwrite(int argument) {
+    var memory = (Argument.Memory) launch.argument(argument);
+    Operand operand = launch.operands.get((int) memory.operand());
+    if (Collections.frequency(launch.arguments, memory) == 1 && operand.writes()) {
+      launch.operands.set(
+          (int) memory.operand(),
+          new Operand(
+              operand.region(),
+              Access.OVERWRITE,
+              operand.argument(),
+              operand.stride(),
+              false,
+              null));
+    }
+  }
+
+  /**
+   * The caller has not chosen how this memory is seen, so its batch gives up any other view of it.
+   */
+  private void takeFromBatch(Region region, boolean isWritten) {
+    Batch batch = launch.batch;
+    if (batch == null || !region.isInJava()) {
+      return;
+    }
+    for (Footprint.Use use : Footprint.conflicts(region, isWritten)) {
+      if (batch.equals(use.footprint().owner) && !use.whole().equals(region)) {
+        batch.handOver(use.whole());
+      }
+    }
+  }
+
+  /** For a call with no mark. */
+  boolean isWorthSplitting() {
+    long bytes = 0;
+    for (Operand operand : launch.operands) {
+      bytes += operand.region().bytes;
+    }
+    return bytes >= LEAST_SPLIT && !variant.checksPieces;
   }
 
   void release() {
@@ -182,14 +247,14 @@ final class JavaCall {
     if (variant.isOfJdk(input)) {
       launch.meter.unhinted.add(array);
     }
-    Region kept = launch.kept.apply(array);
+    Region kept = java.kept.apply(array);
     Access access =
         isOverwritten ? Access.OVERWRITE : input.isWritten() ? Access.IN_OUT : Access.IN;
     Region region = kept != null ? kept : gathering.region(input);
     if (array instanceof Object[]) {
-      region.extents().forEach(row -> launch.refuseKept(row.base));
+      region.extents().forEach(row -> java.refuseKept(row.base));
     }
-    launch.takeFromBatch(region, input.isWritten());
+    takeFromBatch(region, input.isWritten());
     launch.addMemory(region, access, input.bytes(), false);
   }
 
@@ -238,7 +303,7 @@ final class JavaCall {
   /**
    * Why the largest array that must be whole cannot fit, if that is more than half of what does.
    */
-  String obstacle(List<Operand> operands) {
+  String obstacle() {
     long largest =
         Math.min(launch.device.claimant().budget(), launch.device.info.maxAllocation()) / 2;
     String obstacle = "";
@@ -253,7 +318,7 @@ final class JavaCall {
       if (!input.access().isEmpty()
           && arguments[index] >= 0
           && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
-        Operand operand = operands.get((int) memory.operand());
+        Operand operand = launch.operands.get((int) memory.operand());
         Protocol.Share share = operand.share();
         long needed =
             share == null

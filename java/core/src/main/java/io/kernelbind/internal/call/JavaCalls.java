@@ -88,23 +88,26 @@ final class JavaCalls {
     }
   }
 
-  /**
-   * Adds to a launch all that its kernel takes beside the declared arguments. Null unless that is
-   * in Java. The caller releases the call once it has been submitted.
-   */
-  @Nullable JavaCall complete(Launch launch) {
+  /** Null unless the launch's kernel is in Java. */
+  @Nullable JavaLaunch begin(Launch launch) {
     JavaKernel kernel = kernels.get(launch.callee.kernel());
-    if (kernel == null) {
-      return null;
-    }
+    return kernel == null ? null : new JavaLaunch(launch, this, kernel);
+  }
+
+  /**
+   * Adds to a launch all that its kernel takes beside the declared arguments. The caller releases
+   * the call once it has been submitted.
+   */
+  JavaCall complete(JavaLaunch java) {
+    Launch launch = java.launch;
     long ended = Turns.ended();
-    JavaCall call = prepare(kernel, launch);
+    JavaCall call = java.prepare();
     boolean isComplete = false;
     try {
       call.takeTurn();
       // What it has copied may have been written by the call whose turn it has waited for.
       while (call.writtenPool() != null && launch.batch == null && Turns.ended() != ended) {
-        JavaCall again = prepare(kernel, launch);
+        JavaCall again = java.prepare();
         boolean isSame = again.takeTurnFrom(call);
         call = again;
         if (isSame) {
@@ -121,14 +124,6 @@ final class JavaCalls {
         call.release();
       }
     }
-  }
-
-  private static JavaCall prepare(JavaKernel kernel, Launch launch) {
-    @Nullable Object[] arguments = launch.declared();
-    var call = new JavaCall(launch, kernel.gather(arguments, false, launch::claim));
-    return launch.isMarked() && !call.provesMarks()
-        ? new JavaCall(launch, kernel.gather(arguments, true, launch::claim))
-        : call;
   }
 
   private Code take(Variant variant, Signature declared) {

@@ -2,7 +2,6 @@ package io.kernelbind.internal.call;
 
 import static io.kernelbind.internal.Checks.invalid;
 
-import io.kernelbind.DeviceException;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Protocol;
@@ -16,19 +15,14 @@ import io.kernelbind.internal.program.Executable;
 import io.kernelbind.internal.program.Signature;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the arguments of one call, which handlers add in order, and makes a command of them. */
 public final class Launch {
-  /** Below this many bytes, pieces are not worth a thought. */
-  private static final long LEAST_SPLIT = 16 << 10;
-
   public final DeviceContext device;
   public final Mode mode;
   public final Session session;
@@ -42,20 +36,17 @@ public final class Launch {
   /** For a generated kernel, about how many operations a tile takes at most, or zero. */
   public long tileCost;
 
-  /** The memory on the device that stands for a Java array, if any does. */
-  public Function<Object, @Nullable Region> kept = array -> null;
+  /** Null unless the kernel is in Java. */
+  public final @Nullable JavaLaunch java;
 
   final @Nullable Batch batch;
-  private final List<Operand> operands = new ArrayList<>(4);
-  private final List<Argument> arguments = new ArrayList<>();
+  final List<Operand> operands = new ArrayList<>(4);
+  final List<Argument> arguments = new ArrayList<>();
   private Protocol.@Nullable Range range;
   private Protocol.@Nullable Epilogue epilogue;
 
   /** What runs, which for a kernel in Java depends on the call. */
-  private Executable executable;
-
-  /** By argument, the objects and rows that a kernel in Java is given. */
-  private @Nullable Object @Nullable [] objects;
+  Executable executable;
 
   /** By argument, if any is marked. */
   private @Nullable Map<Integer, Mark> marks;
@@ -87,6 +78,7 @@ public final class Launch {
     this.executable = session.executable;
     this.range = range;
     this.meter = new Meter(session, callee);
+    this.java = session.java == null ? null : session.java.begin(this);
   }
 
   public Protocol.Range range() {
@@ -125,117 +117,12 @@ public final class Launch {
     arguments.add(argument);
   }
 
-  /** Says what the latest argument stands for, which a kernel in Java takes apart itself. */
-  public void declare(Object value) {
-    objects = objects != null ? objects : new Object[callee.signature().parameters().size()];
-    objects[arguments.size() - 1] = value;
-  }
-
-  /** What has been declared for an argument, if anything. */
-  public @Nullable Object declared(int argument) {
-    return objects == null ? null : objects[argument];
-  }
-
-  /** Each argument as an object, a number, a whole array of primitives, or any other region. */
-  @Nullable Object[] declared() {
-    @Nullable Object[] all = new Object[arguments.size()];
-    for (int index = 0; index < all.length; index++) {
-      all[index] = declared(index);
-      if (all[index] == null && arguments.get(index) instanceof Argument.Memory) {
-        all[index] = region(index);
-      } else if (arguments.get(index) instanceof Argument.Scalar scalar) {
-        all[index] = scalar.bits();
-      }
-    }
-    return all;
-  }
-
-  void set(int index, Argument argument) {
-    arguments.set(index, argument);
-  }
-
-  /**
-   * Memory that the code for this call's classes writes comes back, whatever its signature said.
-   */
-  void settleAccess(int argument, boolean isWritten) {
-    if (isWritten
-        && arguments.get(argument) instanceof Argument.Memory memory
-        && callee.signature().parameters().get(argument).isReadOnly()) {
-      Operand operand = operands.get((int) memory.operand());
-      if (operand.region().isReadOnly()) {
-        throw new IllegalArgumentException(
-            callee.about(argument, "it is read-only, and the kernel writes it"));
-      }
-      operands.set(
-          (int) memory.operand(), operand.and(new Operand(operand.region(), Access.IN_OUT)));
-    }
-  }
-
-  void overwrite(int argument) {
-    var memory = (Argument.Memory) arguments.get(argument);
-    Operand operand = operands.get((int) memory.operand());
-    if (Collections.frequency(arguments, memory) == 1 && operand.writes()) {
-      operands.set(
-          (int) memory.operand(),
-          new Operand(
-              operand.region(),
-              Access.OVERWRITE,
-              operand.argument(),
-              operand.stride(),
-              false,
-              null));
-    }
-  }
-
-  /** Only a lambda's kernel has another name than its own. */
-  void run(Executable executable, int kernel, Signature all) {
-    this.executable = executable;
-    this.callee =
-        new Callee(
-            all.name().equals(callee.signature().name()) ? callee.where() : all.name(),
-            kernel,
-            all);
-    meter.callee = callee;
-  }
-
   boolean isMarked(int argument) {
     return marks != null && marks.containsKey(argument);
   }
 
-  void refuseKept(Object array) {
-    if (kept.apply(array) != null) {
-      throw new IllegalStateException(
-          callee.where()
-              + ": an array that is kept on the device is reached as a row or through an array of"
-              + " objects; capture the array itself, or do not keep it");
-    }
-  }
-
   boolean isMarked() {
     return marks != null;
-  }
-
-  /** Has an array brought up to date by any batch or background call that holds it. */
-  void claim(Object array) {
-    refuseKept(array);
-    if (!Footprint.noneExists()) {
-      Footprint.conflicts(Region.ofAny(array), true)
-          .forEach(use -> use.footprint().owner.handOver(use.whole()));
-    }
-  }
-
-  /**
-   * The caller has not chosen how this memory is seen, so its batch gives up any other view of it.
-   */
-  void takeFromBatch(Region region, boolean isWritten) {
-    if (batch == null || !region.isInJava()) {
-      return;
-    }
-    for (Footprint.Use use : Footprint.conflicts(region, isWritten)) {
-      if (batch.equals(use.footprint().owner) && !use.whole().equals(region)) {
-        batch.handOver(use.whole());
-      }
-    }
   }
 
   /** To be called before an array's elements are copied into an argument. */
@@ -312,37 +199,13 @@ public final class Launch {
 
   /** Runs the call, queues it in its batch, or starts it. Returns its result or its future. */
   public @Nullable Object submit() {
-    JavaCall java = session.java == null ? null : session.java.complete(this);
-    try {
-      return submit(java);
-    } catch (DeviceException e) {
-      String obstacle = java == null || !e.isOutOfMemory() ? "" : java.obstacle(operands);
-      throw obstacle.isEmpty()
-          ? e
-          : new DeviceException(e.getMessage() + obstacle, e.status(), false, true);
-    } catch (IllegalArgumentException e) {
-      String obstacle = java == null || java.hasThrown() ? "" : java.obstacle(operands);
-      throw obstacle.isEmpty()
-          ? e
-          : new IllegalArgumentException( // The planner's remedy is about marks.
-              String.valueOf(e.getMessage()).replaceFirst(marks == null ? "; [^;]*$" : "$", "")
-                  + obstacle,
-              e.getCause());
-    } finally {
-      if (java != null) {
-        java.release();
-      }
-    }
+    return java == null ? submit(null) : java.submit();
   }
 
   /** The compiler's own shares stand in for marks, unless the kernel has to check those. */
   private Protocol.@Nullable Split split(@Nullable JavaCall java) {
     boolean isProven = java != null && !java.variant.checksPieces;
-    long bytes = 0;
-    for (int index = 0; isProven && index < operands.size(); index++) {
-      bytes += operands.get(index).region().bytes;
-    }
-    if ((marks == null && bytes < LEAST_SPLIT)
+    if ((marks == null && (java == null || !java.isWorthSplitting()))
         || Arrays.stream(range().global()).anyMatch(size -> size == 0)) {
       return null;
     }
@@ -371,7 +234,7 @@ public final class Launch {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The user is given it.
-  private @Nullable Object submit(@Nullable JavaCall java) {
+  @Nullable Object submit(@Nullable JavaCall java) {
     Protocol.Split split = split(java);
     meter.lacksMark = marks == null && mode == Mode.DIRECT && java == null;
     var launch =

@@ -167,13 +167,13 @@ public final class OnDevice implements Runner {
     var launch =
         new Launch(
             session, Objects.requireNonNull(callees.get(kernel)), range, false, new Object[0]);
-    launch.kept = kept;
+    Objects.requireNonNull(launch.java).kept = kept;
     add(launch, body);
     return launch;
   }
 
   private static void add(Launch launch, Object object) {
     launch.add(new Argument.Null());
-    launch.declare(object);
+    Objects.requireNonNull(launch.java).declare(object);
   }
 }

@@ -1,0 +1,87 @@
+package io.kernelbind.internal.call;
+
+import io.kernelbind.DeviceException;
+import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.translation.JavaKernel;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link Launch} that only a kernel in Java has: the objects that it is given. */
+public final class JavaLaunch {
+  /** The memory on the device that stands for a Java array, if any does. */
+  public Function<Object, @Nullable Region> kept = array -> null;
+
+  final Launch launch;
+  private final JavaCalls calls;
+  private final JavaKernel kernel;
+
+  /** By argument, the objects and rows. */
+  private final @Nullable Object[] objects;
+
+  JavaLaunch(Launch launch, JavaCalls calls, JavaKernel kernel) {
+    this.launch = launch;
+    this.calls = calls;
+    this.kernel = kernel;
+    this.objects = new Object[launch.callee.signature().parameters().size()];
+  }
+
+  /** Says what the latest argument stands for, which the kernel takes apart itself. */
+  public void declare(Object value) {
+    objects[launch.argumentCount() - 1] = value;
+  }
+
+  /** Reads all that the kernel reaches, as it is now. */
+  JavaCall prepare() {
+    @Nullable Object[] all = objects.clone();
+    for (int index = 0; index < launch.argumentCount(); index++) {
+      if (all[index] == null && launch.argument(index) instanceof Argument.Memory) {
+        all[index] = launch.region(index);
+      } else if (launch.argument(index) instanceof Argument.Scalar scalar) {
+        all[index] = scalar.bits();
+      }
+    }
+    var call = new JavaCall(this, kernel.gather(all, false, this::claim));
+    return launch.isMarked() && !call.provesMarks()
+        ? new JavaCall(this, kernel.gather(all, true, this::claim))
+        : call;
+  }
+
+  /** Has an array brought up to date by any batch or background call that holds it. */
+  private void claim(Object array) {
+    refuseKept(array);
+    if (!Footprint.noneExists()) {
+      Footprint.conflicts(Region.ofAny(array), true)
+          .forEach(use -> use.footprint().owner.handOver(use.whole()));
+    }
+  }
+
+  void refuseKept(Object array) {
+    if (kept.apply(array) != null) {
+      throw new IllegalStateException(
+          launch.callee.where()
+              + ": an array that is kept on the device is reached as a row or through an array of"
+              + " objects; capture the array itself, or do not keep it");
+    }
+  }
+
+  /** A call that is refused for its size names the access that keeps it from being split. */
+  @Nullable Object submit() {
+    JavaCall call = calls.complete(this);
+    try {
+      return launch.submit(call);
+    } catch (DeviceException e) {
+      String obstacle = e.isOutOfMemory() ? call.obstacle() : "";
+      throw obstacle.isEmpty()
+          ? e
+          : new DeviceException(e.getMessage() + obstacle, e.status(), false, true);
+    } catch (IllegalArgumentException e) {
+      String obstacle = call.hasThrown() ? "" : call.obstacle();
+      throw obstacle.isEmpty()
+          ? e
+          : new IllegalArgumentException(e.getMessage() + obstacle, e.getCause());
+    } finally {
+      call.release();
+    }
+  }
+}
