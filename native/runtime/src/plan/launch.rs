@@ -194,15 +194,18 @@ impl Planner<'_> {
         if operand.bytes as u64 <= device.max_allocation {
             return Ok(());
         }
-        let remedy = self.plan.obstacle.map(|reason| format!("it cannot be split, since {reason}"));
-        Err(Error::Invalid(format!(
-            "{} has {} bytes, which are more than the {} that {} allocates in one piece; {}",
+        let cause = format!(
+            "{} has {} bytes, which are more than the {} that {} allocates in one piece",
             self.facts.kernel.expect("a launch has a kernel").info.argument(operand.argument),
             operand.bytes,
             device.max_allocation,
             device.name,
-            remedy.as_deref().unwrap_or("split the data, or mark it @Split")
-        )))
+        );
+        let launch = self.command.launch().expect("only a launch places operands");
+        Err(match self.plan.obstacle {
+            Some(reason) => Error::Invalid(format!("{cause}; it cannot be split, since {reason}")),
+            None => launch.too_large(cause, "split the data, or mark it @Split"),
+        })
     }
 
     /// For a work-group above the kernel's stated limit, only the launch tells whether the driver

@@ -61,6 +61,13 @@ impl Launch {
         self.split.as_ref().is_some_and(|it| it.is_marked)
     }
 
+    /// Refuses it for its size. The remedy is about marks, so it is left out where the caller has
+    /// worked out the shares of a user's kernel, and knows what stands in their way.
+    pub(super) fn too_large(&self, cause: String, remedy: &str) -> Error {
+        let is_inferred = self.split.as_ref().is_some_and(|it| !it.is_marked && it.tiles == 0);
+        Error::Invalid(if is_inferred { cause } else { format!("{cause}; {remedy}") })
+    }
+
     pub(super) fn steps(&self) -> u64 {
         if self.tiles() > 0 { self.tiles() } else { self.range.global[self.range.dimensions - 1] }
     }
@@ -193,26 +200,25 @@ impl Planner<'_> {
             steps -= steps % (256 * granule);
         }
         let piece = format_args!("the smallest piece of this call needs {least} bytes");
-        let fault =
-            if self.shares().any(|(_, it, share)| self.buffer_bytes(it, share, steps) > most) {
-                format!(
-                    "{piece}, and {} allocates {most} at once; make the shares smaller",
-                    self.facts.device.name
-                )
-            } else if least + whole > budget {
-                let remedy = if whole > least {
-                    "mark those @Split too, and take a returned array as a @Split @Out parameter"
-                } else {
-                    "make the shares, the halo or the work-groups smaller"
-                };
-                format!(
-                    "{piece} beside {whole} for its whole arguments, and the budget is {budget} \
-                 (kernelbind.memory); {remedy}"
-                )
+        let is_beyond = |(_, it, share)| self.buffer_bytes(it, share, steps) > most;
+        let (cause, remedy) = if self.shares().any(is_beyond) {
+            let name = &self.facts.device.name;
+            (format!("{piece}, and {name} allocates {most} at once"), "make the shares smaller")
+        } else if least + whole > budget {
+            let remedy = if whole > least {
+                "mark those @Split too, and take a returned array as a @Split @Out parameter"
             } else {
-                return Ok(Some(steps));
+                "make the shares, the halo or the work-groups smaller"
             };
-        if fits { Ok(None) } else { Err(Error::Invalid(fault)) }
+            let cause = format!(
+                "{piece} beside {whole} for its whole arguments, and the budget is {budget} \
+                 (kernelbind.memory)"
+            );
+            (cause, remedy)
+        } else {
+            return Ok(Some(steps));
+        };
+        if fits { Ok(None) } else { Err(launch.too_large(cause, remedy)) }
     }
 
     /// What stays on the device throughout. A reduction's partial values end up there too.
