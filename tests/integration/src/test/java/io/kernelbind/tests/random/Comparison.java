@@ -1,17 +1,23 @@
 package io.kernelbind.tests.random;
 
 import io.kernelbind.BuildException;
+import io.kernelbind.Device;
 import io.kernelbind.Kernels;
+import io.kernelbind.Parallel;
+import io.kernelbind.Program;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the same calls on the JVM and on a device, and throws an AssertionError if they differ. */
-final class Comparison {
+final class Comparison implements AutoCloseable {
   /** The exceptions whose whole message a device knows. */
   private static final Set<Class<?>> WORDED =
       Set.of(
@@ -31,12 +37,14 @@ final class Comparison {
   }
 
   final Reference reference;
-  private final Kernels kernels;
+  private final Class<?> forDevice;
   private final Tally tally;
+  private @Nullable Kernels kernels;
+  private @Nullable Parallel parallel;
 
-  Comparison(Reference reference, Kernels kernels, Tally tally) {
+  Comparison(Reference reference, Class<?> forDevice, Tally tally) {
     this.reference = reference;
-    this.kernels = kernels;
+    this.forDevice = forDevice;
     this.tally = tally;
   }
 
@@ -45,8 +53,54 @@ final class Comparison {
     Object[] expected = arguments.get();
     Object[] actual = arguments.get();
     Map<Integer, Throwable> failures = reference.run(kernel, grid, expected);
+    Kernels loaded = kernels == null ? Device.best().load(Program.java(forDevice)) : kernels;
+    kernels = loaded;
+    Runnable call = () -> loaded.kernel(kernel).call(grid.range(), actual);
+    return compare(call, kernel, item -> names(item, grid), failures, expected, actual);
+  }
+
+  /** The same for the lambda of a nested class. Its result counts as one more argument. */
+  Set<Integer> call(String nested, Loop loop, int steps, Supplier<Object[]> arguments) {
+    Object[] expected = arguments.get();
+    Object[] actual = arguments.get();
+    Map<Integer, Throwable> failures = new TreeMap<>();
+    Object[] wanted = {loop.onJvm(lambda(reference.kernels, nested, expected), steps, failures)};
+    Object[] found = new Object[1];
+    Parallel open = parallel == null ? Parallel.on(Device.best()) : parallel;
+    parallel = open;
+    Runnable call = () -> found[0] = loop.onDevice(open, lambda(forDevice, nested, actual), steps);
+    return compare(
+        call, nested, loop::names, failures, with(expected, wanted), with(actual, found));
+  }
+
+  private static Object[] with(Object[] arguments, Object[] result) {
+    Object[] all = Arrays.copyOf(arguments, arguments.length + 1);
+    all[arguments.length] = result;
+    return all;
+  }
+
+  private static Object lambda(Class<?> outer, String nested, Object[] arguments) {
     try {
-      kernels.kernel(kernel).call(grid.range(), actual);
+      Class<?> type = outer.getClassLoader().loadClass(outer.getName() + "$" + nested);
+      return Stream.of(type.getMethods())
+          .filter(it -> it.getName().equals("lambda"))
+          .findFirst()
+          .orElseThrow()
+          .invoke(null, arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(nested, e);
+    }
+  }
+
+  private Set<Integer> compare(
+      Runnable call,
+      String kernel,
+      IntFunction<List<String>> names,
+      Map<Integer, Throwable> failures,
+      Object[] expected,
+      Object[] actual) {
+    try {
+      call.run();
       tally.calls++;
     } catch (BuildException e) {
       throw e;
@@ -56,7 +110,10 @@ final class Comparison {
       }
       tally.calls++;
       for (Map.Entry<Integer, Throwable> failure : failures.entrySet()) {
-        if (names(thrown, failure.getKey(), grid) && isSame(failure.getValue(), thrown, kernel)) {
+        boolean isNamed =
+            names.apply(failure.getKey()).stream()
+                .anyMatch(String.valueOf(thrown.getMessage())::contains);
+        if (isNamed && isSame(failure.getValue(), thrown, kernel)) {
           tally.exceptions.merge(thrown.getClass().getSimpleName(), 1, Integer::sum);
           return failures.keySet();
         }
@@ -74,19 +131,22 @@ final class Comparison {
       String wanted = Arrays.deepToString(new Object[] {expected[i]});
       String found = Arrays.deepToString(new Object[] {actual[i]});
       if (!wanted.equals(found)) {
+        int from = Math.max(0, Arrays.mismatch(wanted.toCharArray(), found.toCharArray()) - 200);
         throw new AssertionError(
-            "Argument %d differs.%nJVM:    %s%nDevice: %s".formatted(i, wanted, found));
+            "Argument %d differs.%nJVM:    %.600s%nDevice: %.600s"
+                .formatted(i, wanted.substring(from), found.substring(from)));
       }
     }
     return Set.of();
   }
 
-  private static boolean names(Throwable thrown, int item, Grid grid) {
+  private static List<String> names(int item, Grid grid) {
     int x = grid.height() == 1 ? item : item % grid.width();
     int y = grid.height() == 1 ? 0 : item / grid.width();
     return Stream.of("item %d of", "item (%d, %d) of", "item (%d, %d, 0) of")
         .skip(y == 0 ? 0 : 1)
-        .anyMatch(form -> String.valueOf(thrown.getMessage()).contains(form.formatted(x, y)));
+        .map(form -> form.formatted(x, y))
+        .toList();
   }
 
   private static boolean isSame(Throwable expected, Throwable actual, String kernel) {
@@ -107,6 +167,9 @@ final class Comparison {
   private static List<String> frames(Throwable thrown, String kernel) {
     List<String> frames = new ArrayList<>();
     for (StackTraceElement frame : thrown.getStackTrace()) {
+      if (frame.getClassName().equals(Loop.class.getName())) {
+        break;
+      }
       if (frame.getClassName().matches("generated\\..*|.*\\.random\\..*")) {
         frames.add(
             "%s.%s(%s:%d)"
@@ -130,5 +193,15 @@ final class Comparison {
                 "%n  item %d: %s at %s"
                     .formatted(it.getKey(), it.getValue(), frames(it.getValue(), kernel)))
         .toList();
+  }
+
+  @Override
+  public void close() {
+    if (kernels != null) {
+      kernels.close();
+    }
+    if (parallel != null) {
+      parallel.close();
+    }
   }
 }

@@ -1,9 +1,6 @@
 package io.kernelbind.tests.random;
 
-import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
-import io.kernelbind.Kernels;
-import io.kernelbind.Program;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
@@ -19,7 +16,9 @@ abstract class Family {
       import io.kernelbind.*;
       import io.kernelbind.tests.random.*;
       import io.kernelbind.tests.random.Specimens.*;
+      import io.kernelbind.tests.random.Specimens.Function;
       import java.util.*;
+      import java.util.function.*;
       public final class Random {
       %s
       }
@@ -63,20 +62,17 @@ abstract class Family {
     String changed = change.apply(source);
     Compiled compiled = Compiled.of(CLASS, source, debug);
     Compiled forDevice = changed.equals(source) ? compiled : Compiled.of(CLASS, changed, debug);
-    try (Kernels kernels = Device.best().load(Program.java(forDevice.load(CLASS)))) {
-      Reference reference = new Reference(compiled, CLASS, hasBarriers);
-      Comparison comparison = new Comparison(reference, kernels, tally);
+    Reference reference = new Reference(compiled, CLASS, hasBarriers);
+    try (Comparison comparison = new Comparison(reference, forDevice.load(CLASS), tally)) {
       for (long seed : seeds) {
         try {
           compare(seed, comparison);
-        } catch (AssertionError e) {
+        } catch (AssertionError | KernelbindException e) {
           tally.differences.add(
               "Seed %d of %s, with %s: %s".formatted(seed, seeds, debug, e.getMessage()));
         }
         tally.programs++;
       }
-    } catch (KernelbindException e) {
-      tally.differences.add("Seeds %s, with %s: %s".formatted(seeds, debug, e));
     }
   }
 }

@@ -38,7 +38,8 @@ final class Grammar {
   private static final Map<String, List<Rule>> RULES = new HashMap<>();
 
   static {
-    List.of("numbers", "objects", "statements", "indices", "groups").forEach(Grammar::read);
+    List.of("numbers", "objects", "statements", "indices", "groups", "lambdas")
+        .forEach(Grammar::read);
   }
 
   private Grammar() {}

@@ -54,6 +54,16 @@ class RandomJavaTest {
     agree(new GroupPrograms(), count(3, 60));
   }
 
+  @Test
+  void lambdasReachTheirDataAsOnTheJvm() {
+    agree(new LambdaPrograms(), count(7, 210));
+  }
+
+  @Test
+  void aLambdaInPiecesGivesTheWholeCallsResult() {
+    assertThat(agree(new SplitLambdaPrograms(), count(7, 210)).calls).isPositive();
+  }
+
   private static final class Fixed extends Family {
     Fixed() {
       super(1, false);
@@ -86,7 +96,7 @@ class RandomJavaTest {
           x[n + 1]     | x[n]         | Only the JVM threw
           x[n + 1]     | x[n + 2]     | Index 3 out of bounds
           x[n + 1] = 1 | n /= n - 1   | The device threw java.lang.ArithmeticException
-          ; if         | ;%nif        | fixed(Random.java:11)
+          ; if         | ;%nif        | fixed(Random.java:13)
           """)
   void theSmallestDifferenceIsNoticed(String was, String becomes, String report) {
     Tally tally = new Fixed().run(0, 1, source -> source.replace(was, becomes.formatted()));
@@ -110,6 +120,8 @@ class RandomJavaTest {
               new ValuePrograms(), new IndexPrograms(), new SplitPrograms(), new GroupPrograms())) {
         agree(family, count(60, 60));
       }
+      agree(new LambdaPrograms(), count(14, 14));
+      agree(new SplitLambdaPrograms(), count(14, 14));
     }
   }
 }

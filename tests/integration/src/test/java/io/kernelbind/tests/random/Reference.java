@@ -41,7 +41,7 @@ public final class Reference {
   /** Ends an item at a barrier, since another of its group has failed. */
   private static final class Abandoned extends RuntimeException {}
 
-  private final Class<?> kernels;
+  final Class<?> kernels;
   private final boolean hasBarriers;
 
   Reference(Compiled compiled, String name, boolean hasBarriers) {

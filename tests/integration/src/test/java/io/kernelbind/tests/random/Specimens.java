@@ -1,5 +1,7 @@
 package io.kernelbind.tests.random;
 
+import java.util.Arrays;
+
 /** The classes and methods that random programs use. */
 public final class Specimens {
   public static final Point ORIGIN = new Point(0, -0.0);
@@ -44,6 +46,19 @@ public final class Specimens {
   }
 
   public record Pair(byte tag, Point point, float weight) {}
+
+  /** Sums up values so that their order matters, and their grouping does not. */
+  public record Run(long hash, long scale, Point total) {
+    static final Run NONE = new Run(0, 1, new Point(0, 0));
+
+    public static Run of(long value) {
+      return new Run(value, 31, new Point(1, (byte) value));
+    }
+
+    Run then(Run next) {
+      return new Run(hash * next.scale + next.hash, scale * next.scale, total.plus(next.total));
+    }
+  }
 
   public sealed interface Shape {
     double area();
@@ -177,6 +192,11 @@ public final class Specimens {
 
     public T get() {
       return value;
+    }
+
+    @Override
+    public String toString() {
+      return Arrays.deepToString(new Object[] {value});
     }
   }
 

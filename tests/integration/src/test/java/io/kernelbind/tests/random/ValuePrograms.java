@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 
 /** Programs of every operator, statement and kind of object. One kernel chooses among many. */
 final class ValuePrograms extends Family {
-  private static final int ITEMS = 16;
+  static final int ITEMS = 16;
   private static final Grid GRID = new Grid(ITEMS, 1, 8, 0);
-  private static final List<String> SHARED =
+  static final List<String> SHARED =
       List.of(
           """
           boolean[] booleans, byte[] bytes, char[] chars, short[] shorts, int[] ints, long[] longs, \
