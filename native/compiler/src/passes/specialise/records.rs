@@ -4,9 +4,10 @@ use super::lowering::Lowering;
 use super::shapes::{NULL, Parts};
 use super::shared::kind_of;
 use super::{Flow, refuse};
-use crate::front::{Field, JavaType};
+use crate::front::{Field, JavaType, Method};
 use crate::ir::*;
 use crate::protocol::Cause;
+use rustc_hash::FxHashSet;
 
 const MOST_NESTED: usize = 16;
 
@@ -58,14 +59,23 @@ impl Lowering<'_, '_, '_> {
 
     fn is_transparent(&mut self, class: ClassId) -> Flow<bool> {
         let (owner, fields) = (self.s.classes.name(class), self.s.classes.fields(class)?);
+        let all: String = fields.iter().map(|it| it.ty.descriptor()).collect();
+        let descriptor = format!("({all})V");
+        let made = Member {
+            owner: owner.clone(),
+            name: "<init>".into(),
+            descriptor: (&*descriptor).into(),
+        };
+        if self.reaches_static_objects(&made, class, &mut FxHashSet::default()) {
+            return Ok(false);
+        }
         let mut body = |name: &str, descriptor: String| {
             let member =
                 Member { owner: owner.clone(), name: name.into(), descriptor: descriptor.into() };
             let method = self.s.classes.declared(class, &member).ok()??;
             self.s.classes.body(&method).ok()
         };
-        let all: String = fields.iter().map(|it| it.ty.descriptor()).collect();
-        let Some(constructor) = body("<init>", format!("({all})V")) else { return Ok(false) };
+        let Some(constructor) = body("<init>", descriptor) else { return Ok(false) };
         let params = &constructor.function.blocks[ENTRY].params[1..];
         let stores_as_given = constructor.function.instructions().all(|it| match &it.op {
             Op::Java(Java::With(member) | Java::PutField(member)) if member.owner == owner => {
@@ -85,6 +95,30 @@ impl Lowering<'_, '_, '_> {
                 })
             })
         }))
+    }
+
+    /// Only through those can a constructor that is given plain values have an effect, which it
+    /// would have again on the host.
+    fn reaches_static_objects(
+        &mut self,
+        member: &Member,
+        from: ClassId,
+        seen: &mut FxHashSet<Method>,
+    ) -> bool {
+        let method = self.s.classes.method(member, from).ok();
+        let is_new = |it: &Method| !it.member.owner.starts_with("java/") && seen.insert(it.clone());
+        let Some(method) = method.filter(is_new) else { return false };
+        let Ok(body) = self.s.classes.body(&method) else { return false };
+        body.function.instructions().any(|it| match &it.op {
+            Op::Java(Java::PutStatic(_)) => true,
+            Op::Java(Java::GetStatic(field)) => {
+                field.descriptor.len() > 1 && &*field.descriptor != "Ljava/lang/String;"
+            }
+            Op::Java(
+                Java::Invoke(_, callee) | Java::Construct(callee) | Java::Initialise(callee),
+            ) => self.reaches_static_objects(callee, method.owner, seen),
+            _ => false,
+        })
     }
 
     fn load_at(&mut self, slot: Slot, of: Primitive, offset: u32) -> Value {
@@ -179,7 +213,7 @@ impl Lowering<'_, '_, '_> {
             None => refuse(format!(
                 "this writes a shared array that may hold {}. A kernel can write only primitives, and \
                  records of primitives or of such records, whose constructors and accessors change no \
-                 component. Use such a record, or an array for each field.",
+                 component and use no static object. Use such a record, or an array for each field.",
                 self.s.title(class)
             )),
         }
