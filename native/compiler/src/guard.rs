@@ -61,6 +61,12 @@ pub enum Node {
         quotient: u32,
         remainder: u32,
     },
+    /// The `sum` of the local id and of the group's id times `size`, or else times the local size.
+    Grouped {
+        sum: u32,
+        size: Option<u32>,
+        dimension: u8,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
@@ -76,18 +82,20 @@ pub struct Guard {
     pub nodes: Vec<Node>,
     pub demands: Vec<Demand>,
     /// For each input whose size or reach is wanted, the nodes of that size or of all its indices.
-    pub spans: Vec<(u32, Vec<u32>)>,
+    /// Each comes with whether it is written at.
+    pub spans: Vec<(u32, Vec<(u32, bool)>)>,
     pub fills: Vec<Fill>,
     /// Parts of an item's work, each with the counters of the loops around it. None if it has no bound.
     pub work: Option<Vec<(u32, Vec<u32>)>>,
 }
 
-/// A store that every item makes whose ids lie within these ranges, each to an element of its own.
+/// A store that every item makes whose ids lie within these ranges.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Fill {
     pub input: u32,
-    pub index: u32,
-    pub ids: Vec<u32>,
+    /// The index is a sum of ids, each with its factors, and of other numbers.
+    pub terms: Vec<(u32, Vec<u32>)>,
+    pub others: Vec<u32>,
 }
 
 /// The values of a node. It is empty if `low` is above `high`, and so the code is never reached.
@@ -195,8 +203,22 @@ impl<'n> Evaluator<'n> {
                     },
                 }
             }
+            Node::Grouped { sum, size, dimension } => {
+                self.grouped(at(sum), size, dimension.into()).unwrap_or(at(sum))
+            }
         };
         self.ranges.push(range);
+    }
+
+    /// If `size` is the local size, the sum is the global id less the range's offset.
+    fn grouped(&self, sum: Range, size: Option<u32>, dimension: usize) -> Option<Range> {
+        let numbers = self.numbers?;
+        let local = Some(numbers[6 + dimension]).filter(|&it| it > 0);
+        let is_local_size =
+            size.is_none_or(|it| local.is_some() && self.ranges[it as usize].point() == local);
+        let (id, offset) = (self.query(Query::GlobalId, dimension), numbers[9 + dimension]);
+        let range = Range::of(sum.low.max(0), sum.high.min(id.high - offset));
+        is_local_size.then(|| range.sloped(id.slope, -offset, -offset))
     }
 
     fn query(&self, query: Query, dimension: usize) -> Range {
@@ -359,15 +381,21 @@ impl<'n> Evaluator<'n> {
         }
     }
 
-    /// Only if as many items store as there are indices up to the highest is none left out.
-    fn filled(&self, fill: &Fill) -> i64 {
-        let index = self.ranges[fill.index as usize];
-        let count =
-            |&id: &u32| (self.ranges[id as usize].high - self.ranges[id as usize].low + 1).max(0);
-        let is_certain =
-            self.numbers.is_some_and(|it| (it[1] == 0 || it[6] > 0) && !it[3..6].contains(&0));
-        let items: i64 = fill.ids.iter().map(count).product();
-        if is_certain && index.low == 0 && index.high + 1 == items { items } else { 0 }
+    /// How many elements in a row it writes. None is left out if the ids count like digits.
+    fn filled(&self, fill: &Fill) -> Option<i64> {
+        let point = |&node: &u32| self.ranges[node as usize].point();
+        self.numbers.filter(|it| (it[1] == 0 || it[6] > 0) && !it[3..6].contains(&0))?;
+        fill.others.iter().try_for_each(|it| point(it).map(drop))?;
+        let mut digits = Vec::new();
+        for (id, factors) in &fill.terms {
+            let Range { low, high, .. } = self.ranges[*id as usize];
+            let weight = factors.iter().try_fold(1, |all, it| point(it)?.abs().checked_mul(all))?;
+            digits.push((weight, (high - low + 1).max(0)));
+        }
+        digits.sort_unstable();
+        digits.into_iter().try_fold(1, |all: i64, (weight, values)| {
+            all.checked_mul(values).filter(|_| weight == all || values == 1)
+        })
     }
 
     pub fn holds(&self, demand: Demand) -> bool {
@@ -384,8 +412,9 @@ impl<'n> Evaluator<'n> {
 }
 
 /// `numbers` has the launch, and then one for each input. Gives 1 if the guard holds, and else 0;
-/// and about how many operations an item takes at most, or 0. Then come six for each span: its input, its highest value, its slope with the two distances from that,
-/// and how many elements from the first on are certain to be written.
+/// and about how many operations an item takes at most, or 0. Then come eight for each span: its
+/// input, its highest value, its slope with the two distances from that, the lowest and the highest
+/// index that is written, and 1 if all between those are, unless an item fails.
 pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     let guard = Guard::deserialize(&mut guard).expect("the compiler has written it");
     let mut evaluator = Evaluator::new(Some(numbers));
@@ -398,11 +427,16 @@ pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     });
     verdict.push(work.fold(0, i64::saturating_add));
     for (input, nodes) in &guard.spans {
-        let ranges = nodes.iter().map(|&it| evaluator.ranges[it as usize]);
-        let all = ranges.fold(Range::EMPTY, |a, b| evaluator.binary(Operator::Either, a, b));
-        let fills = guard.fills.iter().filter(|it| it.input == *input);
-        let filled = fills.map(|it| evaluator.filled(it)).max().unwrap_or(0);
-        verdict.extend([(*input).into(), all.high, all.slope, all.below, all.above, filled]);
+        let hull = |only_written: bool| {
+            let chosen = nodes.iter().filter(|it| it.1 || !only_written);
+            let ranges = chosen.map(|it| evaluator.ranges[it.0 as usize]);
+            ranges.fold(Range::EMPTY, |a, b| evaluator.binary(Operator::Either, a, b))
+        };
+        let (all, Range { low, high, .. }) = (hull(false), hull(true));
+        let mut fills = guard.fills.iter().filter(|it| it.input == *input);
+        let is_dense = fills.any(|it| evaluator.filled(it) == Some(high - low + 1));
+        verdict.extend([(*input).into(), all.high, all.slope, all.below, all.above]);
+        verdict.extend([low, high, is_dense.into()]);
     }
     verdict
 }

@@ -26,7 +26,7 @@ pub struct Heap<'call> {
     _call: PhantomData<&'call ()>,
 }
 
-/// A local reference to one of the arrays, and its address while it is pinned.
+/// A local reference to a buffer or to one of the arrays, and its address while it is pinned.
 struct Array {
     env: *mut JNIEnv,
     object: jobject,
@@ -124,31 +124,39 @@ impl<'call> Heap<'call> {
         Ok((Array { env: self.env, object, pinned: null_mut(), written }, element, offset))
     }
 
-    /// Has an indirect region's object copy its bytes to or from `ours`.
+    /// Has Java copy a region's bytes to or from `ours`, but for the elements that equal `before`'s.
     ///
     /// # Safety
-    /// `ours` must hold as many bytes as the region.
-    unsafe fn ask(&self, region: &Region, ours: *mut u8, inward: bool) -> Result<()> {
+    /// `ours` and `before` must hold as many bytes as the region.
+    unsafe fn ask(
+        &self,
+        region: &Region,
+        ours: *mut u8,
+        before: Option<*const u8>,
+        inward: bool,
+    ) -> Result<()> {
         let (env, (object, _, offset)) = (self.env, self.array(region, false)?);
-        // SAFETY: the method has this signature, and keeps no reference to the buffer.
+        // SAFETY: the method has this signature, and keeps no reference to the buffers.
         unsafe {
-            let signature = c"(Ljava/lang/Object;JLjava/nio/ByteBuffer;Z)V";
+            let signature = c"(Ljava/lang/Object;JLjava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Z)V";
             let method =
                 jni!(env, GetStaticMethodID(self.class, c"move".as_ptr(), signature.as_ptr()));
             self.checked()?;
-            let window =
-                ((**env).v1_4.NewDirectByteBuffer)(env, ours.cast(), region.bytes() as i64);
-            self.checked()?;
+            let view = |start: *const u8| {
+                let bytes = region.bytes() as i64;
+                let object = ((**env).v1_4.NewDirectByteBuffer)(env, start as *mut _, bytes);
+                self.checked().map(|()| Array { env, object, pinned: null_mut(), written: false })
+            };
+            let (window, before) = (view(ours)?, before.map(view).transpose()?);
             let arguments = [
                 jvalue { l: object.object },
                 jvalue { j: offset as i64 },
-                jvalue { l: window },
+                jvalue { l: window.object },
+                jvalue { l: before.as_ref().map_or(null_mut(), |it| it.object) },
                 jvalue { z: inward },
             ];
             jni!(env, CallStaticVoidMethodA(self.class, method, arguments.as_ptr()));
-            let outcome = self.checked();
-            jni!(env, DeleteLocalRef(window));
-            outcome
+            self.checked()
         }
     }
 
@@ -159,7 +167,7 @@ impl<'call> Heap<'call> {
     unsafe fn exchange(&self, region: &Region, ours: *mut u8, inward: bool) -> Result<()> {
         if region.is_indirect() {
             // SAFETY: passed on to the caller.
-            return unsafe { self.ask(region, ours, inward) };
+            return unsafe { self.ask(region, ours, None, inward) };
         }
         let (array, element, offset) = self.array(region, false)?;
         let [at, length] = [offset, region.bytes()].map(|it| (it / element.bytes()) as jsize);
@@ -195,9 +203,17 @@ impl ManagedHeap for Heap<'_> {
         unsafe { self.exchange(region, to, false) }
     }
 
-    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+    unsafe fn write(
+        &self,
+        region: &Region,
+        from: *const u8,
+        before: Option<*const u8>,
+    ) -> Result<()> {
         // SAFETY: passed on to the caller; `from` is only read.
         unsafe {
+            if before.is_some() {
+                return self.ask(region, from.cast_mut(), before, true);
+            }
             if let Place::Managed { element: Element::Boolean, .. } = region.place() {
                 let bytes = std::slice::from_raw_parts(from, region.bytes());
                 let mut truths: Vec<u8> = bytes.iter().map(|&byte| byte.min(1)).collect();

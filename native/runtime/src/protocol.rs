@@ -459,6 +459,17 @@ messages! {
         /// Whether the kernel takes it as `constant`, which a driver need say only of a source.
         pub constant: bool,
         pub share: Option<Share>,
+        /// For the caller's memory, of which others may write the rest meanwhile.
+        pub written: Option<Written>,
+    }
+
+    /// The only bytes of an operand that a kernel can write, and so the only ones that come back.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Written {
+        pub start: usize,
+        pub end: usize,
+        /// Whether it may leave some of those alone, so that only what has changed comes back.
+        pub is_sparse: bool,
     }
 
     #[derive(Clone, Copy)]
@@ -634,6 +645,12 @@ impl Access {
 
     pub fn writes(self) -> bool {
         self != Self::In
+    }
+}
+
+impl Operand {
+    pub(crate) fn is_sparse(&self) -> bool {
+        self.written.is_some_and(|it| it.is_sparse)
     }
 }
 

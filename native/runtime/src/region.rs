@@ -54,11 +54,17 @@ pub trait ManagedHeap {
     /// `to` must have room for the region.
     unsafe fn read(&self, region: &Region, to: *mut u8) -> Result<()>;
 
-    /// Copies into the region, with no pin. Booleans become 0 or 1.
+    /// Copies into the region, with no pin. Booleans become 0 or 1. An element that is the same in
+    /// `before` is left alone.
     ///
     /// # Safety
-    /// `from` must hold as many bytes as the region.
-    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()>;
+    /// `from` and `before` must hold as many bytes as the region.
+    unsafe fn write(
+        &self,
+        region: &Region,
+        from: *const u8,
+        before: Option<*const u8>,
+    ) -> Result<()>;
 
     /// Holds the regions still while `work` runs with their addresses. Each comes with whether it
     /// will be written. `work` must not use this heap.
@@ -76,7 +82,7 @@ impl ManagedHeap for NoHeap {
         Err(Error::HeapAccess)
     }
 
-    unsafe fn write(&self, _: &Region, _: *const u8) -> Result<()> {
+    unsafe fn write(&self, _: &Region, _: *const u8, _: Option<*const u8>) -> Result<()> {
         Err(Error::HeapAccess)
     }
 

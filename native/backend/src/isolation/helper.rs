@@ -99,7 +99,7 @@ fn send_ahead(lane: &Lane, call: &Call, memory: &CallMemory) -> Result<Vec<Part>
                     lane.segment.start().add(spot.at),
                 )
             }?;
-            parts.push(Part { region: slot, offset: 0, bytes, spot });
+            parts.push(Part { region: slot, offset: 0, bytes, spot, has_before: false });
             free.start += bytes.next_multiple_of(64);
         }
     }
@@ -346,7 +346,7 @@ impl Helper {
     /// Copies nothing unless every part lies within what the helper has been given, and is mapped.
     fn copy(&self, lane: &Lane, parts: &[Part], memory: &CallMemory, inward: bool) -> Result<()> {
         let mut segments = Vec::new();
-        let mut locate = |&Part { region, offset, bytes, spot }: &Part| {
+        let mut locate = |&Part { region, offset, bytes, spot, has_before }: &Part| {
             let fits = |(region, writable): &&(Region, bool)| {
                 (*writable || !inward)
                     && offset.checked_add(bytes).is_some_and(|end| end <= region.bytes())
@@ -358,15 +358,17 @@ impl Helper {
                 segments.push(self.segment(spot.segment)?);
                 segment = &segments[segments.len() - 1];
             }
-            Ok((region.part(offset, bytes), self.address(segment, spot, bytes)?))
+            let shared = self.address(segment, spot, bytes * (1 + usize::from(has_before)))?;
+            let before = has_before.then_some(shared.wrapping_add(bytes).cast_const());
+            Ok((region.part(offset, bytes), shared, before))
         };
         parts.iter().try_for_each(|part| locate(part).map(drop))?;
         parts.iter().try_for_each(|part| {
-            let (part, shared) = locate(part)?;
+            let (part, shared, before) = locate(part)?;
             // SAFETY: the segment has these bytes, and stays mapped.
             unsafe {
                 if inward {
-                    copy::to_region(memory.heap, &part, shared)
+                    copy::to_region(memory.heap, &part, shared, before)
                 } else {
                     copy::from_region(memory.heap, &part, shared)
                 }

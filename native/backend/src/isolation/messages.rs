@@ -48,6 +48,8 @@ messages! {
         pub offset: usize,
         pub bytes: usize,
         pub spot: Spot,
+        /// Whether what they were before follows them there, and only the changes are to be written.
+        pub has_before: bool,
     }
 
     /// A place in the shared memory. Each new lane's goes through the helper's input.

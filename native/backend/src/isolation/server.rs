@@ -168,7 +168,7 @@ fn part_of(region: &Region, spot: Spot) -> Part {
     let Place::Managed { index, offset, .. } = region.place() else {
         unreachable!("native memory is not on the heap")
     };
-    Part { region: index, offset, bytes: region.bytes(), spot }
+    Part { region: index, offset, bytes: region.bytes(), spot, has_before: false }
 }
 
 impl ManagedHeap for Caller {
@@ -195,18 +195,26 @@ impl ManagedHeap for Caller {
         Ok(())
     }
 
-    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+    unsafe fn write(
+        &self,
+        region: &Region,
+        from: *const u8,
+        before: Option<*const u8>,
+    ) -> Result<()> {
         if self.outputs.borrow().bytes >= MOST_HELD_BACK {
             let Outputs { parts, elsewhere: _memory, .. } = self.outputs.take();
             self.request(&Answer::Write { parts })?;
         }
-        let (spot, to, memory) = self.room(region.bytes())?;
-        // SAFETY: both hold the region's bytes.
-        unsafe { copy::bytes(from, to, region.bytes()) };
+        let bytes = region.bytes() * (1 + usize::from(before.is_some()));
+        let (spot, to, memory) = self.room(bytes)?;
+        for (index, from) in [from].into_iter().chain(before).enumerate() {
+            // SAFETY: each holds the region's bytes, and the shared memory has room for them all.
+            unsafe { copy::bytes(from, to.add(index * region.bytes()), region.bytes()) };
+        }
         let outputs = &mut *self.outputs.borrow_mut();
-        outputs.parts.push(part_of(region, spot));
-        outputs.bytes += region.bytes();
-        outputs.in_window += if memory.is_none() { region.bytes().next_multiple_of(64) } else { 0 };
+        outputs.parts.push(Part { has_before: before.is_some(), ..part_of(region, spot) });
+        outputs.bytes += bytes;
+        outputs.in_window += if memory.is_none() { bytes.next_multiple_of(64) } else { 0 };
         outputs.elsewhere.extend(memory);
         Ok(())
     }

@@ -59,7 +59,7 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
     // As an argument, since not every driver lets a kernel with local variables be run in pieces.
     let ended = kernel.program.inputs.add_int(Role::Local, "ended");
     kernel.guard.nodes.push(Node::Constant(2));
-    kernel.guard.spans.push((ended as u32, vec![kernel.guard.nodes.len() as u32 - 1]));
+    kernel.guard.spans.push((ended as u32, vec![(kernel.guard.nodes.len() as u32 - 1, false)]));
     let hidden = [record, call, ended];
     let (program, mut names) = (&kernel.program, Names::default());
     let mut unit = Unit {

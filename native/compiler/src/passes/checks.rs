@@ -177,12 +177,12 @@ pub struct Export<'a, 'f> {
 }
 
 impl Export<'_, '_> {
-    pub fn span(&mut self, input: usize, nodes: Vec<u32>) {
+    pub fn span(&mut self, input: usize, nodes: Vec<(u32, bool)>) {
         let nodes = nodes
             .into_iter()
             .collect::<IndexSet<_>>()
             .into_iter()
-            .map(|it| self.node(it))
+            .map(|(node, is_written)| (self.node(node), is_written))
             .collect();
         self.guard.spans.push((input as u32, nodes));
     }
@@ -206,6 +206,9 @@ impl Export<'_, '_> {
                 quotient: self.node(quotient),
                 remainder: self.node(remainder),
             },
+            Node::Grouped { sum, size, dimension } => {
+                Node::Grouped { sum: self.node(sum), size: size.map(|it| self.node(it)), dimension }
+            }
             leaf => leaf,
         };
         self.guard.nodes.push(node);

@@ -1,12 +1,17 @@
-//! Finds the stores that may write a whole array, so that its old contents need not go up.
+//! Finds the stores that may leave no gap in an array. What they write comes back as it is, and if
+//! that is all of the array, its old contents need not go up.
 
 use super::checks::Export;
 use super::ranges::Ranges;
 use crate::guard::{Fill, Guard};
 use crate::ir::cfg::{Cfg, post_dominators};
 use crate::ir::*;
+use rustc_hash::FxHashSet;
 
-/// The kernel is one that cannot fail, or else what it has found does not count.
+/// How many operators deep an index is taken apart.
+const DEPTH: usize = 8;
+
+/// What it finds counts only for a call in which no item fails.
 pub fn find(program: &Program, guard: &mut Guard) {
     let function = &program.functions[program.kernel()];
     let (cfg, meetings) = (Cfg::of(function), post_dominators(function));
@@ -17,18 +22,20 @@ pub fn find(program: &Program, guard: &mut Guard) {
     while let Some(block) = next {
         let data = &function.blocks[block];
         for store in data.body.iter().filter(|it| it.op == Op::Store(Access::Element)) {
-            let ids = ids_in(function, &ranges, store.args[1])
-                .filter(|ids| limited.iter().all(|it| ids.contains(it)));
-            if let (Source::Input(input), Some(ids)) = (function.values[store.args[0]].source, ids)
-            {
-                let ids: Vec<_> = ids.into_iter().map(|it| ranges.at(it, block)).collect();
-                found.push((input as u32, ranges.at(store.args[1], block), ids));
+            let Source::Input(input) = function.values[store.args[0]].source else { continue };
+            let mut others = Vec::new();
+            let terms = terms(&ranges, store.args[1], DEPTH, &mut others);
+            let dimensions: FxHashSet<_> =
+                terms.iter().map(|it| dimension(&ranges, it.0)).collect();
+            let is_term = |id: &Value| terms.iter().any(|it| it.0 == *id);
+            if dimensions.len() == terms.len() && limited.iter().all(is_term) {
+                found.push((input as u32, block, terms, others));
             }
         }
         next = match data.end.args.first().and_then(|&it| ranges.definitions[it]) {
             Some((_, Instruction { op: Op::Compare(Relation::Less, holds), args, .. }))
                 if data.end.exit == Exit::Branch
-                    && dimension(function, &ranges, args[0]).is_some()
+                    && dimension(&ranges, args[0]).is_some()
                     && is_fixed(function, args[1]) =>
             {
                 limited.push(args[0]);
@@ -44,14 +51,15 @@ pub fn find(program: &Program, guard: &mut Guard) {
                 .all(|&id| ranges.facts_at(id, to).iter().all(|it| is_fixed(function, it.2)))
         });
     }
-    let mut export = Export { ranges: &ranges, guard, known: Default::default() };
-    for (input, index, ids) in found {
-        let fill = Fill {
-            input,
-            index: export.node(index),
-            ids: ids.into_iter().map(|it| export.node(it)).collect(),
+    for (input, block, terms, others) in found {
+        let mut node = |value: Value| {
+            let node = ranges.at(value, block);
+            Export { ranges: &ranges, guard, known: Default::default() }.node(node)
         };
-        export.guard.fills.push(fill);
+        let others = others.into_iter().map(&mut node).collect();
+        let term = |(id, factors): Term| (node(id), factors.into_iter().map(&mut node).collect());
+        let terms = terms.into_iter().map(term).collect();
+        guard.fills.push(Fill { input, terms, others });
     }
 }
 
@@ -59,26 +67,30 @@ fn is_fixed(function: &Function, value: Value) -> bool {
     function.values[value].source != Source::Computed
 }
 
-fn dimension(function: &Function, ranges: &Ranges, value: Value) -> Option<i64> {
-    let (_, id) = ranges.definitions[value].filter(|it| it.1.op == Op::Query(Query::GlobalId))?;
-    function.bits(id.args[0])
+/// That of a value which counts the items of one dimension.
+fn dimension(ranges: &Ranges, value: Value) -> Option<u8> {
+    let grouped = || ranges.grouped(value).filter(|it| it.1.is_none()).map(|it| it.0);
+    ranges.dimension(value, Query::GlobalId).or_else(grouped)
 }
 
-/// The ids in an index of the form `x`, or `y * width + x`.
-fn ids_in(function: &Function, ranges: &Ranges, index: Value) -> Option<Vec<Value>> {
-    let operands = |value: Value, op: Arithmetic| {
-        let args = ranges.definitions[value]
-            .filter(|it| it.1.op == Op::Arithmetic(op))
-            .map(|it| &it.1.args);
-        args.into_iter().flat_map(|it| [(it[0], it[1]), (it[1], it[0])])
-    };
-    let is_id = |value, wanted| dimension(function, ranges, value) == Some(wanted);
-    if is_id(index, 0) {
-        return Some(vec![index]);
+/// An id and its factors.
+type Term = (Value, Vec<Value>);
+
+/// Takes an index apart, such as `(z * height + y) * width + x + 1`. All that is no id goes to `others`.
+fn terms(ranges: &Ranges, value: Value, depth: usize, others: &mut Vec<Value>) -> Vec<Term> {
+    use Arithmetic::{Add, Mul, Sub};
+    if dimension(ranges, value).is_some() {
+        return vec![(value, Vec::new())];
     }
-    operands(index, Arithmetic::Add).filter(|it| is_id(it.1, 0)).find_map(|(row, x)| {
-        operands(row, Arithmetic::Mul)
-            .find(|it| is_id(it.0, 1) && is_fixed(function, it.1))
-            .map(|it| vec![x, it.0])
-    })
+    let made = ranges.definitions[value].filter(|_| depth > 0);
+    let Some((_, Instruction { op: Op::Arithmetic(op @ (Add | Sub | Mul)), args, .. })) = made
+    else {
+        others.push(value);
+        return Vec::new();
+    };
+    let mut both = [0, 1].map(|side| terms(ranges, args[side], depth - 1, others));
+    for side in (0..2).filter(|_| *op == Mul) {
+        both[side].iter_mut().for_each(|it| it.1.push(args[1 - side]));
+    }
+    both.concat()
 }

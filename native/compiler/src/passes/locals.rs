@@ -46,7 +46,10 @@ pub fn share(program: &mut Program, guard: &mut Guard) -> Result<()> {
         }
     }
     let mut export = Export { ranges: &ranges, guard, known: Default::default() };
-    sizes.into_iter().zip(first..).for_each(|(size, input)| export.span(input, vec![size]));
+    sizes
+        .into_iter()
+        .zip(first..)
+        .for_each(|(size, input)| export.span(input, vec![(size, false)]));
     let (loops, mut aliases): (Vec<_>, _) = (cfg.loops().collect(), Aliases::default());
     for block in function.blocks.indices() {
         for instruction in std::mem::take(&mut function.blocks[block].body) {

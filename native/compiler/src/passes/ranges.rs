@@ -225,7 +225,30 @@ impl<'f> Ranges<'f> {
             _ => return ANY,
         };
         let (a, b) = (self.at(args[0], block), self.at(args[1], block));
-        self.node(Node::Binary(operator, a, b))
+        let sum = self.node(Node::Binary(operator, a, b));
+        let Some((dimension, size)) = self.grouped(instruction.results[0]) else { return sum };
+        let size = size.map(|it| self.at(it, block));
+        self.node(Node::Grouped { sum, size, dimension })
+    }
+
+    /// The dimension for which a value is the answer to a query.
+    pub fn dimension(&self, value: Value, query: Query) -> Option<u8> {
+        let (_, asked) = self.definitions[value].filter(|it| it.1.op == Op::Query(query))?;
+        self.function.bits(asked.args[0]).filter(|it| (0..3).contains(it)).map(|it| it as u8)
+    }
+
+    /// For `groupId * size + localId`: the dimension, and the size unless that is `localSize`.
+    pub fn grouped(&self, value: Value) -> Option<(u8, Option<Value>)> {
+        let operands = |value: Value, op: Arithmetic| {
+            let made = self.definitions[value].filter(|it| it.1.op == Op::Arithmetic(op));
+            made.into_iter().flat_map(|(_, it)| [0, 1].map(|at| (it.args[at], it.args[1 - at])))
+        };
+        operands(value, Arithmetic::Add).find_map(|(start, local)| {
+            let dimension = self.dimension(local, Query::LocalId)?;
+            let is = |value, query| self.dimension(value, query) == Some(dimension);
+            let (_, size) = operands(start, Arithmetic::Mul).find(|it| is(it.0, Query::GroupId))?;
+            Some((dimension, Some(size).filter(|&it| !is(it, Query::LocalSize))))
+        })
     }
 
     fn parameter(&mut self, param: Value) -> u32 {
@@ -315,7 +338,7 @@ impl<'f> Ranges<'f> {
         match node {
             Node::Any => (false, false),
             Node::Constant(_) | Node::Input(_) | Node::Length(_) | Node::Query(..) => (true, true),
-            Node::Whole { number, .. } => self.bounds(number),
+            Node::Whole { number, .. } | Node::Grouped { sum: number, .. } => self.bounds(number),
             Node::Counter { start, limit, step, .. } => {
                 let (limit, is_known) = (
                     self.bounds(limit),

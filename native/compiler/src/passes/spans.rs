@@ -14,7 +14,7 @@ pub fn find(program: &Program, guard: &mut Guard) -> IndexMap<usize, Site> {
     let cfg = Cfg::of(kernel);
     let mut ranges = Ranges::of(kernel, &cfg, &program.inputs);
     // No indices stand for an array of which any is not known.
-    let mut found = IndexMap::<usize, (Site, Option<Vec<u32>>)>::new();
+    let mut found = IndexMap::<usize, (Site, Option<Vec<_>>)>::new();
     for id in program.reached() {
         let function = &program.functions[id];
         for (block, data) in function.blocks.iter_enumerated() {
@@ -26,7 +26,7 @@ pub fn find(program: &Program, guard: &mut Guard) -> IndexMap<usize, Site> {
                 let index = (id == program.kernel()).then(|| ranges.at(access.args[1], block));
                 let (site, indices) = found.entry(input).or_insert((access.at, Some(Vec::new())));
                 match (index.filter(|&it| ranges.bounds(it) == (true, true)), indices.as_mut()) {
-                    (Some(index), Some(all)) => all.push(index),
+                    (Some(index), Some(all)) => all.push((index, access.op.effects().1)),
                     (None, Some(_)) => (*site, *indices) = (access.at, None),
                     (_, None) => {}
                 }
@@ -34,7 +34,7 @@ pub fn find(program: &Program, guard: &mut Guard) -> IndexMap<usize, Site> {
         }
     }
     let mut export = Export { ranges: &ranges, guard, known: Default::default() };
-    let take = |(input, (site, indices)): (usize, (Site, Option<Vec<u32>>))| {
+    let take = |(input, (site, indices)): (usize, (Site, Option<Vec<_>>))| {
         indices.into_iter().for_each(|it| export.span(input, it));
         (input, site)
     };

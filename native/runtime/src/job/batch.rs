@@ -39,6 +39,16 @@ struct Held {
     delivery: Option<Delivery>,
 }
 
+impl Held {
+    fn read_back(&mut self, job: &mut Job, bytes: usize) -> Result<()> {
+        let (lane, from) = (job.lane(MAIN)?, self.site.buffer.clone().expect("it has a block"));
+        let before = lane.keep(self.site.before()?, 0);
+        // SAFETY: the lane keeps the memory until it has been waited for.
+        let queued = unsafe { lane.submit(from.read(before.at(0, bytes), bytes), None) };
+        queued.inspect_err(|_| self.site.before = None)
+    }
+}
+
 fn take() -> Option<Box<Batch>> {
     OPEN.lock().remove(&task::ticket())
 }
@@ -117,8 +127,12 @@ impl Batch {
             command.operands.iter().enumerate().filter(|_| command.launch().is_some())
         {
             if let Memory::Caller { slot, .. } = operand.memory
-                && let Some(held) = self.held.get(&slot)
+                && let Some(held) = self.held.get_mut(&slot)
             {
+                // So far it has only been read, so the device still has what went up.
+                if operand.is_sparse() && held.delivery.is_none() && held.site.before.is_none() {
+                    held.read_back(job, operand.bytes)?;
+                }
                 (work.homes[index], sites[index]) = (Home::Held(held.way), held.site.clone());
             }
         }
@@ -165,6 +179,10 @@ impl Batch {
                     let held = self.held.entry(slot).or_insert(Held { site, way, delivery: None });
                     let label = command.label(Step::Download, operand.argument, operand.bytes);
                     if operand.access.writes() {
+                        held.site.before.take_if(|_| !operand.is_sparse());
+                        // Only the host can tell what has changed.
+                        let is_compared = held.site.before.is_some() && way == Way::Registered;
+                        let way = if is_compared { Way::Staged } else { way };
                         held.delivery = Some(Delivery { slot, bytes: operand.bytes, way, label });
                     }
                 }

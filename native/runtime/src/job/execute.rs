@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::memory::parallel;
 use crate::memory::pool::Staging;
 use crate::plan::{At, Lane, Location, MAIN, Move, Pattern, Route, Step};
-use crate::protocol::{Action, Kind, Need, Place, Rect, Span};
+use crate::protocol::{Action, Kind, Need, Operand, Place, Rect, Span};
 use crate::queue::stream::doublings;
 use crate::region::Region;
 use crate::task;
@@ -51,10 +51,12 @@ impl Job {
     pub fn take(&mut self, work: Option<&Work>, step: &Step) -> Result<()> {
         let action = work.map(|work| &work.command.action);
         let rect = if let Some(Action::Copy { rect }) = action { rect.as_ref() } else { None };
-        let launching = || work.expect("only a launch has such a step");
+        let launching = || work.expect("only a command has such a step");
         match *step {
             Step::Reserve { site, location, bytes } => self.reserve(site, location, bytes),
-            Step::Upload(part) => self.upload(&part, rect),
+            Step::Upload(part) => {
+                self.upload(&part, rect, &launching().command.operands[part.operand])
+            }
             Step::Fetch(part) => self.fetch(&part, rect),
             Step::Download(part) => self.download(&part),
             Step::Clear { at, bytes, pattern, lane } => match (pattern, action) {
@@ -136,7 +138,7 @@ impl Job {
         Ok(self.lane(lane)?.keep(staging, bytes))
     }
 
-    fn upload(&mut self, part: &Move, rect: Option<&Rect>) -> Result<()> {
+    fn upload(&mut self, part: &Move, rect: Option<&Rect>, of: &Operand) -> Result<()> {
         let region = self.region(part);
         let host = match (part.route, region.place()) {
             (Route::Direct, Place::Native { address }) => {
@@ -147,6 +149,12 @@ impl Job {
         };
         // SAFETY: that memory holds the part's bytes, and the plan lets no queued command use it.
         task::with(|task| unsafe { copy::from_region(task.heap, &region, host) })?;
+        if of.is_sparse() {
+            let Move { start, bytes, at, .. } = part.written(of);
+            let before = self.sites[at.site].before()?.at(at.offset, bytes);
+            // SAFETY: both hold these bytes, and nothing is queued that uses them.
+            unsafe { copy::bytes(host.add(start - part.start), before, bytes) };
+        }
         if part.route == Route::Copy && !self.sites[part.at.site].is_cached {
             return Ok(());
         }
@@ -177,8 +185,10 @@ impl Job {
                 staging.as_ref().expect("it has been fetched").memory.start()
             }
         };
+        let before = self.sites[part.at.site].before.as_ref();
+        let before = before.map(|it| it.at(part.at.offset, part.bytes).cast_const());
         // SAFETY: that memory holds the part's bytes, and the command that brought them has ended.
-        task::with(|task| unsafe { copy::to_region(task.heap, &self.region(part), host) })
+        task::with(|task| unsafe { copy::to_region(task.heap, &self.region(part), host, before) })
     }
 
     /// Has the driver move a part between its buffer and `host`, which the job keeps or has pinned.

@@ -8,6 +8,7 @@ use crate::clock::now;
 use crate::context::programs::Program;
 use crate::context::state::Context;
 use crate::error::Result;
+use crate::memory::host::HostMemory;
 use crate::memory::pool::{Pooled, Staging};
 use crate::plan::{At, Home, Lane, MAIN, SIDE};
 use crate::protocol::{ImageShape, Label, Mode, Place, Reply, Span, Timeline};
@@ -38,9 +39,18 @@ pub(super) struct Site {
     pub is_slice: bool,
     pub image: Option<(Arc<Mem>, ImageShape)>,
     pub block: Option<Arc<Pooled>>,
+    /// What the block held before a kernel wrote it, if only the changes are to come back.
+    pub before: Option<Arc<HostMemory>>,
 }
 
 impl Site {
+    /// Its copy of what the block holds, which is undefined until that is written.
+    pub fn before(&mut self) -> Result<Arc<HostMemory>> {
+        let bytes = self.block.as_ref().expect("the caller's memory moves to a block").bytes;
+        let before = self.before.take().map_or_else(|| HostMemory::new(bytes).map(Arc::new), Ok)?;
+        Ok(self.before.insert(before).clone())
+    }
+
     pub fn of(region: Region) -> Self {
         Self { region: Some(region), ..Self::default() }
     }
@@ -58,6 +68,7 @@ impl Site {
             is_slice: bytes < allocation.bytes,
             image: allocation.image.clone(),
             block,
+            before: None,
         }
     }
 }

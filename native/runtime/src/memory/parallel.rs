@@ -5,6 +5,7 @@ use crate::sync::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::{hint, slice};
 
 const PIECE: usize = 128 << 10;
 /// Less than this is copied before a sleeping thread has woken.
@@ -45,6 +46,53 @@ pub unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
         ((to + at) as *mut u8).copy_from((from + at) as *const u8, bytes)
     };
     if from.abs_diff(to) < bytes { piece(0, bytes) } else { share(bytes, piece) }
+}
+
+/// Copies the elements of `unit` bytes that differ from `before`, and touches no others.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`], and `before` must hold as many bytes.
+pub(crate) unsafe fn copy_changes(
+    from: *const u8,
+    before: *const u8,
+    to: *mut u8,
+    bytes: usize,
+    unit: usize,
+) {
+    let changes = match unit {
+        8 => changes::<8>,
+        4 => changes::<4>,
+        2 => changes::<2>,
+        _ => changes::<1>,
+    };
+    let (from, before, to) = (from as usize, before as usize, to as usize);
+    // SAFETY: each piece lies within the caller's ranges.
+    share(bytes, move |at, bytes| unsafe {
+        let [from, before] = [from, before].map(|it| slice::from_raw_parts((it + at) as _, bytes));
+        changes(from, before, (to + at) as *mut u8)
+    });
+}
+
+/// # Safety
+/// `to` must have room for `from`.
+unsafe fn changes<const UNIT: usize>(from: &[u8], before: &[u8], to: *mut u8) {
+    const LINE: usize = 256;
+    let mut ignored = [0; UNIT];
+    let lines = from.chunks(LINE).zip(before.chunks(LINE)).enumerate();
+    for (line, (from, before)) in lines.filter(|(_, (from, before))| from != before) {
+        let pairs = from.as_chunks::<UNIT>().0.iter().zip(before.as_chunks::<UNIT>().0);
+        let to = to.wrapping_add(line * LINE).cast::<[u8; UNIT]>();
+        // SAFETY: each element lies within `to`.
+        unsafe {
+            if pairs.clone().fold(true, |all, (new, old)| all & (new != old)) {
+                to.cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len());
+                continue;
+            }
+            for (index, (new, old)) in pairs.enumerate() {
+                hint::select_unpredictable(new != old, to.add(index), &raw mut ignored).write(*new);
+            }
+        }
+    }
 }
 
 /// # Safety
@@ -116,5 +164,29 @@ mod tests {
         unsafe { super::copy(from.as_ptr(), to.as_mut_ptr(), from.len()) };
         assert!(to[..from.len()] == from && to[from.len()] == 0);
         super::stop_threads();
+    }
+
+    #[test]
+    fn only_changed_elements_are_copied() {
+        let is_changed = |element: usize| element % 700 < 300 || element % 7 == 0 && element > 900;
+        for unit in [1, 2, 4, 8] {
+            let before = vec![1; 2001 * unit];
+            let from: Vec<u8> = (0..before.len())
+                .map(|at| 1 + u8::from(at % unit == 0 && is_changed(at / unit)))
+                .collect();
+            let mut to = vec![9; from.len() + 1];
+            // SAFETY: all three hold this many bytes.
+            unsafe {
+                super::copy_changes(
+                    from.as_ptr(),
+                    before.as_ptr(),
+                    to.as_mut_ptr(),
+                    from.len(),
+                    unit,
+                )
+            };
+            let wanted = |at: usize| *from.get(at).filter(|_| is_changed(at / unit)).unwrap_or(&9);
+            assert!(to.iter().copied().eq((0..to.len()).map(wanted)), "{unit}");
+        }
     }
 }

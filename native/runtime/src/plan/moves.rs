@@ -43,10 +43,13 @@ impl Planner<'_> {
             Memory::Caller { place: place @ Place::Managed { whole, .. }, .. } => {
                 (facts.heap.pins == Pins::Free || is_brief)
                     && can_be_pinned(place)
-                    && (whole || !facts.heap.pins_copy)
+                    && (whole && operand.written.is_none() || !facts.heap.pins_copy)
             }
             _ => false,
         };
+        // So does a driver that works on a copy.
+        let can_stay =
+            can_stay && (!operand.is_sparse() || facts.device.has(Quirk::NeverCachesHostMemory));
         // Every access crosses the bus, so a table that many items read must not be mapped. What is
         // only overwritten crosses once, whatever the kernel.
         let maps_well = operand.bytes <= MOST_MAPPED
@@ -89,11 +92,17 @@ impl Planner<'_> {
         split.and_then(|it| work.checked_div(it.step_cost)).unwrap_or(0)
     }
 
-    /// The move of a whole operand.
+    /// The move of a whole operand, or of all that is to come back of it.
     pub(super) fn whole(&self, index: usize, at: At, step: protocol::Step) -> Move {
         let Operand { bytes, argument, .. } = self.command.operands[index];
         let label = self.command.label(step, argument, bytes);
-        Move { operand: index, start: 0, bytes, at, route: Route::Direct, lane: MAIN, label }
+        let all =
+            Move { operand: index, start: 0, bytes, at, route: Route::Direct, lane: MAIN, label };
+        if step == protocol::Step::Download {
+            all.written(&self.command.operands[index])
+        } else {
+            all
+        }
     }
 }
 
@@ -115,6 +124,8 @@ pub(super) fn to_device(facts: &Facts, forced: Option<Way>, operand: &Operand) -
         Memory::Caller { place: place @ Place::Managed { whole: true, identity: 1.., .. }, .. } if can_be_pinned(place));
     match forced {
         Some(way @ (Way::Staged | Way::Chunked)) => way,
+        // Only the host can tell what has changed.
+        _ if operand.is_sparse() => staged_or_chunked(operand.bytes),
         _ if registers && is_known && facts.heap.registrable && !facts.heap.pins_copy => {
             Way::Registered
         }

@@ -254,12 +254,10 @@ impl<'a> Stages<'a> {
             let (start, bytes, at) =
                 (view.shift + padding, view.bytes - padding, view.at.plus(padding));
             let label = self.command.label(step, argument, bytes);
-            let is_moved = bytes > 0 && if down { access.writes() } else { access.reads() };
-            is_moved.then_some((
-                Move { operand, start, bytes, at, route: Route::Direct, lane: MAIN, label },
-                down,
-                way,
-            ))
+            let all = Move { operand, start, bytes, at, route: Route::Direct, lane: MAIN, label };
+            let part = if down { all.written(&self.command.operands[operand]) } else { all };
+            let is_moved = part.bytes > 0 && if down { access.writes() } else { access.reads() };
+            is_moved.then_some((part, down, way))
         })
     }
 

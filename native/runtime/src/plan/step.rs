@@ -4,7 +4,7 @@
 //! the caller's memory or its allocation. A site may also be given a buffer for the command.
 
 use super::guards::Guards;
-use crate::protocol::{Kind, Label, Range};
+use crate::protocol::{Kind, Label, Operand, Range};
 
 /// A queue of the job's. Commands on different lanes are in no order.
 pub type Lane = usize;
@@ -160,6 +160,15 @@ impl At {
 }
 
 impl Move {
+    /// The part of it that a kernel can write, which may be empty.
+    pub(crate) fn written(self, of: &Operand) -> Self {
+        let Some(written) = of.written else { return self };
+        let within = |at: usize| at.clamp(self.start, self.start + self.bytes);
+        let (start, bytes) = (within(written.start), within(written.end) - within(written.start));
+        let label = self.label.map(|it| Label { bytes, ..it });
+        Self { start, bytes, at: self.at.plus(start - self.start), label, ..self }
+    }
+
     pub(super) fn by(self, route: Route, lane: Lane) -> Self {
         Self { route, lane, ..self }
     }

@@ -2,6 +2,7 @@
 
 use super::pin_backoff;
 use crate::error::Result;
+use crate::memory::parallel;
 pub use crate::memory::parallel::copy as bytes;
 use crate::plan::can_be_pinned;
 use crate::protocol::Place;
@@ -17,46 +18,59 @@ const LONG_PIECE: usize = 16 << 20;
 /// `to` must have room for the region, and nothing else may use it meanwhile.
 pub unsafe fn from_region(heap: &dyn ManagedHeap, region: &Region, to: *mut u8) -> Result<()> {
     // SAFETY: passed on to the caller.
-    unsafe { exchange(heap, region, to, false) }
+    unsafe { exchange(heap, region, to, None, false) }
 }
 
+/// An element that is the same in `before` is left alone.
+///
 /// # Safety
-/// `from` must hold as many bytes as the region.
-pub unsafe fn to_region(heap: &dyn ManagedHeap, region: &Region, from: *const u8) -> Result<()> {
+/// `from` and `before` must hold as many bytes as the region.
+pub unsafe fn to_region(
+    heap: &dyn ManagedHeap,
+    region: &Region,
+    from: *const u8,
+    before: Option<*const u8>,
+) -> Result<()> {
     // SAFETY: passed on to the caller; `from` is only read.
-    unsafe { exchange(heap, region, from.cast_mut(), true) }
+    unsafe { exchange(heap, region, from.cast_mut(), before, true) }
 }
 
 unsafe fn exchange(
     heap: &dyn ManagedHeap,
     region: &Region,
     ours: *mut u8,
+    before: Option<*const u8>,
     outward: bool,
 ) -> Result<()> {
-    let copy = |theirs: *mut u8, ours: *mut u8, count| {
-        let (from, to) = if outward { (ours, theirs) } else { (theirs, ours) };
-        // SAFETY: `theirs` is a native or pinned region of `count` bytes, and our caller vouches for
-        // `ours`.
-        unsafe { bytes(from, to, count) }
+    let unit =
+        if let Place::Managed { element, .. } = region.place() { element.bytes() } else { 1 };
+    // SAFETY: `theirs` is a native or pinned region of `count` bytes, and our caller vouches for the rest.
+    let copy = |theirs: *mut u8, ours: *mut u8, before, count| unsafe {
+        match before {
+            Some(before) => parallel::copy_changes(ours, before, theirs, count, unit),
+            None if outward => bytes(ours, theirs, count),
+            None => bytes(theirs, ours, count),
+        }
     };
     if let Place::Native { address } = region.place() {
-        copy(address as *mut u8, ours, region.bytes());
+        copy(address as *mut u8, ours, before, region.bytes());
         return Ok(());
     }
     let mut at = 0;
     while at < region.bytes() {
         let (left, ours) = (region.bytes() - at, ours.wrapping_add(at));
+        let before = before.map(|it| it.wrapping_add(at));
         let pins =
             can_be_pinned(region.place()) && is_worth_a_pin(left) && pin_backoff::may_pin(heap);
         let long = pins || region.is_indirect();
         let part = region.part(at, left.min(if long { LONG_PIECE } else { PIECE }));
         if pins {
             heap.with_pinned(&[(part, outward)], &mut |theirs| {
-                copy(theirs[0], ours, part.bytes())
+                copy(theirs[0], ours, before, part.bytes())
             })?;
         } else if outward {
             // SAFETY: the part lies within the region, and so within `ours`.
-            unsafe { heap.write(&part, ours) }?;
+            unsafe { heap.write(&part, ours, before) }?;
         } else {
             // SAFETY: as above.
             unsafe { heap.read(&part, ours) }?;

@@ -61,7 +61,13 @@ impl ManagedHeap for Heap {
         self.reach(region).map(|from| unsafe { to.copy_from(from, region.bytes()) })
     }
 
-    unsafe fn write(&self, region: &Region, from: *const u8) -> Result<()> {
+    unsafe fn write(
+        &self,
+        region: &Region,
+        from: *const u8,
+        before: Option<*const u8>,
+    ) -> Result<()> {
+        assert!(before.is_none());
         // SAFETY: `reach` checks the region, and the runtime vouches for `from`.
         self.reach(region).map(|to| unsafe { to.copy_from(from, region.bytes()) })
     }

@@ -160,6 +160,7 @@ pub fn command(action: Action, operands: &[(Memory, Access)], options: Options) 
         stride: 4,
         constant: false,
         share: None,
+        written: None,
     };
     let operands = operands.iter().enumerate().map(operand).collect();
     Command {

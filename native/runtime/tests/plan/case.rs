@@ -94,6 +94,7 @@ impl Case {
             stride: 4,
             constant: false,
             share: None,
+            written: None,
         };
         self.command.operands.push(operand);
         self.homes.push(home);

@@ -84,7 +84,7 @@ class PanicTest {
               new long[0],
               List.of(
                   new Protocol.Operand(
-                      memory, 4L * LENGTH, Protocol.Access.IN_OUT, 0, 4, false, null)),
+                      memory, 4L * LENGTH, Protocol.Access.IN_OUT, 0, 4, false, null, null)),
               new Protocol.Action.Run(
                   new Protocol.Launch(binding, 0, range, arguments, null, null))));
     }

@@ -89,7 +89,7 @@ public final class Batch extends Job implements Footprint.Owner {
         if (slot == null) {
           slot = slots.get(next++);
           held.put(region, slot);
-          if (command.options().checked()) {
+          if (command.options().checked() && operand.written() == null) {
             originals.put(region, new Original(region, region.snapshot(), command, operand));
           }
         }

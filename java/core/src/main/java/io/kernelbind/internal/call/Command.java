@@ -35,6 +35,7 @@ record Command(
    * @param argument the first argument that names it
    * @param stride the size of an element
    * @param share what one step touches of it, if it may move in pieces
+   * @param written what comes back of it, unless all does
    */
   record Operand(
       Region region,
@@ -42,7 +43,18 @@ record Command(
       int argument,
       long stride,
       boolean constant,
-      Protocol.@Nullable Share share) {
+      Protocol.@Nullable Share share,
+      Protocol.@Nullable Written written) {
+    Operand(
+        Region region,
+        Access access,
+        int argument,
+        long stride,
+        boolean constant,
+        Protocol.@Nullable Share share) {
+      this(region, access, argument, stride, constant, share, null);
+    }
+
     Operand(Region region, Access access) {
       this(region, access, 0, 1, false, null);
     }
@@ -64,7 +76,11 @@ record Command(
     }
 
     Operand with(Protocol.@Nullable Share share) {
-      return new Operand(region, access, argument, stride, constant, share);
+      return new Operand(region, access, argument, stride, constant, share, written);
+    }
+
+    Operand writing(Protocol.Written written) {
+      return new Operand(region, access, argument, stride, constant, share, written);
     }
   }
 

@@ -132,9 +132,48 @@ final class JavaCall {
         overwrite(index);
       }
     }
+    for (int number = 0; number < launch.operands.size(); number++) {
+      Operand operand = launch.operands.get(number);
+      boolean isShared = operand.region().takesChanges();
+      Protocol.Written part =
+          isShared && operand.access() == Access.IN_OUT ? written(number, operand) : null;
+      if (part != null) {
+        launch.operands.set(number, operand.writing(part));
+      }
+    }
   }
 
-  /** Memory that the code for this call's classes writes comes back, whatever its signature said. */
+  /**
+   * What is to come back of an operand, unless all is. As in a parallel stream, other threads may
+   * write the elements that the kernel does not.
+   */
+  private Protocol.@Nullable Written written(int number, Operand operand) {
+    long bytes = operand.region().bytes;
+    Protocol.Written all = null;
+    for (int index = 0; index < inputs.size(); index++) {
+      Input input = inputs.get(index);
+      if (input.role() == Role.BUFFER && input.isWritten() && operandOf(index) == number) {
+        Protocol.Written own = verdict.written(index, bytes);
+        if (own == null) {
+          return null;
+        }
+        // A batch brings back the results of several calls at once.
+        all = all == null && launch.batch == null ? own : new Protocol.Written(0, bytes, true);
+      }
+    }
+    return all;
+  }
+
+  /** The number of the operand that an input names, or -1. */
+  private int operandOf(int input) {
+    return arguments[input] >= 0 && launch.argument(arguments[input]) instanceof Argument.Memory it
+        ? (int) it.operand()
+        : -1;
+  }
+
+  /**
+   * Memory that the code for this call's classes writes comes back, whatever its signature said.
+   */
   private void settleAccess(int argument) {
     if (inputs.get(argument).isWritten()
         && launch.argument(argument) instanceof Argument.Memory memory
@@ -232,10 +271,10 @@ final class JavaCall {
   private boolean isOverwritten(int index) {
     Input input = inputs.get(index);
     return input.role() == Role.BUFFER
+        && input.isWritten()
         && !input.isRead()
         && gathering.at(input) != null
-        && verdict.filledBytes(index) > 0
-        && verdict.filledBytes(index) >= gathering.region(input).bytes;
+        && verdict.written(index, gathering.region(input).bytes) == null;
   }
 
   private void buffer(Input input, boolean isOverwritten) {
@@ -263,9 +302,8 @@ final class JavaCall {
       Input buffer = inputs.get(index);
       if (buffer.role() == Role.BUFFER
           && buffer.place() == input.place()
-          && arguments[index] >= 0
-          && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
-        return new Argument.Window(memory.operand(), input.role() == Role.SHIFT);
+          && operandOf(index) >= 0) {
+        return new Argument.Window(operandOf(index), input.role() == Role.SHIFT);
       }
     }
     return new Argument.Scalar(0, Long.BYTES);
@@ -275,9 +313,7 @@ final class JavaCall {
   Protocol.@Nullable Share shareOf(int number, Operand operand) {
     Protocol.Share all = null;
     for (int index = 0; index < inputs.size(); index++) {
-      if (arguments[index] >= 0
-          && launch.argument(arguments[index]) instanceof Argument.Memory memory
-          && memory.operand() == number) {
+      if (operandOf(index) == number) {
         Protocol.Share own = verdict.share(index);
         if (own == null || (all != null && all.bytes() != own.bytes())) {
           return null;
@@ -315,10 +351,8 @@ final class JavaCall {
         largest = gathering.pool.region().bytes;
         obstacle = ". The objects that it reads cannot move in pieces. Arrays of primitives can";
       }
-      if (!input.access().isEmpty()
-          && arguments[index] >= 0
-          && launch.argument(arguments[index]) instanceof Argument.Memory memory) {
-        Operand operand = launch.operands.get((int) memory.operand());
+      if (!input.access().isEmpty() && operandOf(index) >= 0) {
+        Operand operand = launch.operands.get(operandOf(index));
         Protocol.Share share = operand.share();
         long needed =
             share == null

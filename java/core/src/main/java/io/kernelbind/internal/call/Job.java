@@ -179,7 +179,8 @@ class Job extends DeviceTask {
         operand.argument(),
         operand.stride(),
         operand.constant(),
-        operand.share());
+        operand.share(),
+        operand.written());
   }
 
   private Slot add(Command command, Operand operand) {

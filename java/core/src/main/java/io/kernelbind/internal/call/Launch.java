@@ -12,7 +12,6 @@ import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.program.Executable;
-import io.kernelbind.internal.program.Signature;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

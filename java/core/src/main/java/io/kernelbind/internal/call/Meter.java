@@ -1,6 +1,7 @@
 package io.kernelbind.internal.call;
 
 import io.kernelbind.internal.call.Command.Operand;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.telemetry.CallRecord;
@@ -56,7 +57,10 @@ public final class Meter {
         session.recorder.uploaded(callee.signature().name(), parameter, hash, region.bytes);
       }
     }
-    bytesDown += moves && operand.writes() && !written ? region.bytes : 0;
+    Protocol.Written part = operand.written();
+    if (moves && operand.writes() && !written) {
+      bytesDown += part == null ? region.bytes : part.end() - part.start();
+    }
   }
 
   /** For a call that has ended. */

@@ -1,7 +1,9 @@
 package io.kernelbind.internal.jni;
 
+import io.kernelbind.internal.Changes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +20,21 @@ public final class Native {
 
   /** Memory that only Java can reach, and that it copies a window at a time. */
   public interface Movable {
-    /** Copies the bytes from {@code offset} on to the window, or if {@code inward} from it. */
-    void move(long offset, ByteBuffer window, boolean inward);
+    /**
+     * Copies the bytes from {@code offset} on to the window, or if {@code inward} from it. An
+     * element that is the same in {@code before} is left alone.
+     */
+    void move(long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward);
   }
 
-  /** Called by the native library. */
-  static void move(Object memory, long offset, ByteBuffer window, boolean inward) {
-    ((Movable) memory).move(offset, window.order(ByteOrder.nativeOrder()), inward);
+  /** Called by the native library, which needs Java for an array only to write its changes. */
+  static void move(
+      Object memory, long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward) {
+    if (memory instanceof Movable movable) {
+      movable.move(offset, window.order(ByteOrder.nativeOrder()), before, inward);
+    } else {
+      Changes.apply(memory, offset, window, Objects.requireNonNull(before));
+    }
   }
 
   /** Answers the compiler's questions. */

@@ -58,6 +58,16 @@ public final class Buffers {
 
   /** Copies part of a primitive array to the window's position, or if {@code inward} from there. */
   static void move(Object array, int from, int length, ByteBuffer window, boolean inward) {
+    if (array instanceof boolean[] flags) {
+      for (int index = 0, at = window.position(); index < length; index++, at++) {
+        if (inward) {
+          flags[from + index] = window.get(at) != 0;
+        } else {
+          window.put(at, (byte) (flags[from + index] ? 1 : 0));
+        }
+      }
+      return;
+    }
     Element element = Objects.requireNonNull(Element.ofArray(array.getClass()));
     Buffer typed =
         switch (element) {

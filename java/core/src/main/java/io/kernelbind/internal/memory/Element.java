@@ -162,21 +162,11 @@ public enum Element implements Codec {
     return out.array();
   }
 
-  /** Copies a whole array of this type to some bytes, or if {@code inward} from them. */
-  public void move(Object array, ByteBuffer bytes, int at, boolean inward) {
+  /** Copies a whole array of this type to some bytes. */
+  public void put(Object array, ByteBuffer bytes, int at) {
     int length = Array.getLength(array);
-    if (!(array instanceof boolean[] flags)) {
-      Buffers.move(
-          array, 0, length, bytes.slice(at, length * this.bytes).order(bytes.order()), inward);
-      return;
-    }
-    for (int index = 0; index < length; index++) {
-      if (inward) {
-        flags[index] = bytes.get(at + index) != 0;
-      } else {
-        bytes.put(at + index, (byte) (flags[index] ? 1 : 0));
-      }
-    }
+    Buffers.move(
+        array, 0, length, bytes.slice(at, length * this.bytes).order(bytes.order()), false);
   }
 
   /** An array of this type with room for {@code size} bytes. */

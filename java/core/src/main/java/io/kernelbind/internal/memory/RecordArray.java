@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Part of an array of records, as the bytes of structs. */
 public final class RecordArray implements Region.Contents {
@@ -13,6 +14,9 @@ public final class RecordArray implements Region.Contents {
   private final int from;
   private final int length;
   private final RecordCodec codec;
+
+  /** The bytes that have gone up, if any have. */
+  private byte @Nullable [] before;
 
   private RecordArray(Object[] records, int from, int length, RecordCodec codec) {
     this.records = records;
@@ -50,15 +54,30 @@ public final class RecordArray implements Region.Contents {
       }
       codec.write(record, to, index * codec.size());
     }
+    before = to.array().clone();
   }
 
-  /** A record's constructor may refuse its values. */
+  /**
+   * A record's constructor may refuse its values. One whose bytes have not changed is left alone,
+   * since another thread may have replaced it.
+   */
   @Override
   public Runnable prepareCopyFrom(Object array) {
     ByteBuffer bytes = ByteBuffer.wrap((byte[]) array).order(ByteOrder.nativeOrder());
-    Object[] read = new Object[length];
-    Arrays.setAll(read, index -> codec.read(bytes, index * codec.size()));
-    return () -> System.arraycopy(read, 0, records, from, length);
+    @Nullable Object[] read = new Object[length];
+    for (int index = 0, at = 0; index < length; index++, at += codec.size()) {
+      int end = at + codec.size();
+      if (before == null || !Arrays.equals(before, at, end, bytes.array(), at, end)) {
+        read[index] = codec.read(bytes, at);
+      }
+    }
+    return () -> {
+      for (int index = 0; index < length; index++) {
+        if (read[index] != null) {
+          records[from + index] = read[index];
+        }
+      }
+    };
   }
 
   @Override

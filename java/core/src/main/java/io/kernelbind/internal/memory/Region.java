@@ -40,7 +40,7 @@ public final class Region implements Native.Movable {
     Runnable prepareCopyFrom(Object array);
 
     /** As {@link Native.Movable#move}, for the contents of an indirect region. */
-    default void move(long offset, ByteBuffer window, boolean inward) {
+    default void move(long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward) {
       throw new UnsupportedOperationException();
     }
 
@@ -127,8 +127,8 @@ public final class Region implements Native.Movable {
   }
 
   @Override
-  public void move(long offset, ByteBuffer window, boolean inward) {
-    Objects.requireNonNull(contents).move(offset, window, inward);
+  public void move(long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward) {
+    Objects.requireNonNull(contents).move(offset, window, before, inward);
   }
 
   /**
@@ -140,6 +140,13 @@ public final class Region implements Native.Movable {
 
   public boolean isInJava() {
     return path != Path.DEVICE && path != Path.SCRATCH;
+  }
+
+  /** Whether the native library can write some of its elements, and leave the others alone. */
+  public boolean takesChanges() {
+    return path == Path.ARRAY
+        || path == Path.ADDRESS
+        || (path == Path.INDIRECT && contents instanceof Rows);
   }
 
   public boolean isOnDevice() {

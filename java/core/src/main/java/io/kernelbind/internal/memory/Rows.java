@@ -2,6 +2,7 @@ package io.kernelbind.internal.memory;
 
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.internal.Changes;
 import io.kernelbind.internal.Checks;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -61,8 +62,7 @@ public final class Rows implements Region.Contents {
       throw invalid("it holds one row twice, and is written; give each row an array of its own");
     }
     Element element = Element.ofArray(rowType(array.getClass()));
-    Region.Path path =
-        element == null || element == Element.BOOLEAN ? Region.Path.COPY : Region.Path.INDIRECT;
+    Region.Path path = element == null ? Region.Path.COPY : Region.Path.INDIRECT;
     return new Region(
         path,
         array,
@@ -119,17 +119,19 @@ public final class Rows implements Region.Contents {
   }
 
   @Override
-  public void move(long offset, ByteBuffer window, boolean inward) {
+  public void move(long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward) {
     for (long at = offset; window.hasRemaining(); ) {
       Region row = regions.get((int) (at / rowBytes));
       int bytes = (int) Math.min(window.remaining(), rowBytes - at % rowBytes);
-      Buffers.move(
-          row.base,
-          (int) (at % rowBytes / row.element.bytes),
-          bytes / row.element.bytes,
-          window,
-          inward);
-      window.position(window.position() + bytes);
+      int position = window.position();
+      if (before != null) {
+        Changes.apply(
+            row.base, at % rowBytes, window.slice(position, bytes), before.slice(position, bytes));
+      } else {
+        int size = row.element.bytes;
+        Buffers.move(row.base, (int) (at % rowBytes / size), bytes / size, window, inward);
+      }
+      window.position(position + bytes);
       at += bytes;
     }
   }

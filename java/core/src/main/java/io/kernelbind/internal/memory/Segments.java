@@ -116,16 +116,16 @@ public final class Segments {
 
     @Override
     public void copyTo(Object array) {
-      move(0, ByteBuffer.wrap((byte[]) array), false);
+      move(0, ByteBuffer.wrap((byte[]) array), null, false);
     }
 
     @Override
     public Runnable prepareCopyFrom(Object array) {
-      return () -> move(0, ByteBuffer.wrap((byte[]) array), true);
+      return () -> move(0, ByteBuffer.wrap((byte[]) array), null, true);
     }
 
     @Override
-    public void move(long offset, ByteBuffer window, boolean inward) {
+    public void move(long offset, ByteBuffer window, @Nullable ByteBuffer before, boolean inward) {
       Object theirs = of(window).segment;
       Object part = invoke(Api.AS_SLICE, segment, offset, (long) window.remaining());
       invoke(Api.COPY_FROM, inward ? part : theirs, inward ? theirs : part);

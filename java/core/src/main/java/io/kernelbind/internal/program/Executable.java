@@ -85,7 +85,7 @@ public final class Executable implements AutoCloseable {
             device.claimant(),
             0,
             new long[0],
-            List.of(new Protocol.Operand(array, bytes, Access.OUT, 0, 1, false, null)),
+            List.of(new Protocol.Operand(array, bytes, Access.OUT, 0, 1, false, null, null)),
             new Action.Run(launch));
     byte[] result = new byte[bytes];
     var task = new DeviceTask(device);

@@ -77,6 +77,7 @@ public final class Gathering {
     for (int index = 0; pool != null && index < places.length; index++) {
       if (places[index].isPooled && values[index] != Place.ABSENT) {
         pool.add(values[index]);
+        pool.noteHolder(values[index], places[index].field);
       }
     }
     var gathering = new Gathering(variant, values, pool);

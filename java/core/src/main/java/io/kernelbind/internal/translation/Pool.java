@@ -4,20 +4,24 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.Atomics;
 import io.kernelbind.KernelbindException;
+import io.kernelbind.internal.Changes;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.RecordCodec;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.Variant.Packing;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -34,6 +38,9 @@ public final class Pool {
 
   /** Those that the kernel may write. */
   private final List<Object> written = new ArrayList<>();
+
+  /** The arrays inside atomic ones. An array is equal only to itself. */
+  private final Set<Object> atomicArrays = new HashSet<>();
 
   private ByteBuffer bytes = ByteBuffer.allocate(256).order(ByteOrder.nativeOrder());
   private int size = HEADER;
@@ -85,6 +92,13 @@ public final class Pool {
     return at;
   }
 
+  /** Says in which field an object has been found, if in any. */
+  void noteHolder(@Nullable Object object, @Nullable Field field) {
+    if (object != null && field != null && isAtomic(field.getDeclaringClass())) {
+      atomicArrays.add(object);
+    }
+  }
+
   private static int stride(Object array, Packing packing) {
     Element element = Element.ofArray(array.getClass());
     return element != null ? element.bytes : Math.max(Integer.BYTES, packing.layout().bytes());
@@ -127,6 +141,8 @@ public final class Pool {
             .write(value, bytes, at);
       } else if (!putReference(value, packing.kinds()[index], at)) {
         return false;
+      } else {
+        noteHolder(value, packing.fields()[index]);
       }
     }
     return true;
@@ -141,7 +157,7 @@ public final class Pool {
   private boolean putElements(Object array, Packing packing, int start) {
     claim.accept(array);
     if (!(array instanceof Object[] elements)) {
-      Objects.requireNonNull(Element.ofArray(array.getClass())).move(array, bytes, start, false);
+      Objects.requireNonNull(Element.ofArray(array.getClass())).put(array, bytes, start);
       return true;
     }
     int stride = stride(array, packing);
@@ -200,34 +216,37 @@ public final class Pool {
         deliverRecords(records, at + HEADER, packing.layout().bytes());
       } else if (!object.getClass().isArray()) {
         deliverNumber(object, at, packing);
-      } else if (object instanceof int[] || object instanceof long[]) {
+      } else if (atomicArrays.contains(object)
+          || (packing.layout().onlyAdds()
+              && (object instanceof int[] || object instanceof long[]))) {
         deliverIntegers(object, at + HEADER, packing.layout().onlyAdds());
-      } else if (hasChanged(at + HEADER, Array.getLength(object) * stride(object, packing))) {
-        Objects.requireNonNull(Element.ofArray(object.getClass()))
-            .move(object, bytes, at + HEADER, true);
+      } else {
+        int length = Array.getLength(object) * stride(object, packing);
+        ByteBuffer old = ByteBuffer.wrap(before).slice(at + HEADER, length);
+        Changes.apply(object, 0, bytes.slice(at + HEADER, length), old);
       }
     }
   }
 
-  /** They may be an atomic array's, so only what has changed is written, or added. */
+  /** As {@link #deliverNumber}, for each element. */
   private void deliverIntegers(Object array, int start, boolean adds) {
     ByteBuffer old = ByteBuffer.wrap(before).order(ByteOrder.nativeOrder());
     for (int index = 0; array instanceof int[] ints && index < ints.length; index++) {
-      int at = start + Integer.BYTES * index;
-      int more = bytes.getInt(at) - old.getInt(at);
-      if (more != 0 && adds) {
-        Atomics.add(ints, index, more);
-      } else if (more != 0) {
-        ints[index] = bytes.getInt(at);
+      int was = old.getInt(start + Integer.BYTES * index);
+      int now = bytes.getInt(start + Integer.BYTES * index);
+      if (now != was && adds) {
+        Atomics.add(ints, index, now - was);
+      } else if (now != was) {
+        checkDelivered(Atomics.compareAndSet(ints, index, was, now));
       }
     }
     for (int index = 0; array instanceof long[] longs && index < longs.length; index++) {
-      int at = start + Long.BYTES * index;
-      long more = bytes.getLong(at) - old.getLong(at);
-      if (more != 0 && adds) {
-        Atomics.add(longs, index, more);
-      } else if (more != 0) {
-        longs[index] = bytes.getLong(at);
+      long was = old.getLong(start + Long.BYTES * index);
+      long now = bytes.getLong(start + Long.BYTES * index);
+      if (now != was && adds) {
+        Atomics.add(longs, index, now - was);
+      } else if (now != was) {
+        checkDelivered(Atomics.compareAndSet(longs, index, was, now));
       }
     }
   }
@@ -282,6 +301,10 @@ public final class Pool {
           !hasChanged(at, Long.BYTES)
               || ((AtomicLong) number).compareAndSet(old.getLong(at), bytes.getLong(at));
     }
+    checkDelivered(isDelivered);
+  }
+
+  private static void checkDelivered(boolean isDelivered) {
     if (!isDelivered) {
       throw new ConcurrentModificationException(
           "Another thread changed an atomic number while a kernel did more than add to it; give"

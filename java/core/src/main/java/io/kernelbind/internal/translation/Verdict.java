@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Verdict {
   private static final int LAUNCH = 12;
-  private static final int SPAN = 6;
+  private static final int SPAN = 8;
 
   private final List<Input> inputs;
   private final Protocol.Range range;
@@ -94,10 +94,20 @@ public final class Verdict {
     return answer[spanOf(input) + 1];
   }
 
-  /** How many of an array's first bytes are certain to be written, unless an item fails. */
-  public long filledBytes(int input) {
+  /**
+   * The part of an array of so many bytes that may be written, or null if all of it is, unless an
+   * item fails.
+   */
+  public Protocol.@Nullable Written written(int input, long bytes) {
     int at = spanOf(input);
-    return at < 0 ? 0 : answer[at + 5] * inputs.get(input).bytes();
+    long size = inputs.get(input).bytes();
+    long start = at < 0 ? 0 : Math.max(0, answer[at + 5] * size);
+    long end = at < 0 ? 0 : Math.min(bytes, (answer[at + 6] + 1) * size);
+    if (start >= end) {
+      return new Protocol.Written(0, bytes, true);
+    }
+    boolean isSparse = answer[at + 7] == 0;
+    return end - start < bytes || isSparse ? new Protocol.Written(start, end, isSparse) : null;
   }
 
   /** What each step touches of an array, or null if that does not follow from its id. */
