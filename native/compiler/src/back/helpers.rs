@@ -45,13 +45,14 @@ fn template(name: &str) -> &'static str {
         "order" => {
             "static int NAME(TYPE a, TYPE b, int nan) { return a < b ? -1 : a > b ? 1 : a == b ? 0 : nan; }"
         }
+        // Were a fraction cast too, Intel's compiler would make -0.0 of `(double) (int) -0.5`.
         "to_int" => {
             "static int NAME(TYPE a) {\n  \
-             return a >= 0x1p31f ? INT_MAX : a <= -0x1p31f ? INT_MIN : a == a ? (int) a : 0;\n}"
+             return a >= 0x1p31f ? INT_MAX : a <= -0x1p31f ? INT_MIN : fabs(a) >= 1 ? (int) a : 0;\n}"
         }
         "to_long" => {
             "static long NAME(TYPE a) {\n  \
-             return a >= 0x1p63f ? LONG_MAX : a <= -0x1p63f ? LONG_MIN : a == a ? (long) a : 0;\n}"
+             return a >= 0x1p63f ? LONG_MAX : a <= -0x1p63f ? LONG_MIN : fabs(a) >= 1 ? (long) a : 0;\n}"
         }
         // Doubles are always rounded exactly, and rounding one to a float spoils nothing here. The
         // volatile keeps a compiler from seeing that, and going back to floats.

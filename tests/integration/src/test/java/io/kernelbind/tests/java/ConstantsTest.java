@@ -1,7 +1,12 @@
 package io.kernelbind.tests.java;
 
 import static java.lang.Double.doubleToLongBits;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.Device;
+import io.kernelbind.Parallel;
+import io.kernelbind.testing.Scale;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 /** Constants at which drivers' compilers go wrong, though they get the same variables right. */
@@ -50,6 +55,22 @@ class ConstantsTest {
     double[] values = {0.0, -0.0, -3, 3, Double.POSITIVE_INFINITY, Double.NaN, 1, -1};
     try (Both both = new Both()) {
       both.agree(i -> doubleToLongBits(withZero(i / 8, values[i % 8])));
+    }
+  }
+
+  /** Intel's compiler would take the two casts for one rounding, which keeps the sign. */
+  @Test
+  void aWholeNumberIsNeverMinusZero() {
+    double[] values = {-0.0, -0.25, -0.75, Double.NaN};
+    double[] doubles = new double[64];
+    float[] floats = new float[64];
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      parallel.forEach(64, i -> doubles[i] = (int) values[i & 3]);
+      assertThat(Arrays.toString(doubles)).isEqualTo(Arrays.toString(new double[64]));
+      if (!Scale.isOnRusticl()) {
+        parallel.forEach(64, i -> floats[i] = (int) (float) values[i & 3]);
+        assertThat(Arrays.toString(floats)).isEqualTo(Arrays.toString(new float[64]));
+      }
     }
   }
 }
