@@ -40,7 +40,10 @@ messages! {
         pub has_exact_doubles: bool,
         pub has_long_atomics: bool,
         pub dies_of_byte_variables: bool,
+        pub dies_of_early_exits: bool,
         pub loses_global_ids: bool,
+        pub loses_swapped_pointers: bool,
+        pub misplaces_barriers: bool,
         pub fast_math: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.
         pub in_pieces: bool,

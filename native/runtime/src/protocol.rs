@@ -190,6 +190,12 @@ messages! {
         DiesOfByteVariables,
         /// After some loops, the first item of a group has another's global id, and the rest go its way.
         LosesGlobalIds,
+        /// The compiler may end the process where a kernel starts by returning for all ids but one.
+        DiesOfEarlyExits,
+        /// If a loop swaps two pointers to private memory, both may end up with the same value.
+        LosesSwappedPointers,
+        /// It takes a switch's impossible case for an exit, and adds a barrier that only some reach.
+        MisplacesBarriers,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
         /// It keeps no log of a build that succeeds.

@@ -128,6 +128,13 @@ impl<'w, 'k> Writer<'w, 'k> {
             });
         }
         let report = summary.height.map_or(String::new(), |height| this.report(height, hidden));
+        // No item leaves here. PoCL 7 would put barriers into the loops that all items seem to reach,
+        // and have all fail or pass as the first does. Intel's search for bounds ends at this test.
+        let target = &this.unit.request.target;
+        let is_misled = target.loses_global_ids && !report.is_empty();
+        if (is_misled || target.dies_of_early_exits) && !barriers::are_in(function) {
+            start += "  if ((get_local_id(0) ^ 1) > get_local_size(0)) return;\n";
+        }
         let body = match &this.turns {
             Some(faults) => in_turns(
                 faults,
@@ -138,13 +145,6 @@ impl<'w, 'k> Writer<'w, 'k> {
                 &report,
             ),
             None if report.is_empty() => body,
-            // Such a driver puts barriers into the loops that all items seem to reach, and then has
-            // all of them fail or pass as the first does.
-            None if this.unit.request.target.loses_global_ids => {
-                format!(
-                    "  if (get_local_id(0) >= get_local_size(0)) return;\n{body}failed:\n{report}"
-                )
-            }
             None => format!("{body}failed:\n{report}"),
         };
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
@@ -358,7 +358,7 @@ impl<'w, 'k> Writer<'w, 'k> {
                 self.edge(&end.edges[usize::from(!is_turned)], next)
             }
             Exit::Switch(keys) => {
-                let value = self.value(end.args[0]);
+                let value = self.hidden(end.args[0], self.unit.hides_cases);
                 self.line(format!("switch ({value}) {{"));
                 for (label, edge) in keys
                     .iter()
@@ -424,7 +424,10 @@ impl<'w, 'k> Writer<'w, 'k> {
         let clashes = pairs.iter().any(|it| self.reads(it.1, &assigned) | !assigned.insert(it.0));
         let (mut before, mut statements) = (Vec::new(), Vec::new());
         for (index, (param, arg)) in pairs.into_iter().enumerate() {
-            let mut value = self.value(arg);
+            let is_pointer =
+                self.function.ty(arg).is_private() && self.function.bits(arg).is_none();
+            let is_at_risk = is_pointer && self.unit.request.target.loses_swapped_pointers;
+            let mut value = self.hidden(arg, is_at_risk);
             if clashes {
                 before.push(format!(
                     "{} = {value};",

@@ -27,7 +27,7 @@ impl Writer<'_, '_> {
         match (source, self.folded.get(&value)) {
             // A driver that can see a zero would take `x * 0` for it, and `x + 0` for `x`.
             (Source::Constant(bits @ (0 | i64::MIN)), _) if hides_zeros => {
-                Text(format!("as_double({bits:#x}ul | get_work_dim() >> 2)"), true)
+                Text(format!("as_double({bits:#x}ul | {})", self.unit.helpers.plain("zero")), true)
             }
             (Source::Constant(bits), _) => {
                 let text = constant(ty, bits);
@@ -51,6 +51,14 @@ impl Writer<'_, '_> {
             if is_hidden { format!("{}({text})", self.unit.helpers.plain("widen")) } else { text },
             true,
         )
+    }
+
+    /// The same number or pointer, of which a driver's compiler then knows nothing.
+    pub fn hidden(&mut self, value: Value, is_hidden: bool) -> String {
+        match is_hidden {
+            true => format!("({} + {})", self.operand(value), self.unit.helpers.plain("zero")),
+            false => self.value(value),
+        }
     }
 
     fn reads_byte(&self, access: Access, pointer: Value) -> bool {
@@ -165,6 +173,18 @@ impl Writer<'_, '_> {
                 let (id, limit) = (self.operand(args[0]), self.operand(args[1]));
                 let not = if holds { "" } else { "!" };
                 Text(format!("{not}({end} <= {limit} || {id} < {limit})"), true)
+            }
+            // A compiler makes a switch of several of these.
+            (Relation::Equal, _)
+                if self.unit.hides_cases
+                    && is_total
+                    && args.iter().any(|&it| self.function.bits(it).is_some_and(|it| it != 0)) =>
+            {
+                let sign = if holds { "==" } else { "!=" };
+                Text(
+                    format!("{} {sign} {}", self.hidden(args[0], true), self.operand(args[1])),
+                    false,
+                )
             }
             (Relation::Equal, _) => self.infix(if holds { "==" } else { "!=" }, args[0], args[1]),
             (Relation::Less, true) => self.infix("<", args[0], args[1]),

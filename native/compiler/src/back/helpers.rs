@@ -16,6 +16,8 @@ fn template(name: &str) -> &'static str {
         "shl" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) << (b)))",
         "ushr" => "#define NAME(a, b) ((TYPE) ((uTYPE) (a) >> (b)))",
         "widen" => "#define NAME(a) ((((a) + 128) & 511) - 128)",
+        // No compiler can see that it is zero.
+        "zero" => "#define NAME ((int) get_work_dim() >> 2)",
         "id" => {
             "#define NAME(d) ((int) (get_global_offset(d) + get_group_id(d) * get_local_size(d) + get_local_id(d)))"
         }

@@ -51,6 +51,8 @@ struct Unit<'k> {
     linked: IndexSet<Site>,
     /// How many values any fault reports.
     values: usize,
+    /// Whether the driver must not see that a switch's cases cover all its values.
+    hides_cases: bool,
 }
 
 pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translation {
@@ -73,6 +75,8 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
         faults: Vec::new(),
         linked: IndexSet::new(),
         values: 2,
+        hides_cases: request.target.misplaces_barriers
+            && barriers::are_in(&program.functions[program.kernel()]),
     };
     let (reached, mut code) = (program.reached(), String::new());
     for &id in &reached {

@@ -36,7 +36,10 @@ public record Translated(JavaProgram program, Recipe recipe) {
             !device.has(Quirk.ROUGH_DOUBLES),
             device.extensions.contains("cl_khr_int64_base_atomics"),
             device.has(Quirk.DIES_OF_BYTE_VARIABLES),
+            device.has(Quirk.DIES_OF_EARLY_EXITS),
             device.has(Quirk.LOSES_GLOBAL_IDS),
+            device.has(Quirk.LOSES_SWAPPED_POINTERS),
+            device.has(Quirk.MISPLACES_BARRIERS),
             isFast,
             false);
     JavaProgram program = JavaProgram.of(root.type(), target);

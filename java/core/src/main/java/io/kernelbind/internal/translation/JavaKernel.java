@@ -111,7 +111,10 @@ public final class JavaKernel {
             target.hasExactDoubles(),
             target.hasLongAtomics(),
             target.diesOfByteVariables(),
+            target.diesOfEarlyExits(),
             target.losesGlobalIds(),
+            target.losesSwappedPointers(),
+            target.misplacesBarriers(),
             target.fastMath(),
             inPieces);
     String descriptor =

@@ -60,4 +60,29 @@ class GlobalIdTest {
       }
     }
   }
+
+  /** Intel's compiler makes bounds of such tests, and would end the process at these. */
+  static final class Chosen {
+    @KernelMethod
+    static void run(int[] x, int n) {
+      int i = Item.globalId(0);
+      if (i < 3 || i != x.length) {
+        return;
+      }
+      for (int turn = -1; turn <= n; turn++) {
+        x[Item.globalSize(0)] = 1;
+      }
+    }
+  }
+
+  @Test
+  void oneItemIsChosenByItsId() {
+    try (Kernels kernels = Device.best().load(Program.java(Chosen.class))) {
+      Range range = Range.of(8).local(4);
+      kernels.kernel("run").call(range, new int[2], 0);
+      kernels.kernel("run").call(range, new int[5], -2);
+      assertThatThrownBy(() -> kernels.kernel("run").call(range, new int[5], 0))
+          .hasMessageContaining("Index 8 out of bounds for length 5, in item 5");
+    }
+  }
 }

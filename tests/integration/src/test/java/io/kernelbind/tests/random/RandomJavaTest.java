@@ -60,6 +60,17 @@ class RandomJavaTest {
   }
 
   @Test
+  @FullOnly
+  void lambdasAgreeInTheShapeThatSuitsAGpu() {
+    System.setProperty("kernelbind.shape", "gpu");
+    try {
+      agree(new LambdaPrograms(), count(49, 49));
+    } finally {
+      System.clearProperty("kernelbind.shape");
+    }
+  }
+
+  @Test
   void aLambdaInPiecesGivesTheWholeCallsResult() {
     assertThat(agree(new SplitLambdaPrograms(), count(7, 210)).calls).isPositive();
   }
