@@ -190,6 +190,8 @@ messages! {
         /// For a buffer, the file and line of the access that is least likely to follow from the id.
         pub access: String,
         pub is_written: bool,
+        /// Whether an element of it is read and written in one step.
+        pub is_atomic: bool,
     }
 
     /// A pooled object starts at a multiple of 8 with its kind, and is named by that offset. An array

@@ -103,6 +103,7 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
             if let Some(Source::Input(input)) = args.first().map(|&it| function.values[it].source) {
                 inputs[input].is_read |= op.effects().0;
                 inputs[input].is_written |= op.effects().1;
+                inputs[input].is_atomic |= op.effects() == (true, true);
             }
             if let Op::Query(_) = op {
                 dimensions |= function.bits(args[0]).map_or(7, |it| 1 << it.clamp(0, 2));

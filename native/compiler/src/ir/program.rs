@@ -41,6 +41,7 @@ impl Inputs {
                     access: String::new(),
                     is_read: false,
                     is_written: false,
+                    is_atomic: false,
                 },
                 of,
             )

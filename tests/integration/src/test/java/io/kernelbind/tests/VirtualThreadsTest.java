@@ -3,8 +3,10 @@ package io.kernelbind.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kernelbind.Atomics;
 import io.kernelbind.Device;
 import io.kernelbind.Kernels;
+import io.kernelbind.Parallel;
 import io.kernelbind.Program;
 import io.kernelbind.testing.Await;
 import io.kernelbind.testing.Jdk;
@@ -18,7 +20,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Phaser;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -165,6 +169,50 @@ class VirtualThreadsTest {
         call.run();
       }
       assertThat(out).containsExactly(number);
+    }
+  }
+
+  @Test
+  void threadsThatArePinnedToTheirCarriersStillGetTheirTurnOnAnArray() {
+    assumeTrue(Jdk.of(21).isPresent(), "later JDKs do not pin in synchronized");
+    Jvm.of(PinnedLambdas.class)
+        .on(Jdk.of(21).orElseThrow())
+        .property("jdk.virtualThreadScheduler.parallelism", 1)
+        .timeLimit(Duration.ofSeconds(30))
+        .succeed();
+  }
+
+  static class PinnedLambdas {
+    public static void main(String[] args) throws ReflectiveOperationException {
+      Executor threads = virtualThreads();
+      int[] marks = new int[6];
+      Object[] locks = Stream.generate(Object::new).limit(marks.length).toArray();
+      int[] count = new int[1 << 18];
+      try (Parallel parallel = Parallel.on(Device.best())) {
+        IntConsumer calls =
+            own -> {
+              // So long that its thread gives up the carrier.
+              parallel.forEach(1 << 18, i -> Atomics.add(count, 0, 1));
+              parallel.forEach(1, i -> marks[own + i]++);
+            };
+        IntConsumer work =
+            own -> {
+              if (own % 2 == 0) {
+                calls.accept(own);
+                return;
+              }
+              synchronized (locks[own]) {
+                calls.accept(own);
+              }
+            };
+        CompletableFuture.allOf(
+                IntStream.range(0, marks.length)
+                    .mapToObj(own -> CompletableFuture.runAsync(() -> work.accept(own), threads))
+                    .toArray(CompletableFuture<?>[]::new))
+            .join();
+      }
+      assertThat(marks).containsOnly(1);
+      assertThat(count[0]).isEqualTo(marks.length << 18);
     }
   }
 }

@@ -139,6 +139,11 @@ public final class Batches {
     return batch;
   }
 
+  /** Whether this thread has one, even if the code that is running is no part of it. */
+  static boolean isAnyOpen() {
+    return innermost() != null;
+  }
+
   private static @Nullable Open innermost() {
     return OPEN.isEmpty() ? null : OPEN.get(Thread.currentThread());
   }

@@ -73,26 +73,34 @@ final class JavaCall {
     return true;
   }
 
-  /** A batch's arrays are its own until it ends, and no other thread waits for that. */
+  /** What it takes its turn on. A batch's arrays are its own, and no other thread waits for it. */
+  List<Object> contended() {
+    if (launch.batch != null) {
+      return List.of();
+    }
+    List<Object> contended = gathering.contended();
+    contended.removeIf(array -> java.kept.apply(array) != null);
+    return contended;
+  }
+
   void takeTurn() {
-    List<Object> written = launch.batch != null ? List.of() : written();
-    if (!written.isEmpty()) {
-      Turns.take(written);
-      turn = written;
+    List<Object> contended = contended();
+    if (!contended.isEmpty()) {
+      Turns.take(contended);
+      turn = contended;
     }
   }
 
-  private List<Object> written() {
-    List<Object> written = gathering.written();
-    written.removeIf(array -> java.kept.apply(array) != null);
-    return written;
+  /** Whether it has a turn on objects of which it has made a copy beforehand. */
+  boolean hasTurnOnPool() {
+    return !turn.isEmpty() && writtenPool() != null;
   }
 
-  /** Goes on in another's turn if that covers all that this writes, and else ends it. */
+  /** Goes on in another's turn if that covers all that this needs, and else ends it. */
   boolean takeTurnFrom(JavaCall other) {
     Set<Object> taken = Collections.newSetFromMap(new IdentityHashMap<>());
     taken.addAll(other.turn);
-    boolean isCovered = taken.containsAll(written());
+    boolean isCovered = taken.containsAll(contended());
     if (isCovered) {
       turn = other.turn;
     } else {
@@ -382,7 +390,7 @@ final class JavaCall {
   }
 
   /** The pool, if the kernel may write it. */
-  @Nullable Pool writtenPool() {
+  private @Nullable Pool writtenPool() {
     Pool pool = gathering.pool;
     return pool == null || pool.written().isEmpty() ? null : pool;
   }

@@ -97,16 +97,16 @@ final class JavaCalls {
   /**
    * Adds to a launch all that its kernel takes beside the declared arguments. The caller releases
    * the call once it has been submitted.
+   *
+   * @param ended how many turns had ended before the call was prepared
    */
-  JavaCall complete(JavaLaunch java) {
+  JavaCall complete(JavaLaunch java, JavaCall call, long ended) {
     Launch launch = java.launch;
-    long ended = Turns.ended();
-    JavaCall call = java.prepare();
     boolean isComplete = false;
     try {
       call.takeTurn();
       // What it has copied may have been written by the call whose turn it has waited for.
-      while (call.writtenPool() != null && launch.batch == null && Turns.ended() != ended) {
+      while (call.hasTurnOnPool() && Turns.ended() != ended) {
         JavaCall again = java.prepare();
         boolean isSame = again.takeTurnFrom(call);
         call = again;

@@ -2,6 +2,7 @@ package io.kernelbind.internal.call;
 
 import io.kernelbind.DeviceException;
 import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.jni.Workers;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.JavaKernel;
 import java.util.function.Function;
@@ -65,9 +66,23 @@ public final class JavaLaunch {
     }
   }
 
-  /** A call that is refused for its size names the access that keeps it from being split. */
   @Nullable Object submit() {
-    JavaCall call = calls.complete(this);
+    long ended = Turns.ended();
+    JavaCall call = prepare();
+    return Turns.needsWorker() && !call.contended().isEmpty() && !needsItsThread()
+        ? Workers.call(() -> submit(calls.complete(this, call, ended)))
+        : submit(calls.complete(this, call, ended));
+  }
+
+  /** A scope and a batch belong to their thread, and so may memory that only Java can copy. */
+  private boolean needsItsThread() {
+    return launch.device.claimant().reserve() != 0
+        || Batches.isAnyOpen()
+        || launch.operands.stream().anyMatch(it -> it.region().path == Region.Path.COPY);
+  }
+
+  /** A call that is refused for its size names the access that keeps it from being split. */
+  private @Nullable Object submit(JavaCall call) {
     try {
       return launch.submit(call);
     } catch (DeviceException e) {

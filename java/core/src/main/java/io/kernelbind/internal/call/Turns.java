@@ -1,5 +1,6 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.internal.jni.Task;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -8,16 +9,25 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Has calls of kernels in Java take turns on the objects that they may write. Each brings back a
- * whole array, and so would undo what another had done meanwhile to a different part of it.
+ * Has calls of kernels in Java take turns on the objects that they change atomically. Each works on
+ * a copy, and so would undo what another had done meanwhile to the same element.
  */
 final class Turns {
   private static final ReentrantLock LOCK = new ReentrantLock();
   private static final Condition FREED = LOCK.newCondition();
   private static final Set<Object> TAKEN = Collections.newSetFromMap(new IdentityHashMap<>());
+  private static final boolean MONITORS_PIN = Runtime.version().feature() < 24;
   private static volatile long ended;
 
   private Turns() {}
+
+  /**
+   * Whether this thread must leave its turn to a worker. A virtual one that gave up its carrier in
+   * its turn might never get another, once those that wait are pinned to them all.
+   */
+  static boolean needsWorker() {
+    return MONITORS_PIN && Task.isOnVirtualThread();
+  }
 
   /** How many turns have ended, which tells whether a copy may be out of date. */
   static long ended() {

@@ -50,6 +50,10 @@ public class Task {
     this.device = device;
   }
 
+  public static boolean isOnVirtualThread() {
+    return VIRTUAL != null && VIRTUAL.isInstance(Thread.currentThread());
+  }
+
   /** One native library serves every class loader, so each has tickets of its own. */
   public static void startAt(long loader) {
     TICKETS.set(loader << 48);
@@ -63,7 +67,7 @@ public class Task {
    */
   @SuppressWarnings("ThreadPriorityCheck")
   public final byte @Nullable [] run(String where, Call call) {
-    boolean mayBlock = VIRTUAL == null || !VIRTUAL.isInstance(Thread.currentThread());
+    boolean mayBlock = !isOnVirtualThread();
     if (!mayBlock && ThreadLocalRandom.current().nextInt(CALLS_IN_A_TIME_SLICE) == 0) {
       Thread.yield();
     }

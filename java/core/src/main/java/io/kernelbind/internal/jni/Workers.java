@@ -86,7 +86,7 @@ public final class Workers {
   }
 
   /** Runs work on a worker, and parks until it has ended. */
-  static <T extends @Nullable Object> T call(Supplier<T> work) {
+  public static <T extends @Nullable Object> T call(Supplier<T> work) {
     try {
       return CompletableFuture.supplyAsync(work, Workers::executeOrThrow).join();
     } catch (CompletionException e) {

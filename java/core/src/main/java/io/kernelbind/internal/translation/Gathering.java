@@ -123,11 +123,13 @@ public final class Gathering {
     return areApart;
   }
 
-  /** The arrays and the atomic numbers in Java's heap that the kernel may write. */
-  public List<Object> written() {
-    var written = new ArrayList<>(pool == null ? List.of() : pool.written());
+  /** The arrays and the atomic numbers in Java's heap that the kernel may change atomically. */
+  public List<Object> contended() {
+    var written = new ArrayList<>();
     for (Input input : variant.translation.inputs()) {
-      if (input.role() == Role.BUFFER && input.isWritten() && at(input) != null) {
+      if (input.role() == Role.POOL && input.isAtomic()) {
+        written.addAll(Objects.requireNonNull(pool).written());
+      } else if (input.role() == Role.BUFFER && input.isAtomic() && at(input) != null) {
         for (Region part : region(input).extents()) {
           if (part.base.getClass().isArray()) {
             written.add(part.base);
