@@ -8,9 +8,7 @@ import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
-import java.awt.geom.Line2D;
 import java.awt.image.BufferedImage;
-import java.math.BigDecimal;
 import java.util.Arrays;
 
 /** Draws a histogram of losses, with the worst hundredth of them in another colour. */
@@ -24,7 +22,6 @@ final class Plot {
   private static final int TOP = 20;
   private static final int BOTTOM = 320;
   private static final int BAR = 8;
-  private static final int TICK = 5;
   private static final double MILLION = 1e6;
 
   private Plot() {}
@@ -52,7 +49,7 @@ final class Plot {
     pen.setStroke(new BasicStroke(1.3f, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
     pen.setColor(INK);
     pen.drawLine(limit, TOP, limit, BOTTOM);
-    write(pen, "99%", limit - 2 * TICK, TOP + 16, 1);
+    write(pen, "99%", limit - 10, TOP + 16, 1);
     drawFrame(pen, loss, count);
     pen.dispose();
     return image;
@@ -60,16 +57,8 @@ final class Plot {
 
   private static void drawFrame(Graphics2D pen, Axis loss, Axis count) {
     pen.drawRect(LEFT, TOP, RIGHT - LEFT, BOTTOM - TOP);
-    for (BigDecimal tick : loss.ticks(60)) {
-      double at = loss.pixel(tick.doubleValue());
-      pen.draw(new Line2D.Double(at, BOTTOM, at, BOTTOM + TICK));
-      write(pen, tick.toPlainString(), at, BOTTOM + 16, 0.5);
-    }
-    for (BigDecimal tick : count.ticks(35)) {
-      double at = count.pixel(tick.doubleValue());
-      pen.draw(new Line2D.Double(LEFT - TICK, at, LEFT, at));
-      write(pen, tick.toPlainString(), LEFT - 2 * TICK, at, 1);
-    }
+    loss.drawBelow(pen, BOTTOM);
+    count.drawLeftOf(pen, LEFT);
     write(pen, "loss (millions)", (LEFT + RIGHT) / 2.0, BOTTOM + 38, 0.5);
     writeUpwards(pen, "scenarios", 16, count);
   }

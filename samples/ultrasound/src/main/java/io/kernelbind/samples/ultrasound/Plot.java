@@ -9,10 +9,8 @@ import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.geom.Ellipse2D;
-import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
 import java.awt.image.BufferedImage;
-import java.math.BigDecimal;
 
 /** Draws a map of a field with its colour scale, above its axis beside the closed form. */
 final class Plot {
@@ -20,7 +18,6 @@ final class Plot {
   private static final int LEFT = 70;
   private static final int RIGHT = 630;
   private static final int TOP = 20;
-  private static final int TICK = 5;
   private static final Color INK = new Color(0x222222);
   private static final Color DOTS = new Color(0xD9532C);
   private static final int[] SCALE = {0x0A0A28, 0x3B2482, 0x9C2F7F, 0xE8603C, 0xFBB835, 0xFFFBD0};
@@ -100,11 +97,7 @@ final class Plot {
       }
     }
     pen.drawRect(left, scale.end(), right - left, scale.start() - scale.end());
-    for (BigDecimal tick : scale.ticks(35)) {
-      double y = scale.pixel(tick.doubleValue());
-      pen.draw(new Line2D.Double(right, y, right + TICK, y));
-      write(pen, tick.toPlainString(), right + 2 * TICK, y, 0);
-    }
+    scale.drawRightOf(pen, right);
     writeUpwards(pen, "gain", WIDTH - 30, scale);
   }
 
@@ -137,16 +130,8 @@ final class Plot {
   private void drawFrame(Axis vertical, String title) {
     int bottom = vertical.start();
     pen.drawRect(LEFT, vertical.end(), RIGHT - LEFT, bottom - vertical.end());
-    for (BigDecimal tick : z.ticks(60)) {
-      double at = z.pixel(tick.doubleValue());
-      pen.draw(new Line2D.Double(at, bottom, at, bottom + TICK));
-      write(pen, tick.toPlainString(), at, bottom + 16, 0.5);
-    }
-    for (BigDecimal tick : vertical.ticks(35)) {
-      double at = vertical.pixel(tick.doubleValue());
-      pen.draw(new Line2D.Double(LEFT - TICK, at, LEFT, at));
-      write(pen, tick.toPlainString(), LEFT - 2 * TICK, at, 1);
-    }
+    z.drawBelow(pen, bottom);
+    vertical.drawLeftOf(pen, LEFT);
     writeUpwards(pen, title, 16, vertical);
   }
 
