@@ -212,6 +212,15 @@ public final class Program {
     return option(Translated.FAST_MATH);
   }
 
+  /**
+   * The same program, whose kernels in Java have the floating arithmetic of OpenCL C in place of
+   * the JVM's bits: a multiplication and an addition may be fused, and a division or a root may be
+   * a few bits out. Unlike {@link #fastMath}, it keeps NaN and the infinities.
+   */
+  public Program deviceMath() {
+    return option(Translated.DEVICE_MATH);
+  }
+
   /** The same program, with device times in its bindings' profiles. */
   public Program profiled() {
     return new Program(recipe, true, checked, anchor);

@@ -20,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Translated(JavaProgram program, Recipe recipe) {
   public static final String FAST_MATH = "-cl-fast-relaxed-math";
+  public static final String DEVICE_MATH = "-cl-mad-enable";
 
   /** Null unless the recipe is of a program in Java. */
   static @Nullable Translated of(DeviceContext device, Recipe recipe) {
     if (!(recipe.root() instanceof SourceLocation.Java root)) {
       return null;
     }
-    boolean isFast = recipe.options().driverLine().contains(FAST_MATH);
+    String line = recipe.options().driverLine();
+    boolean isFast = line.contains(FAST_MATH) || line.contains(DEVICE_MATH);
     var target =
         new Dialogue.Target(
             device.name(),
