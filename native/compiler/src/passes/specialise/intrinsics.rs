@@ -14,6 +14,11 @@ const ROUNDED: [&str; 18] = [
     "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "expm1",
     "log", "log10", "log1p", "pow", "cbrt", "hypot",
 ];
+/// Those of `DeviceMath`, which are OpenCL's own.
+const OF_DEVICES: [&str; 11] = [
+    "rsqrt", "exp2", "exp10", "log2", "sinpi", "cospi", "tanpi", "asinpi", "acospi", "atanpi",
+    "atan2pi",
+];
 
 impl Lowering<'_, '_, '_> {
     /// The simple name of a class of Kernelbind's own.
@@ -72,6 +77,9 @@ impl Lowering<'_, '_, '_> {
             return Some(Ok(self.number(value)));
         }
         if self.api_class(&member.owner) == Some("Item") {
+            if &*member.name == "isOnDevice" {
+                return Some(self.int_parts(1));
+            }
             let is_ours = self
                 .api_class(&self.s.classes.name(from))
                 .is_some_and(|it| it.starts_with("internal/"));
@@ -90,6 +98,10 @@ impl Lowering<'_, '_, '_> {
     fn mathematics(&mut self, member: &Member, args: &[Value], ty: Type) -> Option<Value> {
         let name = if &*member.name == "IEEEremainder" { "remainder" } else { &member.name };
         let is_uniform = args.iter().all(|&it| self.out.ty(it) == ty);
+        if self.api_class(&member.owner) == Some("DeviceMath") {
+            let name = OF_DEVICES.iter().find(|&&it| it == name && is_uniform)?;
+            return Some(self.compute(Op::Builtin(name), args, ty));
+        }
         let op = match (member.owner.strip_prefix("java/lang/")?, name, args.len()) {
             ("Math" | "StrictMath", "min", 2) if is_uniform => Op::Arithmetic(Arithmetic::Min),
             ("Math" | "StrictMath", "max", 2) if is_uniform => Op::Arithmetic(Arithmetic::Max),

@@ -6,10 +6,18 @@ import io.kernelbind.internal.JvmItem;
  * Tells a kernel in Java which item is running it. A dimension is 0, 1 or 2. In one that the range
  * does not have, each id is 0 and each size is 1.
  *
- * <p>Outside a kernel, each method throws {@link IllegalStateException}.
+ * <p>Outside a kernel, each method but {@link #isOnDevice} throws {@link IllegalStateException}.
  */
 public final class Item {
   private Item() {}
+
+  /**
+   * True on a device, and false wherever else it is called. What a kernel does only if it is false
+   * is not translated, so that may print or log.
+   */
+  public static boolean isOnDevice() {
+    return false;
+  }
 
   /** Its id in the whole range, with the range's offset. */
   public static int globalId(int dimension) {
