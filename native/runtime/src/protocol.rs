@@ -120,6 +120,10 @@ messages! {
         pub max_work_group_size: u64,
         /// Bytes of local memory that the kernel takes before any argument.
         pub local_memory: u64,
+        /// Bytes of private memory that each item takes at least.
+        pub private_memory: u64,
+        /// Work-groups run best in multiples of this many items.
+        pub preferred_multiple: u64,
         /// The kernel's `reqd_work_group_size`, or zeros.
         pub required_local: [u64; 3],
         /// Whether its program may have global variables, which each build has its own of.

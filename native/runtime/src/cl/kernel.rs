@@ -10,7 +10,8 @@ use opencl_sys::{
     CL_KERNEL_ARG_ACCESS_QUALIFIER, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
     CL_KERNEL_ARG_INFO_NOT_AVAILABLE, CL_KERNEL_ARG_NAME, CL_KERNEL_ARG_TYPE_NAME,
     CL_KERNEL_ARG_TYPE_QUALIFIER, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE,
-    CL_KERNEL_NUM_ARGS, CL_KERNEL_WORK_GROUP_SIZE,
+    CL_KERNEL_NUM_ARGS, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CL_KERNEL_PRIVATE_MEM_SIZE,
+    CL_KERNEL_WORK_GROUP_SIZE,
 };
 use std::ffi::CString;
 use std::ptr::null;
@@ -117,6 +118,8 @@ impl Kernel {
             arguments: (0..count).map(|index| self.argument(index)).collect::<Result<_>>()?,
             max_work_group_size: size(CL_KERNEL_WORK_GROUP_SIZE)?,
             local_memory: size(CL_KERNEL_LOCAL_MEM_SIZE)?,
+            private_memory: size(CL_KERNEL_PRIVATE_MEM_SIZE)?,
+            preferred_multiple: size(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
             required_local: value!(
                 [u64; 3],
                 clGetKernelWorkGroupInfo(raw, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)

@@ -56,6 +56,8 @@ impl Case {
             arguments: vec![],
             max_work_group_size: 256,
             local_memory: 0,
+            private_memory: 0,
+            preferred_multiple: 1,
             required_local: [0; 3],
             has_globals: false,
         };
