@@ -75,6 +75,18 @@ messages! {
         Pool { place: u32 },
         /// Gives the `Objects` in a field of a class's pooled objects, or with none their elements.
         Follow { holder: u32, field: Option<FieldName> },
+        /// Gives where a field is `Placed`.
+        Locate { field: FieldName },
+        /// Gives, as a `Flag`, whether the calls of a method that returns nothing are left out.
+        Omits { owner: u32, name: String, descriptor: String },
+    }
+
+    /// Who shares a field, or the array in it.
+    #[derive(Copy)]
+    pub enum Home {
+        All,
+        Group,
+        Item,
     }
 
     pub struct FieldName {
@@ -101,6 +113,8 @@ messages! {
         Bits { bits: i64 },
         /// All that the code must be ready for. The host runs it on nothing else.
         Objects { place: u32, found: Vec<Found>, may_be_null: bool },
+        /// The length is that of an item's own array.
+        Placed { home: Home, length: u32 },
         Unknown { reason: String },
     }
 
@@ -172,6 +186,10 @@ messages! {
         Pool,
         /// The guard says how many elements it needs.
         Local,
+        /// Local memory for as many elements as the array at a place has.
+        Group,
+        /// An item's own memory for a field, of so many `bytes` in all. No kernel takes it.
+        Own,
         /// Zeros, until an item fails. It then holds the call's number, the item's three ids, two ints
         /// for each of [`VALUES`], and the numbers of the faults, from the cause outwards, among zeros.
         Record,

@@ -119,8 +119,10 @@ impl<'w, 'k> Writer<'w, 'k> {
         if takes_turns {
             this.detours = barriers::loops_that_may_skip_them(function);
         }
-        let params: Vec<_> = summary.inputs.iter().map(|&it| this.unit.declare_input(it)).collect();
-        let (body, mut start) = (this.blocks(), String::new());
+        let (own, given): (Vec<_>, Vec<_>) =
+            summary.inputs.iter().partition(|&&it| this.unit.is_own(it));
+        let params: Vec<_> = given.into_iter().map(|it| this.unit.declare_input(it)).collect();
+        let (body, mut start) = (this.blocks(), this.declare_own(&own));
         if summary.height.is_some() || !summary.passed.is_empty() {
             start += &format!("  {} Context = {{0}}, *item = &Context;\n", this.unit.context());
             summary.passed.iter().for_each(|&it| {

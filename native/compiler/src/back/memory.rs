@@ -92,6 +92,20 @@ impl Writer<'_, '_> {
         text
     }
 
+    /// The memory for an item's own fields.
+    pub fn declare_own(&self, inputs: &[usize]) -> String {
+        let declare = |&index: &usize| {
+            let (input, pointee) = &self.unit.program.inputs.0[index];
+            let length = u64::from(input.bytes) / self.unit.program.bytes(*pointee);
+            format!(
+                "  {} {}[{length}] = {{0}};\n",
+                self.unit.pointee(*pointee),
+                self.unit.input_names[index]
+            )
+        };
+        inputs.iter().map(declare).collect()
+    }
+
     pub fn allocate(&mut self, pointer: Value, length: Value) {
         let (name, store) = (self.variable(pointer), self.store_of(pointer));
         let own = &self.storage[&pointer];

@@ -168,7 +168,13 @@ impl Unit<'_> {
             .map_or(0, |it| it.parameters.len());
         summary.inputs.extend((0..declared).chain(hidden.into_iter().take(count)));
         *code += &Writer::kernel(self, function, &summary, &name, takes_turns, hidden);
-        Entry { name, inputs: summary.inputs.iter().map(|&it| it as u64).collect() }
+        let given = summary.inputs.iter().filter(|&&it| !self.is_own(it));
+        Entry { name, inputs: given.map(|&it| it as u64).collect() }
+    }
+
+    /// Whether the kernel declares an input itself.
+    fn is_own(&self, input: usize) -> bool {
+        self.program.inputs.0[input].0.role == Role::Own
     }
 
     /// A name of this kernel's for something outside its functions. No variable starts with a capital.

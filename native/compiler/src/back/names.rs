@@ -96,7 +96,10 @@ impl Unit<'_> {
             (Role::Buffer | Role::Pool | Role::Record, _) => {
                 self.declare(Type::Pointer(Space::Global, *pointee), name)
             }
-            (Role::Local, _) => self.declare(Type::Pointer(Space::Local, *pointee), name),
+            (Role::Local | Role::Group, _) => {
+                self.declare(Type::Pointer(Space::Local, *pointee), name)
+            }
+            (Role::Own, _) => self.declare(Type::Pointer(Space::Private, *pointee), name),
             _ => format!("{} {name}", self.pointee(*pointee)),
         }
     }

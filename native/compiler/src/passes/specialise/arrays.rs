@@ -8,6 +8,8 @@ use crate::front::JavaType;
 use crate::ir::*;
 use crate::protocol::{Cause, Origin, Question, Role};
 
+const ATOMIC_INTEGERS: &str = "[Ljava/util/concurrent/atomic/AtomicInteger;";
+
 /// Where one primitive lies.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
@@ -105,6 +107,15 @@ impl Lowering<'_, '_, '_> {
             FormData::Shared { place, .. } if self.s.facts.places[&place].is_flat => {
                 Elements::Flat(place)
             }
+            FormData::Shared { place, .. } if self.s.facts.places[&place].is_local => {
+                let is_atomic = &*self.s.classes.name(class) == ATOMIC_INTEGERS;
+                if !is_atomic && self.s.classes.is_true(Question::Open { place })? {
+                    return refuse(
+                        "a work-group's own array must hold primitives, rows that are equally long, or AtomicIntegers.",
+                    );
+                }
+                Elements::Block { place, level: 0, row: self.int(0) }
+            }
             FormData::Shared { place, .. }
                 if !self.s.classes.is_true(Question::Open { place })? =>
             {
@@ -121,6 +132,9 @@ impl Lowering<'_, '_, '_> {
 
     /// The pointer to the array at a place, in whose piece an element must lie.
     pub fn buffer(&mut self, place: u32, of: Pointee, index: Value, bytes: u32) -> Value {
+        if self.s.facts.places[&place].is_local {
+            return self.input(Role::Group, place, 0, of);
+        }
         let buffer = self.input(Role::Buffer, place, 0, of);
         self.s.inputs.0[&(Role::Buffer, place, 0)].0.bytes = bytes;
         if let (true, Source::Input(input)) =

@@ -25,11 +25,18 @@ impl Lowering<'_, '_, '_> {
         parts: &Parts,
         field: &Field,
     ) -> Flow<Option<Cell>> {
-        let (&FormData::Shared { class, .. } | &FormData::Pooled(class)) = form else {
-            return Ok(None);
-        };
         let (true, &JavaType::Primitive(of)) = (self.is_atomic_number(field.owner), &field.ty)
         else {
+            return Ok(None);
+        };
+        if let FormData::Row { place, .. } = *form {
+            // A work-group's own array holds only the numbers.
+            let index = parts.values[0];
+            let args =
+                [self.buffer(place, Pointee::Primitive(of), index, of.bytes()), index, self.int(0)];
+            return Ok(Some(Cell { args, access: Access::Element, of, pooled: None }));
+        }
+        let (&FormData::Shared { class, .. } | &FormData::Pooled(class)) = form else {
             return Ok(None);
         };
         let args = [self.pool(), self.int(0), self.handle(form, parts)?];

@@ -5,7 +5,7 @@ use super::shapes::{FormData, Parts};
 use super::{Flow, Stop, confused};
 use crate::front::{AccessFlags, Descriptor, JavaType, Lambda, Method, simple};
 use crate::ir::*;
-use crate::protocol::Cause;
+use crate::protocol::{Cause, Question};
 
 pub(super) const BOXES: [(Primitive, &str); 8] = [
     (Primitive::Boolean, "java/lang/Boolean"),
@@ -77,6 +77,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn call(&mut self, method: &Method, args: Vec<Parts>) -> Flow<Parts> {
+        if self.is_omitted(method)? {
+            return Ok(Parts::VOID);
+        }
         let values = args.iter().flat_map(|it| &it.values).copied().collect();
         let instance = self.s.instance(method, args.into_iter().map(|it| it.shape).collect())?;
         let types = self.s.functions[instance.function].results.clone();
@@ -87,6 +90,14 @@ impl Lowering<'_, '_, '_> {
         let values =
             known.map(|((value, bits), ty)| bits.map_or(value, |it| self.out.constant(ty, it)));
         Ok(Parts { shape, values: values.collect() })
+    }
+
+    fn is_omitted(&mut self, method: &Method) -> Flow<bool> {
+        let Member { name, descriptor, .. } = &*method.member;
+        let owner = self.s.classes.all[method.owner].number;
+        let question =
+            Question::Omits { owner, name: name.to_string(), descriptor: descriptor.to_string() };
+        Ok(descriptor.ends_with('V') && self.s.classes.is_true(question)?)
     }
 
     fn call_lambda(&mut self, class: ClassId, called: &Member, args: Vec<Parts>) -> Flow<Parts> {

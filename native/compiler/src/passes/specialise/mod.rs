@@ -8,6 +8,7 @@ mod atomics;
 mod calls;
 mod choice;
 mod dynamic;
+mod homes;
 mod identity;
 mod intrinsics;
 mod lowering;
@@ -20,7 +21,7 @@ mod texts;
 
 use crate::front::{AccessFlags, Body, Classes, Descriptor, Field, JavaType, Method, simple};
 use crate::ir::*;
-use crate::protocol::{Layout, Question, Request};
+use crate::protocol::{FieldName, Layout, Origin, Question, Request};
 use crate::refusal::{MOST_CALLS_DEEP, Refusal, Result};
 use index_vec::IndexVec;
 use indexmap::IndexMap;
@@ -75,6 +76,10 @@ struct Facts {
     /// The class of the lambdas that each call site makes.
     lambdas: FxHashMap<(ClassId, *const Dynamic), ClassId>,
     places: FxHashMap<u32, shared::Place>,
+    /// The fields for which each item has memory of its own.
+    own: IndexMap<Origin, Field>,
+    /// The fields that are assigned in pooled objects, and so are read only there.
+    assigned: FxHashSet<FieldName>,
     forms: Forms,
     /// How many instructions have been made.
     work: usize,
@@ -146,7 +151,8 @@ impl Specialiser<'_, '_> {
             let names: Vec<_> = (names.zip(0..))
                 .map(|(name, index)| name.clone().unwrap_or_else(|| format!("arg{index}").into()))
                 .collect();
-            this.parameters(&declared, &names)
+            let parameters = this.parameters(&declared, &names)?;
+            this.start_own().map(|()| parameters)
         })?;
         self.functions.push(function);
         Ok(())

@@ -5,6 +5,7 @@ use super::shapes::{FormData, NULL, Parts, Shape};
 use super::{Flow, confused, refuse};
 use crate::front::{Field, JavaType};
 use crate::ir::*;
+use crate::protocol::{Home, Origin};
 
 impl Lowering<'_, '_, '_> {
     pub fn construct(
@@ -87,6 +88,7 @@ impl Lowering<'_, '_, '_> {
 
     pub fn get_field(&mut self, object: &Parts, field: &Field) -> Flow<Parts> {
         let is_followed = self.is_followed(object);
+        let is_assigned = self.s.facts.assigned.contains(&self.s.classes.field_name(field));
         self.each_form(object, &format!("read field \"{}\"", field.name), |this, form, parts| {
             let Some(class) = form.class().filter(|_| !matches!(form, FormData::Text(..))) else {
                 return Self::refuse_text();
@@ -105,7 +107,7 @@ impl Lowering<'_, '_, '_> {
                 }
                 _ if &*field.name == "<message>" => this.unknown_text(),
                 FormData::Shared { place, .. }
-                    if !is_followed || field.ty.ty() != Type::Reference =>
+                    if !is_assigned && (!is_followed || field.ty.ty() != Type::Reference) =>
                 {
                     this.visit_field(place, field)
                 }
@@ -125,6 +127,7 @@ impl Lowering<'_, '_, '_> {
         value: &Parts,
         at_first: bool,
     ) -> Flow<Parts> {
+        let is_number = field.ty.ty() != Type::Reference;
         self.each_form(object, &format!("assign field \"{}\"", field.name), |this, form, parts| {
             if let Some(cell) = this.atomic_cell(&form, &parts, field)? {
                 return this.atomic(Atomic::Set, cell, &value.values).map(|_| parts);
@@ -139,6 +142,21 @@ impl Lowering<'_, '_, '_> {
                 FormData::Private(class) => {
                     let (index, zero) = (this.position(class, field)?, this.int(0));
                     this.store_member(class, index, parts.values[0], zero, value)?;
+                }
+                FormData::Shared { place, .. }
+                    if is_number && this.home(field)?.0 == Home::Item =>
+                {
+                    let origin =
+                        Origin::Member { parent: place, field: this.s.classes.field_name(field) };
+                    this.assign_own(origin, field, value)?;
+                }
+                FormData::Pooled(class) if is_number && this.home(field)?.0 == Home::All => {
+                    this.s.is_stale |=
+                        this.s.facts.assigned.insert(this.s.classes.field_name(field));
+                    let args = [this.pool(), this.int(0), parts.values[0], value.values[0]];
+                    let access = this.field_access(class, field);
+                    this.note_write(Some(class), false);
+                    this.effect(Op::Store(access), &args);
                 }
                 _ => return Self::shared_write(&this.s.title(field.owner), &field.name),
             }

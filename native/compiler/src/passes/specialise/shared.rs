@@ -16,6 +16,8 @@ pub(super) struct Place {
     pub is_frozen: bool,
     /// Whether it is a parameter's array of plain records.
     pub is_flat: bool,
+    /// Whether each work-group has an array of its own, of the same lengths.
+    pub is_local: bool,
 }
 
 const INT: Pointee = Pointee::Primitive(Primitive::Int);
@@ -55,12 +57,12 @@ impl Lowering<'_, '_, '_> {
         Self::refuse_services(member)?;
         let field = self.s.classes.field(member, self.from, true)?;
         let origin = Origin::Global { field: self.s.classes.field_name(&field) };
-        self.visit(origin, &field.ty, &field.name, field.is_synthetic)
+        self.read_field(origin, &field, field.is_synthetic)
     }
 
     pub fn visit_field(&mut self, parent: u32, field: &Field) -> Flow<Parts> {
         let origin = Origin::Member { parent, field: self.s.classes.field_name(field) };
-        self.visit(origin, &field.ty, &field.name, false)
+        self.read_field(origin, field, false)
     }
 
     pub fn visit(
@@ -140,10 +142,11 @@ impl Lowering<'_, '_, '_> {
     pub fn input(&mut self, role: Role, place: u32, level: u32, of: Pointee) -> Value {
         let name = &self.s.facts.places[&place].name;
         let name = match role {
-            Role::Number | Role::Buffer => name.to_string(),
+            Role::Number | Role::Buffer | Role::Group => name.to_string(),
             _ => format!("{name}_{role:?}").to_lowercase(),
         };
         let ty = match of {
+            _ if role == Role::Group => Type::Pointer(Space::Local, of),
             Pointee::Primitive(it) if role != Role::Buffer => it.ty(),
             _ => Type::Pointer(Space::Global, of),
         };

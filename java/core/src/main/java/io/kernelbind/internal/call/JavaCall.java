@@ -260,6 +260,9 @@ final class JavaCall {
               false);
       case LOCAL ->
           launch.add(new Argument.Local(Math.max(1, verdict.highest(index)) * input.bytes()));
+      case GROUP ->
+          launch.add(new Argument.Local(Math.max(1, verdict.number(index)) * input.bytes()));
+      case OWN -> throw new AssertionError("the kernel declares it");
       case RECORD -> {
         record = launch.batch != null ? null : new int[variant.translation.record()];
         Region region =

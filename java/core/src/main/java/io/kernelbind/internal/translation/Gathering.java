@@ -174,6 +174,7 @@ public final class Gathering {
       case NUMBER -> Members.bits(value);
       case KIND -> variant.kinds.of(value);
       case IDENTITY -> identity(value);
+      case GROUP -> elements(value);
       case LENGTH ->
           value instanceof Region region
               ? region.bytes / elementBytes(input)
@@ -193,6 +194,13 @@ public final class Gathering {
       return Array.getLength(array);
     }
     return Array.getLength(array) == 0 ? 0 : length(Array.get(array, 0), level - 1);
+  }
+
+  /** In all its rows, which are equally long. */
+  private static long elements(Object array) {
+    int length = Array.getLength(array);
+    boolean hasRows = length > 0 && array.getClass().getComponentType().isArray();
+    return hasRows ? length * elements(Array.get(array, 0)) : length;
   }
 
   private int identity(Object value) {

@@ -37,6 +37,14 @@ final class Members {
     }
   }
 
+  static void set(Field field, Object holder, Object value) {
+    try {
+      field.set(holder, value);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("it has been unlocked", e);
+    }
+  }
+
   static int redefinitions(Class<?> type) {
     return REDEFINITIONS == null ? 0 : (Integer) Objects.requireNonNull(get(REDEFINITIONS, type));
   }

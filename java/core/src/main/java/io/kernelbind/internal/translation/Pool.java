@@ -215,7 +215,7 @@ public final class Pool {
       if (object instanceof Object[] records) {
         deliverRecords(records, at + HEADER, packing.layout().bytes());
       } else if (!object.getClass().isArray()) {
-        deliverNumber(object, at, packing);
+        deliverFields(object, at, packing);
       } else if (atomicArrays.contains(object)
           || (packing.layout().onlyAdds()
               && (object instanceof int[] || object instanceof long[]))) {
@@ -277,17 +277,24 @@ public final class Pool {
     }
   }
 
+  private void deliverFields(Object object, int start, Packing packing) {
+    for (int index = 0; index < packing.fields().length; index++) {
+      Field field = packing.fields()[index];
+      Element element = field.getType().isPrimitive() ? Element.of(field.getType()) : null;
+      int at = start + packing.layout().fields().get(index).offset();
+      if (element != null && isAtomic(field.getDeclaringClass())) {
+        deliverNumber(object, at, packing.layout().onlyAdds());
+      } else if (element != null && hasChanged(at, element.bytes)) {
+        Members.set(field, object, element.read(bytes, at));
+      }
+    }
+  }
+
   /**
    * What the kernel has added is added, whatever other threads have done to the number meanwhile.
    */
-  private void deliverNumber(Object number, int start, Packing packing) {
-    int index = 0;
-    while (!isAtomic(packing.fields()[index].getDeclaringClass())) {
-      index++;
-    }
-    int at = start + packing.layout().fields().get(index).offset();
+  private void deliverNumber(Object number, int at, boolean adds) {
     ByteBuffer old = ByteBuffer.wrap(before).order(ByteOrder.nativeOrder());
-    boolean adds = packing.layout().onlyAdds();
     boolean isDelivered = true;
     if (number instanceof AtomicInteger small && adds) {
       small.addAndGet(bytes.getInt(at) - old.getInt(at));

@@ -116,6 +116,11 @@ final class Survey implements Native.Host {
           kinds.numbered(it.parent()).isAssignableFrom(kinds.numbered(it.child())));
     } else if (question instanceof Question.Visit it) {
       return visit(it.origin());
+    } else if (question instanceof Question.Locate it) {
+      return Placements.locate(field(it.field()));
+    } else if (question instanceof Question.Omits it) {
+      return new Answer.Flag(
+          Placements.omits(kinds.numbered(it.owner()), it.name(), it.descriptor()));
     } else if (question instanceof Question.Open it) {
       Place place = places.get(it.place());
       // Other threads may be changing an atomic array, so only its differences are written back.
