@@ -27,6 +27,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,7 @@ public final class Parallel implements AutoCloseable {
   /** What it has in common with its {@link #fastMath} twin. */
   private static final class Shared {
     final @Nullable Device device;
+    final Program loops;
     final List<Session> sessions = new CopyOnWriteArrayList<>();
 
     /** An array is equal only to itself. */
@@ -58,8 +60,9 @@ public final class Parallel implements AutoCloseable {
     @Nullable Parallel fast;
     volatile boolean isClosed;
 
-    Shared(@Nullable Device device) {
+    Shared(@Nullable Device device, UnaryOperator<Program> options) {
       this.device = device;
+      this.loops = options.apply(Program.java(Loops.class));
     }
 
     @Nullable Region regionOf(Object array) {
@@ -73,7 +76,7 @@ public final class Parallel implements AutoCloseable {
     if (shared.device == null) {
       this.runner = new OnJvm();
     } else {
-      Program loops = Program.java(Loops.class);
+      Program loops = shared.loops;
       Session session = (isFast ? loops.fastMath() : loops).open(shared.device, "Parallel");
       shared.sessions.add(session);
       this.runner = new OnDevice(session, shared::regionOf);
@@ -82,7 +85,16 @@ public final class Parallel implements AutoCloseable {
 
   /** Runs lambdas on this device. */
   public static Parallel on(Device device) {
-    return new Parallel(new Shared(Checks.given(device, "the device")), false);
+    return on(device, UnaryOperator.identity());
+  }
+
+  /**
+   * The same, with the options that a function gives their program, such as {@link
+   * Program#deviceMath} or {@link Program#profiled}.
+   */
+  public static Parallel on(Device device, UnaryOperator<Program> options) {
+    Checks.given(options, "the function");
+    return new Parallel(new Shared(Checks.given(device, "the device"), options), false);
   }
 
   /**
@@ -90,7 +102,7 @@ public final class Parallel implements AutoCloseable {
    * driver nor the native library.
    */
   public static Parallel onJvm() {
-    return new Parallel(new Shared(null), false);
+    return new Parallel(new Shared(null, UnaryOperator.identity()), false);
   }
 
   /** On {@link Device#best}, or on the JVM if there is no device. That is logged once. */
@@ -137,7 +149,29 @@ public final class Parallel implements AutoCloseable {
    * Runs the body for each item of a range, which learns its ids and its group from {@link Item}.
    */
   public void forEach(Range range, Runnable body) {
-    check(body, 0).run(Checks.given(range, "the range").encoded, body);
+    check(body, 0).run(Checks.given(range, "the range").encoded, body, null);
+  }
+
+  /** The same, with copies on the device in place of some arrays. The JVM asks for none. */
+  public void forEach(Range range, Runnable body, Keeper keeper) {
+    Checks.given(keeper, "the keeper");
+    check(body, 0)
+        .run(
+            Checks.given(range, "the range").encoded,
+            body,
+            (array, path, isWritten) -> {
+              DeviceArray<?> copy = keeper.copyOf(array, path, isWritten);
+              return copy == null ? null : copy.slice.region();
+            });
+  }
+
+  /**
+   * Builds the code that {@link #forEach(Range, Runnable)} would run now, and runs nothing.
+   *
+   * @throws BuildException as that call would
+   */
+  public Limits limits(Runnable body) {
+    return check(body, 0).limits(body);
   }
 
   /** The sum of so many values. One device adds them in the same order each time. */

@@ -1,5 +1,7 @@
 package io.kernelbind.internal.call;
 
+import static io.kernelbind.internal.Checks.invalid;
+
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
@@ -298,6 +300,14 @@ final class JavaCall {
       launch.meter.unhinted.add(array);
     }
     Region kept = java.kept.apply(array);
+    if (kept == null && java.keeper != null) {
+      kept = java.keeper.copyOf(array, variant.pathOf(input), input.isWritten());
+      if (kept != null && kept.bytes != gathering.region(input).bytes) {
+        throw invalid(
+            "%s: the keeper's copy of '%s' has %s bytes, and the array has %s",
+            launch.callee.where(), input.name(), kept.bytes, gathering.region(input).bytes);
+      }
+    }
     Access access =
         isOverwritten ? Access.OVERWRITE : input.isWritten() ? Access.IN_OUT : Access.IN;
     Region region = kept != null ? kept : gathering.region(input);

@@ -1,10 +1,13 @@
 package io.kernelbind.internal.call;
 
 import io.kernelbind.DeviceException;
+import io.kernelbind.Limits;
 import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.jni.Protocol.KernelInfo;
 import io.kernelbind.internal.jni.Workers;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.JavaKernel;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class JavaLaunch {
   /** The memory on the device that stands for a Java array, if any does. */
   public Function<Object, @Nullable Region> kept = array -> null;
+
+  /** Is asked for each other array that would travel as one of its own. */
+  public @Nullable Keeper keeper;
+
+  /** The inside of the public one. */
+  public interface Keeper {
+    @Nullable Region copyOf(Object array, String path, boolean isWritten);
+  }
 
   final Launch launch;
   private final JavaCalls calls;
@@ -63,6 +74,27 @@ public final class JavaLaunch {
           launch.callee.where()
               + ": an array that is kept on the device is reached as a row or through an array of"
               + " objects; capture the array itself, or do not keep it");
+    }
+  }
+
+  /** Builds the code and runs nothing. The limits hold for each of its versions. */
+  public Limits limits() {
+    long ended = Turns.ended();
+    JavaCall call = calls.complete(this, prepare(), ended);
+    try {
+      List<KernelInfo> versions = launch.executable.kernels();
+      KernelInfo chosen = versions.get(launch.callee.kernel());
+      long local = chosen.localMemory();
+      for (Argument argument : launch.arguments) {
+        local += argument instanceof Argument.Local it ? it.bytes() : 0;
+      }
+      return new Limits(
+          versions.stream().mapToLong(KernelInfo::maxWorkGroupSize).min().orElseThrow(),
+          chosen.preferredMultiple(),
+          local,
+          chosen.privateMemory());
+    } finally {
+      call.release();
     }
   }
 

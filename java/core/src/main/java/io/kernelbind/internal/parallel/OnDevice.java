@@ -1,6 +1,8 @@
 package io.kernelbind.internal.parallel;
 
+import io.kernelbind.Limits;
 import io.kernelbind.internal.call.Callee;
+import io.kernelbind.internal.call.JavaLaunch;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.call.Result;
 import io.kernelbind.internal.call.Session;
@@ -88,8 +90,15 @@ public final class OnDevice implements Runner {
   }
 
   @Override
-  public void run(Protocol.Range range, Runnable body) {
-    Object unused = launch("run", range, body).submit();
+  public void run(Protocol.Range range, Runnable body, JavaLaunch.@Nullable Keeper keeper) {
+    Launch launch = launch("run", range, body);
+    Objects.requireNonNull(launch.java).keeper = keeper;
+    Object unused = launch.submit();
+  }
+
+  @Override
+  public Limits limits(Runnable body) {
+    return Objects.requireNonNull(launch("run", alone(1), body).java).limits();
   }
 
   @Override

@@ -4,8 +4,10 @@ import static io.kernelbind.internal.Checks.invalid;
 
 import io.kernelbind.IntBiConsumer;
 import io.kernelbind.IntTriConsumer;
+import io.kernelbind.Limits;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.JvmItem;
+import io.kernelbind.internal.call.JavaLaunch;
 import io.kernelbind.internal.jni.Protocol;
 import java.lang.reflect.Array;
 import java.util.Arrays;
@@ -94,7 +96,12 @@ public final class OnJvm implements Runner {
   }
 
   @Override
-  public void run(Protocol.Range range, Runnable body) {
+  public Limits limits(Runnable body) {
+    return new Limits(LARGEST_GROUP, 1, 0, 0);
+  }
+
+  @Override
+  public void run(Protocol.Range range, Runnable body, JavaLaunch.@Nullable Keeper keeper) {
     long[] given = range.local() != null ? range.local() : new long[] {1, 1, 1};
     int[] local = new int[3];
     int[] size = new int[3];

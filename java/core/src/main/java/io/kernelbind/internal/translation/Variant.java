@@ -66,9 +66,14 @@ public final class Variant {
     return translation.inputs().get(input).name();
   }
 
+  /** The fields that lead to an input. */
+  public String pathOf(Input input) {
+    return places[input.place()].path;
+  }
+
   /** Whether an input is a table of the JDK's, which no user can reach. */
   public boolean isOfJdk(Input input) {
-    String path = places[input.place()].path;
+    String path = pathOf(input);
     return path.startsWith("java.") || path.startsWith("jdk.");
   }
 
