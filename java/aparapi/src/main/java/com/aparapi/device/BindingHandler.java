@@ -1,6 +1,7 @@
 package com.aparapi.device;
 
 import com.aparapi.ProfileInfo;
+import com.aparapi.internal.util.Warnings;
 import io.kernelbind.Device;
 import io.kernelbind.Kernels;
 import io.kernelbind.Profile;

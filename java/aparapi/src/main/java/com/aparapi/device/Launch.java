@@ -1,6 +1,7 @@
 package com.aparapi.device;
 
 import com.aparapi.device.JavaParameter.Role;
+import com.aparapi.internal.util.Warnings;
 import io.kernelbind.Arg;
 import io.kernelbind.Kernel;
 import io.kernelbind.Local;

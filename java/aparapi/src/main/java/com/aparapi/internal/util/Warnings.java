@@ -1,11 +1,12 @@
-package com.aparapi.device;
+package com.aparapi.internal.util;
 
+import com.aparapi.Config;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Logs each warning once, however often its interface is bound. */
-final class Warnings {
+/** Logs each warning once, however often its interface is bound or its kernel is made. */
+public final class Warnings {
   private static final ClassValue<Set<String>> GIVEN =
       new ClassValue<>() {
         @Override
@@ -16,9 +17,10 @@ final class Warnings {
 
   private Warnings() {}
 
-  static void once(Class<?> subject, String message) {
+  /** Logs a message, unless it has been logged for this subject. */
+  public static void once(Class<?> subject, String message) {
     if (GIVEN.get(subject).add(message)) {
-      System.getLogger("io.kernelbind.aparapi").log(Level.WARNING, message);
+      System.getLogger(Config.getLoggerName()).log(Level.WARNING, message);
     }
   }
 }
