@@ -1,56 +1,55 @@
 package com.aparapi.device;
 
 import com.aparapi.Range;
-import io.kernelbind.KernelbindException;
-import java.util.Comparator;
+import com.aparapi.internal.kernel.KernelManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that runs kernels. Every device is an {@link OpenCLDevice}: an immutable value that
- * needs no closing, which any thread may use.
+ * Something that runs kernels. It needs no closing, and threads may share one for as long as none
+ * calls a setter. A setter changes what the device says of itself, and so what ranges are derived.
  */
-public abstract class Device {
-  /** The kinds of device. There is never a JTP, SEQ or ALT device. */
+public abstract class Device implements Comparable<Device> {
+  /** The kinds of device. */
   public enum TYPE {
-    UNKNOWN,
-    GPU,
-    CPU,
-    JTP,
-    SEQ,
-    ACC,
-    ALT
+    UNKNOWN(Integer.MAX_VALUE),
+    GPU(2),
+    CPU(3),
+    JTP(5),
+    SEQ(6),
+    ACC(1),
+    ALT(4);
+
+    /** The lower, the more it is preferred. */
+    public final int rank;
+
+    TYPE(int rank) {
+      this.rank = rank;
+    }
   }
+
+  protected TYPE type = TYPE.UNKNOWN;
+  protected int maxWorkGroupSize;
+  protected int maxWorkItemDimensions = 3;
+  protected int[] maxWorkItemSize = new int[3];
 
   Device() {}
 
-  /**
-   * Returns what {@link io.kernelbind.Device#best()} chooses. When there is no device at all, it
-   * logs why and returns null.
-   */
+  /** Returns {@link KernelManager#bestDevice()}: with no OpenCL device, Java's threads. */
   public static @Nullable Device best() {
-    try {
-      return OpenCLDevice.of(io.kernelbind.Device.best());
-    } catch (KernelbindException e) {
-      if (!io.kernelbind.Device.all().isEmpty()) {
-        throw e;
-      }
-      Warnings.once(Device.class, String.valueOf(e.getMessage()));
-      return null;
-    }
+    return KernelManager.instance().bestDevice();
   }
 
-  /** Returns the best device if that is a GPU, or else the largest GPU, or else null. */
+  /** Returns the best GPU, or null. */
   public static @Nullable Device bestGPU() {
-    Device best = best();
-    if (best == null || best.getType() == TYPE.GPU) {
-      return best;
-    }
-    return OpenCLDevice.listDevices(TYPE.GPU).stream()
-        .max(Comparator.comparingInt(OpenCLDevice::getMaxComputeUnits))
-        .orElse(null);
+    return KernelManager.instance().bestDevice(TYPE.GPU);
   }
 
-  /** Returns the first device of a kind, or null. */
+  /** Returns the best accelerator, or null. */
+  public static @Nullable Device bestACC() {
+    return KernelManager.instance().bestDevice(TYPE.ACC);
+  }
+
+  /** Returns the first OpenCL device of a kind, or null. */
   public static @Nullable Device first(TYPE type) {
     return OpenCLDevice.listDevices(type).stream().findFirst().orElse(null);
   }
@@ -66,24 +65,46 @@ public abstract class Device {
   }
 
   /** Returns the kind of device. */
-  public abstract TYPE getType();
+  public TYPE getType() {
+    return type;
+  }
 
-  /** Returns the first word of the platform's name and the kind: {@code NVIDIA<GPU>}. */
+  public void setType(TYPE type) {
+    this.type = type;
+  }
+
+  /** Returns a short name, such as {@code NVIDIA<GPU>}. */
   public abstract String getShortDescription();
 
-  /** Returns a positive number that no other device of this JVM has. It is no OpenCL handle. */
+  /** Returns a number that no other device of this JVM has. It is no OpenCL handle. */
   public abstract long getDeviceId();
 
   /** Returns the most items that a group may have. */
-  public abstract int getMaxWorkGroupSize();
+  public int getMaxWorkGroupSize() {
+    return maxWorkGroupSize;
+  }
+
+  public void setMaxWorkGroupSize(int maxWorkGroupSize) {
+    this.maxWorkGroupSize = maxWorkGroupSize;
+  }
 
   /** Returns the most dimensions that a range may have. */
   public int getMaxWorkItemDimensions() {
-    return 3;
+    return maxWorkItemDimensions;
+  }
+
+  public void setMaxWorkItemDimensions(int maxWorkItemDimensions) {
+    this.maxWorkItemDimensions = maxWorkItemDimensions;
   }
 
   /** Returns, in a new array, the most items that a group may have along each dimension. */
-  public abstract int[] getMaxWorkItemSize();
+  public int[] getMaxWorkItemSize() {
+    return maxWorkItemSize.clone();
+  }
+
+  public void setMaxWorkItemSize(int[] sizes) {
+    maxWorkItemSize = sizes.clone();
+  }
 
   /** Returns {@link Range#create(Device, int)} for this device. */
   public Range createRange(int globalWidth) {
@@ -120,5 +141,12 @@ public abstract class Device {
       int localDepth) {
     return Range.create3D(
         this, globalWidth, globalHeight, globalDepth, localWidth, localHeight, localDepth);
+  }
+
+  /** Orders by the rank of the kind, and then by the id. */
+  @Override
+  public int compareTo(Device other) {
+    int order = Integer.compare(type.rank, other.type.rank);
+    return order != 0 ? order : Long.compare(getDeviceId(), other.getDeviceId());
   }
 }

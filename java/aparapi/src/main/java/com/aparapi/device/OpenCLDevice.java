@@ -1,7 +1,6 @@
 package com.aparapi.device;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toCollection;
 
 import com.aparapi.internal.opencl.OpenCLPlatform;
 import com.aparapi.opencl.OpenCL;
@@ -10,11 +9,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An OpenCL device. An immutable value that needs no closing; any thread may use it. */
+/** An OpenCL device. */
 public class OpenCLDevice extends Device {
   /** Takes or leaves one device at a time. */
   public interface DeviceSelector {
@@ -28,28 +28,100 @@ public class OpenCLDevice extends Device {
     OpenCLDevice select(OpenCLDevice left, OpenCLDevice right);
   }
 
-  private final io.kernelbind.Device device;
+  private static volatile @Nullable IOpenCLDeviceConfigurator configurator;
 
-  private OpenCLDevice(io.kernelbind.Device device) {
-    this.device = device;
+  /** Null if its id is that of no device. */
+  private final io.kernelbind.@Nullable Device device;
+
+  private final @Nullable OpenCLPlatform platform;
+  private final long id;
+  private String name = "";
+  private int maxComputeUnits;
+  private long globalMemSize;
+  private long localMemSize;
+  private long maxMemAllocSize;
+  private boolean sharedMemory = true;
+  private boolean isBeingConfigured;
+
+  /** The device with an id that {@link #getDeviceId} gives. With any other, it can run nothing. */
+  public OpenCLDevice(@Nullable OpenCLPlatform platform, long id, TYPE type) {
+    this(
+        platform,
+        io.kernelbind.Device.all().stream().filter(it -> idOf(it) == id).findAny().orElse(null),
+        id);
+    this.type = type;
   }
 
-  /** Returns a device of the core API as one of this API. */
+  private OpenCLDevice(
+      @Nullable OpenCLPlatform platform, io.kernelbind.@Nullable Device device, long id) {
+    this.platform = platform;
+    this.device = device;
+    this.id = id;
+    if (device != null) {
+      type = typeOf(device);
+      name = device.name();
+      maxComputeUnits = device.computeUnits();
+      globalMemSize = device.globalMemory();
+      localMemSize = device.localMemory();
+      maxMemAllocSize = device.maxAllocation();
+      maxWorkGroupSize = clamp(device.maxWorkGroupSize());
+      Arrays.setAll(maxWorkItemSize, dimension -> clamp(device.maxWorkItemSize(dimension)));
+    }
+  }
+
+  /** Returns a device of the core API as one of this API, which is new and has been configured. */
+  public static OpenCLDevice of(@Nullable OpenCLPlatform platform, io.kernelbind.Device device) {
+    var made = new OpenCLDevice(platform, device, idOf(device));
+    made.configure();
+    return made;
+  }
+
+  /** Returns a device of the core API as one of this API: the one that is listed, if one is. */
   public static OpenCLDevice of(io.kernelbind.Device device) {
-    return new OpenCLDevice(Objects.requireNonNull(device, "device"));
+    Objects.requireNonNull(device, "device");
+    for (OpenCLDevice listed : listDevices(null)) {
+      if (device.equals(listed.device)) {
+        return listed;
+      }
+    }
+    return of(null, device);
   }
 
   /** Returns this device in the core API, which has {@code usage()} and {@code trim()}. */
   public io.kernelbind.Device unwrap() {
+    if (device == null) {
+      throw new IllegalStateException(
+          "No OpenCL device has the id " + id + ". Take one from listDevices.");
+    }
     return device;
+  }
+
+  /** Sets what is given each device when it is found. Set it before any is asked for. */
+  public static void setConfigurator(@Nullable IOpenCLDeviceConfigurator configurator) {
+    OpenCLDevice.configurator = configurator;
+  }
+
+  /** Gives this device to the configurator, unless it is that which calls. */
+  public synchronized void configure() {
+    IOpenCLDeviceConfigurator given = configurator;
+    if (given != null && !isBeingConfigured) {
+      isBeingConfigured = true;
+      try {
+        given.configure(this);
+      } finally {
+        isBeingConfigured = false;
+      }
+    }
   }
 
   /** Returns a new list of the devices of a kind, or of all if {@code type} is null. */
   public static List<OpenCLDevice> listDevices(@Nullable TYPE type) {
-    return io.kernelbind.Device.all().stream()
-        .map(OpenCLDevice::new)
-        .filter(device -> type == null || device.getType() == type)
-        .collect(toCollection(ArrayList::new));
+    var found = new ArrayList<OpenCLDevice>();
+    for (OpenCLPlatform platform : new OpenCLPlatform().getOpenCLPlatforms()) {
+      found.addAll(platform.getOpenCLDevices());
+    }
+    found.removeIf(device -> type != null && device.getType() != type);
+    return found;
   }
 
   /** Returns the selector's first choice, or null. */
@@ -81,12 +153,12 @@ public class OpenCLDevice extends Device {
    * @throws IllegalArgumentException if the source, or the kernel of a method, is missing
    */
   public <T extends OpenCL<T>> T bind(Class<T> type) {
-    return BindingHandler.bind(device, type, Interface.of(type).sources().program());
+    return BindingHandler.bind(unwrap(), type, Interface.of(type).sources().program());
   }
 
   /** Binds an interface to this OpenCL C, or as {@link #bind(Class)} does if that is null. */
   public <T extends OpenCL<T>> T bind(Class<T> type, @Nullable String source) {
-    return source == null ? bind(type) : BindingHandler.bind(device, type, Program.of(source));
+    return source == null ? bind(type) : BindingHandler.bind(unwrap(), type, Program.of(source));
   }
 
   /** Binds an interface to the OpenCL C in a stream of UTF-8, which it reads and closes. */
@@ -104,85 +176,111 @@ public class OpenCLDevice extends Device {
 
   /** Returns the name that the driver gives. */
   public String getName() {
-    return device.name();
+    return name;
+  }
+
+  public void setName(String name) {
+    this.name = name;
   }
 
   /** Returns the number of compute units. */
   public int getMaxComputeUnits() {
-    return device.computeUnits();
+    return maxComputeUnits;
+  }
+
+  public void setMaxComputeUnits(int maxComputeUnits) {
+    this.maxComputeUnits = maxComputeUnits;
   }
 
   /** Returns the bytes of global memory. */
   public long getGlobalMemSize() {
-    return device.globalMemory();
+    return globalMemSize;
+  }
+
+  public void setGlobalMemSize(long globalMemSize) {
+    this.globalMemSize = globalMemSize;
   }
 
   /** Returns the bytes of local memory. */
   public long getLocalMemSize() {
-    return device.localMemory();
+    return localMemSize;
+  }
+
+  public void setLocalMemSize(long localMemSize) {
+    this.localMemSize = localMemSize;
   }
 
   /** Returns the most bytes that one array may have. */
   public long getMaxMemAllocSize() {
-    return device.maxAllocation();
+    return maxMemAllocSize;
+  }
+
+  public void setMaxMemAllocSize(long maxMemAllocSize) {
+    this.maxMemAllocSize = maxMemAllocSize;
+  }
+
+  /** Returns what was set, or true. How arrays travel follows from the driver's own word. */
+  public boolean isSharedMemory() {
+    return sharedMemory;
+  }
+
+  public void setSharedMemory(boolean sharedMemory) {
+    this.sharedMemory = sharedMemory;
+  }
+
+  public void setMaxWorkItemSize(int dimension, int size) {
+    maxWorkItemSize[dimension] = size;
   }
 
   /** Returns the device's driver. */
   public OpenCLPlatform getOpenCLPlatform() {
-    return new OpenCLPlatform()
-        .getOpenCLPlatforms().stream()
-            .filter(platform -> platform.getOpenCLDevices().contains(this))
+    return platform != null
+        ? platform
+        : listDevices(null).stream()
+            .filter(listed -> listed.unwrap().index() == unwrap().index())
             .findFirst()
-            .orElseThrow();
+            .orElseThrow()
+            .getOpenCLPlatform();
   }
 
   @Override
-  public TYPE getType() {
+  public String getShortDescription() {
+    return (device == null ? "" : device.platform().split("[ (]", 2)[0]) + "<" + getType() + ">";
+  }
+
+  @Override
+  public long getDeviceId() {
+    return id;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof OpenCLDevice that
+        && id == that.id
+        && Objects.equals(device, that.device);
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(id);
+  }
+
+  @Override
+  public String toString() {
+    return device == null ? "Device " + id : device.toString();
+  }
+
+  private static long idOf(io.kernelbind.Device device) {
+    return device.index() + 1L;
+  }
+
+  private static TYPE typeOf(io.kernelbind.Device device) {
     return switch (device.kind()) {
       case CPU -> TYPE.CPU;
       case GPU -> TYPE.GPU;
       case ACCELERATOR -> TYPE.ACC;
       case OTHER -> TYPE.UNKNOWN;
     };
-  }
-
-  @Override
-  public String getShortDescription() {
-    return device.platform().split("[ (]", 2)[0] + "<" + getType() + ">";
-  }
-
-  @Override
-  public long getDeviceId() {
-    return device.index() + 1L;
-  }
-
-  @Override
-  public int getMaxWorkGroupSize() {
-    return clamp(device.maxWorkGroupSize());
-  }
-
-  @Override
-  public int[] getMaxWorkItemSize() {
-    int[] sizes = new int[getMaxWorkItemDimensions()];
-    for (int d = 0; d < sizes.length; d++) {
-      sizes[d] = clamp(device.maxWorkItemSize(d));
-    }
-    return sizes;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof OpenCLDevice that && device.equals(that.device);
-  }
-
-  @Override
-  public int hashCode() {
-    return device.hashCode();
-  }
-
-  @Override
-  public String toString() {
-    return device.toString();
   }
 
   private static int clamp(long size) {

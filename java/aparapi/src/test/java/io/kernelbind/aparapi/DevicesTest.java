@@ -38,9 +38,26 @@ class DevicesTest extends Fixture {
   }
 
   @Test
-  void withNoDeviceEveryChoiceIsNull() {
+  void aConfiguratorChangesTheDevicesThatAreFoundAfterwards() {
+    OpenCLDevice.setConfigurator(
+        found -> {
+          found.setMaxWorkGroupSize(8);
+          found.configure();
+        });
+    try {
+      OpenCLDevice found =
+          OpenCLPlatform.getUncachedOpenCLPlatforms().get(0).getOpenCLDevices().get(0);
+      assertThat(found.createRange(64).getWorkGroupSize()).isEqualTo(8);
+      assertThat(device.createRange(64).getWorkGroupSize()).isEqualTo(64);
+    } finally {
+      OpenCLDevice.setConfigurator(null);
+    }
+  }
+
+  @Test
+  void withNoDeviceAKernelRunsOnJavasThreads() {
     assertThat(Jvm.of(Choices.class).witness("no_platforms").succeed())
-        .contains("[null, null, null, null, null, []]");
+        .contains("[Java Thread Pool, null, null, null, Java Thread Pool, []]", "[0, 1, 4] false");
   }
 
   static final class Choices {
