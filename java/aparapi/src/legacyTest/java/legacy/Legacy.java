@@ -86,13 +86,23 @@ public final class Legacy {
     return found.stream().map(Device::getDeviceId).toList();
   }
 
-  public static void translateJava() {
+  /** The roots of 4 and 9 plus one, and whether a device found them. */
+  public static String roots() {
     float[] roots = {4, 9};
-    new com.aparapi.Kernel() {
-      @Override
-      public void run() {
-        roots[getGlobalId()] = sqrt(roots[getGlobalId()]);
-      }
-    }.execute(Range.create(2));
+    com.aparapi.Kernel kernel =
+        new com.aparapi.Kernel() {
+          @Local final float[] shared = new float[2];
+
+          @Override
+          public void run() {
+            shared[getLocalId()] =
+                getPassId() == 0 ? sqrt(roots[getGlobalId()]) : roots[getGlobalId()];
+            localBarrier();
+            roots[getGlobalId()] = shared[getLocalId()] + getPassId();
+          }
+        };
+    kernel.setExplicit(true);
+    kernel.put(roots).execute(Range.create(2), 2).get(roots).dispose();
+    return Arrays.toString(roots) + " " + kernel.isRunningCL();
   }
 }

@@ -5,19 +5,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** How large a work group may be, in all and along each of three dimensions. */
-final class GroupLimits {
+record GroupLimits(int total, int[] along) {
   private static final GroupLimits WITHOUT_DEVICE =
       new GroupLimits(
           Range.MAX_GROUP_SIZE,
           new int[] {Range.MAX_GROUP_SIZE, Range.MAX_GROUP_SIZE, Range.MAX_GROUP_SIZE});
-
-  private final int total;
-  private final int[] along;
-
-  private GroupLimits(int total, int[] along) {
-    this.total = total;
-    this.along = along;
-  }
 
   static GroupLimits of(@Nullable Device device) {
     return device == null

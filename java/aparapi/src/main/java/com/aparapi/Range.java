@@ -15,9 +15,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A range needs no closing. Threads may share one for as long as none calls a setter.
  */
 public class Range {
+  public static final int THREADS_PER_CORE = 16;
+  public static final int MAX_OPENCL_GROUP_SIZE = 256;
+
   /** The most items in a group of a range that has no device: 16 for each core, or 256. */
   public static final int MAX_GROUP_SIZE =
-      Math.max(256, 16 * Runtime.getRuntime().availableProcessors());
+      Math.max(
+          MAX_OPENCL_GROUP_SIZE, THREADS_PER_CORE * Runtime.getRuntime().availableProcessors());
 
   private final @Nullable Device device;
   private final int[] global;
@@ -25,9 +29,20 @@ public class Range {
   private int dims;
   private boolean valid;
   private boolean localIsDerived;
+  private GroupLimits limits;
+
+  /** A range of one item, for the setters to fill. */
+  public Range(@Nullable Device device, int dims) {
+    this(device, new int[] {1, 1, 1}, new int[] {1, 1, 1});
+    this.dims = checked(dims);
+  }
 
   private Range(@Nullable Device device, int[] global, int @Nullable [] local) {
-    GroupLimits limits = GroupLimits.of(device);
+    this(device, GroupLimits.of(device), global, local);
+  }
+
+  private Range(@Nullable Device device, GroupLimits limits, int[] global, int @Nullable [] local) {
+    this.limits = limits;
     this.device = device;
     this.dims = global.length;
     this.global = inThreeDimensions(global);
@@ -119,7 +134,7 @@ public class Range {
         new int[] {localWidth, localHeight, localDepth});
   }
 
-  /** Returns the device that this range was made for, if any. It may run on any other. */
+  /** Returns the device that this range was made for, if any. A {@link Kernel} runs it there. */
   public @Nullable Device getDevice() {
     return device;
   }
@@ -211,10 +226,14 @@ public class Range {
 
   /** Sets the number of dimensions: 1, 2 or 3. */
   public void setDims(int dims) {
+    this.dims = checked(dims);
+  }
+
+  private static int checked(int dims) {
     if (dims < 1 || dims > 3) {
       throw new IllegalArgumentException("A range has 1, 2 or 3 dimensions, not " + dims + ".");
     }
-    this.dims = dims;
+    return dims;
   }
 
   /**
@@ -238,6 +257,60 @@ public class Range {
   /** Sets what {@link #isLocalIsDerived()} returns. */
   public void setLocalIsDerived(boolean localIsDerived) {
     this.localIsDerived = localIsDerived;
+  }
+
+  /** Returns the most items in a group, by its device's word when it was made. */
+  public int getMaxWorkGroupSize() {
+    return limits.total();
+  }
+
+  /** Sets that limit, and nothing else. */
+  public void setMaxWorkGroupSize(int size) {
+    limits = new GroupLimits(size, limits.along());
+  }
+
+  /** Returns the same along each dimension, in a new array. */
+  public int[] getMaxWorkItemSize() {
+    return limits.along().clone();
+  }
+
+  /** Sets those limits, and nothing else. */
+  public void setMaxWorkItemSize(int[] sizes) {
+    limits = new GroupLimits(limits.total(), sizes.clone());
+  }
+
+  Range copy() {
+    var copy = new Range(device, limits, Arrays.copyOf(global, dims), local);
+    copy.localIsDerived = localIsDerived;
+    return copy;
+  }
+
+  /** The same items, in derived groups of at most so many. */
+  Range within(int most) {
+    return new Range(
+        device, new GroupLimits(most, limits.along()), Arrays.copyOf(global, dims), null);
+  }
+
+  /** Throws unless its items make whole groups. */
+  void checkGroups() {
+    for (int d = 0; d < 3; d++) {
+      if (global[d] < 0 || local[d] < 1 || global[d] % local[d] != 0) {
+        throw new IllegalArgumentException(
+            "The range " + this + " has no whole number of work-groups. Change one of its sizes.");
+      }
+    }
+  }
+
+  /** As one of the core API. */
+  io.kernelbind.Range unwrap() {
+    checkGroups();
+    return switch (dims) {
+      case 1 -> io.kernelbind.Range.of(global[0]).local(local[0]);
+      case 2 -> io.kernelbind.Range.of(global[0], global[1]).local(local[0], local[1]);
+      default ->
+          io.kernelbind.Range.of(global[0], global[1], global[2])
+              .local(local[0], local[1], local[2]);
+    };
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.kernelbind.aparapi;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.aparapi.Kernel;
@@ -14,11 +13,9 @@ import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.jar.JarFile;
-import java.util.stream.Stream;
 import legacy.Legacy;
 import org.junit.jupiter.api.Test;
 
@@ -32,32 +29,37 @@ class CompatibilityTest extends Fixture {
   }
 
   @Test
-  void aProgramThatExtendsKernelIsToldWhatIsNotSupported() {
-    assertThatThrownBy(Legacy::translateJava)
-        .isInstanceOf(UnsupportedOperationException.class)
-        .hasMessageContainingAll("legacy.Legacy$1", "Java to OpenCL is not supported", "OpenCL C");
+  void aCompiledSubclassOfKernelRuns() {
+    assertThat(Legacy.roots()).isEqualTo("[3.0, 4.0] true");
   }
 
-  /** A Kernel hands devices and profiles to the rest of a program, which must still compile. */
+  /** A subclass may call or override any of them, so the modifiers must match too. */
   @Test
-  void kernelHasEveryMemberThatReturnsOneOfOurTypes() throws Exception {
+  void kernelHasEachOfAparapisMethodsButThoseOfItsTranslator() throws Exception {
     assumeTrue(System.getProperty("test.aparapi") != null, "only Gradle's own runner has Aparapi");
     URL[] aparapi = {Path.of(System.getProperty("test.aparapi")).toUri().toURL()};
     try (var theirs = new URLClassLoader(aparapi, ClassLoader.getPlatformClassLoader())) {
-      List<String> wanted =
-          Stream.of(theirs.loadClass(Kernel.class.getName()).getMethods())
-              .filter(
-                  method ->
-                      method
-                          .getGenericReturnType()
-                          .getTypeName()
-                          .matches(".*\\.(Device|OpenCLDevice|Range|ProfileInfo)>?"))
-              .map(Method::toGenericString)
-              .toList();
-      assertThat(wanted).isNotEmpty();
-      assertThat(Stream.of(Kernel.class.getMethods()).map(Method::toGenericString))
-          .containsAll(wanted);
+      Set<String> wanted = inherited(theirs.loadClass(Kernel.class.getName()));
+      wanted.removeIf(method -> method.contains("/internal/model/"));
+      assertThat(inherited(Kernel.class)).hasSizeGreaterThan(200).isEqualTo(wanted);
     }
+  }
+
+  private static Set<String> inherited(Class<?> kernel) {
+    Set<String> methods = new TreeSet<>();
+    for (Class<?> type = kernel; type != Object.class; type = type.getSuperclass()) {
+      for (Method method : type.getDeclaredMethods()) {
+        if ((method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0) {
+          methods.add(
+              Modifier.toString(method.getModifiers())
+                  + " "
+                  + method.getName()
+                  + MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                      .toMethodDescriptorString());
+        }
+      }
+    }
+    return methods;
   }
 
   @Test
@@ -71,7 +73,9 @@ class CompatibilityTest extends Fixture {
       for (var entry : jar.stream().filter(it -> it.getName().endsWith(".class")).toList()) {
         String name = entry.getName().replace(".class", "").replace('/', '.');
         Class<?> type = Class.forName(name);
-        if (Modifier.isPublic(type.getModifiers()) && isReachable(type)) {
+        if (Modifier.isPublic(type.getModifiers())
+            && isReachable(type)
+            && !name.matches(".*\\.(KernelMaths|KernelAtomics|Warnings)")) {
           Set<String> members = members(type);
           members.removeAll(members(theirs.loadClass(name)));
           added.addAll(members);
@@ -79,6 +83,13 @@ class CompatibilityTest extends Fixture {
       }
     }
     added.removeIf(member -> member.matches("OpenCL dispose\\(\\[.\\).*"));
+    // What the classes of different packages need of each other.
+    added.removeIf(
+        member ->
+            member.matches(
+                "Kernel(Preferences (canRun|markFailed)|Profile on|DeviceProfile"
+                    + " (report|hasReports)|Manager bestDevice)\\(.*|OpenCLDevice static"
+                    + " of\\(L.*Platform;.*"));
     assertThat(added)
         .containsExactly(
             "OpenCLDevice static of(Lio/kernelbind/Device;)Lcom/aparapi/device/OpenCLDevice;",

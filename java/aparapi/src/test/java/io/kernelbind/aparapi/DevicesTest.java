@@ -70,6 +70,9 @@ class DevicesTest extends Fixture {
               Device.firstCPU(),
               KernelManager.instance().bestDevice(),
               new OpenCLPlatform().getOpenCLPlatforms()));
+      var kernel = new Squares(3);
+      kernel.execute(3);
+      System.out.println(Arrays.toString(kernel.out) + " " + kernel.isRunningCL());
     }
   }
 }

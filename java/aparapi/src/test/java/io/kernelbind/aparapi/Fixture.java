@@ -1,5 +1,9 @@
 package io.kernelbind.aparapi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.opencl.OpenCL;
@@ -46,6 +50,13 @@ abstract class Fixture {
     return binding;
   }
 
+  /** Fails if the kernel has fallen back on plain Java. */
+  void onDevice(Kernel kernel, Range range) {
+    kernel.execute(range);
+    assertThat(warnings).isEmpty();
+    assertThat(kernel.isRunningCL()).isTrue();
+  }
+
   @BeforeEach
   void listen() {
     LOGGER.addHandler(handler);
@@ -55,6 +66,7 @@ abstract class Fixture {
   @AfterEach
   void disposeAll() {
     bindings.forEach(OpenCL::dispose);
+    Kernel.invalidateCaches();
     LOGGER.removeHandler(handler);
     LOGGER.setUseParentHandlers(true);
   }

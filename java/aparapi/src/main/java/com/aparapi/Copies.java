@@ -1,0 +1,124 @@
+package com.aparapi;
+
+import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.Keeper;
+import java.lang.reflect.Array;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The arrays that one kernel has on a device. It is used under the kernel's lock. */
+final class Copies {
+  private static final class Copy {
+    final DeviceArray<Object> memory;
+
+    /** Whether Java's array is to go up before the next use. */
+    boolean isDue;
+
+    /** Whether the device may have written what Java's array lacks. */
+    boolean isAhead;
+
+    long lastPass;
+
+    Copy(DeviceArray<Object> memory) {
+      this.memory = memory;
+    }
+  }
+
+  /** An array is equal only to itself, and these maps take no room until they are used. */
+  private final Map<Object, Copy> copies = new HashMap<>();
+
+  /** What each field held when it was last used. */
+  private final Map<String, Object> fields = new HashMap<>();
+
+  private long passes;
+  private boolean haveFieldsChanged;
+
+  /** Runs a pass on the copies, and then frees those whose arrays no field holds any longer. */
+  void lend(Device device, Consumer<Keeper> pass) {
+    passes++;
+    try {
+      pass.accept((array, field, isWritten) -> copyOf(device, array, field, isWritten));
+    } catch (io.kernelbind.BuildException | IllegalArgumentException e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      // A device array that a failed call has written cannot be read.
+      copies.values().forEach(it -> it.isDue |= it.isAhead && it.lastPass == passes);
+      throw e;
+    }
+    if (haveFieldsChanged) {
+      haveFieldsChanged = false;
+      copies.entrySet().removeIf(it -> closeIfLeft(it.getKey(), it.getValue()));
+    }
+  }
+
+  private @Nullable DeviceArray<?> copyOf(
+      Device device, Object array, String field, boolean isWritten) {
+    Copy copy = copies.get(array);
+    boolean hasMoved = !array.equals(fields.put(field, array));
+    haveFieldsChanged |= hasMoved;
+    if (copy == null) {
+      Object flat = Rows.joined(array);
+      if (Array.getLength(flat) == 0) {
+        return null;
+      }
+      copy = new Copy(device.upload(flat));
+      copies.put(array, copy);
+    } else if (copy.isDue || (hasMoved && !copy.isAhead && copy.lastPass != passes)) {
+      // An array that is new to a field goes up, unless that would undo what the device has done.
+      copy.memory.write(Rows.joined(array));
+      copy.isDue = false;
+      copy.isAhead = false;
+    }
+    copy.isAhead |= isWritten;
+    copy.lastPass = passes;
+    return copy.memory;
+  }
+
+  private boolean closeIfLeft(Object array, Copy copy) {
+    boolean isLeft = copy.lastPass != passes && !fields.containsValue(array);
+    if (isLeft) {
+      copy.memory.close();
+    }
+    return isLeft;
+  }
+
+  void put(Object array) {
+    Copy copy = copies.get(array);
+    if (copy != null) {
+      copy.isDue = true;
+    }
+  }
+
+  void get(Object array) {
+    Copy copy = copies.get(array);
+    if (copy == null || copy.isDue) {
+      return;
+    }
+    if (array instanceof Object[]) {
+      Rows.spread(copy.memory.read(), array);
+    } else {
+      copy.memory.read(array);
+    }
+    copy.isAhead = false;
+  }
+
+  /** Brings back all that the device may have written. */
+  void getAll() {
+    copies.forEach(
+        (array, copy) -> {
+          if (copy.isAhead) {
+            get(array);
+          }
+        });
+  }
+
+  /** Frees all the copies, and brings nothing back. */
+  void close() {
+    copies.values().forEach(copy -> copy.memory.close());
+    copies.clear();
+    fields.clear();
+  }
+}

@@ -1,0 +1,171 @@
+package com.aparapi;
+
+import com.aparapi.device.OpenCLDevice;
+import com.aparapi.exception.AparapiKernelFailedException;
+import io.kernelbind.Device;
+import io.kernelbind.Keeper;
+import io.kernelbind.KernelbindException;
+import io.kernelbind.LeakWatch;
+import io.kernelbind.Limits;
+import io.kernelbind.Parallel;
+import io.kernelbind.Profile;
+import io.kernelbind.Program;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Runs kernels on one OpenCL device, and holds the code of all their classes. Thread-safe. */
+final class OnOpenCL {
+  private static final Map<Device, OnOpenCL> KNOWN = new ConcurrentHashMap<>();
+
+  private final Device device;
+
+  /** Each use of the code holds the read lock. */
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+  private volatile @Nullable Parallel parallel;
+
+  private OnOpenCL(Device device) {
+    this.device = device;
+  }
+
+  static OnOpenCL of(OpenCLDevice device) {
+    return KNOWN.computeIfAbsent(device.unwrap(), OnOpenCL::new);
+  }
+
+  /** Waits for the passes that are running, and releases the code on every device. */
+  static void releaseAll() {
+    KNOWN.values().forEach(OnOpenCL::release);
+  }
+
+  private void release() {
+    lock.writeLock().lock();
+    try {
+      Parallel old = parallel;
+      parallel = null;
+      if (old != null) {
+        old.close();
+      }
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private <T> T ask(Function<Parallel, T> question) {
+    lock.readLock().lock();
+    try {
+      Parallel known = parallel;
+      return question.apply(known != null ? known : open());
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  private void use(Consumer<Parallel> work) {
+    Object unused =
+        ask(
+            it -> {
+              work.accept(it);
+              return it;
+            });
+  }
+
+  private synchronized Parallel open() {
+    Parallel known = parallel;
+    if (known == null) {
+      known = LeakWatch.exempt(() -> Parallel.on(device, OnOpenCL::withOptions));
+      parallel = known;
+    }
+    return known;
+  }
+
+  private static Program withOptions(Program program) {
+    return (Config.enableProfiling ? program.profiled() : program).deviceMath();
+  }
+
+  Limits build(Kernel kernel) {
+    return ask(it -> it.limits(kernel));
+  }
+
+  /** Runs one pass. With no copies, all its arrays travel. */
+  void run(Kernel kernel, Range range, @Nullable Copies copies) {
+    io.kernelbind.Range items = range.unwrap();
+    try {
+      if (copies == null) {
+        use(it -> it.forEach(items, kernel));
+      } else {
+        copies.lend(device, keeper -> use(it -> it.forEach(items, kernel, keeper)));
+      }
+    } catch (KernelbindException e) {
+      throw e;
+    } catch (RuntimeException | AssertionError e) {
+      // The size of a work-group is judged before any item runs.
+      long most = e instanceof IllegalArgumentException ? build(kernel).maxWorkGroupSize() : 0;
+      boolean isTooLarge = most > 0 && range.getWorkGroupSize() > most && !wasThrownBy(kernel, e);
+      if (isTooLarge && range.isLocalIsDerived()) {
+        run(kernel, range.within((int) most), copies);
+      } else if (e instanceof IllegalArgumentException && !wasThrownBy(kernel, e)) {
+        throw e;
+      } else {
+        throw new AparapiKernelFailedException(
+            "Pass Id: " + kernel.getKernelState().getPassId() + " - " + e, e);
+      }
+    }
+  }
+
+  /** The frames of an item's exception lead through the kernel's {@code run}. */
+  private static boolean wasThrownBy(Kernel kernel, Throwable thrown) {
+    for (StackTraceElement frame : thrown.getStackTrace()) {
+      if (frame.getClassName().equals(OnOpenCL.class.getName())) {
+        return false;
+      }
+      for (Class<?> type = kernel.getClass(); type != null; type = type.getSuperclass()) {
+        if (frame.getClassName().equals(type.getName())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The arrays of primitives that a kernel's code uses. */
+  Set<Object> arraysOf(Kernel kernel) {
+    Set<Object> found = Collections.newSetFromMap(new IdentityHashMap<>());
+    Keeper noting =
+        (array, path, isWritten) -> {
+          found.add(array);
+          return null;
+        };
+    use(it -> it.forEach(io.kernelbind.Range.of(0), kernel, noting));
+    return found;
+  }
+
+  /** Those of this thread's latest pass. */
+  @SuppressWarnings("deprecation") // threadId() is newer than JDK 17.
+  List<ProfileInfo> latestSteps() {
+    List<Profile.Event> events = List.of();
+    for (Profile.Call call : ask(Parallel::profile).latest()) {
+      events = call.threadId() == Thread.currentThread().getId() ? call.events() : events;
+    }
+    var steps = new ArrayList<ProfileInfo>();
+    for (Profile.Event it : events) {
+      int type =
+          switch (it.kind()) {
+            case UPLOAD -> 0;
+            case KERNEL -> 1;
+            case DOWNLOAD -> 2;
+          };
+      steps.add(new ProfileInfo(it.label(), type, it.start(), it.end(), it.submit(), it.queued()));
+    }
+    return steps;
+  }
+}
