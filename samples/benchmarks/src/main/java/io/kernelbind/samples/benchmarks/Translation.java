@@ -3,27 +3,20 @@ package io.kernelbind.samples.benchmarks;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Program;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Translates a {@link LargeClass} that is new to Kernelbind, with no build by the driver. */
 final class Translation {
   private final Device device;
   private final Path folder;
   private Class<?> type = void.class;
-  private @Nullable Process jvm;
 
   private Translation(Device device, Path folder) {
     this.device = device;
@@ -48,7 +41,7 @@ final class Translation {
 
   /** Each run has a JVM of its own, which has opened the device and waits for a byte. */
   Trial cold() {
-    return new Trial(1, this::startJvm, this::signalJvm, this::endJvm);
+    return ColdJvm.trial(Translation.class, device.name(), folder.toString());
   }
 
   /** Takes the device and the folder. */
@@ -58,16 +51,10 @@ final class Translation {
     var translation = new Translation(Device.named(args[0]), Path.of(args[1]));
     try (var keepsTheContext = translation.device.allocate(int[].class, 1)) {
       translation.loadAfresh();
-      answer();
+      ColdJvm.answer();
       translation.translate();
-      answer();
+      ColdJvm.answer();
     }
-  }
-
-  private static void answer() throws IOException {
-    System.out.write(0);
-    System.out.flush();
-    int unused = System.in.read();
   }
 
   private void loadAfresh() {
@@ -80,43 +67,5 @@ final class Translation {
 
   private void translate() {
     String unused = Program.java(type).fingerprint(device);
-  }
-
-  private void startJvm() {
-    endJvm();
-    List<String> command = new ArrayList<>();
-    command.add(String.join(File.separator, System.getProperty("java.home"), "bin", "java"));
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(Translation.class.getName(), device.name(), folder.toString()));
-    try {
-      jvm = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-      awaitAnswer(jvm);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private void signalJvm() {
-    Process process = Objects.requireNonNull(jvm);
-    try {
-      process.getOutputStream().write(0);
-      process.getOutputStream().flush();
-      awaitAnswer(process);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void awaitAnswer(Process process) throws IOException {
-    if (process.getInputStream().read() != 0) {
-      throw new IOException("the cold JVM failed");
-    }
-  }
-
-  private void endJvm() {
-    if (jvm != null) {
-      jvm.destroyForcibly().onExit().join();
-    }
   }
 }
