@@ -5,7 +5,7 @@ import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.opencl.OpenCL;
 
-/** Aparapi's interface API. The class path decides whether that is Aparapi or the drop-in. */
+/** Aparapi's API. The class path decides whether that is Aparapi or the drop-in. */
 final class AparapiLibrary implements Library {
   @OpenCL.Source(SOURCE)
   interface Bench extends OpenCL<Bench> {
@@ -27,11 +27,14 @@ final class AparapiLibrary implements Library {
   private final OpenCLDevice device;
 
   AparapiLibrary(String name) {
-    device =
-        OpenCLDevice.listDevices(null).stream()
-            .filter(each -> each.getName().strip().equals(name))
-            .findFirst()
-            .orElseThrow(() -> new IllegalArgumentException("no device is named " + name));
+    device = named(name);
+  }
+
+  static OpenCLDevice named(String name) {
+    return OpenCLDevice.listDevices(null).stream()
+        .filter(each -> each.getName().strip().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("no device is named " + name));
   }
 
   @Override
@@ -46,10 +49,13 @@ final class AparapiLibrary implements Library {
 
   @Override
   public Trial open(Task task, int size) {
-    if (task == Task.KERNEL_CALL) {
-      return AparapiKernel.open(device, size);
-    }
-    return new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
+    return switch (task) {
+      case KERNEL_CALL -> SubclassTrials.call(device, size);
+      case FRESH_KERNEL -> SubclassTrials.fresh(device, size);
+      case FIRST_KERNEL -> SubclassTrials.first(device, size);
+      case KERNEL_CLASSIC -> SubclassTrials.classic(device, Classic.numbered(size));
+      default -> new ArrayTrials(() -> new Bound(device.bind(Bench.class))).open(task, size);
+    };
   }
 
   private record Bound(Bench bench) implements ArrayTrials.Bound {

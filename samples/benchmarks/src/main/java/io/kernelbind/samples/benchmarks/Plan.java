@@ -27,6 +27,7 @@ final class Plan {
     List<Workload> usual = new ArrayList<>(speed());
     usual.addAll(java());
     usual.addAll(lambdas());
+    usual.addAll(subclasses());
     usual.addAll(setting.cpu() ? forCpu() : forGpu());
     return usual;
   }
@@ -35,6 +36,7 @@ final class Plan {
     List<Workload> all = new ArrayList<>(speed());
     all.addAll(java());
     all.addAll(lambdas());
+    all.addAll(subclasses());
     all.addAll(pricing());
     all.addAll(forGpu());
     all.addAll(forCpu());
@@ -134,6 +136,23 @@ final class Plan {
               ours(Task.JVM_CLASSIC, Task.STREAM_CLASSIC, classic.ordinal())));
     }
     return workloads;
+  }
+
+  /** Subclasses of {@code Kernel}, on the drop-in and on Aparapi. */
+  private static List<Workload> subclasses() {
+    List<Workload> workloads = new ArrayList<>();
+    for (Classic classic : Classic.values()) {
+      workloads.add(subclass(classic.kernelName(), Task.KERNEL_CLASSIC, classic.number()));
+    }
+    workloads.add(subclass("4KiB", Task.KERNEL_CALL, 4 * KIB));
+    workloads.add(subclass("256MiB", Task.KERNEL_CALL, 256 * MIB));
+    workloads.add(subclass("new-execute-dispose", Task.FRESH_KERNEL, 4 * KIB));
+    workloads.add(subclass("first-call", Task.FIRST_KERNEL, 4 * KIB));
+    return workloads;
+  }
+
+  private static Workload subclass(String name, Task task, int size) {
+    return new Workload("subclass-" + name, Jvms.KEPT, same(task, size, DROP_IN, APARAPI));
   }
 
   /** At sizes that show from where a device wins. They run only by name. */

@@ -95,6 +95,12 @@ enum Task {
   STREAM_CALL("Parallel stream"),
   /** The same as a subclass of Aparapi's {@code Kernel}. */
   KERNEL_CALL(", Kernel"),
+  /** The same with a new kernel for each call, which is then disposed of. */
+  FRESH_KERNEL(", Kernel"),
+  /** The same as the first call of a JVM. */
+  FIRST_KERNEL(", Kernel"),
+  /** Runs the {@link Classic} with that number as such a subclass, in explicit mode. */
+  KERNEL_CLASSIC(", Kernel"),
   /** As {@link #RESIDENT_EACH} and {@link #RESIDENT_SUM}, as lambdas on arrays that are kept. */
   KEPT_EACH("Lambda, kept"),
   KEPT_SUM("Lambda, kept"),

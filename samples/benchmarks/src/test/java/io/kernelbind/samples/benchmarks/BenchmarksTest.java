@@ -37,12 +37,14 @@ class BenchmarksTest {
     List<String> arguments = new ArrayList<>(List.of("-s0.01", "--limit=120", "--chart=" + chart));
     arguments.add("--contenders=core,drop-in,lwjgl");
     if (!Scale.isFull()) {
-      arguments.addAll(List.of("call-4KiB", "call-resident", "java-blur", "lambda-4KiB"));
+      arguments.addAll(
+          List.of("call-4KiB", "call-resident", "java-blur", "lambda-4KiB", "subclass-blur"));
     }
     assertThat(bench(arguments)).as("%s", text).isZero();
     String time = "[\\d.]+ [um]s";
     assertThat(text.toString())
         .containsPattern("lambda-4KiB \\| Lambda \\| " + time)
+        .containsPattern("subclass-blur \\| Drop-in, Kernel \\| " + time)
         .containsPattern("call-4KiB \\| Drop-in \\| " + time + " \\| Aparapi \\| - \\| - ")
         .containsPattern(
             "java-blur \\| Java \\| " + time + " \\| C, Java's float rules \\| " + time)
