@@ -59,7 +59,11 @@ class ParallelSurroundingsTest {
         .isEqualTo(new Span(-7 * scale, 7 * scale));
     assertThatThrownBy(() -> parallel.fastMath().sum(9, i -> x[i]))
         .isInstanceOf(ArrayIndexOutOfBoundsException.class)
-        .hasMessageStartingWith("Index 8 out of bounds for length 8");
+        // The JVM drops the message where its own hot code keeps failing.
+        .matches(
+            it ->
+                parallel.device().isEmpty()
+                    || it.getMessage().startsWith("Index 8 out of bounds for length 8"));
   }
 
   @Test
