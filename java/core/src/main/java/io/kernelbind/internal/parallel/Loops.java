@@ -53,18 +53,20 @@ public final class Loops {
     body.run();
   }
 
-  /** Each tile is one step of the second dimension. Its lanes take its values in turn. */
+  /**
+   * Each tile is one step of the second dimension. Its lanes take its values in turn, from the
+   * last, so that no index overflows. With no test in it, a driver unrolls that loop, and has
+   * several loads under way at once.
+   */
   @KernelMethod
   @OwnRange
-  static void sum(IntToDoubleFunction value, int count, int turns, double[] sums) {
+  static void sum(IntToDoubleFunction value, int count, int tile, double[] sums) {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
+    int first = Item.globalId(1) * tile;
     double sum = 0;
-    for (int turn = 0; turn < turns; turn++) {
-      int index = Item.globalId(1) * turns * lanes + turn * lanes + lane;
-      if (index >= 0 && index < count) {
-        sum += value.applyAsDouble(index);
-      }
+    for (int index = lastOf(first, tile, count) - lane; index >= first; index -= LANES) {
+      sum += value.applyAsDouble(index);
     }
     double[] all = Item.local(double[].class, LANES);
     all[lane] = sum;
@@ -81,15 +83,13 @@ public final class Loops {
 
   @KernelMethod
   @OwnRange
-  static void sumLong(IntToLongFunction value, int count, int turns, long[] sums) {
+  static void sumLong(IntToLongFunction value, int count, int tile, long[] sums) {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
+    int first = Item.globalId(1) * tile;
     long sum = 0;
-    for (int turn = 0; turn < turns; turn++) {
-      int index = Item.globalId(1) * turns * lanes + turn * lanes + lane;
-      if (index >= 0 && index < count) {
-        sum += value.applyAsLong(index);
-      }
+    for (int index = lastOf(first, tile, count) - lane; index >= first; index -= LANES) {
+      sum += value.applyAsLong(index);
     }
     long[] all = Item.local(long[].class, LANES);
     all[lane] = sum;
@@ -102,6 +102,11 @@ public final class Loops {
     if (lane == 0) {
       sums[Item.globalId(1)] = all[0];
     }
+  }
+
+  /** A tile's size is a power of two. */
+  private static int lastOf(int first, int tile, int count) {
+    return Math.min(first + (tile - 1), count - 1);
   }
 
   /** For a CPU, each item takes its values in a row. */

@@ -115,7 +115,8 @@ public final class OnDevice implements Runner {
           isLong ? new long[runs] : new double[runs]);
     }
     int turns = Math.min(MOST_TURNS, Loops.runLength(count, TILES * Loops.LANES));
-    int tiles = Loops.share(count, turns * Loops.LANES);
+    int tile = Integer.highestOneBit(turns) * Loops.LANES;
+    int tiles = Loops.share(count, tile);
     var range =
         new Protocol.Range(
             2,
@@ -128,7 +129,7 @@ public final class OnDevice implements Runner {
         range,
         value,
         count,
-        turns,
+        tile,
         isLong ? new long[tiles] : new double[tiles]);
   }
 
@@ -137,7 +138,7 @@ public final class OnDevice implements Runner {
     Launch launch = launch(kernel, range, value);
     launch.add(new Argument.Scalar(count, Integer.BYTES));
     launch.add(new Argument.Scalar(each, Integer.BYTES));
-    launch.addMemory(Region.of(sums), Access.OUT, Long.BYTES, false);
+    launch.addMemory(Region.of(sums), Access.OVERWRITE, Long.BYTES, false);
     return finish(launch, sums);
   }
 
