@@ -178,15 +178,19 @@ impl<'w, 'k> Writer<'w, 'k> {
 
     fn declarations(&mut self, given: usize) -> String {
         let mut text = self.declare_storage();
+        // Where turns resume, a compiler cannot see that a variable is set before each use. NVIDIA's
+        // then takes two that are loaded from one place, at different times, for the same.
+        let zero = if self.turns.is_some() { " = 0" } else { "" };
         let mut by_type: IndexMap<Type, Vec<&str>> = IndexMap::new();
         self.variables
             .iter()
             .skip(given)
             .for_each(|(&it, name)| by_type.entry(self.function.ty(it)).or_default().push(name));
         for (ty, names) in by_type {
-            let separator = if matches!(ty, Type::Pointer(..)) { ", *" } else { ", " };
+            let star = if matches!(ty, Type::Pointer(..)) { "*" } else { "" };
             names.chunks(8).for_each(|it| {
-                text += &format!("  {};\n", self.unit.declare(ty, &it.join(separator)))
+                let list = it.join(&format!("{zero}, {star}")) + zero;
+                text += &format!("  {};\n", self.unit.declare(ty, &list))
             });
         }
         text

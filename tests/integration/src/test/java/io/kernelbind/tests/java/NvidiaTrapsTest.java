@@ -1,0 +1,42 @@
+package io.kernelbind.tests.java;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelbind.Device;
+import io.kernelbind.Item;
+import io.kernelbind.KernelMethod;
+import io.kernelbind.Kernels;
+import io.kernelbind.Program;
+import io.kernelbind.Range;
+import org.junit.jupiter.api.Test;
+
+/** Code that NVIDIA's assembler gets wrong, if it is written down in the plainest way. */
+class NvidiaTrapsTest {
+  @KernelMethod
+  static void readTwice(long[] out, int factor) {
+    int me = Item.localId(0);
+    int[] tile = Item.local(int[].class, Item.localSize(0));
+    tile[me] = me;
+    Item.barrier();
+    int first = tile[0];
+    Item.barrier();
+    long sum = 0;
+    int group = Item.groupId(0);
+    for (int turn = 0; turn < ((((group + first) ^ first) + group ^ group) & 3); turn++) {
+      tile[me] = -169 / (factor * group);
+      Item.barrier();
+      sum += tile[0];
+      Item.barrier();
+    }
+    out[Item.globalId(0)] = sum;
+  }
+
+  @Test
+  void anElementThatIsReadAgainLeavesTheFirstValueAlone() {
+    try (Kernels kernels = Device.best().load(Program.java(NvidiaTrapsTest.class))) {
+      long[] out = new long[8];
+      kernels.kernel("readTwice").call(Range.of(8).local(4), out, 1);
+      assertThat(out).containsExactly(0, 0, 0, 0, -507, -507, -507, -507);
+    }
+  }
+}
