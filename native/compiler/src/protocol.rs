@@ -44,6 +44,7 @@ messages! {
         pub loses_global_ids: bool,
         pub loses_swapped_pointers: bool,
         pub misplaces_barriers: bool,
+        pub unrolls_wrongly: bool,
         pub fast_math: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.
         pub in_pieces: bool,

@@ -206,6 +206,8 @@ messages! {
         LogsOnlyFailures,
         /// One build's `-w` or `-Werror` holds for every later build of the process.
         KeepsWarningOptions,
+        /// Where the assembler unrolls a loop, it may lose the sign of a limit such as `-radius`.
+        UnrollsWrongly,
     }
 
     #[derive(Clone, Debug)]

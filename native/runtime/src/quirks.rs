@@ -14,6 +14,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
             LossIsPermanent,
             BinaryIsPtx,
             KeepsWarningOptions,
+            UnrollsWrongly,
         ],
         "Portable Computing Language" => &[
             AssumesSmallOffsets,

@@ -115,6 +115,7 @@ public final class JavaKernel {
             target.losesGlobalIds(),
             target.losesSwappedPointers(),
             target.misplacesBarriers(),
+            target.unrollsWrongly(),
             target.fastMath(),
             inPieces);
     String descriptor =

@@ -30,6 +30,9 @@ public final class JavaProgram {
         }
       };
 
+  /** Only the assembler heeds this. The compiler before it still unrolls loops that step by one. */
+  private static final String NO_UNROLLING = "__asm__(\".pragma \\\"nounroll\\\";\");\n";
+
   public final List<JavaKernel> kernels;
   public final String text;
   private final String name;
@@ -100,7 +103,10 @@ public final class JavaProgram {
 
   /** The whole source for some kernels' text. It is written out if {@code kernelbind.dump} asks. */
   public String complete(String code) {
-    String source = (target.fastMath() ? "" : "#pragma OPENCL FP_CONTRACT OFF\n") + code;
+    String source =
+        (target.fastMath() ? "" : "#pragma OPENCL FP_CONTRACT OFF\n")
+            + (target.unrollsWrongly() ? NO_UNROLLING : "")
+            + code;
     String folder = Settings.get("dump");
     if (folder != null) {
       try {

@@ -31,6 +31,32 @@ class NvidiaTrapsTest {
     out[Item.globalId(0)] = sum;
   }
 
+  @KernelMethod
+  static void countDown(int[] table, int[] out, int radius) {
+    int i = Item.globalId(0);
+    int sum = 0;
+    for (int row = i; row <= 2; row += 3) {
+      for (int step = i / 4; step > -radius; step -= 2) {
+        sum += Item.groups(2);
+        if (radius / 2 < row) {
+          sum += table[i + row];
+        }
+      }
+    }
+    out[i] = sum;
+  }
+
+  @Test
+  void aLoopRunsToALimitThatIsANegatedArgument() {
+    try (Kernels kernels = Device.best().load(Program.java(NvidiaTrapsTest.class))) {
+      for (int radius = 1; radius < 40; radius++) {
+        int[] out = new int[2];
+        kernels.kernel("countDown").call(Range.of(2).local(2), new int[8], out, radius);
+        assertThat(out).containsOnly((radius + 1) / 2);
+      }
+    }
+  }
+
   @Test
   void anElementThatIsReadAgainLeavesTheFirstValueAlone() {
     try (Kernels kernels = Device.best().load(Program.java(NvidiaTrapsTest.class))) {
