@@ -27,6 +27,8 @@ messages! {
         pub api: String,
         /// False if the range is not the user's own, so that `Item` would tell of another.
         pub allows_item: bool,
+        /// Whether its last parameter is the number of its items, and serves only to end the others.
+        pub may_tile: bool,
         pub target: Target,
     }
 
@@ -45,6 +47,8 @@ messages! {
         pub loses_swapped_pointers: bool,
         pub misplaces_barriers: bool,
         pub unrolls_wrongly: bool,
+        /// Whether starting an item can take longer than its work, as on a GPU.
+        pub wants_tiles: bool,
         pub fast_math: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.
         pub in_pieces: bool,
@@ -151,6 +155,9 @@ messages! {
         pub checked: Entry,
         /// The same without the checks that the guard makes, for calls in which that holds.
         pub proven: Option<Entry>,
+        /// The proven kernel with fewer items, each of which does several's work. It takes the same
+        /// inputs, of which no two may be the same memory, and no offset.
+        pub tiled: Option<Tiled>,
         /// For [`crate::guard::judge`].
         pub guard: Vec<u8>,
         pub layouts: Vec<Layout>,
@@ -168,6 +175,13 @@ messages! {
     pub struct Entry {
         pub name: String,
         pub inputs: Vec<u64>,
+    }
+
+    /// Each work-group has so many lanes, and does the work of a tile of items.
+    pub struct Tiled {
+        pub entry: Entry,
+        pub lanes: u32,
+        pub tile: u32,
     }
 
     #[derive(Copy)]

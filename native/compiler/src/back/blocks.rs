@@ -21,6 +21,8 @@ pub(super) struct Writer<'w, 'k> {
     pub unit: &'w mut Unit<'k>,
     pub function: &'w Function,
     pub is_kernel: bool,
+    /// Whether it is the body of a loop over `Id`, which stands for the item's global id.
+    pub is_tiled: bool,
     /// The driver that loses ids also reads memory again after a barrier, unless it is volatile.
     pub pins_loads: bool,
     /// The instructions that are written where their one result is used.
@@ -54,6 +56,7 @@ impl<'w, 'k> Writer<'w, 'k> {
             unit,
             function,
             is_kernel: false,
+            is_tiled: false,
             folded: foldable(function),
             ids: (function.instructions())
                 .filter(|it| matches!(it.op, Op::Query(Query::GlobalId)))
@@ -151,6 +154,14 @@ impl<'w, 'k> Writer<'w, 'k> {
         };
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
         format!("\nkernel void {name}({params}) {{\n{}{start}{body}}}\n", this.declarations(0))
+    }
+
+    /// A kernel that cannot fail, as the body of a loop over the ids of a tile.
+    pub fn turn(unit: &'w mut Unit<'k>, function: &'w Function) -> String {
+        let mut this = Self::new(unit, function, None);
+        (this.is_kernel, this.is_tiled, this.ids) = (true, true, Vec::new());
+        let body = this.blocks();
+        this.declarations(0) + &body
     }
 
     /// The first item to fail fills in the record.
@@ -333,6 +344,7 @@ impl<'w, 'k> Writer<'w, 'k> {
     fn leave(&self) -> &'static str {
         match (&self.turns, self.function.results.is_empty()) {
             (Some(_), _) => "goto ended;",
+            (None, true) if self.is_tiled => "continue;",
             (None, true) => "return;",
             (None, false) => "return 0;",
         }

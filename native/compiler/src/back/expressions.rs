@@ -137,6 +137,7 @@ impl Writer<'_, '_> {
                 let [condition, a, b] = [0, 1, 2].map(|it| self.operand(args[it]));
                 Text(format!("{condition} ? {a} : {b}"), false)
             }
+            Op::Query(Query::GlobalId) if self.is_tiled => Text("Id".into(), true),
             Op::Query(Query::GlobalId) if self.unit.request.target.loses_global_ids => {
                 Text(format!("{}({})", self.unit.helpers.plain("id"), self.value(args[0])), true)
             }

@@ -5,6 +5,7 @@ mod expressions;
 mod helpers;
 mod memory;
 mod names;
+mod tiles;
 
 use crate::guard::Node;
 use crate::ir::*;
@@ -88,7 +89,9 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
     let name = format!("java{}_{}", request.number, names::plain(&request.name));
     let checked = unit.entry(&program.functions[program.kernel()], name.clone(), hidden, &mut code);
     let proven =
-        kernel.proven.as_ref().map(|it| unit.entry(it, name + "_proven", hidden, &mut code));
+        kernel.proven.as_ref().map(|it| unit.entry(it, name.clone() + "_proven", hidden, &mut code));
+    let tiled = (kernel.proven.as_ref().filter(|_| request.may_tile && request.target.wants_tiles))
+        .and_then(|it| unit.tiled(it, name + "_tiled", &mut code));
     let mut inputs: Vec<_> = program.inputs.0.values().map(|it| it.0.clone()).collect();
     let (mut dimensions, mut layouts) = (0, program.layouts.clone());
     for function in reached.iter().map(|&id| &program.functions[id]) {
@@ -123,6 +126,7 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
         inputs,
         checked,
         proven,
+        tiled,
         guard,
         layouts,
         faults: unit.faults(),
@@ -164,9 +168,7 @@ impl Unit<'_> {
             summary.height = summary.height.or(Some(0));
         }
         let count = if takes_turns { 3 } else { 2 * summary.height.iter().len() };
-        let declared = crate::front::Descriptor::parse(&self.request.descriptor)
-            .map_or(0, |it| it.parameters.len());
-        summary.inputs.extend((0..declared).chain(hidden.into_iter().take(count)));
+        summary.inputs.extend((0..self.declared()).chain(hidden.into_iter().take(count)));
         *code += &Writer::kernel(self, function, &summary, &name, takes_turns, hidden);
         let given = summary.inputs.iter().filter(|&&it| !self.is_own(it));
         Entry { name, inputs: given.map(|&it| it as u64).collect() }
@@ -175,6 +177,11 @@ impl Unit<'_> {
     /// Whether the kernel declares an input itself.
     fn is_own(&self, input: usize) -> bool {
         self.program.inputs.0[input].0.role == Role::Own
+    }
+
+    /// How many parameters the method has.
+    fn declared(&self) -> usize {
+        crate::front::Descriptor::parse(&self.request.descriptor).map_or(0, |it| it.parameters.len())
     }
 
     /// A name of this kernel's for something outside its functions. No variable starts with a capital.

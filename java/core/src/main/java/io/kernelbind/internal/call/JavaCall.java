@@ -5,6 +5,7 @@ import static io.kernelbind.internal.Checks.invalid;
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
+import io.kernelbind.internal.jni.Dialogue.Tiled;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Argument;
@@ -28,6 +29,9 @@ final class JavaCall {
   /** Below this many bytes, the shares are not worth working out. */
   private static final long LEAST_SPLIT = 16 << 10;
 
+  /** Fewer items than this leave part of a GPU idle if each does the work of several. */
+  private static final long LEAST_TILED = 1 << 20;
+
   final Variant variant;
 
   private final JavaLaunch java;
@@ -39,6 +43,7 @@ final class JavaCall {
   private int @Nullable [] record;
   private JavaCalls.@Nullable Code code;
   private List<Object> turn = List.of();
+  private boolean isTiled;
 
   /** By input, the argument that it has become. */
   private final int[] arguments;
@@ -151,6 +156,26 @@ final class JavaCall {
         launch.operands.set(number, operand.writing(part));
       }
     }
+    if (built.tiled != null && verdict.holds()) {
+      tile(Objects.requireNonNull(variant.translation.tiled()), built.tiled.kernel());
+    }
+  }
+
+  /** Only where nothing travels is the time that of the kernel, which is then never split. */
+  private void tile(Tiled tiled, int kernel) {
+    long items = verdict.steps();
+    isTiled =
+        items >= LEAST_TILED
+            && items <= Integer.MAX_VALUE - 2L * tiled.tile()
+            && Objects.requireNonNull(launch.range().local())[0] == tiled.lanes()
+            && launch.operands.stream().allMatch(operand -> operand.region().isOnDevice())
+            && launch.arguments.stream().filter(Argument.Memory.class::isInstance).count()
+                == launch.operands.size();
+    if (isTiled) {
+      long[] global = {(items + tiled.tile() - 1) / tiled.tile() * tiled.lanes(), 1, 1};
+      launch.setRange(new Protocol.Range(1, global, launch.range().local(), new long[3], false));
+      launch.callee = new Callee(launch.callee.where(), kernel, launch.callee.signature());
+    }
   }
 
   /**
@@ -235,7 +260,7 @@ final class JavaCall {
     for (Operand operand : launch.operands) {
       bytes += operand.region().bytes;
     }
-    return bytes >= LEAST_SPLIT && !variant.checksPieces;
+    return bytes >= LEAST_SPLIT && !variant.checksPieces && !isTiled;
   }
 
   void release() {

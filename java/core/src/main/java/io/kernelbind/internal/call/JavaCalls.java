@@ -3,6 +3,7 @@ package io.kernelbind.internal.call;
 import io.kernelbind.Parameter;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Dialogue.Entry;
+import io.kernelbind.internal.jni.Dialogue.Tiled;
 import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Compiler;
 import io.kernelbind.internal.program.Executable;
@@ -29,7 +30,7 @@ final class JavaCalls {
   /** How many programs it keeps for other classes than those of the bind. */
   private static final int MOST_KEPT = 128;
 
-  /** One of a variant's two kernels on the device. Its signature names all that it takes. */
+  /** One of a variant's kernels on the device. Its signature names all that it takes. */
   record Version(Entry entry, int kernel, Signature signature) {}
 
   /** It refers to no class. */
@@ -37,16 +38,18 @@ final class JavaCalls {
     final Executable executable;
     final Version checked;
     final @Nullable Version proven;
+    final @Nullable Version tiled;
 
     /** How many calls are about to use it, or negative once it has been dropped. */
     private final AtomicInteger users = new AtomicInteger();
 
     private volatile long lastUse;
 
-    private Code(Executable executable, Version checked, @Nullable Version proven) {
+    private Code(Executable executable, Version checked, @Nullable Version proven, @Nullable Version tiled) {
       this.executable = executable;
       this.checked = checked;
       this.proven = proven;
+      this.tiled = tiled;
     }
 
     void release() {
@@ -190,10 +193,12 @@ final class JavaCalls {
               new Signature(variant.title(declared.name()), parameters));
         };
     Entry proven = variant.translation.proven();
+    Tiled tiled = variant.translation.tiled();
     return new Code(
         executable,
         version.apply(variant.translation.checked()),
-        proven == null ? null : version.apply(proven));
+        proven == null ? null : version.apply(proven),
+        tiled == null ? null : version.apply(tiled.entry()));
   }
 
   /** It must not refer to the session, so that a forgotten one is reclaimed. */

@@ -19,7 +19,7 @@ public final class Loops {
   private Loops() {}
 
   @KernelMethod
-  @OwnRange
+  @OwnRange(mayTile = true)
   static void each1(IntConsumer body, int width) {
     int x = Item.globalId(0);
     if (x < width) {

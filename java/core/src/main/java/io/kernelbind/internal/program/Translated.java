@@ -43,6 +43,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.has(Quirk.LOSES_SWAPPED_POINTERS),
             device.has(Quirk.MISPLACES_BARRIERS),
             device.has(Quirk.UNROLLS_WRONGLY),
+            KernelShape.of(device) == KernelShape.GPU,
             isFast,
             false);
     JavaProgram program = JavaProgram.of(root.type(), target);

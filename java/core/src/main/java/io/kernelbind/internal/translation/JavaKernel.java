@@ -116,12 +116,14 @@ public final class JavaKernel {
             target.losesSwappedPointers(),
             target.misplacesBarriers(),
             target.unrollsWrongly(),
+            target.wantsTiles(),
             target.fastMath(),
             inPieces);
     String descriptor =
         MethodType.methodType(method.getReturnType(), method.getParameterTypes())
             .descriptorString();
     String api = KernelMethod.class.getPackageName().replace('.', '/');
+    OwnRange own = method.getAnnotation(OwnRange.class);
     var request =
         new Request(
             survey.kinds.describe(method.getDeclaringClass()),
@@ -130,7 +132,8 @@ public final class JavaKernel {
             Modifier.isStatic(method.getModifiers()),
             number,
             api,
-            !method.isAnnotationPresent(OwnRange.class),
+            own == null,
+            own != null && own.mayTile(),
             rules);
     return Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
   }

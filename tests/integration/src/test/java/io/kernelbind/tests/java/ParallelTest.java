@@ -68,6 +68,31 @@ class ParallelTest {
     }
   }
 
+  /** On a GPU, one item then does the work of several, unless two arrays are the same. */
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "gpu"})
+  void aLongLoopOverKeptArraysRunsEachItemOnce(String where) {
+    int count = (1 << 20) + 777;
+    int[] x = IntStream.range(0, count + 5).toArray();
+    int[] y = new int[x.length];
+    try (Parallel parallel = open(where);
+        Kept keptX = parallel.keep(x);
+        Kept keptY = parallel.keep(y)) {
+      for (int[] to : new int[][] {y, x}) {
+        parallel.forEach(
+            count,
+            i -> {
+              to[i] += x[i] + 1;
+              to[i] += x[i];
+            });
+      }
+      keptX.download();
+      keptY.download();
+    }
+    assertThat(y).isEqualTo(IntStream.range(0, y.length).map(i -> i < count ? 2 * i + 1 : 0).toArray());
+    assertThat(x).isEqualTo(IntStream.range(0, x.length).map(i -> i < count ? 4 * i + 2 : i).toArray());
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"jvm", "cpu", "gpu"})
   void reductionsKeepTheirOrder(String where) {
