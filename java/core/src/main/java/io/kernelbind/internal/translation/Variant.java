@@ -9,8 +9,9 @@ import java.lang.reflect.Field;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A kernel's code for one set of classes. Immutable. */
+/** A kernel's code for one set of classes. Thread-safe. */
 public final class Variant {
   /** How the objects of one class lie in the pool. */
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
@@ -34,6 +35,9 @@ public final class Variant {
    * not passed on, or each new plug-in's code would keep all the old ones.
    */
   final Map<Slot, Set<Class<?>>> seen;
+
+  /** Most calls have the numbers of the one before, and so need not ask the guard. */
+  volatile @Nullable Verdict latest;
 
   Variant(Translation translation, Survey survey, boolean checksPieces)
       throws NoSuchFieldException {

@@ -6,6 +6,7 @@ import io.kernelbind.internal.jni.Dialogue.Input;
 import io.kernelbind.internal.jni.Dialogue.Role;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,13 @@ public final class Verdict {
             where, input.name());
       }
     }
-    this.answer = Native.judge(gathering.variant.translation.guard(), numbers);
+    Verdict latest = gathering.variant.latest;
+    if (latest != null && Arrays.equals(latest.numbers, numbers)) {
+      this.answer = latest.answer;
+    } else {
+      this.answer = Native.judge(gathering.variant.translation.guard(), numbers);
+      gathering.variant.latest = this;
+    }
   }
 
   /** Whether no check that the proven kernel lacks can fail. */
