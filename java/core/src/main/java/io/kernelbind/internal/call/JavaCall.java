@@ -130,8 +130,7 @@ final class JavaCall {
     launch.callee = new Callee(where, version.kernel(), version.signature());
     launch.meter.callee = launch.callee;
     long[] taken = version.entry().inputs();
-    boolean canFail =
-        Arrays.stream(taken).anyMatch(index -> inputs.get((int) index).role() == Role.RECORD);
+    boolean canFail = version.canFail();
     Arrays.fill(arguments, -1);
     for (int argument = 0; argument < taken.length; argument++) {
       int index = (int) taken[argument];

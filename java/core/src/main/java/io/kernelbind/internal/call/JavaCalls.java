@@ -3,6 +3,7 @@ package io.kernelbind.internal.call;
 import io.kernelbind.Parameter;
 import io.kernelbind.internal.Types;
 import io.kernelbind.internal.jni.Dialogue.Entry;
+import io.kernelbind.internal.jni.Dialogue.Role;
 import io.kernelbind.internal.jni.Dialogue.Tiled;
 import io.kernelbind.internal.program.Appendix;
 import io.kernelbind.internal.program.Compiler;
@@ -31,7 +32,7 @@ final class JavaCalls {
   private static final int MOST_KEPT = 128;
 
   /** One of a variant's kernels on the device. Its signature names all that it takes. */
-  record Version(Entry entry, int kernel, Signature signature) {}
+  record Version(Entry entry, int kernel, Signature signature, boolean canFail) {}
 
   /** It refers to no class. */
   static final class Code {
@@ -177,7 +178,9 @@ final class JavaCalls {
     Function<Entry, Version> version =
         entry -> {
           var parameters = new ArrayList<Parameter>();
+          boolean canFail = false;
           for (long input : entry.inputs()) {
+            canFail |= variant.translation.inputs().get((int) input).role() == Role.RECORD;
             parameters.add(
                 new Parameter(
                     variant.nameOf((int) input),
@@ -190,7 +193,8 @@ final class JavaCalls {
           return new Version(
               entry,
               index.applyAsInt(entry),
-              new Signature(variant.title(declared.name()), parameters));
+              new Signature(variant.title(declared.name()), parameters),
+              canFail);
         };
     Entry proven = variant.translation.proven();
     Tiled tiled = variant.translation.tiled();
