@@ -54,9 +54,9 @@ public final class Loops {
   }
 
   /**
-   * Each tile is one step of the second dimension. Its lanes take its values in turn, from the
-   * last, so that no index overflows. With no test in it, a driver unrolls that loop, and has
-   * several loads under way at once.
+   * Each tile is one step of the second dimension, and its size is a power of two. Its lanes take
+   * its values in turn. With no test in it, a driver unrolls that loop, and has several loads under
+   * way at once. The minimum changes no index, but shows the guard where they end.
    */
   @KernelMethod
   @OwnRange
@@ -64,9 +64,10 @@ public final class Loops {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
     int first = Item.globalId(1) * tile;
+    int turns = (Math.min(tile, count - first) + (LANES - 1 - lane)) / LANES;
     double sum = 0;
-    for (int index = lastOf(first, tile, count) - lane; index >= first; index -= LANES) {
-      sum += value.applyAsDouble(index);
+    for (int turn = 0; turn < turns; turn++) {
+      sum += value.applyAsDouble(Math.min(first + turn * LANES + lane, count - 1));
     }
     double[] all = Item.local(double[].class, LANES);
     all[lane] = sum;
@@ -87,9 +88,10 @@ public final class Loops {
     int lanes = Item.globalSize(0);
     int lane = Item.globalId(0);
     int first = Item.globalId(1) * tile;
+    int turns = (Math.min(tile, count - first) + (LANES - 1 - lane)) / LANES;
     long sum = 0;
-    for (int index = lastOf(first, tile, count) - lane; index >= first; index -= LANES) {
-      sum += value.applyAsLong(index);
+    for (int turn = 0; turn < turns; turn++) {
+      sum += value.applyAsLong(Math.min(first + turn * LANES + lane, count - 1));
     }
     long[] all = Item.local(long[].class, LANES);
     all[lane] = sum;
@@ -102,11 +104,6 @@ public final class Loops {
     if (lane == 0) {
       sums[Item.globalId(1)] = all[0];
     }
-  }
-
-  /** A tile's size is a power of two. */
-  private static int lastOf(int first, int tile, int count) {
-    return Math.min(first + (tile - 1), count - 1);
   }
 
   /** For a CPU, each item takes its values in a row. */

@@ -32,9 +32,9 @@ public final class OnDevice implements Runner {
   private static final int GPU_FOLDS = 1 << 16;
 
   /** A GPU's tiles grow until there are this many, or their lanes take this many turns. */
-  private static final int TILES = 1 << 11;
+  private static final int TILES = 1 << 10;
 
-  private static final int MOST_TURNS = 64;
+  private static final int MOST_TURNS = 256;
 
   private final Session session;
   private final Function<Object, @Nullable Region> kept;
