@@ -9,7 +9,8 @@ use crate::passes::barriers;
 use crate::protocol::{Entry, Role, Tiled};
 
 const LANES: u32 = 256;
-const TILE: u32 = 4 * LANES;
+const TURNS: u32 = 4;
+const TILE: u32 = TURNS * LANES;
 /// A longer kernel hides the time of its loads by itself.
 const MOST_INSTRUCTIONS: usize = 200;
 
@@ -41,7 +42,9 @@ impl Unit<'_> {
             "
 kernel void {name}({params}) {{
   int Id = (int) get_group_id(0) * {TILE} + (int) get_local_id(0);
-  for ({count} = min({count}, Id + {TILE}); Id < {count}; Id += {LANES}) {{
+  {count} = min({count}, Id + {TILE});
+  #pragma unroll {TURNS}
+  for (; Id < {count}; Id += {LANES}) {{
 {}  }}
 }}
 ",
