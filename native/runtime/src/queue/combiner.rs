@@ -197,7 +197,7 @@ impl<R: Round> Combiner<R> {
 
     /// Takes half of the callers at most, so that the others prepare their calls meanwhile.
     fn run_round(&self, tickets: &mut Vec<Arc<Ticket<R::Call>>>) -> bool {
-        let most = (self.callers.load(Relaxed) / 2).clamp(4, 32);
+        let most = (self.callers.load(Relaxed) / 2).clamp(2, 32);
         let mut round = None;
         while tickets.len() < most
             && let Some(ticket) = self.next()
