@@ -29,6 +29,8 @@ messages! {
         pub allows_item: bool,
         /// Whether its last parameter is the number of its items, and serves only to end the others.
         pub may_tile: bool,
+        /// Whether the kernel may be given only part of an array, and so must check for that.
+        pub in_pieces: bool,
         pub target: Target,
     }
 
@@ -50,8 +52,6 @@ messages! {
         /// Whether starting an item can take longer than its work, as on a GPU.
         pub wants_tiles: bool,
         pub fast_math: bool,
-        /// Whether the kernel may be given only part of an array, and so must check for that.
-        pub in_pieces: bool,
     }
 
     pub struct ClassName {

@@ -138,7 +138,7 @@ impl Lowering<'_, '_, '_> {
         let buffer = self.input(Role::Buffer, place, 0, of);
         self.s.inputs.0[&(Role::Buffer, place, 0)].0.bytes = bytes;
         if let (true, Source::Input(input)) =
-            (self.s.request.target.in_pieces, self.out.values[buffer].source)
+            (self.s.request.in_pieces, self.out.values[buffer].source)
         {
             let [shift, extent] = [Role::Shift, Role::Extent]
                 .map(|role| self.input(role, place, 0, Pointee::Primitive(Primitive::Long)));

@@ -44,8 +44,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.has(Quirk.MISPLACES_BARRIERS),
             device.has(Quirk.UNROLLS_WRONGLY),
             KernelShape.of(device) == KernelShape.GPU,
-            isFast,
-            false);
+            isFast);
     JavaProgram program = JavaProgram.of(root.type(), target);
     BuildOptions options =
         isFast || !target.hasExactDivision()

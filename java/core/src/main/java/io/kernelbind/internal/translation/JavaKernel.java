@@ -102,23 +102,6 @@ public final class JavaKernel {
 
   private static Outcome ask(
       Method method, int number, Target target, Survey survey, boolean inPieces) {
-    var rules =
-        new Target(
-            target.device(),
-            target.hasDoubles(),
-            target.hasSubnormals(),
-            target.hasExactDivision(),
-            target.hasExactDoubles(),
-            target.hasLongAtomics(),
-            target.diesOfByteVariables(),
-            target.diesOfEarlyExits(),
-            target.losesGlobalIds(),
-            target.losesSwappedPointers(),
-            target.misplacesBarriers(),
-            target.unrollsWrongly(),
-            target.wantsTiles(),
-            target.fastMath(),
-            inPieces);
     String descriptor =
         MethodType.methodType(method.getReturnType(), method.getParameterTypes())
             .descriptorString();
@@ -134,7 +117,8 @@ public final class JavaKernel {
             api,
             own == null,
             own != null && own.mayTile(),
-            rules);
+            inPieces,
+            target);
     return Outcome.read(new Decoder(Native.translate(request.encode(), survey)));
   }
 
