@@ -31,7 +31,7 @@ final class Worker {
   static final String BUSY = "@busy ";
   static final String FAILED = "@failed ";
 
-  private static final double BRIEF_MICROS = 200;
+  private static final double BRIEF_MICROS = 1000;
   private static final PrintStream OUT = new PrintStream(System.out, true, UTF_8);
 
   private final Library library;
