@@ -88,8 +88,10 @@ pub fn write(mut kernel: Kernel, sites: &Sites, request: &Request) -> Translatio
     }
     let name = format!("java{}_{}", request.number, names::plain(&request.name));
     let checked = unit.entry(&program.functions[program.kernel()], name.clone(), hidden, &mut code);
-    let proven =
-        kernel.proven.as_ref().map(|it| unit.entry(it, name.clone() + "_proven", hidden, &mut code));
+    let proven = kernel
+        .proven
+        .as_ref()
+        .map(|it| unit.entry(it, name.clone() + "_proven", hidden, &mut code));
     let tiled = (kernel.proven.as_ref().filter(|_| request.may_tile && request.target.wants_tiles))
         .and_then(|it| unit.tiled(it, name + "_tiled", &mut code));
     let mut inputs: Vec<_> = program.inputs.0.values().map(|it| it.0.clone()).collect();
@@ -181,7 +183,8 @@ impl Unit<'_> {
 
     /// How many parameters the method has.
     fn declared(&self) -> usize {
-        crate::front::Descriptor::parse(&self.request.descriptor).map_or(0, |it| it.parameters.len())
+        crate::front::Descriptor::parse(&self.request.descriptor)
+            .map_or(0, |it| it.parameters.len())
     }
 
     /// A name of this kernel's for something outside its functions. No variable starts with a capital.

@@ -46,7 +46,8 @@ final class JavaCalls {
 
     private volatile long lastUse;
 
-    private Code(Executable executable, Version checked, @Nullable Version proven, @Nullable Version tiled) {
+    private Code(
+        Executable executable, Version checked, @Nullable Version proven, @Nullable Version tiled) {
       this.executable = executable;
       this.checked = checked;
       this.proven = proven;

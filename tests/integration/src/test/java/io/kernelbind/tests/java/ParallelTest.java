@@ -89,8 +89,10 @@ class ParallelTest {
       keptX.download();
       keptY.download();
     }
-    assertThat(y).isEqualTo(IntStream.range(0, y.length).map(i -> i < count ? 2 * i + 1 : 0).toArray());
-    assertThat(x).isEqualTo(IntStream.range(0, x.length).map(i -> i < count ? 4 * i + 2 : i).toArray());
+    assertThat(y)
+        .isEqualTo(IntStream.range(0, y.length).map(i -> i < count ? 2 * i + 1 : 0).toArray());
+    assertThat(x)
+        .isEqualTo(IntStream.range(0, x.length).map(i -> i < count ? 4 * i + 2 : i).toArray());
   }
 
   @ParameterizedTest
