@@ -175,6 +175,22 @@ class GroovyBuildTest {
   }
 
   @Test
+  @Order(5)
+  void soDoesALambdaThatIsGivenToParallel() throws IOException {
+    String file = "src/main/java/example/Power.java";
+    String clock =
+        "class Clock { static void read(io.kernelbind.Parallel parallel, long[] x) {\n"
+            + "parallel.forEach(x.length, i -> x[i] = System.nanoTime()); } }";
+    try (var edit = project.edit(file, "@Source", clock + "\n@Source")) {
+      BuildResult result = again().buildAndFail();
+
+      assertThat(result.task(":checkKernels").getOutcome()).isEqualTo(FAILED);
+      assertThat(result.getOutput())
+          .contains("\n" + project.file(file) + ":8: error: ", "nanoTime");
+    }
+  }
+
+  @Test
   @Order(6)
   @FullOnly
   void aTypoInAHeaderFailsWithItsFileAndLine() throws IOException {
