@@ -48,6 +48,8 @@ messages! {
         pub loses_global_ids: bool,
         pub loses_swapped_pointers: bool,
         pub misplaces_barriers: bool,
+        pub misuses_vectors: bool,
+        pub has_slow_exponentials: bool,
         pub unrolls_wrongly: bool,
         /// Whether starting an item can take longer than its work, as on a GPU.
         pub wants_tiles: bool,

@@ -200,6 +200,11 @@ messages! {
         LosesSwappedPointers,
         /// It takes a switch's impossible case for an exit, and adds a barrier that only some reach.
         MisplacesBarriers,
+        /// Its compiler gathers `x[id + 1]` element by element, and packs the floats of a loop that
+        /// cannot run side by side into one vector. Both take longer than no vectors would.
+        MisusesVectors,
+        /// Its `exp` and `log` of a double take twice as long as the JVM's.
+        SlowExponentials,
         /// The compiler ends the process if a kernel uses an array with no elements.
         DiesOfEmptyArrays,
         /// It keeps no log of a build that succeeds.

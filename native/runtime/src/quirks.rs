@@ -42,8 +42,12 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
         _ => &[],
     };
     let version = device.driver_version.split('.').next().and_then(|it| it.parse::<u32>().ok());
-    let is_new_pocl = device.platform == "Portable Computing Language" && version >= Some(7);
-    let known = known.iter().copied().chain(is_new_pocl.then_some(LosesGlobalIds));
+    let is_pocl = device.platform == "Portable Computing Language";
+    let known = known.iter().copied();
+    let known = known.chain((is_pocl && version >= Some(7)).then_some(LosesGlobalIds));
+    let slow =
+        [MisusesVectors, SlowExponentials].into_iter().filter(|_| is_pocl && device.is_cpu());
+    let known = known.chain(slow);
     // NVIDIA's and Intel's GPUs have this one, and no GPU is known to be free of it.
     known.chain((!device.is_cpu()).then_some(NarrowRanges)).collect()
 }

@@ -4,6 +4,7 @@
 //! kernel has one barrier, in a loop, at which all meet and agree whether to go on.
 
 use super::names::{self, Names};
+use super::vectors::Hints;
 use super::{Summary, TRACE, Unit};
 use crate::ir::*;
 use crate::passes::barriers;
@@ -30,6 +31,7 @@ pub(super) struct Writer<'w, 'k> {
     /// The values that are the item's global id in the first dimension.
     pub ids: Vec<Value>,
     pub storage: Plan,
+    pub hints: Hints<'w>,
     height: Option<usize>,
     /// If the items take turns: the fault of each barrier so far.
     turns: Option<Vec<usize>>,
@@ -52,6 +54,11 @@ impl<'w, 'k> Writer<'w, 'k> {
         Self {
             storage: storage::plan(function, unit.program).expect("it has been planned before"),
             names: unit.names.clone(),
+            hints: if unit.request.target.misuses_vectors {
+                Hints::of(function)
+            } else {
+                Hints::default()
+            },
             pins_loads: unit.request.target.loses_global_ids && barriers::are_in(function),
             unit,
             function,
@@ -458,6 +465,7 @@ impl<'w, 'k> Writer<'w, 'k> {
         if clashes {
             statements = vec![format!("{{ {} {} }}", before.join(" "), statements.join(" "))];
         }
+        statements.extend(self.keep_floats_apart(to));
         if self.detours.contains(&to) {
             self.labelled.insert(to);
             statements.push(format!("Stop = -{}; continue;", 1 + to.index()));

@@ -127,6 +127,13 @@ impl Writer<'_, '_> {
             }
             Op::Reinterpret => self.apply(&format!("as_{}", names::number(ty)), args),
             Op::Builtin(name @ ("floor" | "ceil" | "rint")) => self.helper(name, args),
+            Op::Builtin(name @ ("exp" | "log"))
+                if ty == Type::Double
+                    && !is_fast
+                    && self.unit.request.target.has_slow_exponentials =>
+            {
+                self.helper(&format!("quick_{name}"), args)
+            }
             Op::Builtin(name @ ("pow" | "exp" | "expm1" | "sinh" | "cosh" | "tanh"))
                 if !is_fast =>
             {

@@ -44,6 +44,12 @@ fn template(name: &str) -> &'static str {
         "exp" | "expm1" | "sinh" | "cosh" | "tanh" => {
             "static TYPE NAME(TYPE a) { return a == a ? OWN(a) : a; }"
         }
+        "quick_exp" => include_str!("quick_exp.cl"),
+        "quick_log" => include_str!("quick_log.cl"),
+        // The compiler knows nothing of the number afterwards, and so leaves it in its own register.
+        "apart" => {
+            "#ifdef __x86_64__\n#define NAME(a) __asm__(\"\" : \"+x\"(a))\n#else\n#define NAME(a)\n#endif"
+        }
         "order" => {
             "static int NAME(TYPE a, TYPE b, int nan) { return a < b ? -1 : a > b ? 1 : a == b ? 0 : nan; }"
         }

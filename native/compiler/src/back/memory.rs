@@ -41,7 +41,7 @@ impl Writer<'_, '_> {
                 self.unit.pointee(pointee),
                 self.value(args[1])
             ),
-            _ => format!("{base}[{}]", self.value(args[1])),
+            _ => format!("{base}[{}]", self.index(args[1])),
         }
     }
 

@@ -6,6 +6,7 @@ mod helpers;
 mod memory;
 mod names;
 mod tiles;
+mod vectors;
 
 use crate::guard::Node;
 use crate::ir::*;

@@ -70,7 +70,7 @@ public final class OnDevice implements Runner {
     long[] global = {1, 1, 1};
     Arrays.setAll(global, dimension -> dimension < sizes.length ? sizes[dimension] : 1);
     long items = global[0] * global[1] * Math.min(global[2], 1 << 16);
-    long onCpu = items >= 1 << 16 ? 1024 : items >= 1 << 10 ? 64 : 4;
+    long onCpu = items >= 1 << 22 ? 4096 : items >= 1 << 16 ? 1024 : items >= 1 << 10 ? 64 : 4;
     long most = isCpu ? onCpu : items >= 1 << 20 ? 256 : 128;
     most =
         Math.min(

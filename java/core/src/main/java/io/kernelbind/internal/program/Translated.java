@@ -42,6 +42,8 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.has(Quirk.LOSES_GLOBAL_IDS),
             device.has(Quirk.LOSES_SWAPPED_POINTERS),
             device.has(Quirk.MISPLACES_BARRIERS),
+            device.has(Quirk.MISUSES_VECTORS),
+            device.has(Quirk.SLOW_EXPONENTIALS),
             device.has(Quirk.UNROLLS_WRONGLY),
             KernelShape.of(device) == KernelShape.GPU,
             isFast);

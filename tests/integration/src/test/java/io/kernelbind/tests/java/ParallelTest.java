@@ -12,10 +12,13 @@ import io.kernelbind.Range;
 import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -261,6 +264,68 @@ class ParallelTest {
           });
       assertThat(x).containsExactly(18, 28, 38);
     }
+  }
+
+  @Test
+  void anIdThatIsPutTogetherFromItsGroupIsSplitWithNoMark() {
+    int[] x = new int[1 << 19];
+    Runnable whole = () -> x[Item.groupId(0) * Item.localSize(0) + Item.localId(0)] += 1;
+    Runnable fixed = () -> x[Item.localId(0) + 64 * Item.groupId(0)] += Item.globalId(0);
+    long budget = device.memoryBudget();
+    try (Parallel parallel = Parallel.on(device)) {
+      // With these groups, 64 is not the local size, and half of the elements are left out.
+      parallel.forEach(Range.of(x.length / 2).local(32), fixed);
+      assertThat(
+              IntStream.range(0, x.length)
+                  .filter(i -> x[i] != (i % 64 < 32 ? i / 64 * 32 + i % 64 : 0)))
+          .isEmpty();
+      Arrays.fill(x, 0);
+      device.setMemoryBudget(1 << 20);
+      parallel.forEach(Range.of(x.length).local(64), whole);
+      parallel.forEach(Range.of(x.length), whole);
+      parallel.forEach(Range.of(x.length).offset(5).local(64), fixed);
+      assertThat(IntStream.range(0, x.length).filter(i -> x[i] != i + 7)).isEmpty();
+      assertThatThrownBy(() -> parallel.forEach(Range.of(x.length / 2).local(32), fixed))
+          .hasMessageContaining("'x' cannot move in pieces");
+    } finally {
+      device.setMemoryBudget(budget);
+    }
+  }
+
+  @Test
+  void expAndLogAreAsAccurateAsOpenClAsks() {
+    var random = new SplittableRandom(1);
+    double[] x =
+        Stream.of(
+                DoubleStream.of(0, -0.0, 1, -1, Double.NaN, Double.MIN_VALUE, Double.MIN_NORMAL),
+                DoubleStream.of(
+                    Double.MAX_VALUE, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY),
+                random.doubles(20_000, -760, 720),
+                random.doubles(20_000, 0.5, 2),
+                random.longs(20_000).mapToDouble(Double::longBitsToDouble))
+            .flatMapToDouble(part -> part)
+            .toArray();
+    double[][] found = new double[2][x.length];
+    try (Parallel parallel = Parallel.on(device)) {
+      parallel.forEach(
+          x.length,
+          i -> {
+            found[0][i] = Math.exp(x[i]);
+            found[1][i] = Math.log(x[i]);
+          });
+    }
+    BiPredicate<Double, Double> isNear =
+        (own, right) ->
+            own.equals(right)
+                || (Double.isFinite(right) && Math.abs(own - right) <= 3 * Math.ulp(right));
+    assertThat(
+            IntStream.range(0, x.length)
+                .filter(i -> !isNear.test(found[0][i], StrictMath.exp(x[i]))))
+        .isEmpty();
+    assertThat(
+            IntStream.range(0, x.length)
+                .filter(i -> !isNear.test(found[1][i], StrictMath.log(x[i]))))
+        .isEmpty();
   }
 
   @ParameterizedTest
