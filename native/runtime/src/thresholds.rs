@@ -7,6 +7,10 @@ pub const LEAST_IN_PLACE_ELSEWHERE: usize = 1 << 20;
 /// Where a pin stalls the collector, each core may be given this many operations under one. That is a
 /// few milliseconds.
 pub const MOST_PINNED_WORK: u64 = 1 << 23;
+/// A kernel that has proved quicker, as one with vectors is, is given what takes it this long, up to
+/// so many times as much.
+pub const PINNED_MILLIS: u64 = 4;
+pub const MOST_PINNED_GAIN: u64 = 8;
 /// With more operations than this for a byte, copying the bytes hardly shows.
 pub const LIGHT_WORK: u64 = 32;
 /// Above this, a kernel that reaches across the bus is slower than a transfer.

@@ -21,9 +21,11 @@ pub(crate) struct KernelStats {
     slow_in_a_row: AtomicU32,
     /// How many calls are still to be made alone.
     alone: AtomicU32,
+    /// How many operations it has lately done in a millisecond under a pin, or zero.
+    pub pinned_pace: AtomicU64,
     /// The largest work-group that the driver has accepted.
     pub largest_group: AtomicU64,
-    /// The latest local size that PoCL is known to have compiled it for, packed.
+    /// The latest variant of it that PoCL is known to have compiled.
     pub variant: AtomicU64,
 }
 
@@ -34,6 +36,7 @@ impl Default for KernelStats {
             penalty: AtomicU32::new(0),
             slow_in_a_row: AtomicU32::new(0),
             alone: AtomicU32::new(0),
+            pinned_pace: AtomicU64::new(0),
             largest_group: AtomicU64::new(0),
             variant: AtomicU64::new(0),
         }

@@ -5,6 +5,7 @@ use super::state::Job;
 use super::work::Work;
 use crate::cl::{Mem, Sampler, Value};
 use crate::clock::now;
+use crate::context::programs::Program;
 use crate::error::{Error, Result};
 use crate::plan::{Home, Location, MAIN, Run, View};
 use crate::protocol::{Access, Argument, Label, Mode, Span, Step};
@@ -67,15 +68,21 @@ impl Job {
         Ok(())
     }
 
+    /// The program and the index of the kernel that a run launches.
+    pub fn kernel_of(&self, work: &Work, run: &Run) -> (Arc<Program>, usize) {
+        let epilogue = work.command.launch().and_then(|it| it.epilogue.as_ref());
+        match (epilogue, &self.wrapper) {
+            (Some(epilogue), _) if run.is_epilogue => (work.program().clone(), epilogue.kernel),
+            (_, Some(wrapper)) => wrapper.clone(),
+            _ => (work.program().clone(), work.kernel),
+        }
+    }
+
     fn prepare(&mut self, work: &Work, run: &Run) -> Result<Ready> {
         let launch = work.command.launch().expect("only a launch has a kernel");
-        let (program, kernel, arguments) = match (&launch.epilogue, &self.wrapper) {
-            (Some(epilogue), _) if run.is_epilogue => {
-                (work.program().clone(), epilogue.kernel, &epilogue.arguments)
-            }
-            (_, Some((program, kernel))) => (program.clone(), *kernel, &launch.arguments),
-            _ => (work.program().clone(), work.kernel, &launch.arguments),
-        };
+        let (program, kernel) = self.kernel_of(work, run);
+        let epilogue = launch.epilogue.as_ref().filter(|_| run.is_epilogue);
+        let arguments = epilogue.map_or(&launch.arguments, |it| &it.arguments);
         let shift =
             |operand: usize| Value::Scalar(run.views[operand].map_or(0, |it| it.shift as u64), 8);
         let mut values = Vec::with_capacity(program.kernels[kernel].arguments.len());

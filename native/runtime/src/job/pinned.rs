@@ -1,17 +1,32 @@
 //! Takes steps while some of the caller's memory stays where it is.
 
+use super::pocl;
 use super::state::{Job, Site};
 use super::work::Work;
 use crate::cl::{BufferOffset, Mem};
+use crate::clock::now;
 use crate::error::{Error, Result};
-use crate::plan::{Move, Pin, Step};
+use crate::plan::{Move, Pin, Run, Step};
 use crate::protocol::{Kind, Place};
 use crate::queue::launch_lock::{InFlight, LaunchPause};
 use crate::region::Region;
 use crate::settings::{Pins, heap_config};
 use crate::task;
+use crate::thresholds::MOST_PINNED_WORK;
 use crate::transfer::registered;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// How a try to run in place has ended. Unless it is done, nothing has happened.
+enum InPlace {
+    Done,
+    /// Where a pin stalls the collector, it must not wait behind another's kernel.
+    Busy,
+    /// Nor for the driver's compiler.
+    Uncompiled,
+    /// These operands lie at an address which the kernel cannot take.
+    Misaligned(Vec<usize>),
+}
 
 /// Ends all use of the pinned memory when it is dropped, so that not even a panic unpins it in use.
 struct Pinning<'a> {
@@ -60,13 +75,17 @@ impl Job {
         let regions: Vec<_> = operands.iter().map(region).collect();
         let (context, spans) = (self.context.clone(), self.spans.len());
         if pin == Pin::InPlace {
-            return match self.try_in_place(work, operands, &regions, steps) {
-                Err(Error::Replan) if !otherwise.is_empty() => {
-                    self.misaligned.clear();
-                    otherwise.iter().try_for_each(|step| self.take(work, step))
-                }
-                outcome => outcome,
+            let work = work.expect("only a launch is in place");
+            let unfit = match self.try_in_place(work, operands, &regions, steps)? {
+                InPlace::Done => return Ok(()),
+                InPlace::Busy | InPlace::Uncompiled => operands.to_vec(),
+                InPlace::Misaligned(operands) => operands,
             };
+            if otherwise.is_empty() {
+                self.not_in_place.extend(unfit);
+                return Err(Error::Replan);
+            }
+            return otherwise.iter().try_for_each(|step| self.take(Some(work), step));
         }
         let owner = work.and_then(|work| work.binding.as_ref()).map_or(0, |binding| binding.id);
         // Where a pin stalls the collector, it must not wait behind a kernel.
@@ -116,49 +135,57 @@ impl Job {
 
     fn try_in_place(
         &mut self,
-        work: Option<&Work>,
+        work: &Work,
         operands: &[usize],
         regions: &[(Region, bool)],
         steps: &[Step],
-    ) -> Result<()> {
+    ) -> Result<InPlace> {
         let lock = self.context.launch_lock.clone();
         let is_managed = regions.iter().any(|it| matches!(it.0.place(), Place::Managed { .. }));
+        let runs = || {
+            steps.iter().filter_map(|it| if let Step::Launch(run) = it { Some(run) } else { None })
+        };
         let mut pause = None;
-        // Where a pin stalls the collector, it must not wait behind another's kernel.
         if is_managed && heap_config().pins == Pins::Stall {
+            let is_compiled = |run: &Run| {
+                let (program, kernel) = self.kernel_of(work, run);
+                pocl::is_known(&program, kernel, &run.grid)
+            };
+            if !runs().all(is_compiled) {
+                return Ok(InPlace::Uncompiled);
+            }
             pause = lock.try_pause();
             if pause.is_none() {
-                self.misaligned.extend(operands);
-                return Err(Error::Replan);
+                return Ok(InPlace::Busy);
             }
             self.in_flight = Some(InFlight::during_pause(&lock));
         }
-        let mut outcome = Ok(());
+        let (mut outcome, since) = (Ok(InPlace::Done), now());
         let mut run = |addresses: &[*mut u8]| {
             outcome = self.in_place(work, operands, addresses, steps, pause.take());
         };
-        task::with(|task| task.heap.with_pinned(regions, &mut run)).and(outcome)
+        task::with(|task| task.heap.with_pinned(regions, &mut run))?;
+        if let (Ok(InPlace::Done), Some(run)) = (&outcome, runs().next()) {
+            work.note_pace(run, (now() - since) as u64);
+        }
+        outcome
     }
 
     fn in_place(
         &mut self,
-        work: Option<&Work>,
+        work: &Work,
         operands: &[usize],
         addresses: &[*mut u8],
         steps: &[Step],
         mut pause: Option<LaunchPause>,
-    ) -> Result<()> {
-        let work = work.expect("only a launch is in place");
+    ) -> Result<InPlace> {
         let alignment =
             |index: usize| work.command.operands[index].alignment(work.program().code.alignment);
         let places = || operands.iter().copied().zip(addresses.iter().copied());
-        self.misaligned.extend(
-            places()
-                .filter(|(index, at)| !at.addr().is_multiple_of(alignment(*index)))
-                .map(|it| it.0),
-        );
-        if !self.misaligned.is_empty() {
-            return Err(Error::Replan);
+        let unfit = places().filter(|(index, at)| !at.addr().is_multiple_of(alignment(*index)));
+        let misaligned: Vec<_> = unfit.map(|it| it.0).collect();
+        if !misaligned.is_empty() {
+            return Ok(InPlace::Misaligned(misaligned));
         }
         let pinning = self.pin(operands, addresses.iter().copied(), steps);
         for (index, address) in places() {
@@ -173,6 +200,19 @@ impl Job {
         steps.iter().try_for_each(|step| {
             pause.take_if(|_| matches!(step, Step::Wait(_)));
             pinning.job.take(Some(work), step)
-        })
+        })?;
+        Ok(InPlace::Done)
+    }
+}
+
+impl Work<'_> {
+    /// Learns from a run under a pin, unless it did too little to tell.
+    fn note_pace(&self, run: &Run, nanos: u64) -> Option<()> {
+        let launch = self.command.launch()?;
+        let count = run.steps.as_ref().map_or(launch.steps(), |it| it.end - it.start);
+        let work = count.saturating_mul(launch.split.as_ref()?.step_cost);
+        let pace = work.saturating_mul(1_000_000).checked_div(nanos)?;
+        (work >= MOST_PINNED_WORK / 2)
+            .then(|| self.program().stats[self.kernel].pinned_pace.store(pace, Relaxed))
     }
 }

@@ -3,6 +3,8 @@
 
 use crate::context::programs::Program;
 use crate::error::{Error, Result};
+use crate::plan::SMALL;
+use crate::protocol::Range;
 use crate::rank;
 use crate::sync::Mutex;
 use std::collections::BTreeSet;
@@ -14,7 +16,7 @@ const MAPS_FOR_A_VARIANT: usize = 4;
 const SPARE_MAPS: usize = 192;
 
 struct Variants {
-    /// A program's fingerprint, a kernel and a local size. Like the code, each outlives its program.
+    /// A program's fingerprint, a kernel and its variant. Like the code, each outlives its program.
     known: BTreeSet<(u64, usize, u64)>,
     /// Queued launches have yet to take their maps, so a fresh count would be too high. One count is
     /// kept for a second and reduced for each variant, which also saves the time that counting takes.
@@ -24,10 +26,23 @@ struct Variants {
 static VARIANTS: Mutex<Variants, rank::PoclVariants> =
     Mutex::new(Variants { known: BTreeSet::new(), maps_left: None });
 
+/// What PoCL tells apart: the local size, whether there is an offset, and whether the range is small.
+fn variant_of(grid: &Range) -> u64 {
+    let flags = [grid.offset == [0; 3], grid.global.iter().all(|&it| it < SMALL)];
+    let local = grid.local.iter().flatten().fold(0, |all, it| all << 20 | it);
+    flags.into_iter().fold(local, |all, it| all << 1 | u64::from(it))
+}
+
+/// Whether such a launch has been queued before, so that another needs no compiler.
+pub(super) fn is_known(program: &Program, kernel: usize, grid: &Range) -> bool {
+    let size = variant_of(grid);
+    program.stats[kernel].variant.load(Relaxed) == size
+        || VARIANTS.lock().known.contains(&(program.fingerprint, kernel, size))
+}
+
 /// To be called before each launch.
-pub(super) fn admit(program: &Program, kernel: usize, local: [u64; 3]) -> Result<()> {
-    let (latest, size) =
-        (&program.stats[kernel].variant, local.iter().fold(0, |all, it| all << 20 | it));
+pub(super) fn admit(program: &Program, kernel: usize, grid: &Range) -> Result<()> {
+    let (latest, size) = (&program.stats[kernel].variant, variant_of(grid));
     if latest.load(Relaxed) == size {
         return Ok(());
     }

@@ -36,10 +36,8 @@ impl Ready {
         label: Option<Label>,
     ) -> Result<()> {
         let Self { program, kernel, grid, values } = self;
-        if let Some(local) =
-            grid.local.filter(|_| context.properties().has(Quirk::CompilesEachLocalSize))
-        {
-            pocl::admit(program, *kernel, local)?;
+        if context.properties().has(Quirk::CompilesEachLocalSize) {
+            pocl::admit(program, *kernel, grid)?;
         }
         let queued = program.with_kernel(&context.cl, *kernel, |kernel| {
             stream.submit(Op::Launch { kernel: kernel.bind(values)?, grid }, label)

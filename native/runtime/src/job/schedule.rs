@@ -85,7 +85,7 @@ impl Job {
             }
             avoid = facts.avoid;
             if matches!(error, Error::Replan) {
-                avoid.in_place.append(&mut self.misaligned);
+                avoid.in_place.append(&mut self.not_in_place);
                 avoid.combining = true;
             } else {
                 request.turned_down(error)?;

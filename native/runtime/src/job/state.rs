@@ -91,7 +91,7 @@ pub(super) struct Job {
     /// Whether the present command has done something that a second try would do twice.
     pub has_begun: bool,
     /// The operands that could not be used in place.
-    pub misaligned: Vec<usize>,
+    pub not_in_place: Vec<usize>,
     pub may_print: bool,
     pub spans: Vec<Span>,
     /// When the present span began.
@@ -117,7 +117,7 @@ impl Job {
             in_flight: None,
             timed_launch: None,
             has_begun: false,
-            misaligned: Vec::new(),
+            not_in_place: Vec::new(),
             may_print: false,
             spans: Vec::new(),
             since: 0,

@@ -98,6 +98,7 @@ impl<'a> Work<'a> {
                 may_use_groups: program.may_use_groups,
                 may_ask_size: program.may_ask_size,
                 latest_nanos: stats.latest_nanos(),
+                pinned_pace: stats.pinned_pace.load(Relaxed),
                 suits_mapped_memory: stats.suits_mapped_memory(),
                 suits_combining: stats.suits_combining(),
                 largest_group: stats.largest_group.load(Relaxed),

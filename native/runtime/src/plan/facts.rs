@@ -56,6 +56,8 @@ pub struct KernelFacts<'a> {
     pub may_ask_size: bool,
     /// How long its latest call took, and what that and earlier ones have shown.
     pub latest_nanos: u64,
+    /// How many operations it has lately done in a millisecond under a pin, or zero.
+    pub pinned_pace: u64,
     pub suits_mapped_memory: bool,
     pub suits_combining: bool,
     /// The largest work-group that the driver has accepted.
@@ -65,7 +67,7 @@ pub struct KernelFacts<'a> {
 /// What an earlier plan for the same command has run into.
 #[derive(Clone, Default)]
 pub struct Avoid {
-    /// The operands that lie at an address which the kernel cannot take.
+    /// The operands that could not be used in place.
     pub in_place: Vec<usize>,
     pub combining: bool,
     /// Why the kernel has no wrapper.

@@ -9,7 +9,7 @@ use crate::protocol::{Access, Argument, Launch, Memory, Mode, Quirk, Range, Way}
 use crate::thresholds::MOST_MAPPED;
 
 /// See [`Quirk::AssumesSmallOffsets`].
-const SMALL: u64 = 65_535;
+pub(crate) const SMALL: u64 = 65_535;
 
 /// What the operands that stay whole need, around the kernel.
 #[derive(Default)]

@@ -14,6 +14,7 @@ mod trial;
 
 pub use facts::{Avoid, Doubt, Facts, Home, KernelFacts};
 pub use guards::{Filling, GUARD, Guards};
+pub(crate) use launch::SMALL;
 pub(crate) use moves::can_be_pinned;
 pub use moves::{Delivery, deliver};
 pub use pieces::Pieces;

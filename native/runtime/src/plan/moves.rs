@@ -32,9 +32,8 @@ impl Planner<'_> {
         let stays = self.command.mode == Mode::Direct && !options.checked;
         let least = if facts.may_block { LEAST_IN_PLACE } else { LEAST_IN_PLACE_ELSEWHERE };
         let wants_in_place = options.way.map_or(operand.bytes >= least, |way| way == Way::InPlace);
-        // A driver may compile a kernel at its first launch.
-        let is_brief = kernel.latest_nanos > 0
-            && self.command.launch().is_some_and(|it| it.steps() <= self.steps_under_a_pin());
+        let is_brief =
+            self.command.launch().is_some_and(|it| it.steps() <= self.steps_under_a_pin());
         // The pin spans the kernel, and one that gives a copy writes back the whole array.
         let can_stay = match operand.memory {
             Memory::Caller { place: Place::Native { address }, .. } => {
@@ -88,7 +87,11 @@ impl Planner<'_> {
             && !options.checked
             && options.way.is_none_or(|way| way == Way::InPlace);
         let split = self.command.launch().and_then(|it| it.split.as_ref()).filter(|_| may_pin);
-        let work = MOST_PINNED_WORK * facts.device.compute_units;
+        let (sure, pace) = (
+            MOST_PINNED_WORK * facts.device.compute_units,
+            facts.kernel.map_or(0, |it| it.pinned_pace),
+        );
+        let work = pace.saturating_mul(PINNED_MILLIS).clamp(sure, MOST_PINNED_GAIN * sure);
         split.and_then(|it| work.checked_div(it.step_cost)).unwrap_or(0)
     }
 

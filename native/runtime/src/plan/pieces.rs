@@ -68,7 +68,7 @@ impl Launch {
         Error::Invalid(if is_inferred { cause } else { format!("{cause}; {remedy}") })
     }
 
-    pub(super) fn steps(&self) -> u64 {
+    pub(crate) fn steps(&self) -> u64 {
         if self.tiles() > 0 { self.tiles() } else { self.range.global[self.range.dimensions - 1] }
     }
 
@@ -270,9 +270,10 @@ impl Planner<'_> {
         {
             1
         } else if !self.pinned_shares(launch).is_empty() {
-            // Twice as many as would do, since pieces are rounded up to whole work-groups.
+            // Pieces are rounded up to whole work-groups.
             let (all, most) = (launch.steps(), self.steps_under_a_pin());
-            return if all <= most { 1 } else { (2 * all).div_ceil(most) };
+            let each = most.saturating_sub(self.granule(launch, kernel, grid)).max(1);
+            return if all <= most { 1 } else { all.div_ceil(each) };
         } else if facts.shares_memory(options.way) {
             self.shared_bytes(|_, _| true) / (CACHE_FOR_A_CORE * units)
         } else {

@@ -185,11 +185,7 @@ impl<'a> Stages<'a> {
         steps.push(Step::Wait(MAIN));
         otherwise.extend([Step::Wait(MAIN)].into_iter().chain(copies(Download, true)));
         let (before, after) = (copies(Upload, false), copies(Download, false));
-        // A driver may compile the kernel for the first.
-        let middle = match piece.steps.start {
-            0 if self.facts.kernel.is_some_and(|it| it.latest_nanos == 0) => otherwise,
-            _ => vec![Step::Pinned { pin: Pin::InPlace, operands, steps, otherwise }],
-        };
+        let middle = vec![Step::Pinned { pin: Pin::InPlace, operands, steps, otherwise }];
         Ok([before, middle, after].concat())
     }
 

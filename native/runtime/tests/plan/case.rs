@@ -33,6 +33,7 @@ pub struct Case {
     pub may_block: bool,
     pub is_pure: bool,
     pub latest_nanos: u64,
+    pub pinned_pace: u64,
     pub may_use_groups: bool,
     pub alignment: usize,
 }
@@ -73,6 +74,7 @@ impl Case {
             may_block: true,
             is_pure: true,
             latest_nanos: 0,
+            pinned_pace: 0,
             may_use_groups: false,
             alignment: 4,
         }
@@ -163,6 +165,7 @@ impl Case {
             may_use_groups: self.may_use_groups,
             may_ask_size: true,
             latest_nanos: self.latest_nanos,
+            pinned_pace: self.pinned_pace,
             suits_mapped_memory: true,
             suits_combining: true,
             largest_group: 0,

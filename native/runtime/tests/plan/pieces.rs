@@ -320,7 +320,7 @@ fn check(case: &Case) -> usize {
 fn where_pins_stall_only_brief_work_runs_in_place() {
     let costing = |items, cost| {
         map(Cpu, items).but(|it| {
-            (it.heap.pins, it.latest_nanos) = (Pins::Stall, 1);
+            it.heap.pins = Pins::Stall;
             it.device.quirks.push(Quirk::NeverCachesHostMemory);
             it.launch().split.as_mut().unwrap().step_cost = cost;
         })
@@ -331,9 +331,15 @@ fn where_pins_stall_only_brief_work_runs_in_place() {
     assert!(!copies(&large) && large.runs().iter().all(|it| it.grid.global[0] <= most));
     assert_eq!(large.runs().iter().map(|it| it.grid.global[0]).sum::<u64>(), 64 << 20);
     assert!(!copies(&costing(MIB / 4, 8)) && !is_split(costing(MIB / 4, 8)));
-    // Work that has no bound, that is heavy, or that the driver may have yet to compile.
+    // A kernel that has proved quick gets longer pieces, but only so much longer.
+    let longest = |pace| {
+        let case = costing(128 * MIB, 64).but(|it| it.pinned_pace = pace);
+        case.runs().iter().map(|it| it.grid.global[0]).max().unwrap() * 8
+    };
+    assert!(longest(1) <= most && (2 * most..=3 * most).contains(&longest(6 * most)));
+    assert!((7 * most..=8 * most).contains(&longest(u64::MAX)));
+    // Work that has no bound, or that is heavy.
     assert!(copies(&costing(64 * MIB, 0)) && copies(&costing(64 * MIB, 10_000)));
-    assert!(copies(&costing(MIB / 4, 8).but(|it| it.latest_nanos = 0)));
 }
 
 #[test]

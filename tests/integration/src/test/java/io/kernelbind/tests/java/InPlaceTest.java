@@ -48,9 +48,18 @@ class InPlaceTest {
       try (Parallel parallel = Parallel.on(device);
           Maths maths = device.bind(Maths.class)) {
         Runnable add = () -> parallel.forEach(x.length, i -> y[i] += x[i]);
-        assertThat(pinsOf(add)).isGreaterThan(4);
-        assertThat(pinsOf(() -> assertThat(maths.sum(maths.twice(x))).isEqualTo(2 * sum)))
-            .isGreaterThan(4);
+        assertThat(pinsOf(add)).isPositive();
+        assertThat(pinsOf(() -> assertThat(maths.twice(x)).endsWith(2 * x.length - 2)))
+            .isPositive();
+        assertThat(pinsOf(() -> assertThat(maths.sum(x)).isEqualTo(sum))).isPositive();
+        // The first call has copies, since the driver compiles for it. The pool has their buffers.
+        int[] few = new int[1 << 16];
+        parallel.batch(() -> parallel.forEach(few.length, i -> few[i] = i));
+        Runnable fresh = () -> parallel.forEach(few.length, i -> few[i] += 3);
+        long buffers = Witness.count("calls.clCreateBuffer");
+        fresh.run();
+        assertThat(Witness.count("calls.clCreateBuffer")).isEqualTo(buffers);
+        assertThat(pinsOf(fresh)).isOne();
         // The batch's kernel counts as in flight until the batch ends.
         int[] other = new int[1];
         parallel.batch(
@@ -62,12 +71,13 @@ class InPlaceTest {
                           .join())
                   .isZero();
             });
-        assertThat(IntStream.range(0, x.length).allMatch(i -> y[i] == 4 * i)).isTrue();
+        assertThat(IntStream.range(0, x.length).allMatch(i -> y[i] == 6 * i)).isTrue();
       }
     }
 
     /** Once the pool has its buffers, only a pin makes another. */
     private static long pinsOf(Runnable call) {
+      call.run();
       call.run();
       long before = Witness.count("calls.clCreateBuffer");
       call.run();
