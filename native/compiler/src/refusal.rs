@@ -5,7 +5,9 @@ use crate::ir::Site;
 pub type Result<T> = std::result::Result<T, Refusal>;
 
 /// Instructions that are made for one kernel, with those of passes that are done again.
-pub const MOST_INSTRUCTIONS: usize = 2_000_000;
+pub const MOST_INSTRUCTIONS: usize = 500_000;
+/// Instructions that must be copied from methods with several callers.
+pub const MOST_REPEATED: usize = 100_000;
 pub const MOST_CALLS_DEEP: usize = 200;
 /// The numbers that one immutable object, with all that it holds, is taken apart into.
 pub const MOST_PARTS: usize = 1024;

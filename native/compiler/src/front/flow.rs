@@ -68,7 +68,7 @@ pub fn blocks(code: &Code) -> Result<Vec<BasicBlock>> {
     if count == 0 {
         return Err(Refusal::damaged("a method has no code"));
     }
-    if starts.len() * code.locals > 4 * MOST_INSTRUCTIONS {
+    if starts.len() * code.locals > 16 * MOST_INSTRUCTIONS {
         return Err(Refusal::too_large());
     }
     let mut blocks = Vec::new();
@@ -116,7 +116,7 @@ fn find_live(code: &Code, blocks: &mut [BasicBlock]) -> Result<()> {
 
 /// For each instruction.
 pub fn catches(code: &Code, is_jdks: bool) -> Result<Vec<Catch>> {
-    if code.handlers.len() * code.instructions.len() > 4 * MOST_INSTRUCTIONS {
+    if code.handlers.len() * code.instructions.len() > 16 * MOST_INSTRUCTIONS {
         return Err(Refusal::too_large());
     }
     let mut found = vec![Catch::Nothing; code.instructions.len()];

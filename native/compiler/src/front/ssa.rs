@@ -131,7 +131,7 @@ impl Builder<'_> {
                 exit = self.step(index)?.unwrap_or(exit);
             }
             self.end(exit.0, exit.1, successors)?;
-            if self.function.values.len() > MOST_INSTRUCTIONS || self.frame.len() > 1 << 17 {
+            if self.function.values.len() > 4 * MOST_INSTRUCTIONS || self.frame.len() > 1 << 17 {
                 return Err(Refusal::too_large());
             }
         }

@@ -1,7 +1,7 @@
 //! Copies callees into their callers, where that leaves the code's size in step with the program's.
 
 use crate::ir::*;
-use crate::refusal::{MOST_INSTRUCTIONS, Refusal, Result};
+use crate::refusal::{MOST_INSTRUCTIONS, MOST_REPEATED, Refusal, Result};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -9,33 +9,85 @@ use rustc_hash::FxHashMap;
 const SMALL: usize = 64;
 const LARGEST_WITH_ONE_CALLER: usize = 1000;
 
-pub fn is_worthwhile(function: &Function, callers: usize) -> bool {
-    function.size() <= if callers == 1 { LARGEST_WITH_ONE_CALLER } else { SMALL }
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Choice {
+    #[default]
+    Called,
+    Worthwhile,
+    /// It cannot be a function of C's.
+    Needed,
 }
 
-pub fn calls(
-    function: &mut Function,
-    all: &IndexVec<FunctionId, Function>,
-    is_inlined: &IndexVec<FunctionId, bool>,
-    sites: &mut Sites,
-) -> Result<()> {
-    for mut block in function.blocks.indices() {
-        let data = &mut function.blocks[block];
-        let (body, end) = (std::mem::take(&mut data.body), std::mem::take(&mut data.end));
-        for instruction in body {
-            match instruction.op {
-                Op::Call(callee) if is_inlined[callee] => {
-                    if function.values.len().max(sites.all.len()) > MOST_INSTRUCTIONS {
-                        return Err(Refusal::too_large().at(instruction.at));
+/// It is shown each function after those that it calls.
+pub struct Inliner {
+    callers: IndexVec<FunctionId, usize>,
+    /// Each with the function's size.
+    choices: IndexVec<FunctionId, (Choice, usize)>,
+    /// The instructions copied so far, and the needed ones among them that are copied again and again.
+    copied: usize,
+    repeated: usize,
+}
+
+impl Inliner {
+    pub fn new(program: &Program) -> Self {
+        let mut callers = IndexVec::from_vec(vec![0; program.functions.len()]);
+        let calls = program.reached().into_iter().flat_map(|id| program.functions[id].callees());
+        calls.for_each(|id| callers[id] += 1);
+        let choices = callers.iter().map(|_| Default::default()).collect();
+        Self { callers, choices, copied: 0, repeated: 0 }
+    }
+
+    pub fn choose(&mut self, id: FunctionId, function: &Function, is_needed: bool) {
+        let size = function.size();
+        let largest = if self.callers[id] == 1 { LARGEST_WITH_ONE_CALLER } else { SMALL };
+        let choice = match (is_needed, size <= largest) {
+            (true, _) => Choice::Needed,
+            (_, true) => Choice::Worthwhile,
+            _ => Choice::Called,
+        };
+        self.choices[id] = (choice, size);
+    }
+
+    pub fn calls(
+        &mut self,
+        function: &mut Function,
+        all: &IndexVec<FunctionId, Function>,
+        sites: &mut Sites,
+    ) -> Result<()> {
+        for mut block in function.blocks.indices() {
+            let data = &mut function.blocks[block];
+            let (body, end) = (std::mem::take(&mut data.body), std::mem::take(&mut data.end));
+            for instruction in body {
+                match instruction.op {
+                    Op::Call(callee) if self.takes(callee, instruction.at)? => {
+                        block = copy(function, block, instruction, &all[callee], sites);
                     }
-                    block = copy(function, block, instruction, &all[callee], sites);
+                    _ => function.blocks[block].body.push(instruction),
                 }
-                _ => function.blocks[block].body.push(instruction),
+            }
+            function.blocks[block].end = end;
+        }
+        Ok(())
+    }
+
+    fn takes(&mut self, callee: FunctionId, at: Site) -> Result<bool> {
+        let (choice, size) = self.choices[callee];
+        if choice == Choice::Needed && self.callers[callee] > 1 {
+            self.repeated += size;
+            if self.repeated > MOST_REPEATED {
+                return Err(Refusal::new(format!(
+                    "a method that has a barrier, or gives away a mutable object, is copied into each \
+                     of its callers, and with this one that comes to more than the limit of \
+                     {MOST_REPEATED} instructions. Call it in fewer places, as from a loop."
+                ))
+                .at(at));
             }
         }
-        function.blocks[block].end = end;
+        let is_taken = choice == Choice::Needed
+            || choice == Choice::Worthwhile && self.copied < MOST_INSTRUCTIONS;
+        self.copied += if is_taken { size } else { 0 };
+        Ok(is_taken)
     }
-    Ok(())
 }
 
 /// Gives the block that follows the call.

@@ -20,7 +20,6 @@ use crate::guard::Guard;
 use crate::ir::{Function, Program, validate::validate};
 use crate::protocol::Request;
 use crate::refusal::{Refusal, Result};
-use index_vec::IndexVec;
 
 pub struct Kernel {
     pub program: Program,
@@ -31,21 +30,17 @@ pub struct Kernel {
 
 pub fn run(classes: &mut Classes, request: &Request) -> Result<Kernel> {
     let mut program = specialise::kernel(classes, request)?;
-    let (reached, kernel) = (program.reached(), program.kernel());
-    let mut callers = IndexVec::from_vec(vec![0; program.functions.len()]);
-    reached.iter().flat_map(|&id| program.functions[id].callees()).for_each(|id| callers[id] += 1);
-    let mut is_inlined = IndexVec::from_vec(vec![false; program.functions.len()]);
-    for id in reached {
+    let (kernel, mut inliner) = (program.kernel(), inline::Inliner::new(&program));
+    for id in program.reached() {
         let mut function = std::mem::take(&mut program.functions[id]);
-        inline::calls(&mut function, &program.functions, &is_inlined, &mut classes.sites)?;
+        inliner.calls(&mut function, &program.functions, &mut classes.sites)?;
         simplify::function(&mut function);
         if checks::remove_certain(&mut function, &program.inputs) {
             simplify::function(&mut function);
         }
         check(&function)?;
-        is_inlined[id] = inline::is_worthwhile(&function, callers[id])
-            || barriers::are_in(&function)
-            || storage::plan(&function, &program).is_err();
+        let is_needed = barriers::are_in(&function) || storage::plan(&function, &program).is_err();
+        inliner.choose(id, &function, is_needed);
         program.functions[id] = function;
     }
     storage::check(&program)?;

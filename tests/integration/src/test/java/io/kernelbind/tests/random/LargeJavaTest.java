@@ -94,9 +94,8 @@ class LargeJavaTest {
   }
 
   @Test
-  @FullOnly
   void callsThatDoubleAndMustBeInlinedAreRefused() {
-    isRefused(tree("Item.barrier();"), "instructions");
+    isRefused(tree("Item.barrier();"), "limit of 100000 instructions");
   }
 
   @Test
@@ -109,6 +108,6 @@ class LargeJavaTest {
             "static int f#(Object a) { return f@(new Left(a)) + f@(new Right(a)); }",
             "record Left(Object a) {} record Right(Object a) {} static int f#(Object a) { return 1;"
                 + " }"),
-        "instructions");
+        "limit of 500000 instructions");
   }
 }
