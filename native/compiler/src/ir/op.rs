@@ -139,7 +139,7 @@ pub enum Op {
     Load(Access),
     Store(Access),
     Atomic(Atomic, Access),
-    /// Takes a length. Private memory starts as zeros.
+    /// Takes a length, and perhaps an own array that has it. Private memory starts as zeros.
     Allocate,
     /// Takes a pointer to local memory and a length, of which each item zeroes its share.
     Clear,

@@ -94,13 +94,13 @@ pub fn plan(function: &Function, program: &Program) -> Result<Plan> {
             return refusal("this object outlives its method.");
         }
         if function.ty(pointer).is_private() {
-            storage.capacity = ranges.certain(made.args[0], block).1.max(1) as u64;
-            if storage.capacity > MOST_PRIVATE_BYTES && function.bits(made.args[0]).is_none() {
+            let Some(capacity) = reach.capacity(origin, &mut ranges) else {
                 return refusal(
                     "the length of this array has no bound that is known before the kernel runs. Make it \
-                     a constant, or bound it as in new float[Math.min(n, 64)].",
+                     a constant, or bound it as in new float[Math.min(n, 64)] or Arrays.copyOf(row, 64).",
                 );
-            }
+            };
+            storage.capacity = capacity;
         } else if survives.contains(origin) {
             return refusal(
                 "a loop makes this local array while an earlier one is still used. Make it before the loop.",
@@ -302,6 +302,21 @@ impl<'f> Reach<'f> {
             }
             _ => {}
         }
+    }
+
+    /// The most elements that it has. One that is as long as another has the bound of that.
+    fn capacity(&self, origin: usize, ranges: &mut Ranges) -> Option<u64> {
+        let (mut most, mut work, mut seen) = (1, vec![origin], FxHashSet::default());
+        while let Some(origin) = work.pop() {
+            let (block, made) = self.made[origin.checked_sub(1)?];
+            let bound = ranges.certain(made.args[0], block).1.max(1) as u64;
+            if bound <= MOST_PRIVATE_BYTES || self.function.bits(made.args[0]).is_some() {
+                most = most.max(bound);
+            } else {
+                work.extend(self.union([*made.args.get(1)?]).ones().filter(|&it| seen.insert(it)));
+            }
+        }
+        Some(most)
     }
 
     fn ty(&self, origin: usize) -> Option<Type> {

@@ -78,7 +78,14 @@ impl Lowering<'_, '_, '_> {
     fn length_of(&mut self, form: &FormData, parts: &Parts) -> Flow<Value> {
         self.element_type(form.class().map_or_else(confused, Ok)?)?;
         Ok(match *form {
-            FormData::Array(..) => parts.values[1],
+            FormData::Array(_, space, _) => {
+                let (pointer, length) = (parts.values[0], parts.values[1]);
+                // Where it is made the length comes first. Elsewhere, the two come together.
+                if space == Space::Private && pointer < length && self.out.bits(length).is_none() {
+                    self.measured.insert(length, pointer);
+                }
+                length
+            }
             FormData::Shared { place, .. } => self.length_at(place, 0),
             FormData::Row { place, level, .. } => self.length_at(place, level),
             _ => self.pooled_int(parts.values[0], 4),

@@ -18,6 +18,8 @@ pub(super) struct Lowering<'s, 'a, 'h> {
     pub out: Function,
     pub block: Block,
     pub at: Site,
+    /// For the lengths of an item's own arrays that were made elsewhere, those arrays.
+    pub measured: FxHashMap<Value, Value>,
 }
 
 /// The shape of what a function returns, if it does, and which of its values are constants.
@@ -42,12 +44,13 @@ impl<'s, 'a, 'h> Lowering<'s, 'a, 'h> {
         arguments: impl Fn(&mut Self) -> Flow<Vec<Parts>>,
     ) -> Result<(Function, Returned)> {
         let (cfg, start) = (Cfg::of(body), body.blocks[ENTRY].end.at);
-        let mut this =
-            Self { s, from: method.owner, out: Function::default(), block: ENTRY, at: start };
+        let (out, measured) = Default::default();
+        let mut this = Self { s, from: method.owner, out, block: ENTRY, at: start, measured };
         // What edges back have brought to each block in earlier walks.
         let mut brought: FxHashMap<Block, Vec<Shape>> = FxHashMap::default();
         loop {
             (this.out, this.block, this.at) = (Function::new(body.name.clone()), ENTRY, start);
+            this.measured.clear();
             let mut walk = Walk {
                 method: body,
                 known: body.values.iter().map(|_| None).collect(),

@@ -78,7 +78,9 @@ impl Lowering<'_, '_, '_> {
         if let Pointee::Struct(class) = pointee {
             self.members(class)?;
         }
-        Ok(self.compute(Op::Allocate, &[length], Type::Pointer(space, pointee)))
+        let model = self.measured.get(&length).filter(|_| space == Space::Private);
+        let args: Vec<_> = [length].into_iter().chain(model.copied()).collect();
+        Ok(self.compute(Op::Allocate, &args, Type::Pointer(space, pointee)))
     }
 
     fn position(&mut self, class: ClassId, field: &Field) -> Flow<usize> {
