@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 /// Its path from the package of the API.
 const SUBSTITUTES: &str = "internal/translation/Substitutes";
+const CONSTANTS: &str = "[Ljava/lang/Enum;";
 
 impl Lowering<'_, '_, '_> {
     pub fn substitute(
@@ -30,6 +31,18 @@ impl Lowering<'_, '_, '_> {
                     all => all.iter().collect(),
                 };
                 self.own("mismatch", "(Ljava/lang/Object;ILjava/lang/Object;II)I", &args)
+            }
+            // Their own code compares the key's class with one that a field holds.
+            ("java/util/EnumMap", "isValidKey", [map, key]) => {
+                self.field_of(map, owner, "keyUniverse", CONSTANTS).and_then(|all| {
+                    self.own("isAmong", "(Ljava/lang/Object;[Ljava/lang/Enum;)Z", &[key, &all])
+                })
+            }
+            ("java/util/RegularEnumSet", "contains", [set, key]) => {
+                self.field_of(set, owner, "universe", CONSTANTS).and_then(|all| {
+                    let bits = self.field_of(set, owner, "elements", "J")?;
+                    self.own("isIn", "(Ljava/lang/Object;[Ljava/lang/Enum;J)Z", &[key, &all, &bits])
+                })
             }
             (SUBSTITUTES, "get" | "set", [array, index, boxed @ ..]) => {
                 self.boxed_element(array, index.values[0], boxed.first())
@@ -62,6 +75,12 @@ impl Lowering<'_, '_, '_> {
         let member = Member { owner, name: name.into(), descriptor: descriptor.into() };
         let kernels = self.s.classes.add(&self.s.request.owner);
         self.invoke(Dispatch::Static, &member, kernels, args.iter().copied().cloned().collect())
+    }
+
+    fn field_of(&mut self, object: &Parts, owner: &str, name: &str, ty: &str) -> Flow<Parts> {
+        let member = Member { owner: owner.into(), name: name.into(), descriptor: ty.into() };
+        let field = self.s.classes.field(&member, self.from, false)?;
+        self.get_field(object, &field)
     }
 
     /// Stores the box's number if there is one, and else loads a box.

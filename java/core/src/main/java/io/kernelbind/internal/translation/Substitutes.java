@@ -1,8 +1,8 @@
 package io.kernelbind.internal.translation;
 
 /**
- * What a kernel runs in place of those insides of {@code Arrays} that use recursion, threads or raw
- * memory. The compiler names this class, and copies each method for the class of its array.
+ * What a kernel runs in place of those insides of the JDK that use recursion, threads, raw memory
+ * or reflection. The compiler names this class, and copies each method for its arguments' classes.
  */
 final class Substitutes {
   private Substitutes() {}
@@ -26,6 +26,16 @@ final class Substitutes {
       }
     }
     return -1;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The constants are in that order.
+  static boolean isAmong(Object key, Enum<?>[] all) {
+    return key instanceof Enum<?> it && it.ordinal() < all.length && all[it.ordinal()] == it;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // So are the bits.
+  static boolean isIn(Object key, Enum<?>[] all, long bits) {
+    return isAmong(key, all) && ((bits >> ((Enum<?>) key).ordinal()) & 1) != 0;
   }
 
   private static void sink(Object array, int from, int root, int length) {
