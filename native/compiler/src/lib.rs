@@ -7,6 +7,7 @@ mod back;
 mod front;
 pub mod guard;
 mod ir;
+mod libraries;
 mod passes;
 pub mod protocol;
 mod refusal;
@@ -61,8 +62,11 @@ fn run(host: &mut dyn Host, request: &Request) -> Outcome {
         }
         Err(refusal) => {
             let frames = refusal.sites.iter().flat_map(|&it| classes.sites.frames(it));
-            let frames = frames.map(|it| classes.in_source(it)).collect();
-            Outcome::Refused { reason: refusal.reason, frames }
+            let frames: Vec<_> = frames.map(|it| classes.in_source(it)).collect();
+            Outcome::Refused {
+                reason: libraries::reason(&frames).unwrap_or(refusal.reason),
+                frames,
+            }
         }
     }
 }

@@ -26,3 +26,8 @@ fun main() {
 fun neverCalled(parallel: Parallel, x: LongArray) {
     parallel.forEach(x.size) { i -> x[i] = System.nanoTime() }
 }
+
+fun norThese(parallel: Parallel, x: IntArray) {
+    parallel.forEach(x.size) { i -> x[i] = (0..i).map { it * it }.last() }
+    parallel.forEach(x.size) { i -> x[i] = if (i in setOf(1, 2, 3)) 1 else 0 }
+}

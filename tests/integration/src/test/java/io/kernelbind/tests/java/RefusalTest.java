@@ -10,6 +10,13 @@ import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
 import io.kernelbind.Program;
 import io.kernelbind.testing.Witnessed;
+import java.math.BigInteger;
+import java.time.DayOfWeek;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -138,6 +145,26 @@ class RefusalTest {
           return list.next == null ? 0 : list.next.value;
         },
         "no bound");
+  }
+
+  @Test
+  void whatFailsDeepInALibraryIsRefusedAsTheCallThatWasWritten() {
+    LongAdder adder = new LongAdder();
+    int[] x = {1, 2};
+    refuses(
+        i -> {
+          adder.add(i);
+          return 0;
+        },
+        "LongAdder.add does not translate",
+        "AtomicLong");
+    refuses(i -> new ArrayList<Integer>().add(i) ? 1 : 0, "ArrayList.add does not", "an array");
+    refuses(i -> new HashSet<Integer>().add(i) ? 1 : 0, "HashSet.add does not", "an array");
+    refuses(
+        i -> new EnumMap<>(DayOfWeek.class).size(), "new EnumMap does not", "before the kernel");
+    refuses(i -> Arrays.stream(x).sum(), "cannot use a stream", "Write a loop");
+    refuses(i -> BigInteger.valueOf(i).pow(3).longValue(), "BigInteger.pow does not", "long");
+    refuses(i -> x.clone()[i & 1], "no bound", "Arrays.copyOf");
   }
 
   @Test
