@@ -121,7 +121,10 @@ class CompilersTest {
         .flags("-ea:kotlin...")
         .succeed();
     // The first lies within an inline function, and stands at the line of its call.
-    lambdas("LambdasKt", library, "example/Idioms.kt:198", "example/lambdas/Lambdas.kt:27");
+    String file = "example/lambdas/Lambdas.kt:";
+    assertThat(
+            lambdas("LambdasKt", library, "example/Idioms.kt:198", file + 27, file + 31, file + 32))
+        .contains("8 lambdas", "error: setOf does not translate", "as map and filter do");
   }
 
   @FullOnly
@@ -136,11 +139,12 @@ class CompilersTest {
         .flags("-Xmx1g")
         .succeed();
     agreement("example.Idioms").classPath(path(TESTS, library)).succeed();
-    lambdas("Lambdas", library, "example/lambdas/Lambdas.scala:27");
+    assertThat(lambdas("Lambdas", library, "example/lambdas/Lambdas.scala:27"))
+        .contains("6 lambdas");
   }
 
-  /** Runs a program with lambdas, and has the check find the one that it never calls. */
-  private void lambdas(String main, String library, String... refused) {
+  /** Runs a program with lambdas, and has the check find those that it never calls. */
+  private String lambdas(String main, String library, String... refused) {
     assertThat(
             Jvm.of("example.lambdas." + main)
                 .classPath(path(TESTS, library, classes.toString()))
@@ -149,10 +153,10 @@ class CompilersTest {
         .contains(main + ".main:17 ");
     String checked =
         Jvm.of("io.kernelbind.cli.Main", "check", "--class-path", library, classes).run().output();
-    assertThat(checked).contains("6 lambdas");
     assertThat(checked.lines().filter(line -> line.contains(": error: ")))
         .map(line -> line.substring(0, line.indexOf(": error: ")))
-        .containsExactly(refused);
+        .containsExactlyInAnyOrder(refused);
+    return checked;
   }
 
   /** The module of the tables opens nothing. */
@@ -169,8 +173,8 @@ class CompilersTest {
         .contains(
             "[Mass[grams=1000.0], Mass[grams=56.5]]",
             "1056.5 g",
-            "tables.Units.grams(Units.java:7)",
-            "app.Main.convert(Main.java:");
+            "at tables/tables.Units.grams(Units.java:7)",
+            "at app/app.Main.convert(Main.java:");
   }
 
   @ParameterizedTest(name = "on JDK {0}")

@@ -12,6 +12,7 @@ import io.kernelbind.internal.jni.Dialogue.Frame;
 import io.kernelbind.internal.jni.Dialogue.Outcome;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.memory.Element;
+import java.lang.module.ModuleDescriptor;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Makes Java's exception of the record that a failed item has left. */
 final class Failures {
@@ -27,11 +29,20 @@ final class Failures {
   private static final int VALUES = 4;
 
   private static final int TRACE = 20;
+  private static final String OURS = Checks.class.getPackageName();
 
   private Failures() {}
 
   static void rethrow(Variant variant, int[] record, String where) {
     Faults faults = Faults.read(new Decoder(variant.translation.faults()));
+    // A reduction's item takes many numbers, so its id would mislead.
+    boolean isReduction =
+        faults.sites().stream()
+            .anyMatch(
+                it ->
+                    it.frame().owner().startsWith(OURS)
+                        && it.frame().method().matches("(sum|fold).*"));
+    String item = isReduction ? "" : "item " + item(variant, record) + " of ";
     Throwable thrown = null;
     var frames = new ArrayList<StackTraceElement>();
     int wrappedAt = -1;
@@ -41,10 +52,7 @@ final class Failures {
         continue;
       }
       Fault fault = faults.faults().get(record[at] - 1);
-      thrown =
-          thrown != null
-              ? thrown
-              : make(variant, fault, record, ", in item " + item(variant, record) + " of " + where);
+      thrown = thrown != null ? thrown : make(variant, fault, record, ", in " + item + where);
       for (long site = fault.site(); site >= 0; site = faults.sites().get((int) site).caller()) {
         Frame frame = faults.sites().get((int) site).frame();
         boolean isWrapped =
@@ -54,7 +62,7 @@ final class Failures {
           wrappedAt = frames.size();
           wrapper = frame.wrapper().replace('/', '.');
         }
-        frames.add(element(frame));
+        frames.add(element(frame, variant.kinds.named(frame.owner())));
       }
     }
     frames.addAll(List.of(new Throwable().getStackTrace()));
@@ -73,10 +81,21 @@ final class Failures {
     throw (T) thrown;
   }
 
-  static StackTraceElement element(Frame frame) {
-    String file = frame.file().isEmpty() ? null : frame.file();
+  /** It prints as the JVM's does, which names no built-in loader and no version of the JDK's. */
+  private static StackTraceElement element(Frame frame, @Nullable Class<?> owner) {
+    ClassLoader loader = owner == null ? null : owner.getClassLoader();
+    ModuleDescriptor module = owner == null ? null : owner.getModule().getDescriptor();
+    boolean isJdk = loader == null || loader == ClassLoader.getPlatformClassLoader();
     return new StackTraceElement(
-        frame.owner(), frame.method(), file, frame.line() > 0 ? frame.line() : -1);
+        loader == null || isJdk || loader == ClassLoader.getSystemClassLoader()
+            ? null
+            : loader.getName(),
+        module == null ? null : module.name(),
+        module == null || isJdk ? null : module.rawVersion().orElse(null),
+        frame.owner(),
+        frame.method(),
+        frame.file().isEmpty() ? null : frame.file(),
+        frame.line() > 0 ? frame.line() : -1);
   }
 
   private static String item(Variant variant, int[] record) {
@@ -153,15 +172,14 @@ final class Failures {
     Diagnostic error = null;
     var diagnostics = new ArrayList<Diagnostic>();
     var calls = new StringBuilder();
-    String ours = Checks.class.getPackageName();
     for (Frame frame : refused.frames()) {
-      if (frame.owner().startsWith(ours)) {
+      if (frame.owner().startsWith(OURS)) {
         continue;
       }
       boolean isLibrary =
           frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*")
               || frame.owner().matches(BuildException.class.getPackageName() + "\\.[^.]*");
-      calls.append("\n\tat ").append(element(frame));
+      calls.append("\n\tat ").append(element(frame, null));
       if (error == null && !isLibrary) {
         error = diagnostic(frame, Diagnostic.Severity.ERROR, refused.reason());
         diagnostics.add(0, error);
@@ -171,7 +189,7 @@ final class Failures {
         diagnostics.add(diagnostic(frame, Diagnostic.Severity.NOTE, note));
       }
     }
-    String headline = "Cannot translate " + (kernel.startsWith(ours) ? "a lambda" : kernel) + ":";
+    String headline = "Cannot translate " + (kernel.startsWith(OURS) ? "a lambda" : kernel) + ":";
     return error == null
         ? new BuildException(headline + " " + refused.reason() + calls, "")
         : new BuildException(headline + "\n" + error + calls, "", diagnostics);

@@ -88,6 +88,10 @@ final class Kinds {
     return classes.get(number);
   }
 
+  @Nullable Class<?> named(String name) {
+    return classes.stream().filter(it -> it.getName().equals(name)).findFirst().orElse(null);
+  }
+
   int ofClass(Class<?> type) {
     return kinds.getOrDefault(type, STRANGE);
   }

@@ -2,10 +2,14 @@ package io.kernelbind.tests.java;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.kernelbind.testing.Witnessed;
+import java.time.DayOfWeek;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +17,7 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -368,5 +374,59 @@ class LanguageTest {
     assertThat(count).hasValue(5 + Both.ITEMS);
     assertThat(largest).hasValue(189);
     assertThat(sums).hasArray(new long[] {992, 1024});
+  }
+
+  static final class Holder {
+    int[] values = new int[4];
+
+    void renew() {
+      values = values.clone();
+    }
+  }
+
+  @Test
+  void anItemsOwnRowIsCopied() {
+    both.agree(
+        i -> {
+          int[][] rows = {{1, i}, {2, 3, i, 5, 6}};
+          int[] copy = rows[i & 1].clone();
+          int[] blank = new int[rows[1 - (i & 1)].length];
+          copy[0]++;
+          blank[blank.length - 1] = i;
+          return Arrays.hashCode(copy) * 31L + Arrays.hashCode(blank) + rows[i & 1][0];
+        });
+    both.agree(
+        i -> {
+          Holder holder = new Holder();
+          int[] earlier = holder.values;
+          for (int turn = 0; turn < (i & 7); turn++) {
+            earlier = holder.values;
+            holder.renew();
+            holder.values[turn & 3] += i + turn;
+          }
+          return Arrays.hashCode(holder.values) * 31L + Arrays.hashCode(earlier);
+        });
+  }
+
+  @Test
+  void enumMapsAndSetsAreRead() {
+    Sign[] signs = Sign.values();
+    Object[] keys = {signs[0], signs[1], DayOfWeek.MONDAY, DayOfWeek.SUNDAY, 0, null};
+    Map<Sign, Integer> weights = new EnumMap<>(Map.of(signs[1], 7));
+    Set<Sign> chosen = EnumSet.of(signs[0]);
+    both.agree(
+        i -> {
+          Object key = keys[i % keys.length];
+          return weights.getOrDefault(key, 1) + (chosen.contains(key) ? 100 : 0);
+        });
+  }
+
+  @Test
+  void aFrameNamesItsModule() {
+    IntToLongFunction overflows = i -> Math.negateExact(Integer.MIN_VALUE + i);
+    Throwable expected = catchThrowable(() -> overflows.applyAsLong(0));
+    assertThat(catchThrowable(() -> both.onDevice(overflows)).getStackTrace())
+        .extracting(StackTraceElement::toString)
+        .startsWith(expected.getStackTrace()[0].toString(), expected.getStackTrace()[1].toString());
   }
 }

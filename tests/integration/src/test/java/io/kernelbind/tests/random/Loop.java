@@ -40,7 +40,7 @@ enum Loop {
     this.width = width;
   }
 
-  /** What a failure's message says of the item with this number. A reduction's items are runs. */
+  /** What a failure's message says of the item with this number. A reduction names none. */
   List<String> names(int number) {
     int step = number / width;
     int place = number % width;
@@ -49,7 +49,7 @@ enum Loop {
           case LINE -> "item %d of".formatted(step);
           case PLANE -> "item (%d, %d) of".formatted(place, step);
           case SPACE -> "item (%d, %d, %d) of".formatted(place % 2, place / 2, step);
-          default -> "";
+          default -> ", in Random";
         });
   }
 
