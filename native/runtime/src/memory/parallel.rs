@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn only_changed_elements_are_copied() {
-        let is_changed = |element: usize| element % 700 < 300 || element % 7 == 0 && element > 900;
+        let is_changed = |element: usize| element % 700 < 300 || element % 7 == 1 && element > 900;
         for unit in [1, 2, 4, 8] {
             let before = vec![1; 2001 * unit];
             let from: Vec<u8> = (0..before.len())

@@ -2,6 +2,7 @@ package io.kernelbind.tests.java;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.kernelbind.Device;
 import io.kernelbind.Item;
@@ -9,6 +10,7 @@ import io.kernelbind.Kept;
 import io.kernelbind.Parallel;
 import io.kernelbind.Profile;
 import io.kernelbind.Range;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
 import java.util.Collections;
@@ -168,8 +170,8 @@ class ParallelTest {
 
   @Test
   void onlyWhatIsNeededTravels() {
-    float[] x = new float[1000];
-    float[] y = new float[1000];
+    int[] x = new int[1000];
+    int[] y = new int[1000];
     Arrays.fill(x, 1);
     try (Parallel parallel = Parallel.on(device)) {
       int line = new Throwable().getStackTrace()[0].getLineNumber();
@@ -294,6 +296,7 @@ class ParallelTest {
 
   @Test
   void expAndLogAreAsAccurateAsOpenClAsks() {
+    assumeFalse(Scale.isOnRusticl(), "its own exp of a double is not");
     var random = new SplittableRandom(1);
     double[] x =
         Stream.of(

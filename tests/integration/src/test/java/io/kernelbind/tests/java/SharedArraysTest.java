@@ -46,7 +46,7 @@ class SharedArraysTest {
             () -> {
               for (; !isOver.get(); steps.incrementAndGet()) {
                 step.run();
-                Thread.yield();
+                Thread.onSpinWait();
               }
             });
     try {
@@ -70,10 +70,10 @@ class SharedArraysTest {
     assertThat(y[half + 1]).isEqualTo(steps);
 
     long[][] rows = new long[2][half];
-    float[][] jagged = {new float[half + 1], {}};
+    double[][] jagged = {new double[half + 1], {}};
     steps =
         beside(
-            () -> jagged[0][half] = (float) ++rows[0][1],
+            () -> jagged[0][half] = (double) ++rows[0][1],
             () -> parallel.forEach(half, i -> rows[i % 2][i] += (long) ++jagged[0][i]));
     assertThat(rows[0]).startsWith(15, steps, 15);
     assertThat(rows[1]).endsWith(0, 15);
