@@ -21,6 +21,7 @@ final class Copies {
     boolean isAhead;
 
     long lastPass;
+    long lastWrite;
 
     Copy(DeviceArray<Object> memory) {
       this.memory = memory;
@@ -39,15 +40,7 @@ final class Copies {
   /** Runs a pass on the copies, and then frees those whose arrays no field holds any longer. */
   void lend(Device device, Consumer<Keeper> pass) {
     passes++;
-    try {
-      pass.accept((array, field, isWritten) -> copyOf(device, array, field, isWritten));
-    } catch (io.kernelbind.BuildException | IllegalArgumentException e) {
-      throw e;
-    } catch (RuntimeException | Error e) {
-      // A device array that a failed call has written cannot be read.
-      copies.values().forEach(it -> it.isDue |= it.isAhead && it.lastPass == passes);
-      throw e;
-    }
+    pass.accept((array, field, isWritten) -> copyOf(device, array, field, isWritten));
     if (haveFieldsChanged) {
       haveFieldsChanged = false;
       copies.entrySet().removeIf(it -> closeIfLeft(it.getKey(), it.getValue()));
@@ -74,7 +67,13 @@ final class Copies {
     }
     copy.isAhead |= isWritten;
     copy.lastPass = passes;
+    copy.lastWrite = isWritten ? passes : copy.lastWrite;
     return copy.memory;
+  }
+
+  /** What the pass that has just failed may have written cannot be read, so it goes up again. */
+  void forgetResults() {
+    copies.values().forEach(it -> it.isDue |= it.lastWrite == passes);
   }
 
   private boolean closeIfLeft(Object array, Copy copy) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -33,6 +34,15 @@ final class OnOpenCL {
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
   private volatile @Nullable Parallel parallel;
+
+  /** A limit counts only once a launch has been refused, since some drivers understate it. */
+  private final ClassValue<AtomicInteger> largestGroups =
+      new ClassValue<>() {
+        @Override
+        protected AtomicInteger computeValue(Class<?> type) {
+          return new AtomicInteger(Integer.MAX_VALUE);
+        }
+      };
 
   private OnOpenCL(Device device) {
     this.device = device;
@@ -97,7 +107,8 @@ final class OnOpenCL {
   }
 
   /** Runs one pass. With no copies, all its arrays travel. */
-  void run(Kernel kernel, Range range, @Nullable Copies copies) {
+  void run(Kernel kernel, Range given, @Nullable Copies copies) {
+    Range range = given.isLocalIsDerived() ? given.within(largestGroup(kernel).get()) : given;
     io.kernelbind.Range items = range.unwrap();
     try {
       if (copies == null) {
@@ -108,18 +119,30 @@ final class OnOpenCL {
     } catch (KernelbindException e) {
       throw e;
     } catch (RuntimeException | AssertionError e) {
-      // The size of a work-group is judged before any item runs.
-      long most = e instanceof IllegalArgumentException ? build(kernel).maxWorkGroupSize() : 0;
-      boolean isTooLarge = most > 0 && range.getWorkGroupSize() > most && !wasThrownBy(kernel, e);
-      if (isTooLarge && range.isLocalIsDerived()) {
-        run(kernel, range.within((int) most), copies);
-      } else if (e instanceof IllegalArgumentException && !wasThrownBy(kernel, e)) {
-        throw e;
-      } else {
-        throw new AparapiKernelFailedException(
-            "Pass Id: " + kernel.getKernelState().getPassId() + " - " + e, e);
+      if (e instanceof IllegalArgumentException refusal && !wasThrownBy(kernel, e)) {
+        lowerLimit(kernel, range, refusal);
+        run(kernel, range, copies);
+        return;
       }
+      if (copies != null) {
+        copies.forgetResults();
+      }
+      throw new AparapiKernelFailedException(
+          "Pass Id: " + kernel.getKernelState().getPassId() + " - " + e, e);
     }
+  }
+
+  /** Throws the refusal of a launch, unless it may be of a derived group that is too large. */
+  private void lowerLimit(Kernel kernel, Range range, IllegalArgumentException refusal) {
+    long most = build(kernel).maxWorkGroupSize();
+    if (!range.isLocalIsDerived() || range.getWorkGroupSize() <= most) {
+      throw refusal;
+    }
+    largestGroup(kernel).set((int) most);
+  }
+
+  private AtomicInteger largestGroup(Kernel kernel) {
+    return largestGroups.get(kernel.getClass());
   }
 
   /** The frames of an item's exception lead through the kernel's {@code run}. */

@@ -285,10 +285,12 @@ public class Range {
     return copy;
   }
 
-  /** The same items, in derived groups of at most so many. */
+  /** Itself if its groups have at most so many items, and else the same in groups that do. */
   Range within(int most) {
-    return new Range(
-        device, new GroupLimits(most, limits.along()), Arrays.copyOf(global, dims), null);
+    return getWorkGroupSize() <= most
+        ? this
+        : new Range(
+            device, new GroupLimits(most, limits.along()), Arrays.copyOf(global, dims), null);
   }
 
   /** Throws unless its items make whole groups. */

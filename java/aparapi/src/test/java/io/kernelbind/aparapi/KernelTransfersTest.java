@@ -128,6 +128,30 @@ class KernelTransfersTest extends Fixture {
   }
 
   @Test
+  void soTheyDoAfterAnExceptionOfTheKernelsOwn() {
+    var kernel =
+        new Squares(2) {
+          int[] spare = new int[2];
+
+          @Override
+          public void run() {
+            super.run();
+            if (out[0] + spare.length == 1) {
+              throw new IllegalArgumentException("one is too few");
+            }
+          }
+        };
+    kernel.setExplicit(true);
+    kernel.execute(two);
+    int[] written = kernel.out;
+    kernel.spare = new int[1];
+    assertThatThrownBy(() -> kernel.execute(two)).hasCauseInstanceOf(IllegalArgumentException.class);
+    kernel.spare = new int[2];
+    kernel.get(written).execute(two).get(written).dispose();
+    assertThat(written).containsExactly(0, 1);
+  }
+
+  @Test
   void cleaningUpShrinksOnlyTheArraysThatTheKernelUses() {
     var kernel =
         new Squares(4) {
