@@ -19,9 +19,10 @@ final class OnThreads {
   /** The items of one work-group. */
   private final io.kernelbind.Range group;
 
-  OnThreads(Kernel kernel, Range range, int pass, boolean isSequential) {
+  OnThreads(Kernel kernel, Range given, int pass, boolean isSequential) {
     this.kernel = kernel;
-    this.range = range;
+    int most = (int) JVM.limits(kernel).maxWorkGroupSize();
+    this.range = given.isLocalIsDerived() ? given.within(most) : given;
     this.pass = pass;
     this.isSequential = isSequential;
     int x = range.getLocalSize_0();

@@ -65,6 +65,19 @@ class KernelChoiceTest extends Fixture {
   }
 
   @Test
+  void aGroupThatWasDerivedForADeviceShrinksOnJavasThreads() {
+    var kernel =
+        new Squares(1 << 14) {
+          @Override
+          public synchronized void run() {
+            out[getGlobalId()] = getLocalSize();
+          }
+        };
+    kernel.execute(1 << 14);
+    assertThat(kernel.out).containsOnly(Math.min(1024, device.getMaxWorkGroupSize()));
+  }
+
+  @Test
   void aFallbackAlgorithmComesBeforeJavasThreads() {
     var passes = new ArrayList<String>();
     new Recursive() {
