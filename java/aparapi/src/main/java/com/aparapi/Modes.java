@@ -88,6 +88,9 @@ final class Modes {
     if (asked != null && preferences.canRun(kernel, asked)) {
       return asked;
     }
+    if (asked instanceof JavaDevice) {
+      return JavaDevice.THREAD_POOL; // The kernel has no algorithm of its own.
+    }
     while (current().isOpenCL()) {
       Device device = KernelManager.instance().bestDevice(Device.TYPE.valueOf(current().name()));
       if (device != null && preferences.canRun(kernel, device)) {

@@ -95,6 +95,12 @@ class KernelChoiceTest extends Fixture {
   }
 
   @Test
+  void aRangeForAnAlgorithmThatTheKernelLacksStaysInJava() {
+    Kernel kernel = new Squares(2).execute(JavaDevice.ALTERNATIVE_ALGORITHM.createRange(2));
+    assertThat(kernel.getTargetDevice()).isEqualTo(JavaDevice.THREAD_POOL);
+  }
+
+  @Test
   void compilingAndAskingReportARefusal() {
     assertThatThrownBy(() -> new Recursive().compile(device))
         .isInstanceOf(CompileFailedException.class)
