@@ -163,6 +163,7 @@ final class Interface {
   }
 
   private static MethodHandles.Lookup privateLookup(Class<?> type) throws IllegalAccessException {
+    Interface.class.getModule().addReads(type.getModule());
     return MethodHandles.privateLookupIn(type, MethodHandles.lookup());
   }
 

@@ -70,7 +70,7 @@ class CompatibilityTest extends Fixture {
     Set<String> added = new TreeSet<>();
     try (var theirs = new URLClassLoader(aparapi, ClassLoader.getPlatformClassLoader());
         var jar = new JarFile(ours.toFile())) {
-      for (var entry : jar.stream().filter(it -> it.getName().endsWith(".class")).toList()) {
+      for (var entry : jar.stream().filter(it -> it.getName().matches("com/.*\\.class")).toList()) {
         String name = entry.getName().replace(".class", "").replace('/', '.');
         Class<?> type = Class.forName(name);
         if (Modifier.isPublic(type.getModifiers())

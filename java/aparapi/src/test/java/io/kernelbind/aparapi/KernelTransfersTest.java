@@ -145,7 +145,8 @@ class KernelTransfersTest extends Fixture {
     kernel.execute(two);
     int[] written = kernel.out;
     kernel.spare = new int[1];
-    assertThatThrownBy(() -> kernel.execute(two)).hasCauseInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> kernel.execute(two))
+        .hasCauseInstanceOf(IllegalArgumentException.class);
     kernel.spare = new int[2];
     kernel.get(written).execute(two).get(written).dispose();
     assertThat(written).containsExactly(0, 1);
