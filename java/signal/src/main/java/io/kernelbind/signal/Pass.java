@@ -1,0 +1,100 @@
+package io.kernelbind.signal;
+
+import io.kernelbind.Range;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * One kernel of a transform, which reads and writes the array once. It is a step of Stockham's
+ * method whose radix is a whole <em>line</em>, and it transforms each line by the same method, in
+ * stages that meet in local memory.
+ *
+ * @param length the elements of a line
+ * @param done the product of the lengths of the passes before it
+ * @param radices the butterfly of each stage
+ * @param lanes the lines that an item works on at once, as a vector
+ * @param bundles the vectors of lines that a work-group takes
+ * @param team the items that share one of those
+ */
+record Pass(
+    Axis axis, int length, long done, List<Integer> radices, int lanes, int bundles, int team) {
+  private static final int CACHE_LINE = 64;
+  private static final int LARGEST_RADIX = 16;
+
+  /** The longest line on a CPU, whose two tiles then stay in its second cache. */
+  private static final int CPU_LINE = 1024;
+
+  /** The most bytes in a GPU's tile, before its padding. */
+  private static final int GPU_TILE = 42 << 10;
+
+  /** The adjacent bytes that a GPU must read at once not to waste its bus, and those it likes. */
+  private static final int SHORTEST_READ = 32;
+
+  private static final int FULL_READ = 128;
+
+  /** The passes that transform a smooth axis. */
+  static List<Pass> of(Axis axis, Shape shape, long localMemory) {
+    int element = 2 * axis.precision().bytes;
+    int tile = (int) Math.min(GPU_TILE, localMemory / 8 * 7) / element;
+    // Where a line's elements lie apart, a GPU's group needs neighbouring lines to fill its reads.
+    boolean adjacent = axis.stride() == 1 && axis.length() <= tile;
+    int longest =
+        shape == Shape.CPU
+            ? (int) Math.min(CPU_LINE, localMemory / (2 * CACHE_LINE))
+            : adjacent ? tile : tile * element / SHORTEST_READ;
+    List<Pass> passes = new ArrayList<>();
+    long done = 1;
+    for (int length : Factors.split(axis.length(), longest)) {
+      passes.add(
+          shape == Shape.CPU
+              ? new Pass(
+                  axis,
+                  length,
+                  done,
+                  Factors.split(length, LARGEST_RADIX),
+                  CACHE_LINE / element,
+                  1,
+                  1)
+              : onGpu(axis, length, done, tile, adjacent));
+      done *= length;
+    }
+    return passes;
+  }
+
+  private static Pass onGpu(Axis axis, int length, long done, int tile, boolean adjacent) {
+    int group = Shape.GPU.group;
+    // An item with a whole line to itself would read apart from its neighbours.
+    List<Integer> radices =
+        Factors.split(length, adjacent && length <= LARGEST_RADIX ? 4 : LARGEST_RADIX);
+    int team = teamFor(length, radices);
+    int wanted =
+        adjacent
+            ? group / 2 / team
+            : Math.max(FULL_READ / (2 * axis.precision().bytes), group / team);
+    int bundles = Integer.highestOneBit(Math.max(1, Math.min(wanted, tile / length)));
+    return new Pass(axis, length, done, radices, 1, bundles, Math.min(team, group / bundles));
+  }
+
+  /** Every item is busy in every stage if that can be, and otherwise none has two butterflies. */
+  private static int teamFor(int length, List<Integer> radices) {
+    int largest = Collections.max(radices);
+    boolean even = radices.stream().allMatch(radix -> largest % radix == 0);
+    return length / (even ? largest : Collections.min(radices));
+  }
+
+  /** The distance between the elements of a line as it is read. */
+  long inStride() {
+    return axis.length() / length * axis.stride();
+  }
+
+  /** The same as it is written. For the last pass they are equal, so it can work in place. */
+  long outStride() {
+    return done * axis.stride();
+  }
+
+  Range range(long lines) {
+    int group = bundles * team;
+    return Range.of(Factors.ceilDiv(lines, (long) lanes * bundles) * group).local(group);
+  }
+}
