@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class LeakCheck implements AutoCloseable, ExtensionContext.Store.CloseableResource {
   private static final Pattern LIBRARY_CLASS =
       Pattern.compile(
-          "io\\.kernelbind\\.((algorithms|spark|tuner)\\.)?[^.]+"
+          "io\\.kernelbind\\.((algorithms|signal|spark|tuner)\\.)?[^.]+"
               + "|(io\\.kernelbind\\.internal|com\\.aparapi|java|jdk)\\..+");
 
   private final String subject;

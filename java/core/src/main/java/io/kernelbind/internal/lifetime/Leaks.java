@@ -17,7 +17,7 @@ public final class Leaks {
   private static final int MOST_SITES = 1024;
   private static final Pattern LIBRARY_CLASS =
       Pattern.compile(
-          "io\\.kernelbind\\.((algorithms|spark|tuner)\\.)?[^.]+"
+          "io\\.kernelbind\\.((algorithms|signal|spark|tuner)\\.)?[^.]+"
               + "|(io\\.kernelbind\\.internal|com\\.aparapi)\\..+");
 
   /** The first frame outside the library may be in a factory, so two name a place. */
