@@ -103,6 +103,10 @@ final class CoreLibrary implements Library {
           JDK_FILTER,
           JDK_SORT ->
           new AlgorithmTrials(device, size).open(task);
+      case FFT -> SignalTrials.resident(device, Transform.ALL.get(size));
+      case ARRAY_FFT -> SignalTrials.onJavaArray(device, Transform.ALL.get(size));
+      case JTRANSFORMS_FFT -> SignalTrials.jtransforms(Transform.ALL.get(size));
+      case GAUSSIAN_BLUR -> SignalTrials.blur(device, size);
       case JAVA_CALL -> JavaTrials.call(device, size);
       case JAVA_CLASSIC, C_CLASSIC, FAST_JAVA_CLASSIC, FAST_C_CLASSIC ->
           JavaTrials.classic(device, task, Classic.numbered(size));

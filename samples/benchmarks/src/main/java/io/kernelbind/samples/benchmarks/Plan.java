@@ -40,6 +40,7 @@ final class Plan {
     all.addAll(pricing());
     all.addAll(forGpu());
     all.addAll(forCpu());
+    all.addAll(signal());
     all.addAll(onRequest());
     all.addAll(algorithms());
     return all;
@@ -83,6 +84,27 @@ final class Plan {
               ours(Task.ARRAY_FILTER, Task.JDK_FILTER, 1 << power),
               ours(Task.ARRAY_SORT, Task.JDK_SORT, 1 << power)));
     }
+    return workloads;
+  }
+
+  /** Transforms beside JTransforms, and a blur beside a copy. They run only by name. */
+  private static List<Workload> signal() {
+    List<Workload> workloads = new ArrayList<>();
+    for (int number = 0; number < Transform.ALL.size(); number++) {
+      workloads.add(
+          new Workload(
+              "signal-" + Transform.ALL.get(number).name(),
+              Jvms.KEPT,
+              ours(Task.FFT, Task.JTRANSFORMS_FFT, number),
+              ours(Task.ARRAY_FFT, Task.JTRANSFORMS_FFT, number)));
+    }
+    workloads.add(
+        new Workload(
+            "signal-blur",
+            Jvms.KEPT,
+            new Comparison(
+                new Entry(CORE, Task.GAUSSIAN_BLUR, 8192),
+                new Entry(CORE, Task.RESIDENT_COPY, 8192 * 8192))));
     return workloads;
   }
 

@@ -78,6 +78,12 @@ enum Task {
   JDK_SCAN("A loop"),
   JDK_FILTER("A loop"),
   JDK_SORT("Arrays.parallelSort"),
+  /** Each runs the {@link Transform} with that number: on the device, or on a Java array. */
+  FFT(", FFT"),
+  ARRAY_FFT(", FFT of a Java array"),
+  JTRANSFORMS_FFT("JTransforms"),
+  /** Blurs a square of that side, which stays on the device, with a Gaussian of sigma 3. */
+  GAUSSIAN_BLUR(", Gaussian blur"),
   /** As {@link #CALL}, with the kernel in Java. */
   JAVA_CALL("Java"),
   /** Each runs the {@link Classic} with that number, on data that stays on the device. */
