@@ -8,7 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes bindings, arrays and images on one device, and disposes of them all when it is closed. A
+ * Makes bindings, arrays and images on one device, and disposes of them all when it is closed,
+ * together with whatever was {@linkplain #add added}. A
  * device array that a method returns joins the scope of the first argument that has one. Any thread
  * may use a scope.
  *
@@ -45,7 +46,7 @@ public final class Scope implements AutoCloseable {
 
   /** As {@link Device#allocate(Class, long)}. */
   public <A> DeviceArray<A> allocate(Class<A> type, long length) {
-    return own(drawing(() -> device.allocate(type, length)));
+    return add(drawing(() -> device.allocate(type, length)));
   }
 
   /** The same, for languages that do not widen an {@code int}. */
@@ -55,7 +56,7 @@ public final class Scope implements AutoCloseable {
 
   /** As {@link Device#allocateHost(Class, long)}. */
   public <A> HostArray<A> allocateHost(Class<A> type, long length) {
-    return own(drawing(() -> device.allocateHost(type, length)));
+    return add(drawing(() -> device.allocateHost(type, length)));
   }
 
   /** The same, for languages that do not widen an {@code int}. */
@@ -73,7 +74,35 @@ public final class Scope implements AutoCloseable {
 
   /** As {@link Device#upload}. */
   public <A> DeviceArray<A> upload(A values) {
-    return own(drawing(() -> device.upload(values)));
+    return add(drawing(() -> device.upload(values)));
+  }
+
+  /**
+   * Takes in anything that can be closed, and returns it. A device array leaves the scope that it
+   * was in.
+   *
+   * @throws IllegalStateException if this scope has been closed, after closing the member
+   */
+  public <T extends AutoCloseable> T add(T member) {
+    return addTo(members, member);
+  }
+
+  /**
+   * As {@link #add}, to the scope that an array or its slice is in, if any. A library does that with
+   * what it computes from the array.
+   */
+  public static <T extends AutoCloseable> T addBeside(DeviceArray<?> array, T member) {
+    Disposables scope = Checks.given(array, "the array").slice.allocation.scope;
+    return scope == null ? member : addTo(scope, member);
+  }
+
+  private static <T extends AutoCloseable> T addTo(Disposables scope, T member) {
+    if (Checks.given(member, "what is to be added") instanceof DeviceArray<?> array) {
+      array.slice.join(scope, array);
+    } else {
+      scope.add(member, member, null);
+    }
+    return member;
   }
 
   /**
@@ -91,11 +120,18 @@ public final class Scope implements AutoCloseable {
     return member;
   }
 
-  /** Disposes of its members, the latest first. Any thread may call it, any number of times. */
+  /**
+   * Disposes of its members, the latest first. Any thread may call it, any number of times. If a
+   * member throws, the rest are closed first, and a checked exception becomes the cause of a {@link
+   * KernelbindException}.
+   */
   public void dispose() {
-    members.close();
-    if (reserved != null) {
-      reserved.resource().dispose();
+    try {
+      members.close();
+    } finally {
+      if (reserved != null) {
+        reserved.resource().dispose();
+      }
     }
   }
 
@@ -112,10 +148,5 @@ public final class Scope implements AutoCloseable {
   private <T extends Binding> T own(T binding) {
     members.add(binding, binding::dispose, BindingProxy.session(binding).resource);
     return binding;
-  }
-
-  private <T extends DeviceArray<?>> T own(T array) {
-    array.slice.join(members, array::dispose);
-    return array;
   }
 }

@@ -68,15 +68,22 @@ public final class ArraySlice<A> {
     return views != null;
   }
 
-  public void join(Disposables scope, Runnable dispose) {
-    scope.add(this, dispose, allocation.resource);
-    allocation.scope = scope;
+  /** An array leaves the scope that it was in. A part has no say in that. */
+  public void join(Disposables scope, AutoCloseable closer) {
+    Disposables former = allocation.scope;
+    if (former != null) {
+      leave(former);
+    }
+    scope.add(this, closer, allocation.resource);
+    if (parent == null) {
+      allocation.scope = scope;
+    }
   }
 
   /** Returns whether it was in that scope. */
   public boolean leave(Disposables scope) {
     boolean left = scope.remove(this);
-    if (left) {
+    if (left && parent == null) {
       allocation.scope = null;
     }
     return left;
