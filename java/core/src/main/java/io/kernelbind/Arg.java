@@ -54,6 +54,14 @@ public final class Arg {
     return new Arg(memory, Access.OUT, false);
   }
 
+  /**
+   * As {@link #out}, for a kernel that writes every element once and reads none. Nothing is cleared,
+   * so an element that it skips is unspecified, and a small array needs no transfer of its own.
+   */
+  public static Arg uninitialized(Object memory) {
+    return new Arg(memory, Access.OVERWRITE, false);
+  }
+
   /** This memory goes up, and comes down, even if the kernel declares it {@code const}. */
   public static Arg inOut(Object memory) {
     return new Arg(memory, Access.IN_OUT, false);
