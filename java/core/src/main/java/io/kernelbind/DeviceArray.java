@@ -158,6 +158,16 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
   }
 
   /**
+   * The first elements, for a result whose length was not known in time. Unlike a slice, it stands
+   * for this array: disposing of either releases all the memory, and until then none is released.
+   *
+   * @throws IllegalArgumentException for a slice or a host array
+   */
+  public final DeviceArray<A> truncate(long length) {
+    return new DeviceArray<>(device, slice.truncated(length));
+  }
+
+  /**
    * Releases the memory, as soon as no call in flight uses it. Any thread may call it, any number
    * of times. On a slice it ends only that view. Inside a batch, the memory serves the batch's
    * later commands.

@@ -22,6 +22,9 @@ public final class ArraySlice<A> {
 
   private final @Nullable ArraySlice<A> parent;
 
+  /** The whole array, if this is it or stands for it. */
+  private @Nullable ArraySlice<A> owner;
+
   /** Null for a device array. */
   private final @Nullable HostViews views;
 
@@ -49,6 +52,7 @@ public final class ArraySlice<A> {
     this.length = length;
     this.offset = 0;
     this.parent = null;
+    this.owner = this;
     this.cuts = new AtomicLong();
   }
 
@@ -64,6 +68,16 @@ public final class ArraySlice<A> {
     this.parent = parent;
   }
 
+  /** The first elements, as a part that stands for the whole. */
+  public ArraySlice<A> truncated(long length) {
+    if (owner == null || views != null) {
+      throw Checks.invalid("DeviceArray.truncate: the %s is a slice or a host array", this);
+    }
+    var first = new ArraySlice<>(this, 0, length);
+    first.owner = owner;
+    return first;
+  }
+
   public boolean isHostArray() {
     return views != null;
   }
@@ -74,16 +88,16 @@ public final class ArraySlice<A> {
     if (former != null) {
       leave(former);
     }
-    scope.add(this, closer, allocation.resource);
-    if (parent == null) {
+    scope.add(owner == null ? this : owner, closer, allocation.resource);
+    if (owner != null) {
       allocation.scope = scope;
     }
   }
 
   /** Returns whether it was in that scope. */
   public boolean leave(Disposables scope) {
-    boolean left = scope.remove(this);
-    if (left && parent == null) {
+    boolean left = scope.remove(owner == null ? this : owner);
+    if (left && owner != null) {
       allocation.scope = null;
     }
     return left;
@@ -141,6 +155,8 @@ public final class ArraySlice<A> {
       if (views != null) {
         views.orphan();
       }
+    } else if (owner != null) {
+      owner.dispose();
     }
   }
 
