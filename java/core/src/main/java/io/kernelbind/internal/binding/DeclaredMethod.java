@@ -5,6 +5,7 @@ import io.kernelbind.In;
 import io.kernelbind.InOut;
 import io.kernelbind.Out;
 import io.kernelbind.Over;
+import io.kernelbind.Range;
 import io.kernelbind.Reduce;
 import io.kernelbind.Split;
 import io.kernelbind.Whole;
@@ -118,6 +119,10 @@ final class DeclaredMethod {
 
   private static JavaType typeOf(Type type, Generics generics) {
     return new JavaType(generics.erase(type), generics.argument(type));
+  }
+
+  boolean takesRange() {
+    return !inputs.isEmpty() && inputs.get(0).type().raw() == Range.class;
   }
 
   static boolean isExpression(Method method) {

@@ -60,6 +60,12 @@ final class Expression {
 
   final List<Term> terms = new ArrayList<>();
 
+  /** Whether a range comes first, for which the text has no name. */
+  final boolean takesRange;
+
+  /** The parameters that the text names. */
+  final List<Input> inputs;
+
   /** The type of the value for one element, if there is one. */
   final @Nullable String type;
 
@@ -88,14 +94,17 @@ final class Expression {
       throw invalid("it can have only one of @Each, @Reduce and @Name");
     }
     this.lambda = Lambda.parse(each != null ? each.value() : reduce.value());
-    if (lambda.variables.size() != declared.inputs.size()) {
+    this.takesRange = declared.takesRange();
+    this.inputs = declared.inputs.subList(takesRange ? 1 : 0, declared.inputs.size());
+    if (lambda.variables.size() != inputs.size()) {
       throw invalid(
-          "\"%s\" has %s, and the method has %s; name each one, in order",
+          "\"%s\" has %s, and the method has %s%s; name each one, in order",
           lambda.text,
           Checks.count(lambda.variables.size(), "name"),
-          Checks.count(declared.inputs.size(), "parameter"));
+          Checks.count(inputs.size(), "parameter"),
+          takesRange ? " after the Range, whose position is index" : "");
     }
-    for (Input input : declared.inputs) {
+    for (Input input : inputs) {
       Lambda.Variable variable = lambda.variables.get(terms.size());
       try {
         terms.add(term(input, variable, api));
@@ -216,8 +225,8 @@ final class Expression {
   }
 
   private void checkResult(boolean reduces) {
-    if (terms.stream().noneMatch(term -> term.role == Role.ELEMENT)) {
-      throw invalid("it has no array to run over; give it one that is not @Whole");
+    if (!takesRange && terms.stream().noneMatch(term -> term.role == Role.ELEMENT)) {
+      throw invalid("it has no array to run over; give it one that is not @Whole, or a Range first");
     }
     if (reduces && (type == null || resultRank > 0)) {
       throw invalid("a reduction returns one value; return a primitive or a record");
@@ -240,6 +249,7 @@ final class Expression {
       }
     }
     if (resultRank > 1
+        && !takesRange
         && terms.stream().noneMatch(term -> term.role == Role.ELEMENT && term.rank == resultRank)) {
       throw invalid("it returns rows, and no parameter has their shape; return a flat array");
     }

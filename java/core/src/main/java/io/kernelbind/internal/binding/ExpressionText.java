@@ -32,12 +32,12 @@ final class ExpressionText {
 
   private static final String HEAD =
       """
-      static inline @VALUE_TYPE @KERNEL_at(@PARAMETERS, const long $i) {
+      static inline @VALUE_TYPE @KERNEL_at(@PARAMETERS const long $i) {
         enum { $each = 1, $k = 0 };
         @DECLARE @LOAD @TAKE @EVALUATE; @STORE @GIVE
       }
       __kernel __attribute__((reqd_work_group_size(@GROUP, 1, 1)))
-      void @KERNEL(@PARAMETERS@RESULT_PARAMETER, long $n@SHIFTS, long $tiles_before) {
+      void @KERNEL(@PARAMETERS @RESULT_PARAMETER long $n@SHIFTS, long $tiles_before) {
         @UNSHIFT
         const long $tile = $tiles_before + (long) (get_global_id(0) / @GROUP), $first = $tile * @TILE;
         const int $item = get_local_id(0), $count = $n - $first < @TILE ? $n - $first : @TILE;
@@ -340,13 +340,13 @@ final class ExpressionText {
         .replace("@PARTIALS_IN_ORDER", IN_ORDER.replaceAll("@GET\\(([^)]*)\\)", "\\$partials[$1]"))
         .replace("@IN_ORDER", IN_ORDER.replace("@GET", "@AT"))
         .replace("@COMBINE", COMBINE)
-        .replace("@AT(", "@KERNEL_at(" + each(term -> true, Term::name, ", ") + ", ")
+        .replace("@AT(", "@KERNEL_at(" + each(term -> true, term -> term.name() + ", ", ""))
         .replace("@BY", "@KERNEL_by")
         .replace(
             "@EVALUATE",
             "@KERNEL_value("
-                + each(term -> true, ExpressionText::argument, ", ")
-                + ", $i"
+                + each(term -> true, term -> argument(term) + ", ", "")
+                + "$i"
                 + each(Term::isCopied, term -> ", &" + argument(term), "")
                 + ")")
         .replace(
@@ -362,8 +362,8 @@ final class ExpressionText {
         .replace("@KEEP", hasResult ? "@RESULT[$i] =" : "")
         .replace("@TAKE", hasResult ? "const @VALUE_TYPE $value =" : "")
         .replace("@GIVE", hasResult ? "return $value;" : "")
-        .replace("@PARAMETERS", each(term -> true, ExpressionText::parameter, ", "))
-        .replace("@RESULT_PARAMETER", hasResult ? ", __global @T *@RESULT" : "")
+        .replace("@PARAMETERS", each(term -> true, term -> parameter(term) + ", ", ""))
+        .replace("@RESULT_PARAMETER", hasResult ? "__global @T *@RESULT," : "")
         .replace(
             "@SHIFTS",
             each(ExpressionText::isSplit, term -> ", long $" + term.name() + "_shift", "")

@@ -7,7 +7,6 @@ import io.kernelbind.DataType;
 import io.kernelbind.Name;
 import io.kernelbind.Over;
 import io.kernelbind.Parameter;
-import io.kernelbind.Range;
 import io.kernelbind.Split;
 import io.kernelbind.Whole;
 import io.kernelbind.internal.Checks;
@@ -53,7 +52,7 @@ final class MethodParser {
       KernelCaller caller =
           DeclaredMethod.isExpression(method.method) ? ofExpression() : ofKernel();
       return faults.isEmpty()
-          ? new KernelMethod(caller, takesRange(), method.inBackground, method.chains)
+          ? new KernelMethod(caller, method.takesRange(), method.inBackground, method.chains)
           : null;
     } catch (IllegalArgumentException e) {
       faults.add(String.valueOf(e.getMessage()));
@@ -67,12 +66,8 @@ final class MethodParser {
         + (signature == null ? "" : "\n    OpenCL: " + signature);
   }
 
-  private boolean takesRange() {
-    return !method.inputs.isEmpty() && method.inputs.get(0).type().raw() == Range.class;
-  }
-
   private KernelCaller ofKernel() {
-    int first = takesRange() ? 1 : 0;
+    int first = method.takesRange() ? 1 : 0;
     List<Input> inputs = method.inputs.subList(first, method.inputs.size());
     long ranges = first + inputs.stream().filter(input -> input.has(Over.class)).count();
     if (ranges != 1) {
@@ -99,7 +94,7 @@ final class MethodParser {
       throw invalid(
           "it has %s%s%s, and the kernel has %s",
           Checks.count(inputs.size(), "parameter"),
-          takesRange() ? " after the Range" : "",
+          method.takesRange() ? " after the Range" : "",
           method.result == null ? "" : " and a result",
           parameters.size());
     }
@@ -136,14 +131,14 @@ final class MethodParser {
     }
     List<Parameter> parameters = signatures.get(kernel).parameters();
     var callee = new Callee(method.where, kernel, new Signature(method.name, parameters));
-    List<ParameterHandler> handlers = handlers(method.inputs, parameters);
+    List<ParameterHandler> handlers = handlers(expression.inputs, parameters);
     int epilogue = names.indexOf(expression.epilogue());
     ResultHandler result =
         epilogue < 0
-            ? result(parameters, method.inputs.size(), Access.OVERWRITE)
+            ? result(parameters, expression.inputs.size(), Access.OVERWRITE)
             : result(signatures.get(epilogue).parameters(), 2, Access.OVERWRITE);
     var tiling = new Tiling(expression, callee, result, epilogue, api);
-    return new KernelCaller(callee, handlers, 0, tiling, api);
+    return new KernelCaller(callee, handlers, expression.takesRange ? 1 : 0, tiling, api);
   }
 
   private List<ParameterHandler> handlers(List<Input> inputs, List<Parameter> parameters) {

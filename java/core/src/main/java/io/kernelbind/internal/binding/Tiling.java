@@ -8,6 +8,7 @@ import io.kernelbind.internal.binding.Expression.Role;
 import io.kernelbind.internal.binding.Expression.Term;
 import io.kernelbind.internal.call.Callee;
 import io.kernelbind.internal.call.Launch;
+import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Argument;
 import io.kernelbind.internal.program.Appendix;
 import java.util.Arrays;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Completes a call of an expression as {@link ExpressionText} lays down. Immutable. */
 final class Tiling implements Consumer<Launch> {
   private final List<Term> terms;
+  private final boolean takesRange;
   private final int resultRank;
   private final boolean mayBeEmpty;
   private final Callee callee;
@@ -45,6 +47,7 @@ final class Tiling implements Consumer<Launch> {
       int epilogue,
       Unwrapper api) {
     this.terms = List.copyOf(expression.terms);
+    this.takesRange = expression.takesRange;
     this.resultRank = expression.resultRank;
     this.mayBeEmpty = expression.reduction == null || expression.reduction.isSum();
     this.callee = callee;
@@ -78,20 +81,21 @@ final class Tiling implements Consumer<Launch> {
               + " module again",
           callee.where(), flaw);
     }
-    long length = length(launch);
+    long[] sizes = takesRange ? sizes(launch) : null;
+    long length = length(launch, sizes);
     if (length == 0 && !mayBeEmpty) {
       throw invalid(
-          "%s: the arrays are empty, and only a sum has a value for that; check the length first",
-          callee.where());
+          "%s: the %s empty, and only a sum has a value for that; check the length first",
+          callee.where(), takesRange ? "range is" : "arrays are");
     }
     int tile = epilogue < 0 ? ExpressionText.EACH_TILE : ExpressionText.REDUCE_TILE;
-    long tiles = (length + tile - 1) / tile;
+    long tiles = -Math.floorDiv(-length, tile);
     launch.setRange(
         api.range(
             new long[] {tiles * launch.session.describe(callee.kernel()).requiredLocal()[0]}));
     launch.tileCost = tile * elementCost;
     if (result != null) {
-      result.add(launch, resultRank > 1 ? rowsShape(launch) : new long[] {length});
+      result.add(launch, resultRank < 2 ? new long[] {length} : sizes != null ? sizes : rowsShape(launch));
     }
     if (epilogue >= 0) {
       launch.reduceInto(epilogue, tiles, stride(terms.size()));
@@ -113,21 +117,33 @@ final class Tiling implements Consumer<Launch> {
     return callee.signature().parameters().get(argument).type().size();
   }
 
-  /** The number of elements, which every array but a whole one must have. */
-  private long length(Launch launch) {
+  /** Those of the caller's range, through which the index counts with the first dimension fastest. */
+  private long[] sizes(Launch launch) {
+    Protocol.Range range = launch.range();
+    if (Arrays.stream(range.offset()).anyMatch(offset -> offset != 0)) {
+      throw invalid(
+          "%s: its range has an offset, and index counts from 0; pass the offset as a number",
+          callee.where());
+    }
+    return Arrays.copyOf(range.global(), (int) range.dimensions());
+  }
+
+  /** The number of elements, which the range and every array but a whole one must have. */
+  private long length(Launch launch, long @Nullable [] sizes) {
     int first = -1;
-    long length = 0;
+    long length =
+        sizes == null ? 0 : Arrays.stream(sizes).reduce(1, (a, b) -> Checks.product(a, b, "the range"));
     for (int index = 0; index < terms.size(); index++) {
       if (terms.get(index).role() == Role.ELEMENT) {
         long own = launch.region(index).bytes / stride(index);
-        if (first < 0) {
+        if (first < 0 && sizes == null) {
           first = index;
           length = own;
         } else if (own != length) {
           throw refusal(
               index,
-              "it has %s, and '%s' has %s; make them equally long, or mark one @Whole"
-                  .formatted(Checks.count(own, "element"), terms.get(first).name(), length));
+              "it has %s, and %s has %s; make them equally long, or mark one @Whole"
+                  .formatted(Checks.count(own, "element"), first < 0 ? "the range" : "'" + terms.get(first).name() + "'", length));
         }
         checkAgainstOthers(launch, index);
       }
