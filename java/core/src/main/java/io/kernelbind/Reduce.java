@@ -12,6 +12,8 @@ import java.lang.annotation.Target;
  *
  * <pre>{@code @Reduce("(x, y) -> x * y") double dot(float[] x, float[] y);}</pre>
  *
+ * <p>It may return a {@link DeviceArray} of one element instead, for which a batch does not wait.
+ *
  * <p>The same input on the same device gives the same bits. An empty sum is zero, and any other
  * empty reduction is refused.
  */

@@ -11,6 +11,7 @@ import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.call.Result;
 import io.kernelbind.internal.jni.Protocol.Access;
 import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.jni.Protocol.Mode;
 import io.kernelbind.internal.lifetime.Disposables;
 import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.ArraySlice;
@@ -145,6 +146,9 @@ final class ResultHandler {
         slice.join(scope, () -> Batches.dispose(slice.allocation, slice::dispose));
         break;
       }
+    }
+    if (launch.mode == Mode.BATCH) {
+      Batches.noteResult(array);
     }
     handler.add(array, launch);
   }

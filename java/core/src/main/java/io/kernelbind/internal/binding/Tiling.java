@@ -95,7 +95,7 @@ final class Tiling implements Consumer<Launch> {
             new long[] {tiles * launch.session.describe(callee.kernel()).requiredLocal()[0]}));
     launch.tileCost = tile * elementCost;
     if (result != null) {
-      result.add(launch, resultRank < 2 ? new long[] {length} : sizes != null ? sizes : rowsShape(launch));
+      result.add(launch, resultRank < 2 ? new long[] {epilogue < 0 ? length : 1} : sizes != null ? sizes : rowsShape(launch));
     }
     if (epilogue >= 0) {
       launch.reduceInto(epilogue, tiles, stride(terms.size()));

@@ -38,6 +38,13 @@ public final class Batches {
       this.outer = outer;
     }
 
+    void know(Object memory) {
+      if (known.size() == 256) {
+        known.clear();
+      }
+      known.add(memory);
+    }
+
     /** Its frame marks on the stack where the batch's own code begins. */
     void run(Runnable calls) {
       calls.run();
@@ -133,10 +140,18 @@ public final class Batches {
       return open.batch;
     }
     Batch batch = current(device, where);
-    if (batch != null && open.known.size() < 64) {
-      open.known.addAll(memory);
+    if (batch != null) {
+      memory.forEach(open::know);
     }
     return batch;
+  }
+
+  /** For the result of a call in a batch, which no other code can have yet. */
+  public static void noteResult(Object array) {
+    Open open = innermost();
+    if (open != null) {
+      open.know(array);
+    }
   }
 
   /** Whether this thread has one, even if the code that is running is no part of it. */
