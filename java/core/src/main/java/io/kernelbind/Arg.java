@@ -55,8 +55,9 @@ public final class Arg {
   }
 
   /**
-   * As {@link #out}, for a kernel that writes every element once and reads none. Nothing is cleared,
-   * so an element that it skips is unspecified, and a small array needs no transfer of its own.
+   * As {@link #out}, for a kernel that writes every element once and reads none. Nothing is
+   * cleared, so an element that it skips is unspecified, and a small array needs no transfer of its
+   * own.
    */
   public static Arg uninitialized(Object memory) {
     return new Arg(memory, Access.OVERWRITE, false);

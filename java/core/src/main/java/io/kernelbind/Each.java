@@ -13,7 +13,8 @@ import java.lang.annotation.Target;
  *
  * <p>An array stands for one element, and the {@code long} {@code index} is its position. Arrays
  * must be of one length, and are read-only unless {@link Out} or {@link InOut}. The method returns
- * an array of the values, or nothing. With a {@link Range} first, which the text does not name, it needs no array. It is {@linkplain Split split} where that helps.
+ * an array of the values, or nothing. With a {@link Range} first, which the text does not name, it
+ * needs no array. It is {@linkplain Split split} where that helps.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -119,7 +119,8 @@ final class Expression {
             : api.isDeviceArray(declared.result.raw()) ? 1 : Rows.rank(declared.result.raw());
     this.javaType = declared.result == null ? null : elementOf(declared.result, api);
     this.type = javaType == null ? null : typeOf(javaType);
-    checkResult(reduce != null, declared.result != null && api.isDeviceArray(declared.result.raw()));
+    checkResult(
+        reduce != null, declared.result != null && api.isDeviceArray(declared.result.raw()));
     this.reduction =
         reduce == null || type == null
             ? null
@@ -226,10 +227,13 @@ final class Expression {
 
   private void checkResult(boolean reduces, boolean staysOnDevice) {
     if (!takesRange && terms.stream().noneMatch(term -> term.role == Role.ELEMENT)) {
-      throw invalid("it has no array to run over; give it one that is not @Whole, or a Range first");
+      throw invalid(
+          "it has no array to run over; give it one that is not @Whole, or a Range first");
     }
     if (reduces && (type == null || (resultRank > 0 && !staysOnDevice))) {
-      throw invalid("a reduction returns one value; return a primitive or a record, or a DeviceArray for one");
+      throw invalid(
+          "a reduction returns one value; return a primitive or a record, or a DeviceArray for"
+              + " one");
     }
     if (!reduces && type != null && resultRank == 0) {
       throw invalid("it has a value for each element; return an array, or use @Reduce");

@@ -19,9 +19,9 @@ import java.util.function.Predicate;
  * a CPU is one.
  *
  * <p>A kernel takes the method's arguments, the result if there is one, the number of elements, for
- * each array that is split the bytes that come before its buffer, and the number of tiles that come
- * before the launch's offset 0. Modules hold such kernels, so neither that nor the size of a tile
- * may change unless their names do.
+ * each array that is split the bytes that come before its buffer, what {@link #CAN_END} adds, and
+ * the number of tiles that come before the launch's offset 0. Modules hold such kernels, so neither
+ * that nor the size of a tile may change unless their names do.
  *
  * <p>In the templates, {@code $} begins a name that no user's can clash with, and {@code @NAME} is
  * filled in. No user's text goes into them but the names of parameters and types.
@@ -37,7 +37,7 @@ final class ExpressionText {
         @DECLARE @LOAD @TAKE @EVALUATE; @STORE @GIVE
       }
       __kernel __attribute__((reqd_work_group_size(@GROUP, 1, 1)))
-      void @KERNEL(@PARAMETERS @RESULT_PARAMETER long $n@SHIFTS, long $tiles_before) {
+      void @KERNEL(@PARAMETERS @RESULT_PARAMETER long $n@SHIFTS @ENDING, long $tiles_before) {
         @UNSHIFT
         const long $tile = $tiles_before + (long) (get_global_id(0) / @GROUP), $first = $tile * @TILE;
         const int $item = get_local_id(0), $count = $n - $first < @TILE ? $n - $first : @TILE;
@@ -91,6 +91,7 @@ final class ExpressionText {
         }
         @COMBINE
         if ($item == 0) @RESULT[$tile] = $shared[0];
+        @KERNEL_if_ends(@END_HERE)
       }
       __kernel __attribute__((reqd_work_group_size(@GROUP, 1, 1)))
       void @KERNEL_end(__global const @T *$partials, long $count, __global @RETURNED *result) {
@@ -103,6 +104,52 @@ final class ExpressionText {
         @PARTIALS_IN_ORDER
         @COMBINE
         if ($item == 0) *result = $shared[0];
+      }
+      """;
+
+  /**
+   * Only where a fence orders memory among work-groups can one of them end the reduction. OpenCL
+   * promises that nowhere. NVIDIA has an instruction for it, and a CPU in a GPU's shape serves
+   * tests.
+   */
+  private static final String CAN_END =
+      """
+
+      #if defined __NV_CL_C_VERSION
+      #define @KERNEL_fence __asm__ volatile("membar.gl;" ::: "memory")
+      #elif KERNELBIND_GROUP > 1 && defined __x86_64__
+      #define @KERNEL_fence __sync_synchronize()
+      #endif
+      #ifdef @KERNEL_fence
+      #define @KERNEL_if_ends(code) code
+      #define @KERNEL_ending , __global @RETURNED *$final, ulong $mark
+      #else
+      #define @KERNEL_if_ends(code)
+      #define @KERNEL_ending
+      #endif
+      """;
+
+  /**
+   * With no more tiles than a group has items, the call may give a mark that no memory has held
+   * before. Each group puts that after the values, and one that then finds all the marks does what
+   * the second kernel would. None waits, and nothing needs clearing. As a macro's argument, it may
+   * have commas only in parentheses.
+   */
+  private static final String END_HERE =
+      """
+      __local int $lacks;
+      $active = get_num_groups(0);
+      volatile __global ulong *$marks = (__global ulong *) @RESULT + ($active * sizeof(@T) + 7) / 8;
+      if ($item == 0) $lacks = !$mark;
+      if ($item == 0 && $mark) { @KERNEL_fence; $marks[$tile] = $mark; @KERNEL_fence; }
+      @KERNEL_wait();
+      if ($mark && $item < $active && $item != $tile && $marks[$item] != $mark) $lacks = 1;
+      @KERNEL_wait();
+      if (!$lacks) {
+        @KERNEL_fence;
+        if ($item < $active) $sum = @RESULT[$item];
+        @COMBINE
+        if ($item == 0) *$final = $shared[0];
       }
       """;
 
@@ -227,7 +274,9 @@ final class ExpressionText {
                 + WAIT
                 + HEAD
                 + REDUCE.replace("@IN_ANY_ORDER", reduction.commutes() ? IN_ANY_ORDER : ""));
-    return List.of(value(), by.define(fill(head), operands, "return", "").followedBy(kernels));
+    String macros = CAN_END.lines().map(line -> fill(line) + "\n").collect(joining());
+    return List.of(
+        value(), by.define(fill(head), operands, "return", "").followedBy(macros + kernels));
   }
 
   /** Names the type of a and b, which the compiler finds from the text without evaluating it. */
@@ -337,6 +386,8 @@ final class ExpressionText {
         each(ExpressionText::isSplit, term -> unshift(term.name(), own(term)), "")
             + (hasResult ? unshift(result, stored(type)) : "");
     return template
+        .replace("@END_HERE", END_HERE)
+        .replace("@ENDING", expression.reduction == null ? "" : "@KERNEL_ending")
         .replace("@PARTIALS_IN_ORDER", IN_ORDER.replaceAll("@GET\\(([^)]*)\\)", "\\$partials[$1]"))
         .replace("@IN_ORDER", IN_ORDER.replace("@GET", "@AT"))
         .replace("@COMBINE", COMBINE)

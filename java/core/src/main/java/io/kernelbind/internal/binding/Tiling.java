@@ -10,16 +10,22 @@ import io.kernelbind.internal.call.Callee;
 import io.kernelbind.internal.call.Launch;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Argument;
+import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.program.Appendix;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Completes a call of an expression as {@link ExpressionText} lays down. Immutable. */
 final class Tiling implements Consumer<Launch> {
+  /** It starts at random, so that scratch memory does not hold a mark by chance. */
+  private static final AtomicLong MARKS = new AtomicLong(new SplittableRandom().nextLong());
+
   private final List<Term> terms;
   private final boolean takesRange;
   private final int resultRank;
@@ -35,6 +41,9 @@ final class Tiling implements Consumer<Launch> {
 
   /** Kernels that release 0.2.0 wrote into modules lack the last parameter. */
   private final boolean isOld;
+
+  /** Whether the kernel can end a reduction of a few tiles itself. */
+  private final boolean canEnd;
 
   private final long elementCost;
   private final @Nullable String flaw;
@@ -56,6 +65,7 @@ final class Tiling implements Consumer<Launch> {
     this.rivals = terms.stream().map(term -> rivalsOf(term, expression)).toList();
     List<Parameter> parameters = callee.signature().parameters();
     this.isOld = !parameters.get(parameters.size() - 1).name().equals(Appendix.TILES_BEFORE);
+    this.canEnd = parameters.stream().anyMatch(it -> it.name().equals(Appendix.PREFIX + "mark"));
     this.flaw = isOld ? expression.flawInOldModules() : null;
     long own = expression.lambda.words.cost();
     long combined = expression.reduction == null ? 1 : expression.reduction.by.words.cost();
@@ -90,14 +100,23 @@ final class Tiling implements Consumer<Launch> {
     }
     int tile = epilogue < 0 ? ExpressionText.EACH_TILE : ExpressionText.REDUCE_TILE;
     long tiles = -Math.floorDiv(-length, tile);
-    launch.setRange(
-        api.range(
-            new long[] {tiles * launch.session.describe(callee.kernel()).requiredLocal()[0]}));
+    long group = launch.session.describe(callee.kernel()).requiredLocal()[0];
+    launch.setRange(api.range(new long[] {tiles * group}));
     launch.tileCost = tile * elementCost;
     if (result != null) {
-      result.add(launch, resultRank < 2 ? new long[] {epilogue < 0 ? length : 1} : sizes != null ? sizes : rowsShape(launch));
+      result.add(
+          launch,
+          resultRank < 2
+              ? new long[] {epilogue < 0 ? length : 1}
+              : sizes != null ? sizes : rowsShape(launch));
     }
-    if (epilogue >= 0) {
+    boolean ends = canEnd && tiles > 0 && tiles <= group && staysWhole(launch);
+    Argument last = new Argument.Null();
+    if (ends) {
+      // A mark for each tile follows the values, at a multiple of its size.
+      long stride = stride(terms.size());
+      last = launch.divertResult(tiles * stride + (tiles + 1) * Long.BYTES, 1, null);
+    } else if (epilogue >= 0) {
       launch.reduceInto(epilogue, tiles, stride(terms.size()));
     }
     int given = launch.argumentCount();
@@ -105,19 +124,40 @@ final class Tiling implements Consumer<Launch> {
     for (int index = 0; index < given; index++) {
       if (index == terms.size() || terms.get(index).role() == Role.ELEMENT) {
         launch.add(new Argument.Shift(((Argument.Memory) launch.argument(index)).operand()));
-        launch.tile(index, tiles, tile);
+        if (!ends) {
+          launch.tile(index, tiles, tile);
+        }
       }
+    }
+    if (canEnd) {
+      launch.add(last);
+      launch.add(new Argument.Scalar(ends ? MARKS.addAndGet(2) | 1 : 0, Long.BYTES));
     }
     if (!isOld) {
       launch.add(new Argument.Start());
     }
   }
 
+  /** Whether nothing would be gained by pieces. Checked mode runs a launch more than once. */
+  private boolean staysWhole(Launch launch) {
+    for (int index = 0; index < terms.size(); index++) {
+      if (terms.get(index).role() == Role.ELEMENT) {
+        Allocation allocation = launch.region(index).allocation();
+        if (allocation == null || allocation.isOnHost()) {
+          return false;
+        }
+      }
+    }
+    return !launch.session.options.checked();
+  }
+
   private long stride(int argument) {
     return callee.signature().parameters().get(argument).type().size();
   }
 
-  /** Those of the caller's range, through which the index counts with the first dimension fastest. */
+  /**
+   * Those of the caller's range, through which the index counts with the first dimension fastest.
+   */
   private long[] sizes(Launch launch) {
     Protocol.Range range = launch.range();
     if (Arrays.stream(range.offset()).anyMatch(offset -> offset != 0)) {
@@ -132,7 +172,9 @@ final class Tiling implements Consumer<Launch> {
   private long length(Launch launch, long @Nullable [] sizes) {
     int first = -1;
     long length =
-        sizes == null ? 0 : Arrays.stream(sizes).reduce(1, (a, b) -> Checks.product(a, b, "the range"));
+        sizes == null
+            ? 0
+            : Arrays.stream(sizes).reduce(1, (a, b) -> Checks.product(a, b, "the range"));
     for (int index = 0; index < terms.size(); index++) {
       if (terms.get(index).role() == Role.ELEMENT) {
         long own = launch.region(index).bytes / stride(index);
@@ -143,7 +185,10 @@ final class Tiling implements Consumer<Launch> {
           throw refusal(
               index,
               "it has %s, and %s has %s; make them equally long, or mark one @Whole"
-                  .formatted(Checks.count(own, "element"), first < 0 ? "the range" : "'" + terms.get(first).name() + "'", length));
+                  .formatted(
+                      Checks.count(own, "element"),
+                      first < 0 ? "the range" : "'" + terms.get(first).name() + "'",
+                      length));
         }
         checkAgainstOthers(launch, index);
       }

@@ -169,15 +169,18 @@ public final class Launch {
    * place, for one value from each tile, and the epilogue combines those.
    */
   public void reduceInto(int epilogueKernel, long tiles, long stride) {
-    int last = arguments.size() - 1;
-    var partials = new Argument.Memory(operands.size());
+    Argument target = divertResult(tiles * stride, stride, new Protocol.Share(stride, 0, 0, -1));
     var count = new Argument.Scalar(tiles, Long.BYTES);
     epilogue =
         new Protocol.Epilogue(
-            epilogueKernel, List.of(partials, count, arguments.set(last, partials)));
-    var share = new Protocol.Share(stride, 0, 0, -1);
-    operands.add(
-        new Operand(Region.scratch(tiles * stride), Access.OVERWRITE, last, stride, false, share));
+            epilogueKernel, List.of(arguments.get(arguments.size() - 1), count, target));
+  }
+
+  /** Puts scratch memory in the place of the latest argument, and returns that argument. */
+  public Argument divertResult(long bytes, long stride, Protocol.@Nullable Share share) {
+    int last = arguments.size() - 1;
+    operands.add(new Operand(Region.scratch(bytes), Access.OVERWRITE, last, stride, false, share));
+    return arguments.set(last, new Argument.Memory(operands.size() - 1));
   }
 
   /** Marks the latest argument of a user's kernel as split. */

@@ -35,7 +35,7 @@ public final class Session {
   public final Recorder recorder;
 
   final Executable executable;
-  final CommandOptions options;
+  public final CommandOptions options;
   final boolean timed;
 
   /** Null unless its program is in Java. */
