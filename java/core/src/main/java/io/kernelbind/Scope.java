@@ -9,9 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes bindings, arrays and images on one device, and disposes of them all when it is closed,
- * together with whatever was {@linkplain #add added}. A
- * device array that a method returns joins the scope of the first argument that has one. Any thread
- * may use a scope.
+ * together with whatever was {@linkplain #add added}. A device array that a method returns joins
+ * the scope of the first argument that has one. Any thread may use a scope.
  *
  * <p>To a {@link LeakWatch}, a member is as old as its scope. So an object that binds or allocates
  * at first use should do so in a scope that it makes in its constructor.
@@ -54,6 +53,16 @@ public final class Scope implements AutoCloseable {
     return allocate(type, (long) length);
   }
 
+  /** As {@link Device#allocate(Class, long, DataType)}. */
+  public <A> DeviceArray<A> allocate(Class<A> type, long length, DataType layout) {
+    return add(drawing(() -> device.allocate(type, length, layout)));
+  }
+
+  /** As {@link Device#allocateUninitialized}. */
+  public <A> DeviceArray<A> allocateUninitialized(Class<A> type, long length) {
+    return add(drawing(() -> device.allocateUninitialized(type, length)));
+  }
+
   /** As {@link Device#allocateHost(Class, long)}. */
   public <A> HostArray<A> allocateHost(Class<A> type, long length) {
     return add(drawing(() -> device.allocateHost(type, length)));
@@ -88,8 +97,8 @@ public final class Scope implements AutoCloseable {
   }
 
   /**
-   * As {@link #add}, to the scope that an array or its slice is in, if any. A library does that with
-   * what it computes from the array.
+   * As {@link #add}, to the scope that an array or its slice is in, if any. A library does that
+   * with what it computes from the array.
    */
   public static <T extends AutoCloseable> T addBeside(DeviceArray<?> array, T member) {
     Disposables scope = Checks.given(array, "the array").slice.allocation.scope;
