@@ -1,13 +1,64 @@
 package io.kernelbind.algorithms;
 
+import java.util.random.RandomGenerator;
+
 /**
- * The random numbers of {@code <kernelbind/random.h>}, in Java. Each method gives element {@code
- * index} of the stream that {@code seed} names, with the bits that a kernel gets. Normal numbers
- * may differ by the rounding of the device's {@code log}, {@code sqrt}, {@code sinpi} and {@code
- * cospi}. None is fit for cryptography.
+ * The random numbers of {@code <kernelbind/random.h>}, in Java, and so in kernels in Java too.
+ *
+ * <pre>{@code
+ * parallel.forEach(paths.length, i -> paths[i] = simulate(new Philox(seed, i)));
+ * }</pre>
+ *
+ * <p>Each static method gives element {@code index} of the stream that {@code seed} names, with the
+ * bits that a kernel gets. Normal numbers may differ by the rounding of the device's {@code log},
+ * {@code sqrt}, {@code sinpi} and {@code cospi}. None is fit for cryptography, and a generator is
+ * for one thread.
  */
-public final class Philox {
-  private Philox() {}
+public final class Philox implements RandomGenerator {
+  private final long seed;
+  private final long stream;
+
+  /** The block that holds the next word, and that word's place in it. */
+  private long block;
+
+  private int word;
+
+  /** The block's words, two in each, once the first has been drawn. */
+  private long low;
+
+  private long high;
+
+  /** Draws the elements of the stream that a seed names, from the first on. */
+  public Philox(long seed) {
+    this(seed, 0);
+  }
+
+  /**
+   * One of a seed's 2<sup>64</sup> streams, which do not overlap. Its number is the upper half of
+   * the counter, and the static methods give number 0.
+   */
+  public Philox(long seed, long stream) {
+    this.seed = seed;
+    this.stream = stream;
+  }
+
+  /** The next word, as {@link #randomInt}. */
+  @Override
+  public int nextInt() {
+    if (word == 0) {
+      encrypt();
+    }
+    long pair = word < 2 ? low : high;
+    int drawn = (int) (word % 2 == 0 ? pair : pair >>> 32);
+    word = (word + 1) % 4;
+    return drawn;
+  }
+
+  /** The next two words, the low one first, as {@link #randomLong}. */
+  @Override
+  public long nextLong() {
+    return join(nextInt(), nextInt());
+  }
 
   /** Philox4x32-10 of a counter of four words and a key of two, as {@code kb_philox}. */
   public static int[] block(int[] counter, int[] key) {
@@ -16,28 +67,22 @@ public final class Philox {
           "Philox.block: the counter must have 4 words and the key 2, not %s and %s"
               .formatted(counter.length, key.length));
     }
-    int[] words = counter.clone();
-    for (int round = 0; round < 10; round++) {
-      long a = Integer.toUnsignedLong(words[0]) * 0xD2511F53L;
-      long b = Integer.toUnsignedLong(words[2]) * 0xCD9E8D57L;
-      words[0] = (int) (b >>> 32) ^ words[1] ^ (key[0] + round * 0x9E3779B9);
-      words[1] = (int) b;
-      words[2] = (int) (a >>> 32) ^ words[3] ^ (key[1] + round * 0xBB67AE85);
-      words[3] = (int) a;
-    }
-    return words;
+    var it = new Philox(join(key[0], key[1]), join(counter[2], counter[3]));
+    it.block = join(counter[0], counter[1]);
+    return new int[] {it.nextInt(), it.nextInt(), it.nextInt(), it.nextInt()};
   }
 
   /** Any {@code int}, as {@code kb_random_int}. */
   public static int randomInt(long seed, long index) {
-    return block(seed, index >>> 2)[(int) index & 3];
+    return (int) (randomLong(seed, index >>> 1) >>> (32 * (index & 1)));
   }
 
   /** Any {@code long}, as {@code kb_random_long}. */
   public static long randomLong(long seed, long index) {
-    int[] words = block(seed, index >>> 1);
-    int low = 2 * ((int) index & 1);
-    return ((long) words[low + 1] << 32) | Integer.toUnsignedLong(words[low]);
+    var it = new Philox(seed);
+    it.block = index >>> 1;
+    it.encrypt();
+    return (index & 1) == 0 ? it.low : it.high;
   }
 
   /** From 0 to just below 1, as {@code kb_uniform_float}. */
@@ -65,9 +110,26 @@ public final class Philox {
     return Math.sqrt(-2 * Math.log(1 - u)) * ((index & 1) == 0 ? Math.cos(angle) : Math.sin(angle));
   }
 
-  private static int[] block(long seed, long block) {
-    return block(
-        new int[] {(int) block, (int) (block >>> 32), 0, 0},
-        new int[] {(int) seed, (int) (seed >>> 32)});
+  /** Works out the words of the block, and moves on to the next. */
+  private void encrypt() {
+    int w0 = (int) block;
+    int w1 = (int) (block >>> 32);
+    int w2 = (int) stream;
+    int w3 = (int) (stream >>> 32);
+    for (int round = 0; round < 10; round++) {
+      long a = Integer.toUnsignedLong(w0) * 0xD2511F53L;
+      long b = Integer.toUnsignedLong(w2) * 0xCD9E8D57L;
+      w0 = (int) (b >>> 32) ^ w1 ^ ((int) seed + round * 0x9E3779B9);
+      w1 = (int) b;
+      w2 = (int) (a >>> 32) ^ w3 ^ ((int) (seed >>> 32) + round * 0xBB67AE85);
+      w3 = (int) a;
+    }
+    low = join(w0, w1);
+    high = join(w2, w3);
+    block++;
+  }
+
+  private static long join(int low, int high) {
+    return ((long) high << 32) | Integer.toUnsignedLong(low);
   }
 }
