@@ -17,8 +17,8 @@ final class Edges {
 
   final Bins bins;
 
-  /** A {@code float[]} or a {@code double[]}, with one element more than there are bins. */
-  final Object table;
+  /** The bits of the edges, as floats or doubles. There is one more edge than there are bins. */
+  final long[] table;
 
   /** An element's place in bins is {@code (x - table[0]) * scale + lead}, to within doubt. */
   final Number scale;
@@ -30,14 +30,14 @@ final class Edges {
     this.bins = bins;
     double[] edges = edges(bins);
     boolean floats = bins.element == Element.FLOAT;
-    if (floats) {
-      float[] narrow = new float[edges.length];
-      for (int i = 0; i < edges.length; i++) {
-        narrow[i] = roundUp(edges[i]);
+    table = new long[floats ? (edges.length + 1) / 2 : edges.length];
+    for (int i = 0; i < edges.length; i++) {
+      if (floats) {
+        long bits = Integer.toUnsignedLong(Float.floatToRawIntBits(roundUp(edges[i])));
+        table[i / 2] |= bits << (i % 2 * 32);
+      } else {
+        table[i] = Double.doubleToRawLongBits(edges[i]);
       }
-      table = narrow;
-    } else {
-      table = edges;
     }
     BigDecimal from = exact(bins.from);
     BigDecimal width = exact(bins.to).subtract(from);

@@ -1,12 +1,18 @@
 package io.kernelbind.algorithms;
 
-/** The types of element that the algorithms take. */
+/** The types of element that the algorithms take. Of two for one array, the first is the usual. */
 enum Element {
-  BYTE(byte[].class, "uchar", 1),
   INT(int[].class, "int", 4),
   LONG(long[].class, "long", 8),
   FLOAT(float[].class, "float", 4),
-  DOUBLE(double[].class, "double", 8);
+  DOUBLE(double[].class, "double", 8),
+  SHORT(short[].class, "short", 2),
+  CHAR(char[].class, "ushort", 2),
+  BYTE(byte[].class, "char", 1),
+  UINT(int[].class, "uint", 4),
+  ULONG(long[].class, "ulong", 8),
+  USHORT(short[].class, "ushort", 2),
+  UBYTE(byte[].class, "uchar", 1);
 
   @SuppressWarnings("ImmutableEnumChecker") // A Class is immutable.
   final Class<?> arrayType;
@@ -24,20 +30,41 @@ enum Element {
     return this == FLOAT || this == DOUBLE;
   }
 
-  /** The unsigned type of the same size, in OpenCL C. */
-  String bitsInC() {
-    return bytes == 8 ? "ulong" : "uint";
+  boolean isSigned() {
+    return inC.charAt(0) != 'u';
   }
 
-  /** The inverse of the kernels' {@code keyOf}. */
-  Number fromKey(long key) {
+  /** The same bits with no sign, for integers. */
+  Element unsigned() {
     return switch (this) {
-      case BYTE -> throw new AssertionError("bytes are only counted");
-      case INT -> (Number) ((int) key ^ Integer.MIN_VALUE);
-      case LONG -> (Number) (key ^ Long.MIN_VALUE);
+      case INT -> UINT;
+      case LONG -> ULONG;
+      case SHORT -> USHORT;
+      case BYTE -> UBYTE;
+      default -> this;
+    };
+  }
+
+  /** The type of a sum. */
+  Element sum() {
+    return isFloating() ? this : ULONG;
+  }
+
+  /** The type of the kernels' {@code keyOf}. */
+  Element key() {
+    return bytes == 8 ? ULONG : UINT;
+  }
+
+  /** The inverse of {@code keyOf}, as an {@code Integer} if that holds every element. */
+  Number fromKey(long key) {
+    long top = 1L << (8 * bytes - 1);
+    long value = (key & (2 * top - 1)) - (isSigned() ? top : 0);
+    return switch (this) {
       case FLOAT ->
           (Number) Float.intBitsToFloat((int) key < 0 ? (int) key ^ Integer.MIN_VALUE : ~(int) key);
       case DOUBLE -> (Number) Double.longBitsToDouble(key < 0 ? key ^ Long.MIN_VALUE : ~key);
+      case LONG, ULONG, UINT -> (Number) value;
+      default -> (Number) (int) value;
     };
   }
 }

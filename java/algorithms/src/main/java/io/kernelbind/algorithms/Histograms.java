@@ -1,6 +1,6 @@
 package io.kernelbind.algorithms;
 
-import io.kernelbind.Binding;
+import io.kernelbind.Arg;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts elements in bins. */
 final class Histograms {
   @Source(resource = "histogram.cl")
-  interface EvenIntegers extends Binding {
+  interface EvenIntegers extends Kernels {
     void even(
         Range range,
         Object x,
@@ -20,11 +20,12 @@ final class Histograms {
         long from,
         long width,
         float scale,
-        DeviceArray<long[]> counts);
+        Object board,
+        Arg counts);
   }
 
   @Source(resource = "histogram.cl")
-  interface EvenFloating extends Binding {
+  interface EvenFloating extends Kernels {
     void even(
         Range range,
         Object x,
@@ -34,24 +35,17 @@ final class Histograms {
         Object scale,
         Object lead,
         Object doubt,
-        Object edges,
-        DeviceArray<long[]> counts);
-  }
-
-  @Source(resource = "histogram.cl")
-  interface Digits extends Binding {
-    void digits(
-        Range range,
-        Object x,
-        long n,
-        long span,
-        long prefix,
-        int shift,
-        DeviceArray<long[]> counts);
+        DeviceArray<long[]> edges,
+        Object board,
+        Arg counts);
   }
 
   /** Up to here, an estimate of the bin in floats is off by one at most. */
   static final int MOST_BINS = 1 << 20;
+
+  private static final int LOCAL_BINS = 4096;
+  private static final int GROUPS_PER_UNIT = 6;
+  private static final int LEAST_SPAN = 8192;
 
   private final Programs programs;
 
@@ -60,6 +54,15 @@ final class Histograms {
 
   Histograms(Programs programs) {
     this.programs = programs;
+  }
+
+  long[] ofEachValue(Operand x) {
+    if (x.element().bytes > 2) {
+      throw x.invalid(
+          "must be a DeviceArray of byte[], short[] or char[]; give bins and bounds for others");
+    }
+    int values = 1 << (8 * x.element().bytes);
+    return even(x.unsigned(), values, 0L, (long) values);
   }
 
   long[] even(Operand x, int bins, long from, long to) {
@@ -71,9 +74,9 @@ final class Histograms {
     float scale = (float) (bins / (width > 0 ? (double) width : (double) to - (double) from));
     return count(
         EvenIntegers.class,
-        x,
+        x.element() == Element.BYTE ? x.unsigned() : x,
         bins,
-        (kernel, grid, counts) ->
+        (kernel, grid, board, counts) ->
             kernel.even(
                 grid.range(),
                 x.array(),
@@ -83,6 +86,7 @@ final class Histograms {
                 from,
                 width,
                 scale,
+                board,
                 counts));
   }
 
@@ -94,16 +98,6 @@ final class Histograms {
       throw x.invalid("holds integers, so its bins need whole bounds, not " + from + " and " + to);
     }
     return even(x, bins, (long) from, (long) to);
-  }
-
-  /** Counts by the byte at {@code shift} the keys whose higher bytes are those of a prefix. */
-  long[] digits(Operand x, long prefix, int shift) {
-    return count(
-        Digits.class,
-        x,
-        256,
-        (kernel, grid, counts) ->
-            kernel.digits(grid.range(), x.array(), x.length(), grid.span(), prefix, shift, counts));
   }
 
   private long[] floating(Operand x, int bins, Number from, Number to) {
@@ -123,41 +117,58 @@ final class Histograms {
         EvenFloating.class,
         x,
         bins,
-        (kernel, grid, counts) ->
-            kernel.even(
-                grid.range(),
-                x.array(),
-                x.length(),
-                grid.span(),
-                bins,
-                edges.scale,
-                edges.lead,
-                edges.doubt,
-                edges.table,
-                counts));
+        (kernel, grid, board, counts) ->
+            programs.tables.lend(
+                edges.table.length,
+                table ->
+                    kernel.even(
+                        grid.range(),
+                        x.array(),
+                        x.length(),
+                        grid.span(),
+                        bins,
+                        edges.scale,
+                        edges.lead,
+                        edges.doubt,
+                        holding(table, edges),
+                        board,
+                        counts)));
+  }
+
+  private static DeviceArray<long[]> holding(Boards.Board board, Edges edges) {
+    if (!edges.bins.equals(board.contents)) {
+      board.words.write(0, edges.table, 0, edges.table.length);
+      board.contents = edges.bins;
+    }
+    return board.words;
   }
 
   private interface Call<B> {
-    void count(B kernel, Shape.Grid grid, DeviceArray<long[]> counts);
+    void count(B kernel, Shape.Grid grid, Object board, Arg counts);
   }
 
-  private <B extends Binding> long[] count(Class<B> type, Operand x, int bins, Call<B> call) {
-    long[] result = new long[bins];
-    if (x.length() > 0) {
-      Shape.Grid grid = programs.shape.grid(programs.device, x, 6, 0);
-      try (var counts = programs.device.allocateUninitialized(long[].class, bins)) {
-        programs.batch(
-            type,
-            x,
-            List.of(),
-            kernel -> {
-              counts.fill(0L);
-              call.count(kernel, grid, counts);
-              counts.read(result);
-            });
-      }
+  private <B extends Kernels> long[] count(Class<B> type, Operand x, int bins, Call<B> call) {
+    long[] counts = new long[bins];
+    if (x.length() == 0) {
+      return counts;
     }
-    return result;
+    Shape.Grid grid = programs.grid(x, GROUPS_PER_UNIT, LEAST_SPAN);
+    return programs.with(
+        type,
+        x,
+        List.of("LOCAL_BINS", LOCAL_BINS),
+        kernel ->
+            kernel.atOnce(
+                () -> {
+                  if (bins > LOCAL_BINS) {
+                    call.count(kernel, grid, Kernels.NONE, Arg.out(counts));
+                  } else {
+                    programs.zeros.lend(
+                        bins + 1,
+                        board -> call.count(kernel, grid, board.words, Arg.uninitialized(counts)));
+                  }
+                  return counts;
+                }));
   }
 
   private static void check(Operand x, int bins, boolean bounded, Object from, Object to) {

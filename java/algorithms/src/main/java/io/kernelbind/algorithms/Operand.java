@@ -2,45 +2,79 @@ package io.kernelbind.algorithms;
 
 import io.kernelbind.DeviceArray;
 import java.lang.reflect.Array;
-import java.util.Set;
+import java.util.List;
 
 /**
  * An array that an algorithm was given, in Java or on the device.
  *
  * @param label how a message names it, such as {@code Algorithms.sort: keys}
+ * @param row the length of each row, which is that of the array unless it has been cut into rows
  */
-record Operand(String label, Object array, Element element, long length) {
-  /** Refuses all but arrays of the allowed elements. */
-  static Operand of(String method, String parameter, Object array, Set<Element> allowed) {
-    String label = "Algorithms." + method + ": " + parameter;
-    Class<?> type =
-        array == null ? null : array instanceof DeviceArray<?> on ? on.type() : array.getClass();
-    for (Element element : allowed) {
+record Operand(String label, Object array, Element element, long length, long row) {
+  private static final List<Element> ELEMENTS = List.of(Element.values());
+
+  /** Refuses all but arrays of numbers. */
+  static Operand of(String label, Object array, boolean unsigned) {
+    if (array == null) {
+      throw new IllegalArgumentException(label + " is null");
+    }
+    Class<?> type = array instanceof DeviceArray<?> on ? on.type() : array.getClass();
+    for (Element element : ELEMENTS) {
       if (element.arrayType == type) {
         long length = array instanceof DeviceArray<?> on ? on.length() : Array.getLength(array);
-        return new Operand(label, array, element, length);
+        return new Operand(label, array, unsigned ? element.unsigned() : element, length, length);
       }
     }
     throw new IllegalArgumentException(
-        "%s must be one of %s, or a DeviceArray of that, and is %s"
-            .formatted(
-                label,
-                allowed.stream().map(element -> element.arrayType.getSimpleName()).toList(),
-                type == null ? null : "of the type " + type.getSimpleName()));
+        label + " must hold numbers, and is of the type " + type.getSimpleName());
   }
 
   long bytes() {
     return length * element.bytes;
   }
 
-  /** The same kind of elements in an array of ours. */
-  Operand in(DeviceArray<?> other) {
-    return new Operand(label, other, element, other.length());
+  long rows() {
+    return row == 0 ? 1 : length / row;
+  }
+
+  boolean isOnDevice() {
+    return array instanceof DeviceArray;
+  }
+
+  Operand inRowsOf(long rowLength) {
+    if (length % rowLength != 0) {
+      throw invalid(
+          "has " + length + " elements, which is no whole number of rows of " + rowLength);
+    }
+    return new Operand(label, array, element, length, rowLength);
+  }
+
+  Operand unsigned() {
+    return new Operand(label, array, element.unsigned(), length, row);
+  }
+
+  /** An array of ours with as many rows. */
+  Operand beside(DeviceArray<?> other, Element its) {
+    return new Operand(label, other, its, other.length(), other.length() / rows());
   }
 
   Operand requireElements() {
-    if (length == 0) {
+    if (row == 0) {
       throw invalid("is empty, so there is no answer");
+    }
+    return this;
+  }
+
+  Operand requireIndexable() {
+    if (row > Integer.MAX_VALUE) {
+      throw invalid("has " + row + " elements, and its indices must fit in an int; use slices");
+    }
+    return this;
+  }
+
+  Operand requireAsLongAs(Operand keys) {
+    if (length != keys.length) {
+      throw invalid("has " + length + " elements, and keys has " + keys.length);
     }
     return this;
   }

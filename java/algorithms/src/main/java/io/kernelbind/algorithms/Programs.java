@@ -4,6 +4,7 @@ import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Program;
+import io.kernelbind.Range;
 import io.kernelbind.Scope;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds each program when it is first used, and keeps those that were used last. Thread-safe. */
 final class Programs implements AutoCloseable {
   private static final int MOST_KEPT = 128;
+  private static final int MOST_REGISTERS = 128;
 
   /** {@code variant} tells apart the programs of one type and element. */
   private record Key(Class<?> type, Element element, Object variant) {}
@@ -40,6 +42,16 @@ final class Programs implements AutoCloseable {
 
   final Device device;
   final Shape shape;
+
+  /** Whether a work-group may wait for earlier ones. */
+  final boolean mayWait;
+
+  /** Boards that each kernel leaves as zeros, that hold marked words, and that hold a table. */
+  final Boards zeros;
+
+  final Boards marked;
+  final Boards tables;
+
   private final Map<Key, Entry> kept = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Makes each binding as old as this. It is never closed, since a call may outlast the cache. */
@@ -47,10 +59,15 @@ final class Programs implements AutoCloseable {
 
   private volatile boolean closed;
 
-  Programs(Device device, Shape shape) {
+  Programs(Device device, Shape shape, boolean mayWait) {
     this.device = device;
     this.shape = shape;
+    this.mayWait = mayWait;
     this.scope = device.scope();
+    // An array would be lost with a helper, which bindings survive.
+    this.zeros = new Boards(scope, !device.isIsolated());
+    this.marked = new Boards(scope, !device.isIsolated());
+    this.tables = new Boards(scope, !device.isIsolated());
   }
 
   /**
@@ -58,7 +75,7 @@ final class Programs implements AutoCloseable {
    * turn.
    */
   <B extends Binding, R> R with(
-      Class<B> type, Operand x, List<String> defines, Function<B, R> work) {
+      Class<B> type, Operand x, List<Object> defines, Function<B, R> work) {
     return with(type, x, defines, program -> defined(program, defines), work);
   }
 
@@ -77,16 +94,41 @@ final class Programs implements AutoCloseable {
     }
   }
 
-  /** As {@link #with}, for work that only queues calls. They share one wait. */
-  <B extends Binding> void batch(Class<B> type, Operand x, List<String> defines, Consumer<B> work) {
+  /** As {@link #with}, for work with no result. */
+  <B extends Binding> void run(Class<B> type, Operand x, List<Object> defines, Consumer<B> work) {
     with(
         type,
         x,
         defines,
         binding -> {
-          device.batch(() -> work.accept(binding));
+          work.accept(binding);
           return binding;
         });
+  }
+
+  /** The same for work that only queues calls. They share one wait. */
+  <B extends Binding> void batch(Class<B> type, Operand x, List<Object> defines, Consumer<B> work) {
+    run(type, x, defines, binding -> device.batch(() -> work.accept(binding)));
+  }
+
+  Shape.Grid grid(Operand x, int perUnit, int tile) {
+    return shape.grid(device, x, perUnit, tile);
+  }
+
+  /** A range of at least so many items, for a kernel that has no use for groups. */
+  Range items(long count) {
+    return Range.of(count)
+        .local(Long.highestOneBit(Math.min(256, device.maxWorkItemSize(0))))
+        .roundedUp();
+  }
+
+  void requireRoom(Operand x, long bytes) {
+    long budget = device.memoryBudget();
+    if (bytes > budget) {
+      throw x.invalid(
+          "needs %s bytes of the device's memory, and the budget is %s; only the sum and the extremes of a whole array take more than fits"
+              .formatted(bytes, budget));
+    }
   }
 
   DeviceArray<?> scratch(Element element, long length) {
@@ -105,16 +147,19 @@ final class Programs implements AutoCloseable {
             .define("T", key.element().inC)
             .define("BYTES", key.element().bytes)
             .define("FLOATING", key.element().isFloating())
+            .define("SIGNED", key.element().isSigned())
             .define("GROUP", shape.group)
             .define("NVIDIA", shape == Shape.NVIDIA);
     // With more registers, only one group of a sort would fit on a compute unit.
-    return shape == Shape.NVIDIA ? program.option("-cl-nv-maxrregcount=128") : program;
+    return shape == Shape.NVIDIA
+        ? program.option("-cl-nv-maxrregcount=" + MOST_REGISTERS)
+        : program;
   }
 
-  private static Program defined(Program bare, List<String> defines) {
+  private static Program defined(Program bare, List<Object> defines) {
     Program program = bare;
     for (int i = 0; i < defines.size(); i += 2) {
-      program = program.define(defines.get(i), defines.get(i + 1));
+      program = program.define(defines.get(i).toString(), defines.get(i + 1).toString());
     }
     return program;
   }
@@ -151,5 +196,6 @@ final class Programs implements AutoCloseable {
       kept.clear();
     }
     all.forEach(Entry::release);
+    List.of(zeros, marked, tables).forEach(Boards::close);
   }
 }

@@ -2,7 +2,6 @@ package io.kernelbind.algorithms;
 
 import io.kernelbind.Arg;
 import io.kernelbind.Binding;
-import io.kernelbind.DeviceArray;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
@@ -18,18 +17,20 @@ final class RandomFills {
 
   static void fill(Programs programs, Operand x, long seed, boolean normal) {
     Element element = x.element();
+    if (normal && !element.isFloating()) {
+      throw x.invalid("must be a DeviceArray of float[] or double[], and is a " + x.array());
+    }
     int block = 16 / element.bytes;
-    String law = normal ? "normal" : element.isFloating() ? "uniform" : "random";
-    int group = (int) Math.min(256, programs.device.maxWorkItemSize(0));
-    Range range = Range.of(Shape.ceilDiv(x.length(), block)).local(group).roundedUp();
-    Object target = x.array() instanceof DeviceArray ? x.array() : Arg.out(x.array());
-    programs.with(
+    String draw =
+        element.isFloating()
+            ? (normal ? "kb_normal_" : "kb_uniform_") + element.inC + block
+            : element.bytes == 8 ? "kb_random_long2" : "kb_random_int4";
+    Range range = programs.items(Shape.ceilDiv(x.length(), block));
+    Object target = x.isOnDevice() ? x.array() : Arg.out(x.array());
+    programs.run(
         Filler.class,
         x,
-        List.of("DRAW", "kb_" + law + "_" + element.inC + block),
-        filler -> {
-          filler.fill(range, target, x.length(), seed);
-          return filler;
-        });
+        List.of("DRAW", draw, "BLOCK", block),
+        filler -> filler.fill(range, target, x.length(), seed));
   }
 }

@@ -16,8 +16,8 @@ final class Reductions {
   interface Typed<A> extends Binding {
     // The core knows that "min(a, b)" commutes, and then loads in the fastest order.
     String LESSER = "min(a, b)";
-    String SIGNED_KEY = "(x, flip) -> (S)(keyOf(x) ^ (U)flip ^ SIGN)";
-    String INDEX = "(x, key) -> keyOf(x) == (U)key ? index : LONG_MAX";
+    String SIGNED_KEY = "(T x, flip) -> (S)(keyOf(x) ^ (U)flip ^ ~(~(U)0 >> 1))";
+    String INDEX = "(T x, key) -> keyOf(x) == (U)key ? index : LONG_MAX";
 
     @Reduce(value = SIGNED_KEY, by = LESSER)
     long least(DeviceArray<A> x, long flip);
@@ -33,17 +33,22 @@ final class Reductions {
   }
 
   interface Integers<A> extends Typed<A> {
-
-    @Reduce("x -> x")
+    @Reduce("(T x) -> x")
     long sum(DeviceArray<A> x);
 
-    @Reduce("x -> x")
+    @Reduce("(T x) -> x")
     long sumInJava(A x);
   }
 
   interface Ints extends Integers<int[]> {}
 
   interface Longs extends Integers<long[]> {}
+
+  interface Shorts extends Integers<short[]> {}
+
+  interface Chars extends Integers<char[]> {}
+
+  interface Bytes extends Integers<byte[]> {}
 
   interface Floats extends Typed<float[]> {
     @Reduce("x -> x")
@@ -92,8 +97,11 @@ final class Reductions {
         switch (x.element()) {
           case FLOAT -> Floats.class;
           case DOUBLE -> Doubles.class;
-          case LONG -> Longs.class;
-          default -> Ints.class;
+          case LONG, ULONG -> Longs.class;
+          case INT, UINT -> Ints.class;
+          case SHORT, USHORT -> Shorts.class;
+          case CHAR -> Chars.class;
+          case BYTE, UBYTE -> Bytes.class;
         };
     return programs.with(type, x, List.of(), work::apply);
   }
@@ -107,7 +115,7 @@ final class Reductions {
     long least =
         Reductions.<A, Long>either(
             x, on -> typed.least(on, flip), in -> typed.leastInJava(in, flip));
-    return least ^ flip ^ (1L << (8 * x.element().bytes - 1));
+    return least ^ flip ^ (1L << (8 * x.element().key().bytes - 1));
   }
 
   private static <A> long indexOf(Typed<A> typed, Operand x, long key) {

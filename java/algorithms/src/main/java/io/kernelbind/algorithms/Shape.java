@@ -40,18 +40,19 @@ enum Shape {
     return device.extensions().contains("cl_nv_compiler_options") ? NVIDIA : GPU;
   }
 
-  /** The groups of a launch, each of which takes {@code span} elements. */
+  /** A launch with so many groups for each row, each of which takes {@code span} elements. */
   record Grid(int groups, long span, Range range) {}
 
-  /** Cuts an array that is not empty into about so many spans for each compute unit. */
+  /** Cuts the rows of an array that is not empty into about so many spans for each compute unit. */
   Grid grid(Device device, Operand x, int perUnit, int tile) {
     long grain =
         this == CPU ? 4 * GRAIN / x.element().bytes : Math.max(tile, GRAIN / x.element().bytes);
-    long grains = ceilDiv(x.length(), grain);
+    long grains = ceilDiv(x.row(), grain);
+    long wanted = ceilDiv((long) perUnit * device.computeUnits(), x.rows());
     // A group counts in 32 bits.
-    long span = Math.min(1 << 30, grain * ceilDiv(grains, (long) perUnit * device.computeUnits()));
-    int groups = (int) ceilDiv(x.length(), span);
-    return new Grid(groups, span, range(groups));
+    long span = Math.min(1 << 30, grain * ceilDiv(grains, wanted));
+    int groups = (int) ceilDiv(x.row(), span);
+    return new Grid(groups, span, range(groups * x.rows()));
   }
 
   Range range(long groups) {

@@ -1,22 +1,41 @@
 // What the algorithms' kernels share. Java defines:
 //   GROUP   the items of a work-group: 256 on a GPU, and 1 on a CPU
 //   NVIDIA  whether inline PTX may be used
-// Each group takes one span of the array, whose length is a multiple of any tile's.
+// Each group takes one span of the array, whose length is a multiple of any tile's. If the includer
+// defines ROWS, the array has rows of n, each with spans of its own, and a kernel moves to its ROW.
 #include <kernelbind/group.h>
 #include "key.h"
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ME ((uint)get_local_id(0))
-#define BEGIN (get_group_id(0) * span)
+#define BEGIN (PART * span)
 #define END min(n, BEGIN + span)
-#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define UNROLL _Pragma("unroll")
 
+#ifdef ROWS
+#define PARTS ((uint)((n - 1) / span + 1))
+#define ROW ((ulong)((uint)get_group_id(0) / PARTS))
+#define PART ((uint)get_group_id(0) % PARTS)
+#define UNALIGNED(pointer) (-(size_t)(pointer) % 16 / BYTES)
+#else
+#define PART get_group_id(0)
+#define UNALIGNED(pointer) 0
+#endif
+
 #if GROUP == 1
+#define SYNC
 #define COUNT(at) ((*(at))++)
 #else
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define COUNT(at) atomic_inc(at)
 #endif
+
+// A wait for an earlier group takes microseconds. After seconds the launch fails, and frees the GPU.
+KB_INLINE void limitWait(uint polls) {
+#if NVIDIA
+  if (polls >= 1 << 22) asm volatile("trap;");
+#endif
+}
 
 // FOR_EACH(x, statements) runs the statements, in no fixed order, on each `value` and its `index`
 // in this group's span. OpenCL C 1.2 has no variadic macros, so any comma must be in parentheses.
@@ -33,6 +52,8 @@
 // What one instruction can load.
 #if BYTES == 1
 #define LANES 16
+#elif BYTES == 2
+#define LANES 8
 #elif BYTES == 4
 #define LANES 4
 #else
@@ -78,8 +99,10 @@ KB_INLINE Bits lastPack(global const T* x, uint at, uint length, T padding) {
 // It goes from the end, so that a second pass finds the span's start still in the cache.
 #define FOR_EACH(x, statements)                                                 \
   {                                                                             \
-    ulong begin = BEGIN, end = END, top = end - (end - begin) % (4 * STRIDE);   \
-    for (ulong index = top + ME; index < end; index += GROUP) {                 \
+    ulong head = BEGIN, end = END, begin = min(end, head + UNALIGNED(x + head)); \
+    ulong top = end - (end - begin) % (4 * STRIDE);                             \
+    for (ulong next = top + ME; next < end + (begin - head); next += GROUP) {   \
+      ulong index = next < end ? next : head + (next - end);                    \
       T value = x[index];                                                       \
       statements                                                                \
     }                                                                           \

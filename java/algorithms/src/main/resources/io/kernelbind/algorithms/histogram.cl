@@ -1,18 +1,7 @@
-// Each group counts in local memory if the bins fit, and adds its counts to those in `counts`.
+// If there are at most LOCAL_BINS, each group counts in local memory, and `board` serves to add those
+// counts up. Otherwise `counts` starts as zeros, and takes each element.
 #include "common.h"
-
-#define LOCAL_BINS 4096
-
-// A 64-bit addition out of 32-bit atomics, which every device has. Waiting to see a carry is slow.
-KB_INLINE void add(global ulong* count, uint more, ulong n) {
-  volatile global uint* halves = (volatile global uint*)count;
-  if (more == 0) return;
-  if (n <= UINT_MAX) {
-    atomic_add(halves, more);
-  } else if (atomic_add(halves, more) > UINT_MAX - more) {
-    atomic_inc(halves + 1);
-  }
-}
+#include "tally.h"
 
 // `bin` is an expression of `value`. What is in no bin gives `bins`.
 #define HISTOGRAM(bin)                                                   \
@@ -30,7 +19,7 @@ KB_INLINE void add(global ulong* count, uint more, ulong n) {
     }                                                                    \
   }                                                                      \
   SYNC;                                                                  \
-  for (uint i = ME; i < near; i += GROUP) add(counts + i, ours[i], n);
+  if (near > 0) tally(ours, bins, n, board, counts);
 
 #if FLOATING
 
@@ -48,7 +37,8 @@ KB_INLINE uint binOf(T x, uint bins, T from, T to, T scale, T lead, T doubt, glo
 }
 
 KERNEL even(global const T* x, ulong n, ulong span, uint bins, T scale, T lead, T doubt,
-            global const T* edges, global ulong* counts) {
+            global const ulong* table, global ulong* board, global ulong* counts) {
+  global const T* edges = (global const T*)table;
   T from = edges[0], to = edges[bins];
   HISTOGRAM(binOf(value, bins, from, to, scale, lead, doubt, edges))
 }
@@ -76,17 +66,8 @@ KB_INLINE uint binOf(long x, uint bins, long from, ulong width, float scale) {
 }
 
 KERNEL even(global const T* x, ulong n, ulong span, uint bins, long from, ulong width, float scale,
-            global ulong* counts) {
-  HISTOGRAM(binOf(value, bins, from, width, scale))
+            global ulong* board, global ulong* counts) {
+  HISTOGRAM(!SIGNED && (long)value < 0 ? bins : binOf(value, bins, from, width, scale))
 }
 
-#endif
-
-#if BYTES > 1
-// Counts by the byte at `shift` the keys whose higher bytes are those of `prefix`.
-KERNEL digits(global const T* x, ulong n, ulong span, ulong prefix, uint shift,
-              global ulong* counts) {
-  const uint bins = 256;
-  HISTOGRAM(min((U)((keyOf(value) ^ (U)prefix) >> shift), (U)256))
-}
 #endif

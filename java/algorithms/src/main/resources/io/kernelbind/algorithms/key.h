@@ -1,4 +1,6 @@
-// Java defines T, the elements' type, BYTES, its size, and FLOATING, if it is float or double.
+// Java defines T, the elements' type, BYTES, its size, SIGNED, and FLOATING, if it is float or double.
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+
 #if BYTES == 8
 #define U ulong
 #define S long
@@ -11,18 +13,28 @@
 
 #define JOIN(a, b) JOIN_(a, b)
 #define JOIN_(a, b) a##b
-#define SIGN ((U)1 << (8 * sizeof(U) - 1))
+// An element's highest bit, and all its bits.
+#define SIGN ((U)1 << (8 * BYTES - 1))
+#define ONES (SIGN | (SIGN - 1))
+
+#if BYTES < 4
+#define BITS(x) ((U)(x) & ONES)
+#define FROM_BITS(bits) ((T)(bits))
+#else
 #define BITS(x) JOIN(as_, U)(x)
 #define FROM_BITS(bits) JOIN(as_, T)(bits)
+#endif
 
-#if BYTES > 1
 // An unsigned number that orders elements as java.util.Arrays does. All NaNs are equal, and last.
 static inline U keyOf(T x) {
   U bits = BITS(x);
 #if FLOATING
-  return (bits & ~SIGN) > INFINITE_BITS ? ~(U)0 : bits ^ ((U)((S)bits >> (8 * BYTES - 1)) | SIGN);
+  return (bits & ~SIGN) > INFINITE_BITS ? ONES : bits ^ ((U)((S)bits >> (8 * BYTES - 1)) | SIGN);
 #else
-  return bits ^ SIGN;
+  return SIGNED ? bits ^ SIGN : bits;
 #endif
 }
-#endif
+
+static inline T fromKey(U key) {
+  return FROM_BITS(FLOATING && key < SIGN ? ~key : SIGNED ? key ^ SIGN : key);
+}

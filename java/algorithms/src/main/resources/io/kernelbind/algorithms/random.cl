@@ -1,12 +1,6 @@
-// Each item writes one block of the stream that DRAW gives.
+// Each item writes one block of the stream that DRAW gives, which is BLOCK elements.
 #include <kernelbind/random.h>
 #include "common.h"
-
-#if BYTES == 8
-#define BLOCK 2
-#else
-#define BLOCK 4
-#endif
 
 kernel void fill(global T* x, ulong n, ulong seed) {
   ulong block = get_global_id(0), first = block * BLOCK;

@@ -14,7 +14,7 @@ KERNEL sumSpans(global const T* x, ulong n, ulong span, global T* sums) {
   ulong index = BEGIN, end = END;
   // Sums of blocks keep the rounding errors small, and the compiler will not reorder floats.
   for (; index + 1024 <= end; index += 1024) {
-    JOIN(T, 16) lanes = NOTHING;
+    JOIN(T, 16) lanes = (JOIN(T, 16))(NOTHING);
     for (int i = 0; i < 64; i++) lanes += vload16(i, x + index);
     JOIN(T, 4) four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
     sum += (four.x + four.y) + (four.z + four.w);
@@ -110,45 +110,18 @@ KERNEL scanSpans(global T* x, ulong n, ulong span, global const T* sums, int exc
   }
 }
 
-// The rest is a scan in one pass. Tiles form rows of GROUP. Each tile publishes its own sum, but the
-// last of a row publishes the sum of all up to its end. So one word for each item gives a tile all
-// that precedes it. A word holds 32 bits of a sum and a mark, and so needs no fence.
-#define WORDS (BYTES / 4)
+#if ONE_PASS
 
-KB_INLINE void publish(volatile global ulong* words, T sum) {
-  for (int i = 0; i < WORDS; i++) words[i] = upsample(1u, (uint)(BITS(sum) >> 32 * i));
-}
+#define SUM T
+#include "lookback.h"
 
-KB_INLINE T awaitSum(volatile global ulong* words) {
-  U bits = 0;
-  for (int i = 0; i < WORDS; i++) {
-    ulong word;
-    do word = words[i];
-    while (word == 0);
-    bits |= (U)(uint)word << 32 * i;
-  }
-  return FROM_BITS(bits);
-}
-
-// `sums` starts as zeros. Its first word numbers the tiles in the order that their groups start, so
-// a group waits only for groups that are running.
-KERNEL scanOnce(global T* x, ulong n, volatile global ulong* sums, int exclusive) {
+KERNEL scanOnce(global T* x, ulong n, global ulong* board, uint mark, int exclusive) {
   local Bits tile[SLOT(PACKS * GROUP)];
   local T scratch[GROUP];
-  local uint ticket;
-  if (ME == 0) ticket = atomic_inc((volatile global uint*)sums);
-  SYNC;
-  ulong number = ticket, at = number * TILE;
-  uint column = number % GROUP;
-  volatile global ulong* mine = sums + 1 + number * WORDS;
+  ulong at = get_group_id(0) * TILE;
   T total, before = kb_group_scan_sum(loadTile(x + at, n - at, tile), scratch, &total);
-  if (ME == 0 && column < GROUP - 1) publish(mine, total);
-  SYNC;
-
-  T part = ME > column ? NOTHING : ME == number ? START : awaitSum(mine - (ME + 1) * WORDS);
-  T carry = kb_group_reduce_sum(part, scratch);
-  if (ME == 0 && column == GROUP - 1) publish(mine, carry + total);
-  storeTile(x + at, n - at, tile, carry + before, exclusive);
+  storeTile(x + at, n - at, tile, lookBack(total, START, board, mark, scratch) + before, exclusive);
 }
 
+#endif
 #endif

@@ -3,13 +3,13 @@
 #define LINE 16
 
 KERNEL SCATTER {
-  uint groups = get_num_groups(0);
+  MOVE_TO_ROW
   ulong next[256], start = 0;
   uint filled[256];
   T lines[256][LINE];
   WITH_VALUES(V valueLines[256][LINE];)
   for (uint digit = 0; digit < 256; digit++) {
-    next[digit] = start + table[AT(digit, get_group_id(0))];
+    next[digit] = start + table[AT(digit, PART)];
     start += table[AT(256, digit)];
     filled[digit] = 0;
   }

@@ -116,14 +116,13 @@ class AlgorithmsTest {
         number -> {
           var random = new Random(number);
           for (int i = 0; i < 4; i++) {
-            new Properties(
-                    algorithms,
-                    device,
-                    Element.INT,
-                    random.nextInt(9000),
-                    Inputs.Pattern.RANDOM,
-                    random)
-                .checkAll();
+            Trial.run(
+                algorithms,
+                device,
+                Element.INT,
+                Inputs.Pattern.RANDOM,
+                random,
+                trial -> new Properties(trial, random.nextInt(9000)).checkAll());
           }
         });
   }
@@ -132,6 +131,8 @@ class AlgorithmsTest {
   void scratchMemoryIsGivenBackAndKeepsToTheBudget() {
     System.setProperty("kernelbind.memory", "6m");
     DeviceArray<int[]> x = scope.allocate(int[].class, 1 << 20);
+    // A few kilobytes are kept from the first call on.
+    algorithms.sort(x.slice(0, 1 << 12));
     long before = device.memoryAvailable();
     refused(() -> algorithms.sort(x), "Algorithms.sort: keys needs 8388608 bytes", "6291456");
     int[] large = new int[2 << 20];
@@ -155,21 +156,21 @@ class AlgorithmsTest {
   void badInputIsRefusedByName() {
     int[] x = {1, 2};
     refused(
-        () -> algorithms.sort(new short[1]),
-        "Algorithms.sort: keys must be one of [int[],",
-        "short[]");
-    refused(() -> algorithms.sort(x, null), "values", "is null");
+        () -> algorithms.sort(scope.allocate(boolean[].class, 1)),
+        "Algorithms.sort: keys must hold numbers",
+        "boolean[]");
+    refused(() -> algorithms.sort(x, (int[]) null), "values", "is null");
     refused(() -> algorithms.sort(x, x), "values is the array of the keys");
     refused(() -> algorithms.sort(x, new int[3]), "values has 3 elements, and keys has 2");
     refused(() -> algorithms.min(new int[0]), "Algorithms.min: x is empty");
     refused(() -> algorithms.topK(x, 3), "2 elements, and k is 3");
     refused(() -> algorithms.filter(x, "x < 1"), "x -> x < 0.5f");
-    refused(() -> algorithms.histogram(x), "byte[]");
+    refused(() -> algorithms.histogram(scope.upload(x)), "byte[]");
     refused(() -> algorithms.histogram(x, 0, 0, 1), "not in 0");
     refused(() -> algorithms.histogram(x, 2, 1, 1), "must rise");
     refused(() -> algorithms.histogram(x, 2, 0.5, 1), "whole bounds");
     refused(() -> algorithms.histogram(new float[1], 2, 0, Double.NaN), "must rise");
-    refused(() -> algorithms.fillNormal(x, 1), "float[]");
+    refused(() -> algorithms.fillNormal(scope.upload(x), 1), "float[]");
     refused(() -> algorithms.filter(x, "x -> get_global_id(0) < 1"), "filter", "use index");
     refused(() -> algorithms.filter(x, "x -> { if (x) return 1; }"), "filter", "no value");
     refused(() -> algorithms.filter(x, "x -> x < limti"), "\"x -> x < limti\": ", "undeclared");

@@ -144,7 +144,7 @@ class HeadersTest {
     double[] normal = new double[100_001];
     try (var algorithms = Algorithms.on(device)) {
       Stream.of(ints, longs, floats, doubles, new int[0])
-          .forEach(x -> algorithms.fillUniform(x, seed));
+          .forEach(x -> Overloads.call(algorithms, "fillUniform", x, seed));
       algorithms.fillNormal(normal, seed);
     }
     for (int i = 0; i < ints.length; i++) {

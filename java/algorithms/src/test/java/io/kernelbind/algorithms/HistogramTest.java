@@ -94,7 +94,8 @@ class HistogramTest {
         expected[scaled.divide(width, 0, RoundingMode.FLOOR).intValueExact()]++;
       }
     }
-    long[] counts = algorithms.histogram(floats ? narrow : x, bins, from, to);
+    long[] counts =
+        (long[]) Overloads.call(algorithms, "histogram", floats ? narrow : x, bins, from, to);
     assertThat(Arrays.mismatch(counts, expected))
         .as("the first wrong one of %s bins from %s to %s", bins, from, to)
         .isNegative();

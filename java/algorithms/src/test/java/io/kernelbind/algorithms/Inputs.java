@@ -34,7 +34,7 @@ final class Inputs {
 
   private Inputs() {}
 
-  static Object of(Element element, int length, Pattern pattern, Random random) {
+  static List<Number> of(Element element, int length, Pattern pattern, Random random) {
     List<Number> pool =
         Stream.generate(() -> any(element, random)).limit(pattern == Pattern.FEW ? 5 : 1).toList();
     List<Number> values = new ArrayList<>();
@@ -47,53 +47,68 @@ final class Inputs {
           });
     }
     if (pattern == Pattern.SORTED || pattern == Pattern.REVERSED) {
-      values.sort(pattern == Pattern.SORTED ? order() : order().reversed());
+      values.sort(pattern == Pattern.SORTED ? order(element) : order(element).reversed());
     }
-    return array(element, values);
-  }
-
-  /** Whole numbers, so small that every type adds them exactly. */
-  static Object small(Element element, int length, Random random) {
-    return array(element, random.ints(length, -9, 10).mapToObj(i -> number(element, i)).toList());
+    return values;
   }
 
   static Number number(Element element, double value) {
     return switch (element) {
-      case BYTE -> (Number) (byte) value;
-      case INT -> (Number) (int) value;
-      case LONG -> (Number) (long) value;
       case FLOAT -> (Number) (float) value;
       case DOUBLE -> (Number) value;
+      default ->
+          whole(element, (long) value >> (Double.isInfinite(value) ? 64 - 8 * element.bytes : 0));
     };
   }
 
-  /** Boxed numbers compare, and are equal, as in {@link Arrays}. */
+  /** As a Java array holds it. Integers wrap, and a char is boxed as a short. */
+  static Number whole(Element element, long value) {
+    return element.isFloating()
+        ? number(element, (double) value)
+        : switch (element.bytes) {
+          case 1 -> (Number) (byte) value;
+          case 2 -> (Number) (short) value;
+          case 4 -> (Number) (int) value;
+          default -> (Number) value;
+        };
+  }
+
+  /** What an integer stands for. */
+  static long exact(Element element, Number value) {
+    return value.longValue() & (element.isSigned() ? -1 : -1L >>> (64 - 8 * element.bytes));
+  }
+
+  /** Boxed numbers compare, and are equal, as in {@link java.util.Arrays}. */
   @SuppressWarnings("unchecked")
-  static Comparator<Number> order() {
-    return (a, b) -> ((Comparable<Number>) a).compareTo(b);
+  static Comparator<Number> order(Element element) {
+    return element.isSigned()
+        ? (a, b) -> ((Comparable<Number>) a).compareTo(b)
+        : (a, b) -> Long.compareUnsigned(exact(element, a), exact(element, b));
   }
 
   static List<Number> list(Object array) {
     Object java = array instanceof DeviceArray<?> on ? on.read() : array;
     return IntStream.range(0, Array.getLength(java))
-        .mapToObj(i -> (Number) Array.get(java, i))
+        .mapToObj(
+            i ->
+                java instanceof char[] chars
+                    ? (Number) (short) chars[i]
+                    : (Number) Array.get(java, i))
         .toList();
   }
 
   static Object array(Element element, List<? extends Number> values) {
     Object array = Array.newInstance(element.arrayType.getComponentType(), values.size());
     for (int i = 0; i < values.size(); i++) {
-      Array.set(array, i, values.get(i));
+      Number value = values.get(i);
+      Array.set(array, i, element == Element.CHAR ? (Object) (char) value.intValue() : value);
     }
     return array;
   }
 
   private static Number any(Element element, Random random) {
-    return switch (element) {
-      case BYTE -> (Number) (byte) random.nextInt();
-      case INT -> (Number) random.nextInt();
-      case LONG -> (Number) random.nextLong();
-      case FLOAT, DOUBLE -> number(element, random.nextGaussian() * 100);
-    };
+    return element.isFloating()
+        ? number(element, random.nextGaussian() * 100)
+        : whole(element, random.nextLong());
   }
 }

@@ -299,7 +299,7 @@ class NoLeaksTest {
 
     @Test
     void forgottenResult() {
-      LEFT_OPEN.add(algorithms.topK(scope.upload(new int[] {1}), 0));
+      LEFT_OPEN.add(scope.keep(algorithms.topK(scope.upload(new int[] {1}), 0)));
     }
 
     @Test

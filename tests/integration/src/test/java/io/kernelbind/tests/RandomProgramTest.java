@@ -231,11 +231,19 @@ class RandomProgramTest {
           x.memory instanceof int[] ? null : (DeviceArray<int[]>) x.memory;
       switch (random.nextInt(6)) {
         case 0 -> {
-          world.algorithms.sort(x.memory);
+          if (onDevice == null) {
+            world.algorithms.sort((int[]) x.memory);
+          } else {
+            world.algorithms.sort(onDevice);
+          }
           Arrays.sort(x.model);
         }
         case 1 -> {
-          world.algorithms.inclusiveScan(x.memory);
+          if (onDevice == null) {
+            world.algorithms.inclusiveScan((int[]) x.memory);
+          } else {
+            world.algorithms.inclusiveScan(onDevice);
+          }
           Arrays.parallelPrefix(x.model, Integer::sum);
         }
         case 2 -> {
