@@ -2,6 +2,7 @@ package io.kernelbind.samples.kmeans;
 
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Scope;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.samples.ImageFile;
 import io.kernelbind.samples.OutputFile;
 import io.kernelbind.samples.Report;
@@ -76,11 +77,12 @@ public final class Kmeans extends Sample {
             .toArray();
     try (Scope scope = device().scope()) {
       Palette palette = scope.bind(Palette.class);
+      Algorithms algorithms = scope.add(Algorithms.on(device()));
       DeviceArray<int[]> resident = scope.upload(pixels);
       int[] before = {};
       for (int round = 0; round < MOST_ROUNDS && !Arrays.equals(before, colours); round++) {
         before = colours.clone();
-        palette.improve(resident, colours);
+        palette.improve(algorithms, resident, colours);
       }
       int[] painted = palette.paint(palette.nearest(resident, colours, colours.length), colours);
       report.add(palette.profile());

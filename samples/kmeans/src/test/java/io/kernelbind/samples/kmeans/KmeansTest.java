@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
 import io.kernelbind.Scope;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Printed;
 import io.kernelbind.testing.Witnessed;
 import java.nio.file.Path;
@@ -20,7 +21,10 @@ class KmeansTest {
     try (Scope scope = Device.best().scope()) {
       scope
           .bind(Palette.class)
-          .improve(scope.upload(new int[] {0x102030, 0x304050, 0xF0F0F0}), colours);
+          .improve(
+              scope.add(Algorithms.on(Device.best())),
+              scope.upload(new int[] {0x102030, 0x304050, 0xF0F0F0}),
+              colours);
     }
     assertThat(colours).containsExactly(0x203040, 0xF0F0F0, 0xFF0000);
   }
