@@ -30,9 +30,10 @@ final class Plot {
     // The margin gives a single scenario an axis too.
     double low = losses.quantile(0.0001) - 1000;
     double high = losses.quantile(0.9999) + 1000;
-    int[] counts = losses.histogram(low, high, (RIGHT - LEFT) / BAR);
+    long[] counts = losses.histogram(low, high, (RIGHT - LEFT) / BAR);
     var loss = new Axis(low / MILLION, high / MILLION, LEFT, RIGHT);
-    var count = new Axis(0, 10 + 1.1 * Arrays.stream(counts).max().orElseThrow(), BOTTOM, TOP);
+    var count =
+        new Axis(0, 10 + 1.1 * (double) Arrays.stream(counts).max().orElseThrow(), BOTTOM, TOP);
     int limit = (int) loss.pixel(losses.quantile(0.99) / MILLION);
 
     var image = new BufferedImage(RIGHT + 30, BOTTOM + 55, BufferedImage.TYPE_INT_RGB);
@@ -41,7 +42,7 @@ final class Plot {
     pen.fillRect(0, 0, image.getWidth(), image.getHeight());
     for (int x = LEFT; x < RIGHT; x++) {
       pen.setColor(x < limit ? USUAL : WORST);
-      pen.drawLine(x, (int) count.pixel(counts[(x - LEFT) / BAR]), x, BOTTOM);
+      pen.drawLine(x, (int) count.pixel((double) counts[(x - LEFT) / BAR]), x, BOTTOM);
     }
 
     pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);

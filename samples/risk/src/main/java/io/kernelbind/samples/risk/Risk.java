@@ -2,6 +2,7 @@ package io.kernelbind.samples.risk;
 
 import io.kernelbind.Device;
 import io.kernelbind.Parallel;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.samples.OutputFile;
 import io.kernelbind.samples.Progress;
 import io.kernelbind.samples.Report;
@@ -67,14 +68,15 @@ public final class Risk extends Sample {
     Device device = device();
     try (OutputFile file = OutputFile.open(output);
         Parallel onJvm = Parallel.onJvm();
-        Parallel onDevice = Parallel.on(device)) {
+        Parallel onDevice = Parallel.on(device);
+        Algorithms algorithms = Algorithms.on(device)) {
       time(simulation, onJvm, "rounds on the JVM");
       double[] expected = losses;
       double onJvmSeconds = seconds;
       repeat(report, round -> time(simulation, onDevice, "rounds on the device"));
       report.add(onDevice.profile());
 
-      var distribution = new Distribution(losses);
+      var distribution = new Distribution(algorithms, losses);
       ImageIO.write(Plot.of(distribution), "png", file.path().toFile());
       file.commit();
       report.note(

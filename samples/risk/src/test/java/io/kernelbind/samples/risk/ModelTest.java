@@ -4,6 +4,8 @@ import static io.kernelbind.samples.risk.Market.TODAY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.kernelbind.Device;
+import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.samples.risk.Instrument.Bond;
 import io.kernelbind.samples.risk.Instrument.Forward;
 import io.kernelbind.samples.risk.Instrument.Option;
@@ -57,9 +59,11 @@ class ModelTest {
 
   @Test
   void theTailStartsAtTheQuantile() {
-    var losses = new Distribution(new double[] {4, -1, 9, 2});
-    assertThat(losses.quantile(0.75)).isEqualTo(4);
-    assertThat(losses.meanFrom(0.75)).isEqualTo(6.5);
-    assertThat(losses.histogram(0, 9, 2)).containsExactly(2, 1);
+    try (Algorithms algorithms = Algorithms.on(Device.best())) {
+      var losses = new Distribution(algorithms, new double[] {4, -1, 9, 2});
+      assertThat(losses.quantile(0.75)).isEqualTo(4);
+      assertThat(losses.meanFrom(0.75)).isEqualTo(6.5);
+      assertThat(losses.histogram(0, 10, 2)).containsExactly(2, 1);
+    }
   }
 }
