@@ -6,12 +6,15 @@ import io.kernelbind.Scope;
 import io.kernelbind.algorithms.Algorithms;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** The tasks for the parallel algorithms, on floats from 0 to 1. A filter keeps half of them. */
 final class AlgorithmTrials {
   private static final String HALF = "x -> x < 0.5f";
+  private static final int KEYS = 1000;
+  private static final int ROWS = 1024;
 
   private final Scope scope;
   private final Algorithms algorithms;
@@ -19,6 +22,7 @@ final class AlgorithmTrials {
   private final float[] java;
   private final DeviceArray<float[]> source;
   private final DeviceArray<float[]> x;
+  private DeviceArray<float[]> latest;
   private double answer;
 
   AlgorithmTrials(Device device, int length) {
@@ -29,6 +33,7 @@ final class AlgorithmTrials {
     input = source.read();
     java = length > 1 << 24 ? input : input.clone(); // Only the shorter tasks write it.
     x = scope.upload(input);
+    latest = scope.allocate(float[].class, 1);
   }
 
   Trial open(Task task) {
@@ -61,6 +66,16 @@ final class AlgorithmTrials {
             () -> algorithms.sort(x, values),
             () -> checkSorted(values.read()));
       }
+      case BY_KEY -> byKey();
+      case MEDIAN ->
+          trial(keep, () -> answer = first(algorithms.quantiles(x, 0.5)), this::checkMedian);
+      case ROW_SUMS -> {
+        int row = input.length / ROWS;
+        yield trial(
+            keep,
+            () -> keepLatest(algorithms.byRow(row).sum(x)),
+            () -> check(first(latest), values().limit(row).sum()));
+      }
       case ARRAY_SCAN ->
           trial(renewJava, () -> algorithms.inclusiveScan(java), () -> checkScan(java));
       case ARRAY_FILTER ->
@@ -70,6 +85,39 @@ final class AlgorithmTrials {
       case JDK_FILTER -> trial(keep, () -> answer = filterInJava().length, () -> checkCount(0.5));
       default -> trial(renewJava, () -> Arrays.parallelSort(java), () -> checkSorted(java));
     };
+  }
+
+  private Trial byKey() {
+    int[] keys = new SplittableRandom(2).ints(input.length, 0, KEYS).toArray();
+    DeviceArray<int[]> resident = scope.upload(keys);
+    return trial(
+        () -> {},
+        () -> keepLatest(algorithms.sumByKey(resident, x, KEYS)),
+        () ->
+            check(
+                first(latest),
+                IntStream.range(0, keys.length)
+                    .mapToDouble(i -> keys[i] == 0 ? input[i] : 0)
+                    .sum()));
+  }
+
+  private void keepLatest(DeviceArray<float[]> result) {
+    latest.dispose();
+    latest = result;
+  }
+
+  private static float first(DeviceArray<float[]> result) {
+    try (result) {
+      return result.read()[0];
+    }
+  }
+
+  private void checkMedian() {
+    long below = values().filter(value -> value < answer).count();
+    long upTo = values().filter(value -> value <= answer).count();
+    if (below >= input.length / 2 || upTo < input.length / 2) {
+      throw new WrongResult("the count below the median", (double) below, input.length / 2.0);
+    }
   }
 
   private void filter() {

@@ -96,6 +96,9 @@ final class CoreLibrary implements Library {
           FILTER,
           SORT,
           SORT_PAIRS,
+          BY_KEY,
+          MEDIAN,
+          ROW_SUMS,
           ARRAY_SCAN,
           ARRAY_FILTER,
           ARRAY_SORT,
@@ -107,6 +110,7 @@ final class CoreLibrary implements Library {
       case ARRAY_FFT -> SignalTrials.onJavaArray(device, Transform.ALL.get(size));
       case JTRANSFORMS_FFT -> SignalTrials.jtransforms(Transform.ALL.get(size));
       case GAUSSIAN_BLUR -> SignalTrials.blur(device, size);
+      case GRADIENTS -> new Gradients(device, size).open();
       case JAVA_CALL -> JavaTrials.call(device, size);
       case JAVA_CLASSIC, C_CLASSIC, FAST_JAVA_CLASSIC, FAST_C_CLASSIC ->
           JavaTrials.classic(device, task, Classic.numbered(size));

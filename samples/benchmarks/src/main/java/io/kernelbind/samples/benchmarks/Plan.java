@@ -66,7 +66,10 @@ final class Plan {
               Task.HISTOGRAM,
               Task.FILTER,
               Task.SORT,
-              Task.SORT_PAIRS)) {
+              Task.SORT_PAIRS,
+              Task.BY_KEY,
+              Task.MEDIAN,
+              Task.ROW_SUMS)) {
         String name = task.name().toLowerCase(Locale.ROOT).replace('_', '-');
         workloads.add(
             new Workload(
@@ -75,6 +78,9 @@ final class Plan {
                 ours(task, Task.RESIDENT_COPY, 1 << power)));
       }
     }
+    workloads.add(
+        new Workload(
+            "algorithms-gradients", Jvms.KEPT, ours(Task.GRADIENTS, Task.RESIDENT_COPY, 1 << 18)));
     for (int power = 12; power <= 24; power += 2) {
       workloads.add(
           new Workload(

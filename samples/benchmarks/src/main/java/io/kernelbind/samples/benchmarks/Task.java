@@ -70,6 +70,11 @@ enum Task {
   FILTER(", filter"),
   SORT(", sort"),
   SORT_PAIRS(", sort of pairs"),
+  BY_KEY(", sums by 1,000 keys"),
+  MEDIAN(", median"),
+  ROW_SUMS(", sums of 1,024 rows"),
+  /** A step of conjugate gradients on that many unknowns. */
+  GRADIENTS(", conjugate gradients"),
   /** The same on a Java array. */
   ARRAY_SCAN(", scan of a Java array"),
   ARRAY_FILTER(", filter of a Java array"),
