@@ -21,6 +21,12 @@ record Correlation(Engine engine, Sizes sizes, List<Taps> steps) {
       apply(from, to, taps, window);
       return;
     }
+    Taps next = steps.get(step + 1);
+    if (Separable.suits(engine.shape, taps, next, whole.out())) {
+      Sizes both = taps.sizes().with(2, next.sizes().last());
+      Separable.correlate(engine, from, to, taps, next, whole.along(both, made));
+      return;
+    }
     try (DeviceArray<?> between = engine.scratch(to.precision(), window.outputs())) {
       apply(from, to.with(between), taps, window);
       run(step + 1, between, window.out(), to, whole);

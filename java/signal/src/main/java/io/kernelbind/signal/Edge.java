@@ -20,7 +20,7 @@ public enum Edge {
   /** Nothing, and a result only where all the weights lie on the input: {@code n - k + 1}. */
   VALID(0);
 
-  /** Its number in {@code stencil.cl}. */
+  /** Its number in {@code rows.h}. */
   final int code;
 
   Edge(int code) {

@@ -81,7 +81,7 @@ record Stencil(
   public Kernel make(Parts parts) {
     return parts
         .load(
-            Sources.program(precision, vector, Sources.text("stencil.cl"))
+            Sources.program(precision, vector, Sources.text("rows.h") + Sources.text("stencil.cl"))
                 .define("KZ", depth)
                 .define("KY", height)
                 .define("KX", width)

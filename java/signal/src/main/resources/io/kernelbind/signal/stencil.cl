@@ -1,9 +1,6 @@
 // Correlates volumes with KZ x KY x KX weights, by the definition. An item sums ROWS vectors, one
 // below the other, so each vector that it loads serves many weights.
 
-// The constants of Edge.java.
-enum { ZERO, NEAREST, REFLECT, MIRROR, WRAP };
-
 // Loads start SHIFT elements early, at a multiple of VECTOR, and each row takes LOADS of them.
 enum { LOADS = (SHIFT + KX + 2 * VECTOR - 2) / VECTOR };
 
@@ -18,22 +15,6 @@ enum { LOADS = (SHIFT + KX + 2 * VECTOR - 2) / VECTOR };
 #else
 #define ROW_LOOP KEEP_LOOP
 #endif
-#if VECTOR <= 4
-#define EDGE_LOOP UNROLL
-#else
-#define EDGE_LOOP KEEP_LOOP
-#endif
-
-// The index that stands for i on an axis of n elements, or -1 for a zero.
-static long source(long i, long n, int edge) {
-  if (i >= 0 && i < n) return i;
-  if (edge == ZERO) return -1;
-  if (edge == NEAREST || n == 1) return i < 0 ? 0 : n - 1;
-  long period = edge == WRAP ? n : edge == REFLECT ? 2 * n : 2 * n - 2;
-  i = i < -period || i >= period ? i % period : i;
-  i += i < 0 ? period : 0;
-  return i < n ? i : period - i - (edge == REFLECT);
-}
 
 INLINE vec load(global const real* row, long x, int width, int edge, bool inside) {
   if (inside || (x >= 0 && x + VECTOR <= width)) {
@@ -105,18 +86,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
   }
 
   UNROLL for (int r = 0; r < ROWS; r++) {
-    if (out_y + r >= out_height) continue;
-    global real* to = out + (plane * out_height + out_y + r) * out_width + out_x;
-    if (ALIGNED_OUT) {
-      *(global vec*)to = sums[r];
-    } else if (out_x + VECTOR <= out_width) {
-      store_vec(sums[r], 0, to);
-    } else {
-      real elements[VECTOR];
-      store_vec(sums[r], 0, elements);
-      EDGE_LOOP for (int i = 0; i < VECTOR; i++) {
-        if (out_x + i < out_width) to[i] = elements[i];
-      }
+    if (out_y + r < out_height) {
+      store(sums[r], out + (plane * out_height + out_y + r) * out_width, out_x, out_width);
     }
   }
 }

@@ -53,6 +53,8 @@ class PropertiesTest {
       properties.checkReal(2, 3, 5, 7);
       properties.checkReal(3, 14);
       properties.checkConvolution(2, new int[] {9, 37}, new int[] {2, 3}, false, Edge.values());
+      // A product, on planes that are wide enough for a GPU to take both axes at once
+      properties.checkConvolution(2, new int[] {19, 253}, new int[] {7, 9}, true, Edge.values());
     }
   }
 
@@ -91,6 +93,10 @@ class PropertiesTest {
       Edge[] extending =
           Stream.of(Edge.values()).filter(edge -> edge != Edge.VALID).toArray(Edge[]::new);
       properties.checkConvolution(2, new int[] {1, 3}, new int[] {4, 15}, false, extending);
+      properties.checkConvolution(1, new int[] {3, 100}, new int[] {65, 65}, true, extending);
+      // Volumes, whose last two axes a GPU takes at once.
+      properties.checkConvolution(
+          2, new int[] {4, 33, 240}, new int[] {3, 4, 26}, true, Edge.values());
       // Rows that a GPU reads as aligned vectors, and enough weights for spectra.
       properties.checkConvolution(1, new int[] {40, 64}, new int[] {7, 10}, true, Edge.values());
       properties.checkConvolution(
@@ -134,6 +140,10 @@ class PropertiesTest {
         properties.checkConvolution(2, new int[] {9, 37}, new int[] {2, 3}, false, Edge.values());
         properties.checkConvolution(
             1, new int[] {20, 64}, new int[] {7, 10}, true, Edge.REFLECT, Edge.FULL);
+        properties.checkConvolution(
+            2, new int[] {17, 253}, new int[] {7, 9}, true, Edge.MIRROR, Edge.FULL);
+        properties.checkConvolution(
+            1, new int[] {2, 3, 200}, new int[] {2, 25, 65}, true, Edge.WRAP);
       }
       System.out.println("done");
     }
