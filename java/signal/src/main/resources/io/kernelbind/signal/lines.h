@@ -71,16 +71,16 @@ INLINE vec root(global const real2* p) {
   return spread(w.x, w.y);
 }
 
-// Element i of each line, turned as the passes before this one require.
-INLINE vec read_element(global const real2* in, global const real2* roots, const Places* places, uint i,
-                        real sign) {
-  vec v = gather(in + i * (ulong)IN_STRIDE, places->in, are_adjacent(places->in, IN_STRIDE));
-  v *= spread(1, sign);
-  if (DONE == 1) return v;
+// What the passes before this one require element i of each line to be multiplied by.
+INLINE vec line_root(global const real2* roots, const Places* places, uint i) {
   const bool same = AXIS_STRIDE % LANES == 0, adjacent = AXIS_STRIDE == 1 && DONE % LANES == 0;
   global const real2 *fine = roots + i * FINE_STEPS, *coarse = roots + i;
-  return times(v, refined(same || adjacent ? root(coarse + places->coarse[0]) : gather(coarse, places->coarse, false),
-                          same ? root(fine + places->fine[0]) : gather(fine, places->fine, adjacent)));
+  return refined(same || adjacent ? root(coarse + places->coarse[0]) : gather(coarse, places->coarse, false),
+                 same ? root(fine + places->fine[0]) : gather(fine, places->fine, adjacent));
+}
+
+INLINE vec read_element(global const real2* in, const Places* places, uint i, real sign) {
+  return gather(in + i * (ulong)IN_STRIDE, places->in, are_adjacent(places->in, IN_STRIDE)) * spread(1, sign);
 }
 
 INLINE void write_element(vec v, global real2* out, const Places* places, uint i, real sign, real scale) {
