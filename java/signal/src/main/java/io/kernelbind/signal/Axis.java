@@ -17,6 +17,10 @@ record Axis(Precision precision, long length, long stride) implements Cache.Key<
     return Factors.isSmooth(length) ? new Stockham(this, parts) : new Bluestein(this, parts);
   }
 
+  int elementBytes() {
+    return 2 * precision.bytes;
+  }
+
   /** The most scratch that a plan takes, as a multiple of the array. */
   static double scratchFor(long length) {
     return Factors.isSmooth(length) ? 1 : 2.0 * Bluestein.paddedLength(length) / length;

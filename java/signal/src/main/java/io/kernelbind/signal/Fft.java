@@ -163,11 +163,17 @@ public final class Fft implements AutoCloseable {
   private void complex(String method, Object array, int[] given, Direction direction) {
     Operand z = engine.operand(method, "z", array);
     Sizes sizes = Sizes.of(z.label(), given, z.length() / 2);
+    long count = sizes.countIn(z, 2 * sizes.elements());
+    if (count > 0 && !z.isInJava() && transforms.isOnePass(z.precision(), sizes)) {
+      // A batch around one launch would only add to its cost.
+      transforms.complex(z, sizes, direction);
+      return;
+    }
     Chunks.run(
         engine,
         z,
         z,
-        sizes.countIn(z, 2 * sizes.elements()),
+        count,
         Transforms.complexScratch(sizes),
         (part, same) -> transforms.complex(part, sizes, direction));
   }

@@ -35,43 +35,48 @@ record Pass(
 
   /** The passes that transform a smooth axis. */
   static List<Pass> of(Axis axis, Shape shape, long localMemory) {
-    int element = 2 * axis.precision().bytes;
-    int tile = (int) Math.min(GPU_TILE, localMemory / 8 * 7) / element;
-    // Where a line's elements lie apart, a GPU's group needs neighbouring lines to fill its reads.
-    boolean adjacent = axis.stride() == 1 && axis.length() <= tile;
-    int longest =
-        shape == Shape.CPU
-            ? (int) Math.min(CPU_LINE, localMemory / (2 * CACHE_LINE))
-            : adjacent ? tile : tile * element / SHORTEST_READ;
     List<Pass> passes = new ArrayList<>();
     long done = 1;
-    for (int length : Factors.split(axis.length(), longest)) {
+    for (int length : Factors.split(axis.length(), longest(axis, shape, localMemory))) {
       passes.add(
           shape == Shape.CPU
-              ? new Pass(
-                  axis,
-                  length,
-                  done,
-                  Factors.split(length, LARGEST_RADIX),
-                  CACHE_LINE / element,
-                  1,
-                  1)
-              : onGpu(axis, length, done, tile, adjacent));
+              ? onCpu(axis, length, done)
+              : onGpu(axis, length, done, tile(axis, localMemory)));
       done *= length;
     }
     return passes;
   }
 
-  private static Pass onGpu(Axis axis, int length, long done, int tile, boolean adjacent) {
+  /** The longest line that a pass along that axis may have. */
+  static int longest(Axis axis, Shape shape, long localMemory) {
+    if (shape == Shape.CPU) {
+      return (int) Math.min(CPU_LINE, localMemory / (2 * CACHE_LINE));
+    }
+    int tile = tile(axis, localMemory);
+    // Where a line's elements lie apart, a group needs neighbouring lines to fill its reads.
+    return axis.stride() == 1 && axis.length() <= tile
+        ? tile
+        : tile * axis.elementBytes() / SHORTEST_READ;
+  }
+
+  private static int tile(Axis axis, long localMemory) {
+    return (int) Math.min(GPU_TILE, localMemory / 8 * 7) / axis.elementBytes();
+  }
+
+  private static Pass onCpu(Axis axis, int length, long done) {
+    List<Integer> radices = Factors.split(length, LARGEST_RADIX);
+    return new Pass(axis, length, done, radices, CACHE_LINE / axis.elementBytes(), 1, 1);
+  }
+
+  private static Pass onGpu(Axis axis, int length, long done, int tile) {
+    boolean adjacent = axis.stride() == 1 && axis.length() == length;
     int group = Shape.GPU.group;
     // An item with a whole line to itself would read apart from its neighbours.
     List<Integer> radices =
         Factors.split(length, adjacent && length <= LARGEST_RADIX ? 4 : LARGEST_RADIX);
     int team = teamFor(length, radices);
     int wanted =
-        adjacent
-            ? group / 2 / team
-            : Math.max(FULL_READ / (2 * axis.precision().bytes), group / team);
+        adjacent ? group / 2 / team : Math.max(FULL_READ / axis.elementBytes(), group / team);
     int bundles = Integer.highestOneBit(Math.max(1, Math.min(wanted, tile / length)));
     return new Pass(axis, length, done, radices, 1, bundles, Math.min(team, group / bundles));
   }

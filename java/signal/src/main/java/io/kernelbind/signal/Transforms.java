@@ -48,6 +48,14 @@ final class Transforms {
     }
   }
 
+  /** Whether a complex transform is a single kernel, which needs no scratch. */
+  boolean isOnePass(Precision precision, Sizes sizes) {
+    var rows = new Axis(precision, sizes.last(), 1);
+    return sizes.elements() == rows.length()
+        && rows.length() <= Pass.longest(rows, engine.shape, engine.device.localMemory())
+        && Factors.isSmooth(rows.length());
+  }
+
   /** The most numbers of scratch that one complex transform takes. */
   static long complexScratch(Sizes sizes) {
     double times = 0;
