@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.jni.Protocol;
 import java.util.Arrays;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,8 +122,29 @@ public final class Range {
 
   /** The number of items asked for along a dimension, which counts from 0. */
   public long size(int dimension) {
+    return encoded.global()[known(dimension)];
+  }
+
+  /** The size of a work-group along a dimension, if {@link #local} has given one. */
+  public OptionalLong localSize(int dimension) {
+    long[] local = encoded.local();
+    int known = known(dimension);
+    return local == null ? OptionalLong.empty() : OptionalLong.of(local[known]);
+  }
+
+  /** The first global id along a dimension, which is 0 unless {@link #offset} has given one. */
+  public long globalOffset(int dimension) {
+    return encoded.offset()[known(dimension)];
+  }
+
+  /** Whether {@link #roundedUp} has let it grow. */
+  public boolean isRoundedUp() {
+    return encoded.roundedUp();
+  }
+
+  private int known(int dimension) {
     Checks.within(dimension, 1, dimensions(), "the range's dimensions");
-    return encoded.global()[dimension];
+    return dimension;
   }
 
   private Range with(long @Nullable [] local, long[] offset, boolean roundedUp) {

@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
@@ -48,6 +49,21 @@ class RangeTest {
     }
     assertThat(visits).isEqualTo(IntStream.range(0, 512).map(i -> i < items ? 1 : 0).toArray());
     return seen;
+  }
+
+  @Test
+  void aRangeGivesBackWhatItWasGiven() {
+    Range plain = Range.of(6, 8);
+    Range full = plain.local(3, 4).offset(10, 20).roundedUp();
+
+    assertThat(plain.localSize(1)).isEmpty();
+    assertThat(plain.globalOffset(1)).isZero();
+    assertThat(plain.isRoundedUp()).isFalse();
+    assertThat(full.localSize(1)).hasValue(4);
+    assertThat(full.globalOffset(1)).isEqualTo(20);
+    assertThat(full.isRoundedUp()).isTrue();
+    assertThatThrownBy(() -> plain.localSize(2)).hasMessageContaining("dimensions");
+    assertThatThrownBy(() -> full.globalOffset(2)).hasMessageContaining("dimensions");
   }
 
   @Test
