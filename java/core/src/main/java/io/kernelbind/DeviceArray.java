@@ -57,17 +57,25 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
    * from}.
    */
   public final void write(long at, A values, int from, int length) {
-    write(at, type.region(values, from, length));
+    writeRegion(at, type.region(values, from, length));
   }
 
   /** Sets every element from a buffer of that many, or from a native-order {@code ByteBuffer}. */
   public final void write(Buffer values) {
-    write(0, requireAll(type.region(values, false)));
+    writeRegion(0, requireAll(type.region(values, false)));
   }
 
   /** Sets as many elements as the buffer has, from index {@code at} on. */
   public final void write(long at, Buffer values) {
-    write(at, type.region(values, false));
+    writeRegion(at, type.region(values, false));
+  }
+
+  /**
+   * Sets as many elements as a {@code MemorySegment} or a Java array has, from index {@code at} on.
+   * A segment is taken as raw bytes. The parameter cannot name its class, which JDK 17 lacks.
+   */
+  public final void write(long at, Object values) {
+    writeRegion(at, type.regionOfAny(values, false));
   }
 
   /**
@@ -111,17 +119,22 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
 
   /** Copies {@code length} elements from index {@code at} on, into an array at {@code from}. */
   public final void read(long at, A into, int from, int length) {
-    read(at, type.region(into, from, length));
+    readRegion(at, type.region(into, from, length));
   }
 
   /** Copies every element into a buffer of that many, or into a native-order {@code ByteBuffer}. */
   public final void read(Buffer into) {
-    read(0, requireAll(type.region(into, true)));
+    readRegion(0, requireAll(type.region(into, true)));
   }
 
   /** Fills the buffer with the elements from index {@code at} on. */
   public final void read(long at, Buffer into) {
-    read(at, type.region(into, true));
+    readRegion(at, type.region(into, true));
+  }
+
+  /** Fills a {@code MemorySegment} or a Java array with the elements from index {@code at} on. */
+  public final void read(long at, Object into) {
+    readRegion(at, type.regionOfAny(into, true));
   }
 
   /**
@@ -182,11 +195,11 @@ public sealed class DeviceArray<A> implements AutoCloseable permits HostArray {
     dispose();
   }
 
-  private void write(long at, Region from) {
+  private void writeRegion(long at, Region from) {
     command("DeviceArray.write").write(slice.region(at, from.bytes / type.stride()), null, from);
   }
 
-  private void read(long at, Region into) {
+  private void readRegion(long at, Region into) {
     command("DeviceArray.read").read(slice.region(at, into.bytes / type.stride()), null, into);
   }
 

@@ -13,6 +13,7 @@ import io.kernelbind.internal.memory.Buffers;
 import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.Image;
 import io.kernelbind.internal.memory.Region;
+import io.kernelbind.internal.memory.Segments;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -231,9 +232,9 @@ public final class DeviceImage implements AutoCloseable {
   }
 
   /**
-   * Sets every pixel, row by row with no padding, from a primitive array or an NIO buffer that has
-   * exactly the image's bytes. Its elements are floating point if and only if the channel is {@link
-   * Channel#FLOAT}; raw bytes always serve.
+   * Sets every pixel, row by row with no padding, from a primitive array, an NIO buffer or a {@code
+   * MemorySegment} that has exactly the image's bytes. Its elements are floating point if and only
+   * if the channel is {@link Channel#FLOAT}; raw bytes always serve.
    */
   public void write(Object pixels) {
     new ArrayCommand("DeviceImage.write", image.allocation())
@@ -282,7 +283,9 @@ public final class DeviceImage implements AutoCloseable {
 
   private Region memory(Object pixels, boolean written, boolean all) {
     Class<?> type = Checks.given(pixels, "pixels").getClass();
-    Element element = pixels instanceof Buffer ? Element.ofBuffer(type) : Element.ofArray(type);
+    boolean isSegment = Segments.isSegment(type);
+    Element held = pixels instanceof Buffer ? Element.ofBuffer(type) : Element.ofArray(type);
+    Element element = isSegment ? Element.BYTE : held;
     boolean fits =
         channel == Channel.FLOAT
             ? element == Element.FLOAT
@@ -295,7 +298,7 @@ public final class DeviceImage implements AutoCloseable {
     Region region =
         pixels instanceof Buffer buffer
             ? Buffers.region(buffer, Mode.DIRECT, written)
-            : Region.of(pixels);
+            : isSegment ? Segments.region(pixels, Mode.DIRECT, written) : Region.of(pixels);
     long bytes = image.allocation().bytes;
     if (all && region.bytes != bytes) {
       throw invalid(

@@ -3,9 +3,15 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.DeviceImage;
+import io.kernelbind.DeviceImage.Channel;
+import io.kernelbind.DeviceImage.Order;
+import io.kernelbind.DeviceImage.Shape;
 import io.kernelbind.Name;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
@@ -16,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** The calls of SegmentTest. */
 public class SegmentCalls {
@@ -51,6 +58,8 @@ public class SegmentCalls {
       anArenaThatIsClosedInsideABatchFailsAllOfIt(adder);
       aBatchKnowsWhichSegmentsAreTheSameMemory(adder);
     }
+    arraysAndImagesAreWrittenAndRead();
+    aBadSegmentChangesNoArray();
     if (Witness.isPresent()) {
       Witness.assertClean();
     }
@@ -86,6 +95,62 @@ public class SegmentCalls {
       adder.start(ONE, of(5), out).join();
       adder.add(ONE, new int[] {1}, out.asByteBuffer().order(ByteOrder.nativeOrder()));
       assertThat(first(out)).isEqualTo(6);
+    }
+  }
+
+  /** The larger size is copied a window at a time from a shared arena. */
+  static void arraysAndImagesAreWrittenAndRead() {
+    try (Arena confined = Arena.ofConfined();
+        Arena shared = Arena.ofShared()) {
+      for (int length : new int[] {0, 4, 5 << 20}) {
+        int[] values = IntStream.range(0, length).map(i -> 3 * i + 1).toArray();
+        for (Arena arena : List.of(confined, shared, Arena.ofAuto())) {
+          MemorySegment from = arena.allocateFrom(JAVA_INT, values);
+          MemorySegment into = arena.allocate(JAVA_INT, length);
+          try (DeviceArray<int[]> array = DEVICE.allocate(int[].class, length + 1)) {
+            array.write(1, from);
+            array.read(1, into);
+            assertThat(into.mismatch(of(values))).isEqualTo(-1);
+            assertThat(array.read()[0]).isZero();
+            into.fill((byte) 0);
+            DEVICE.batch(
+                () -> {
+                  array.write(0, from.asReadOnly());
+                  array.read(0, into);
+                });
+            assertThat(into.mismatch(of(values))).isEqualTo(-1);
+          }
+        }
+      }
+      if (DEVICE.hasImages()) {
+        try (DeviceImage image =
+            DEVICE.allocateImage(Shape.of2D(2, 1), Order.RGBA, Channel.UNSIGNED_INT8)) {
+          int[] pixels = new int[2];
+          image.write(shared.allocateFrom(JAVA_INT, 7, 9));
+          image.read(of(pixels));
+          assertThat(pixels).containsExactly(7, 9);
+        }
+      }
+    }
+  }
+
+  static void aBadSegmentChangesNoArray() {
+    try (DeviceArray<int[]> array = DEVICE.upload(new int[] {1, 2})) {
+      Arena closed = Arena.ofShared();
+      MemorySegment gone = closed.allocate(8);
+      closed.close();
+      assertThatIllegalStateException().isThrownBy(() -> array.write(0, gone));
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> array.write(0, of(0, 0).asSlice(2)))
+          .withMessageContaining("6 bytes");
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> array.read(0, of(0).asReadOnly()))
+          .withMessageContaining("read-only");
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> array.write(0, new float[1]))
+          .withMessageContaining("float[] is no int[]");
+      assertThatThrownBy(() -> array.write(1, of(0, 0))).hasMessageContaining("2");
+      assertThat(array.read()).containsExactly(1, 2);
     }
   }
 

@@ -35,7 +35,7 @@ public final class ArrayCommand {
 
   public void read(Region onDevice, @Nullable Rect part, Region into) {
     if (into.isReadOnly()) {
-      throw invalid("%s: the buffer is read-only", where);
+      throw invalid("%s: the memory is read-only", where);
     }
     transfer(Step.DOWNLOAD, onDevice, into, part);
   }
@@ -51,8 +51,7 @@ public final class ArrayCommand {
 
   private void transfer(Step direction, Region from, Region to, @Nullable Rect part) {
     if (from.overlaps(to)) {
-      throw invalid(
-          "%s: the buffer is a view of the same memory; use copyTo between slices", where);
+      throw invalid("%s: it is given a view of the same memory; use copyTo between slices", where);
     }
     long start = System.nanoTime();
     var target = new Operand(to, to.bytes > from.bytes ? Access.IN_OUT : Access.OVERWRITE);

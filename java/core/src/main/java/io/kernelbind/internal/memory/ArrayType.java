@@ -67,12 +67,26 @@ public record ArrayType<A>(Class<A> type, @Nullable RecordCodec codec, int strid
       throw invalid(
           "a buffer of %s does not hold the elements of a %s", given, type.getSimpleName());
     }
-    Region region = Buffers.region(buffer, Mode.DIRECT, written);
-    if (region.bytes % stride != 0) {
-      throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
-    }
+    Region region = whole(Buffers.region(buffer, Mode.DIRECT, written));
     if (buffer instanceof ByteBuffer bytes && stride > 1) {
       Buffers.checkOrder(bytes, component().getSimpleName());
+    }
+    return region;
+  }
+
+  /** Takes all of a Java array, a buffer or a segment. */
+  public Region regionOfAny(Object memory, boolean written) {
+    if (Checks.given(memory, "the memory") instanceof Buffer buffer) {
+      return region(buffer, written);
+    }
+    return Segments.isSegment(memory.getClass())
+        ? whole(Segments.region(memory, Mode.DIRECT, written))
+        : region(memory, 0, lengthOf(memory));
+  }
+
+  private Region whole(Region region) {
+    if (region.bytes % stride != 0) {
+      throw invalid("%s bytes are no whole number of elements of %s bytes", region.bytes, stride);
     }
     return region;
   }
