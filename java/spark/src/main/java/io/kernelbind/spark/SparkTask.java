@@ -21,6 +21,11 @@ public final class SparkTask {
   /** By the ids of the running tasks' attempts. */
   private static final Map<Long, Parallel> PARALLELS = new ConcurrentHashMap<>();
 
+  static {
+    // A descriptor cannot say that its module reads the class path.
+    SparkTask.class.getModule().addReads(SparkTask.class.getClassLoader().getUnnamedModule());
+  }
+
   private SparkTask() {}
 
   /**
