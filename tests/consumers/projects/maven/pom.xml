@@ -16,16 +16,26 @@
     </repository>
   </repositories>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.kernelbind</groupId>
+        <artifactId>kernelbind-bom</artifactId>
+        <version>0.2.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.kernelbind</groupId>
       <artifactId>kernelbind</artifactId>
-      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>io.kernelbind</groupId>
       <artifactId>kernelbind-cli</artifactId>
-      <version>0.2.0</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
