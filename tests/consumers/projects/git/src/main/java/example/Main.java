@@ -2,6 +2,7 @@ package example;
 
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
+import io.kernelbind.Parallel;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.Arrays;
@@ -17,6 +18,9 @@ public final class Main {
     try (Count kernels = Device.best().bind(Count.class)) {
       kernels.count(Range.of(4), out);
     }
-    System.out.println("counted " + Arrays.toString(out));
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      parallel.forEach(out.length, i -> out[i] *= out[i]);
+    }
+    System.out.println("squared " + Arrays.toString(out));
   }
 }

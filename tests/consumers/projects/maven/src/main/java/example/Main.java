@@ -3,6 +3,7 @@ package example;
 import io.kernelbind.Binding;
 import io.kernelbind.BuildException;
 import io.kernelbind.Device;
+import io.kernelbind.Parallel;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
@@ -18,6 +19,9 @@ public final class Main {
     int[] values = {1, 2, 3};
     try (Negate kernels = Device.best().bind(Negate.class)) {
       kernels.negate(Range.of(3), values);
+    }
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      parallel.forEach(values.length, i -> values[i] *= 10);
     }
     System.out.println(Arrays.toString(values) + " from " + Device.class.getName());
 

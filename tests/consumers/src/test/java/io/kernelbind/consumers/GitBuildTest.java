@@ -44,7 +44,7 @@ class GitBuildTest {
     String output =
         project.gradle(variables, "run", "-PkernelbindGit=" + origin.toUri()).build().getOutput();
 
-    assertThat(output).contains("counted [0, 1, 2, 3]");
+    assertThat(output).contains("squared [0, 1, 4, 9]");
   }
 
   private static Path hostLibraryFolder() throws IOException {

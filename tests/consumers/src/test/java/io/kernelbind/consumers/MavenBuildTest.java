@@ -22,7 +22,7 @@ class MavenBuildTest {
           .as("what %s printed", jdk)
           .filteredOn(line -> !line.matches("\\d+ errors? generated\\."))
           .containsExactly(
-              "[-1, -2, -3] from example.shaded_kernelbind.Device",
+              "[-10, -20, -30] from example.shaded_kernelbind.Device",
               "caught example.shaded_kernelbind.BuildException");
     }
   }
