@@ -1,9 +1,14 @@
 package io.kernelbind.consumers;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.testing.Jdk;
+import java.io.File;
 import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +24,7 @@ class RepositoryTest {
   static List<String> modules() throws IOException {
     try (Stream<Path> folders = Files.list(Project.ROOT.resolve("java"))) {
       return folders
-          .filter(folder -> Files.exists(folder.resolve("build.gradle")))
+          .filter(folder -> Files.exists(folder.resolve("src")))
           .map(folder -> ("kernelbind-" + folder.getFileName()).replace("-core", ""))
           .toList();
     }
@@ -34,6 +39,54 @@ class RepositoryTest {
     assertThat(entries(module, "-sources.jar")).anyMatch(name -> name.endsWith(".java"));
     assertThat(entries(module, "-javadoc.jar")).contains("index.html");
     assertComplete(Project.artifact(module, ".pom"));
+  }
+
+  @Test
+  void theBomListsEachModule() throws IOException {
+    Path bom = Project.artifact("kernelbind-bom", ".pom");
+
+    assertComplete(bom);
+    assertThat(bom)
+        .content()
+        .contains(modules().stream().map(it -> "<artifactId>" + it + "</artifactId>").toList());
+  }
+
+  /** JUnit's own modules would be needed beside the one for tests. */
+  @Test
+  void jlinkTakesEveryLibrary(@TempDir Path temporary) throws Exception {
+    List<String> libraries =
+        modules().stream().filter(it -> !it.matches(".*-(cli|gradle-plugin)")).toList();
+    Path[] jars = libraries.stream().map(it -> Project.artifact(it, ".jar")).toArray(Path[]::new);
+    List<ModuleDescriptor> found =
+        ModuleFinder.of(jars).findAll().stream().map(ModuleReference::descriptor).toList();
+    assertThat(found).hasSameSizeAs(libraries).noneMatch(ModuleDescriptor::isAutomatic);
+    String linked =
+        found.stream()
+            .map(ModuleDescriptor::name)
+            .filter(name -> !name.equals("io.kernelbind.junit"))
+            .collect(joining(","));
+    Project project = Project.copyOf("linked", temporary);
+    Path tools = Path.of(System.getProperty("java.home"), "bin");
+    String path = Stream.of(jars).map(Path::toString).collect(joining(File.pathSeparator));
+
+    project.run(
+        0,
+        tools.resolve("javac"),
+        "-p",
+        path,
+        "-d",
+        "out",
+        "module-info.java",
+        "example/Main.java");
+    project.run(
+        0,
+        tools.resolve("jlink"),
+        "--module-path=out" + File.pathSeparator + path,
+        "--add-modules=example," + linked,
+        "--output=image");
+
+    assertThat(project.run(0, project.file("image/bin/java"), "-m", "example/example.Main"))
+        .contains("[0, 1, 4, 9]");
   }
 
   @Test

@@ -1,0 +1,4 @@
+module example {
+  requires io.kernelbind;
+  requires io.kernelbind.algorithms;
+}
