@@ -28,6 +28,9 @@ pub const INVALID_OPERATION: Status = -59;
 pub const INVALID_BUFFER_SIZE: Status = -61;
 pub const PLATFORM_NOT_FOUND: Status = -1001;
 
+pub const FP_DENORM: u64 = 1;
+pub const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
+
 pub const PLATFORM_VERSION: u32 = 0x0901;
 pub const PLATFORM_NAME: u32 = 0x0902;
 pub const DEVICE_TYPE: u32 = 0x1000;
@@ -36,6 +39,7 @@ pub const DEVICE_MAX_WORK_ITEM_SIZES: u32 = 0x1005;
 pub const DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: u32 = 0x100B;
 pub const DEVICE_MAX_MEM_ALLOC_SIZE: u32 = 0x1010;
 pub const DEVICE_IMAGE_SUPPORT: u32 = 0x1016;
+pub const DEVICE_SINGLE_FP_CONFIG: u32 = 0x101B;
 pub const DEVICE_GLOBAL_MEM_SIZE: u32 = 0x101F;
 pub const DEVICE_LOCAL_MEM_SIZE: u32 = 0x1023;
 pub const DEVICE_NAME: u32 = 0x102B;

@@ -20,6 +20,7 @@
 //! | `no_platforms`, `decoy=empty\|failing` | Hides every platform, or lists a useless one first. |
 //! | `version=1.1`, `name=TEXT`, `gpu`, `no_fp64`, `no_images` | Misreports devices. `gpu` also denies unified memory. |
 //! | `work_group=N`, `kernel_work_group=N`, `local_memory=N`, `global_memory=N`, `allocation=N` | Lowers a limit. Work-group and allocation limits are enforced too. |
+//! | `no_subnormals`, `no_exact_division` | Denies that ability of floats. Without subnormals, builds are told to take them for zero. |
 //! | `nv_buffers` | Offers `cl_nv_create_buffer` on any driver. |
 //! | `stated_work_group=N` | Lowers the device's limit, but not its kernels'. |
 //! | `tick=N` | Gives events' times in ticks of so many nanoseconds. |
@@ -47,7 +48,7 @@
 use std::ffi::{CStr, c_char};
 use std::str::FromStr;
 
-use crate::cl::Status;
+use crate::cl::{self, Status};
 use crate::disguise::{Decoy, Disguise};
 use crate::faults::{Refusal, Trigger};
 use crate::hooks;
@@ -91,6 +92,10 @@ impl State {
             ("il_extension", "") => disguise.il_extension = true,
             ("gpu", "") => disguise.gpu = true,
             ("no_fp64", "") => disguise.no_fp64 = true,
+            ("no_subnormals", "") => disguise.denied_to_floats |= cl::FP_DENORM,
+            ("no_exact_division", "") => {
+                disguise.denied_to_floats |= cl::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+            }
             ("no_images", "") => disguise.no_images = true,
             ("nv_buffers", "") => disguise.nv_buffers = true,
             ("work_group", _) => disguise.work_group = Some(number(value)?),

@@ -25,6 +25,8 @@ pub struct Disguise {
     pub il_extension: bool,
     pub gpu: bool,
     pub no_fp64: bool,
+    /// Bits of `DEVICE_SINGLE_FP_CONFIG`.
+    pub denied_to_floats: u64,
     pub no_images: bool,
     pub nv_buffers: bool,
     pub work_group: Option<u64>,
@@ -76,6 +78,9 @@ impl Disguise {
             cl::DEVICE_TYPE => self.gpu.then(|| cl::DEVICE_TYPE_GPU.to_ne_bytes().to_vec()),
             cl::DEVICE_HOST_UNIFIED_MEMORY => zero_if(self.gpu),
             cl::DEVICE_IMAGE_SUPPORT => zero_if(self.no_images),
+            cl::DEVICE_SINGLE_FP_CONFIG => real.first_chunk().map(|&bits| {
+                (u64::from_ne_bytes(bits) & !self.denied_to_floats).to_ne_bytes().to_vec()
+            }),
             cl::DEVICE_DOUBLE_FP_CONFIG
             | cl::DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
             | cl::DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => zero_if(self.no_fp64),

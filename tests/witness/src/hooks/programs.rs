@@ -9,16 +9,25 @@ use crate::state::state;
 
 pub const CREATE_WITH_IL_KHR: &str = "clCreateProgramWithILKHR";
 
-/// These options and those that earlier builds have left behind, if the disguise keeps any.
-unsafe fn with_lasting(options: *const c_char) -> Option<CString> {
-    let mut state = state();
-    let kept = state.disguise.lasting_options.as_mut().filter(|_| !options.is_null())?;
+/// These options, those that earlier builds have left behind, and those of a modest device.
+unsafe fn disguised(options: *const c_char) -> Option<CString> {
+    if options.is_null() {
+        return None;
+    }
+    let disguise = &mut state().disguise;
     // SAFETY: OpenCL asks for a C string.
     let given = unsafe { CStr::from_ptr(options) }.to_string_lossy();
-    kept.extend(
-        ["-w", "-Werror"].into_iter().filter(|it| given.split(' ').any(|word| word == *it)),
-    );
-    CString::new(kept.iter().fold(given.into_owned(), |all, it| all + " " + it)).ok()
+    let mut more = Vec::new();
+    if let Some(kept) = &mut disguise.lasting_options {
+        kept.extend(
+            ["-w", "-Werror"].into_iter().filter(|it| given.split(' ').any(|word| word == *it)),
+        );
+        more.extend(kept.iter().copied());
+    }
+    if disguise.denied_to_floats & cl::FP_DENORM != 0 {
+        more.push("-cl-denorms-are-zero");
+    }
+    CString::new(format!("{given} {}", more.join(" "))).ok().filter(|_| !more.is_empty())
 }
 
 /// The extension's function, which does what OpenCL 2.1's does.
@@ -81,7 +90,7 @@ hooks! {
         program: Handle, count: u32, devices: Opaque, options: *const c_char, notify: Opaque,
         data: Opaque,
     ) -> Status {
-        let changed = with_lasting(options);
+        let changed = disguised(options);
         let options = changed.as_deref().map_or(options, CStr::as_ptr);
         call(NAME, &[(Program, program)], || next(program, count, devices, options, notify, data))
     }
