@@ -46,7 +46,7 @@ final class Sweep {
   int runs;
 
   /** Each run gets a fresh binding of a program that is built already. */
-  void of(String name, Supplier<Mixer> bind, Consumer<Mixer> scenario) {
+  <T extends AutoCloseable> void of(String name, Supplier<T> bind, Consumer<T> scenario) {
     // Every day one fault visits each call, and the others take turns.
     sweep(name, bind, scenario, fault -> fault == Fault.SHORT_ONCE ? 1 : Scale.of(4, 1));
   }
@@ -56,11 +56,11 @@ final class Sweep {
     sweep(name, () -> null, none -> scenario.run(), fault -> Scale.of(stride, 1));
   }
 
-  private void sweep(
-      String name, Supplier<Mixer> bind, Consumer<Mixer> scenario, ToIntFunction<Fault> strides) {
+  private <T extends AutoCloseable> void sweep(
+      String name, Supplier<T> bind, Consumer<T> scenario, ToIntFunction<Fault> strides) {
     int failures = 0;
     int start = 0;
-    Mixer keeper = bind.get();
+    T keeper = bind.get();
     try {
       for (Fault fault : Fault.values()) {
         if (fault == Fault.DEVICE_LOST && device.isIsolated()) {
@@ -78,7 +78,7 @@ final class Sweep {
               keeper = bind.get();
               scenario.accept(keeper);
             }
-          } catch (RuntimeException | AssertionError e) {
+          } catch (Exception | AssertionError e) {
             throw new AssertionError("%s, %s at call %d".formatted(name, fault, call), e);
           }
           failures += outcome == Outcome.THREW ? 1 : 0;
@@ -100,15 +100,16 @@ final class Sweep {
     THREW
   }
 
-  private Outcome run(Supplier<Mixer> bind, Consumer<Mixer> scenario, Fault fault, int call) {
+  private <T extends AutoCloseable> Outcome run(
+      Supplier<T> bind, Consumer<T> scenario, Fault fault, int call) throws Exception {
     runs++;
     device.trim();
     String held = Witness.text("held");
     DeviceException thrown;
     String function;
-    try (Mixer mixer = bind.get()) {
+    try (T bound = bind.get()) {
       Witness.set(fault.setting.formatted(call));
-      thrown = attempt(scenario, mixer);
+      thrown = attempt(scenario, bound);
       function = Witness.text("fired");
       Witness.set("clear");
       if (thrown != null) {
@@ -116,7 +117,7 @@ final class Sweep {
       }
       assertThat(Witness.count("held.event")).as("events left by %s", function).isZero();
 
-      DeviceException next = attempt(scenario, mixer);
+      DeviceException next = attempt(scenario, bound);
       if (next != null && !(fault == Fault.DEVICE_LOST && next.isDeviceLost())) {
         throw new AssertionError("the run after " + function + " failed too", next);
       }
@@ -147,9 +148,9 @@ final class Sweep {
     }
   }
 
-  private static DeviceException attempt(Consumer<Mixer> scenario, Mixer mixer) {
+  private static <T> DeviceException attempt(Consumer<T> scenario, T bound) {
     try {
-      scenario.accept(mixer);
+      scenario.accept(bound);
       return null;
     } catch (DeviceException e) {
       return e;
@@ -161,9 +162,11 @@ final class Sweep {
     }
   }
 
-  private static void dispose(Mixer mixer) {
-    if (mixer != null) {
-      mixer.dispose();
+  private static void dispose(AutoCloseable bound) {
+    try (bound) {
+      // It may be null.
+    } catch (Exception e) {
+      throw new AssertionError(e);
     }
   }
 }
