@@ -2,12 +2,14 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.aparapi.Kernel;
 import io.kernelbind.Binding;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Each;
 import io.kernelbind.HostArray;
 import io.kernelbind.InOut;
+import io.kernelbind.Parallel;
 import io.kernelbind.Scope;
 import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Await;
@@ -109,6 +111,19 @@ class RandomProgramTest {
     DeviceArray<int[]> copy(DeviceArray<int[]> x);
   }
 
+  static final class AddIndices extends Kernel {
+    private final int[] x;
+
+    AddIndices(int[] x) {
+      this.x = x;
+    }
+
+    @Override
+    public void run() {
+      x[getGlobalId()] += getGlobalId();
+    }
+  }
+
   /** What the threads share. */
   static final class World {
     final Device device = Device.best();
@@ -117,6 +132,7 @@ class RandomProgramTest {
     final AtomicReferenceArray<Thread> threads = new AtomicReferenceArray<>(THREADS);
     final Device isolated = device.isolated();
     final Algorithms algorithms = Algorithms.on(device);
+    final Parallel parallel = Parallel.on(device);
 
     /** A plain one, one in a helper process, and one that splits every call. */
     final List<Maths> maths =
@@ -151,6 +167,8 @@ class RandomProgramTest {
       world.baton.dispose();
       world.maths.forEach(Binding::dispose);
       world.algorithms.dispose();
+      world.parallel.close();
+      Kernel.invalidateCaches();
       world.isolated.trim();
       for (int i = 0; i < world.bindings.length(); i++) {
         world.bindings.get(i).dispose();
@@ -229,7 +247,7 @@ class RandomProgramTest {
     private void useAnotherFeature(Variable x) {
       DeviceArray<int[]> onDevice =
           x.memory instanceof int[] ? null : (DeviceArray<int[]>) x.memory;
-      switch (random.nextInt(6)) {
+      switch (random.nextInt(8)) {
         case 0 -> {
           if (onDevice == null) {
             world.algorithms.sort((int[]) x.memory);
@@ -259,6 +277,12 @@ class RandomProgramTest {
                 .isEqualTo(IntStream.of(x.model).asLongStream().sum());
           }
         }
+        case 3, 4 -> {
+          if (x.memory instanceof int[] array) {
+            addIndices(array);
+            Arrays.setAll(x.model, i -> x.model[i] + i);
+          }
+        }
         default -> {
           int k = random.nextInt();
           if (onDevice == null) {
@@ -268,6 +292,14 @@ class RandomProgramTest {
           }
           Arrays.setAll(x.model, i -> x.model[i] ^ (k + i));
         }
+      }
+    }
+
+    private void addIndices(int[] x) {
+      if (random.nextBoolean()) {
+        world.parallel.forEach(x.length, i -> x[i] += i);
+      } else {
+        new AddIndices(x).execute(x.length);
       }
     }
 
