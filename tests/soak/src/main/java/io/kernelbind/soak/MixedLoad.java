@@ -53,6 +53,7 @@ final class MixedLoad implements AutoCloseable {
   private final Adder shared;
   private final Adder profiled;
   private final ServiceLoad service;
+  private final JavaLoad java;
 
   /** Open throughout, so that trimming does not have the driver build its program again. */
   private final List<Unroller> unrollers = new ArrayList<>();
@@ -62,6 +63,7 @@ final class MixedLoad implements AutoCloseable {
     shared = device.bind(Adder.class);
     profiled = device.bind(Adder.class, PROFILED);
     service = new ServiceLoad(device);
+    java = new JavaLoad(device);
     if (device.hasImages()) {
       unrollers.add(device.bind(Unroller.class));
     }
@@ -70,6 +72,7 @@ final class MixedLoad implements AutoCloseable {
   /** The kinds of task. Any thread may run any of them. */
   List<Consumer<Random>> tasks() {
     List<Consumer<Random>> tasks = new ArrayList<>(service.tasks());
+    tasks.addAll(java.tasks());
     tasks.add(random -> call(shared, random));
     tasks.add(random -> call(profiled, random));
     tasks.add(this::bindCallDispose);
@@ -199,6 +202,7 @@ final class MixedLoad implements AutoCloseable {
 
   @Override
   public void close() {
+    java.close();
     service.close();
     shared.dispose();
     profiled.dispose();

@@ -55,6 +55,7 @@ class SoakTest {
             Witness.class,
             Device.class,
             Algorithms.class,
+            com.aparapi.Kernel.class,
             TestAbortedException.class)) {
       jars.add(
           Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
