@@ -50,7 +50,7 @@ messages! {
         pub misplaces_barriers: bool,
         pub misuses_vectors: bool,
         pub has_slow_exponentials: bool,
-        pub unrolls_wrongly: bool,
+        pub loses_signs: bool,
         /// Whether starting an item can take longer than its work, as on a GPU.
         pub wants_tiles: bool,
         pub fast_math: bool,

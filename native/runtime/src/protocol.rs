@@ -211,8 +211,9 @@ messages! {
         LogsOnlyFailures,
         /// One build's `-w` or `-Werror` holds for every later build of the process.
         KeepsWarningOptions,
-        /// Where the assembler unrolls a loop, it may lose the sign of a limit such as `-radius`.
-        UnrollsWrongly,
+        /// The assembler may drop a negation that it joins to another step, as in `max(max(-a, b), c)`
+        /// or the count of a loop that it unrolls.
+        LosesSigns,
     }
 
     #[derive(Clone, Debug)]

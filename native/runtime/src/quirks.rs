@@ -14,7 +14,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
             LossIsPermanent,
             BinaryIsPtx,
             KeepsWarningOptions,
-            UnrollsWrongly,
+            LosesSigns,
         ],
         "Portable Computing Language" => &[
             AssumesSmallOffsets,

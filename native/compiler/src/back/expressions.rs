@@ -203,6 +203,29 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// Integer arithmetic that a compiler might reduce to a bare negation, written so that it cannot.
+    fn without_negation(&mut self, op: Arithmetic, a: Value, b: Value) -> Option<Text> {
+        let ty = self.function.ty(a);
+        let is_negative = |it| self.function.bits(it).is_some_and(|bits| bits < 0);
+        let (name, hides_b) = match op {
+            _ if ty.is_floating() => return None,
+            Arithmetic::Neg | Arithmetic::Abs => ("sub", false),
+            Arithmetic::Sub if self.function.bits(b).is_none() => ("sub", false),
+            Arithmetic::Mul if is_negative(a) || is_negative(b) => ("mul", is_negative(b)),
+            Arithmetic::Div if is_negative(b) => ("div", true),
+            _ => return None,
+        };
+        let (name, zero) = (self.unit.helpers.typed(name, ty), self.unit.helpers.plain("zero"));
+        let text = match op {
+            Arithmetic::Neg => format!("{name}({zero}, {})", self.value(a)),
+            Arithmetic::Abs => {
+                format!("{}({})", self.unit.helpers.typed("opaque_abs", ty), self.value(a))
+            }
+            _ => format!("{name}({}, {})", self.hidden(a, !hides_b), self.hidden(b, hides_b)),
+        };
+        Some(Text(text, true))
+    }
+
     /// With `is_plain`, C's own operator has Java's meaning.
     fn arithmetic(
         &mut self,
@@ -213,6 +236,11 @@ impl Writer<'_, '_> {
     ) -> Text {
         use Arithmetic::*;
         let (ty, a, b) = (self.function.ty(args[0]), args[0], args[args.len() - 1]);
+        if self.unit.request.target.loses_signs
+            && let Some(text) = self.without_negation(op, a, b)
+        {
+            return text;
+        }
         let is_safe_divisor = is_plain || self.function.bits(b).is_some_and(|it| it > 0);
         match op {
             Add | Sub | Mul if is_plain => self.infix(["+", "-", "*"][op as usize], a, b),

@@ -24,6 +24,7 @@ fn template(name: &str) -> &'static str {
         "div" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? (TYPE) -(uTYPE) a : a / b; }",
         "rem" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? 0 : a % b; }",
         "abs" => "static TYPE NAME(TYPE a) { return a < 0 ? (TYPE) -(uTYPE) a : a; }",
+        "opaque_abs" => "static TYPE NAME(TYPE a) { return a < 0 ? J_TYPE_sub(J_zero, a) : a; }",
         "min" => {
             "static TYPE NAME(TYPE a, TYPE b) {\n  \
              return a == b ? as_TYPE(as_BITS(a) | as_BITS(b)) : a < b || a != a ? a : b;\n}"

@@ -44,7 +44,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.has(Quirk.MISPLACES_BARRIERS),
             device.has(Quirk.MISUSES_VECTORS),
             device.has(Quirk.SLOW_EXPONENTIALS),
-            device.has(Quirk.UNROLLS_WRONGLY),
+            device.has(Quirk.LOSES_SIGNS),
             KernelShape.of(device) == KernelShape.GPU,
             isFast);
     JavaProgram program = JavaProgram.of(root.type(), target);

@@ -31,7 +31,8 @@ public final class JavaProgram {
       };
 
   /** Only the assembler heeds this. The compiler before it still unrolls loops that step by one. */
-  private static final String NO_UNROLLING = "__asm__(\".pragma \\\"nounroll\\\";\");\n";
+  private static final String NO_UNROLLING =
+      "#ifdef __NV_CL_C_VERSION\n__asm__(\".pragma \\\"nounroll\\\";\");\n#endif\n";
 
   public final List<JavaKernel> kernels;
   public final String text;
@@ -105,7 +106,7 @@ public final class JavaProgram {
   public String complete(String code) {
     String source =
         (target.fastMath() ? "" : "#pragma OPENCL FP_CONTRACT OFF\n")
-            + (target.unrollsWrongly() ? NO_UNROLLING : "")
+            + (target.losesSigns() ? NO_UNROLLING : "")
             + code;
     String folder = Settings.get("dump");
     if (folder != null) {

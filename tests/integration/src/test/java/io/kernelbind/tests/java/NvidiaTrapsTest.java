@@ -6,6 +6,7 @@ import io.kernelbind.Device;
 import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
 import io.kernelbind.Kernels;
+import io.kernelbind.Parallel;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,29 @@ class NvidiaTrapsTest {
       }
     }
     out[i] = sum;
+  }
+
+  @KernelMethod
+  static void negate(int[] out, int a, int b) {
+    int i = Item.globalId(0);
+    out[4 * i] = Math.max(Math.max(-a, i), b);
+    out[4 * i + 1] = Math.min(Math.min(i - (i + a), i), b);
+    out[4 * i + 2] = Math.max(Math.max(a * -1, i), b / -2) + Math.max(Math.abs(a), i);
+    out[4 * i + 3] = i + (-i >> 2);
+  }
+
+  @Test
+  void aNegatedNumberKeepsItsSign() {
+    try (Kernels kernels = Device.best().load(Program.java(NvidiaTrapsTest.class));
+        Parallel jvm = Parallel.onJvm()) {
+      for (int a : new int[] {-20, 20, Integer.MIN_VALUE}) {
+        int[] expected = new int[4 * 8];
+        int[] found = new int[expected.length];
+        jvm.forEach(Range.of(8), () -> negate(expected, a, 3));
+        kernels.kernel("negate").call(Range.of(8), found, a, 3);
+        assertThat(found).isEqualTo(expected);
+      }
+    }
   }
 
   @Test

@@ -75,6 +75,19 @@ class RandomJavaTest {
     assertThat(agree(new SplitLambdaPrograms(), count(7, 210)).calls).isPositive();
   }
 
+  /** That driver is given other C, in which no number is simply negated. */
+  @Test
+  void theCodeForNvidiasDriverAgreesToo() {
+    Jvm.of(AsNvidia.class).witness("gpu;platform=NVIDIA CUDA").succeed();
+  }
+
+  static final class AsNvidia {
+    public static void main(String[] arguments) {
+      agree(new IndexPrograms(), count(8, 200));
+      agree(new ValuePrograms(), count(1, 100));
+    }
+  }
+
   private static final class Fixed extends Family {
     Fixed() {
       super(1, false);
