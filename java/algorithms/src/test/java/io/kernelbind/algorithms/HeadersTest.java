@@ -1,6 +1,7 @@
 package io.kernelbind.algorithms;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Binding;
@@ -10,6 +11,7 @@ import io.kernelbind.Local;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.io.InputStream;
@@ -202,6 +204,16 @@ class HeadersTest {
     double[] wide = new double[2];
     call("doubles", Range.of(2048).local(64), wide);
     assertThat(wide).containsExactly(1024, 2047);
+  }
+
+  @Test
+  void atomicsAddTheSmallestFloatsToo() {
+    assumeFalse(Scale.isOnRusticl(), "it has no subnormal floats");
+    float[] x = new float[256];
+    Arrays.fill(x, Float.MIN_VALUE);
+    float[] out = new float[3];
+    call("atomics", Range.of(x.length).local(64), x, out);
+    assertThat(out[0]).isEqualTo(256 * Float.MIN_VALUE);
   }
 
   @Test

@@ -28,8 +28,11 @@
 KB_DEFINE_ATOMICS(float, uint, atomic_cmpxchg)
 
 #ifdef __NV_CL_C_VERSION
-// The hardware's own addition, which takes subnormal numbers for zero.
+KB_DEFINE_ATOMIC(kb_atomic_add_tiny, global, float, uint, atomic_cmpxchg, a + b)
+
+// The hardware's own addition takes subnormal numbers for zero. From this size on, none can matter.
 static inline float kb_atomic_add_float(volatile global float* at, float b) {
+  if (fabs(b) < 0x1p-100f) return kb_atomic_add_tiny(at, b);
   float old;
   asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(at), "f"(b) : "memory");
   return old;
