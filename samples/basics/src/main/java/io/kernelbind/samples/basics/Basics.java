@@ -11,6 +11,9 @@ public final class Basics {
   static final List<Class<?>> EXAMPLES =
       List.of(
           Hello.class,
+          KeptArrays.class,
+          JavaKernels.class,
+          Bindings.class,
           Results.class,
           Expressions.class,
           SplitCalls.class,

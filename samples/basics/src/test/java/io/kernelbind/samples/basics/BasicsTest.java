@@ -18,7 +18,10 @@ import org.junit.jupiter.params.provider.FieldSource;
 class BasicsTest {
   private static final Map<Class<?>, String> OUTPUT =
       Map.ofEntries(
-          Map.entry(Hello.class, "[1.0, 4.0, 9.0, 16.0]"),
+          Map.entry(Hello.class, "30.0"),
+          Map.entry(KeptArrays.class, "[1024, 2048, 3072, 4096]"),
+          Map.entry(JavaKernels.class, "[2.0, 3.0, 6.0]"),
+          Map.entry(Bindings.class, "[1.0, 4.0, 9.0, 16.0]"),
           Map.entry(Results.class, "[[3, 2, 1], [6, 5, 4]] 2"),
           Map.entry(Expressions.class, "16.0"),
           Map.entry(SplitCalls.class, "[2.0, 1.0, 4.0, 2.0, 2.0, 1.0]"),
