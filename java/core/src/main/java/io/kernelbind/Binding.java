@@ -9,6 +9,9 @@ package io.kernelbind;
  * parameter. A {@code CompletableFuture} of {@code Void} or of a result makes it run in the
  * background. Any number of threads may call a binding at once. A call is not cut short by an
  * interrupt, and leaves the thread's interrupt status as it is.
+ *
+ * <p>From Kotlin, unsigned types work as parameters, and a data class must be a {@code @JvmRecord}.
+ * In place of a {@code suspend} function, return a future and await it.
  */
 public interface Binding extends AutoCloseable {
   /**

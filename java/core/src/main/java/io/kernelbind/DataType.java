@@ -8,6 +8,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An immutable value that needs no closing. Any thread may use it.
  *
+ * <p>A record stands for a struct, with a component for each field. Names may differ, but one that
+ * is the name of a field at another position is refused.
+ *
+ * <ul>
+ *   <li>A vector is a record, or a primitive array of its lanes.
+ *   <li>An array is one flat array of exactly that many elements, or of all their lanes.
+ *   <li>A union or a pointer is a primitive, an array or a record of the same size.
+ *   <li>An anonymous struct is one component for each of its fields.
+ *   <li>A last field named {@code padding} may be left out.
+ * </ul>
+ *
+ * <p>A pointer to structs also takes their raw bytes. One to {@code void}, a union, or a struct of
+ * unknown size takes any array. A {@code pipe} is refused, and so on PoCL is a typedef of an image
+ * or a sampler.
+ *
+ * <p>A driver reports only a type's name. For one that is not built in, the first bind builds and
+ * runs a small kernel that measures it. A struct is {@link Kind#OPAQUE} if its fields cannot be
+ * had, or it has bit-fields, over 64 levels or over 262,144 fields.
+ *
  * @param kind the sort of type
  * @param name the resolved name, such as {@code float4}, {@code Point} or {@code image2d_t}
  * @param scalar the type of a scalar, or of a vector's lanes

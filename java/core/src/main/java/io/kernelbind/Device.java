@@ -282,6 +282,11 @@ public final class Device {
    * device arrays and global variables are lost, and other bindings go on working. That contains
    * faults, and is no sandbox.
    *
+   * <p>Waiting for a turn does not count towards the limit. A helper is also ended if it is frozen
+   * for a second longer than that, or stuck for a minute in some other call of the driver's. It
+   * runs as the user that the JVM was when it started, and shares only the JVM's standard output.
+   * Its shared memory counts towards {@code ulimit -v} in both processes.
+   *
    * @param limit how long one kernel or one build may run before the helper is ended
    * @throws KernelbindException on a system that has no helpers
    */
@@ -301,6 +306,9 @@ public final class Device {
    * Lends the driver's own handles of this device and of some of its arrays, for another OpenCL
    * library. Earlier calls on the arrays come first. Until the result is closed, other threads'
    * calls on them wait, and this thread's are refused.
+   *
+   * <p>So is a call that would leave two borrowers waiting for each other. An array that is
+   * disposed of stays valid until the handles close.
    *
    * @throws IllegalStateException inside a batch, or on an isolated device
    */

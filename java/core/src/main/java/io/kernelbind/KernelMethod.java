@@ -12,6 +12,9 @@ import java.lang.annotation.Target;
  *
  * <p>It does on the device what it does on the JVM, exceptions included, or else it is refused with
  * a {@link BuildException}. An array that it does not write counts as {@code const}.
+ *
+ * <p>A class's bytes are read as a resource of that class, so an agent's changes are not
+ * translated.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

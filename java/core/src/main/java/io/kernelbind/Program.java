@@ -31,6 +31,30 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A program is an immutable value. It needs no closing and any thread may use it. It names its
  * files rather than holds them: they and their headers are read each time it is bound.
+ *
+ * <h2>Headers</h2>
+ *
+ * <p>{@code #include} looks in this order:
+ *
+ * <ol>
+ *   <li>beside the file that includes it, for a name in quotes;
+ *   <li>in each {@code -I} folder, which for a resource is tried beside the program, from the root
+ *       of the class path, and on disk;
+ *   <li>beside the program, which for a {@link Source} is beside its interface;
+ *   <li>for a resource, from the root of the class path;
+ *   <li>among Kernelbind's own headers, such as {@code kernelbind/random.h}.
+ * </ol>
+ *
+ * <p>Guards, {@code #pragma once}, {@code __has_include} and up to 100 names given by macros work,
+ * and {@code #include_next} does not. Includes nest 200 deep, and a header with no guard may be
+ * inside itself twice. If the joined text would pass 8 MiB, further builds find out which parts the
+ * compiler reaches. A module then holds only those that its first device reached.
+ *
+ * <h2>Text</h2>
+ *
+ * <p>Files are UTF-8, or UTF-16 with a byte-order mark. Bytes of another encoding are passed over
+ * in comments, and refused elsewhere. Any line end serves. Outside strings, wide spaces, NUL and
+ * Ctrl-Z are spaces, and zero-width characters and colour codes are dropped.
  */
 public final class Program {
   private static final ClassValue<Program> ANNOTATED =
@@ -110,7 +134,15 @@ public final class Program {
     return new Program(Form.BINARY, SourceLocation.of(anchor, name), anchor);
   }
 
-  /** A file of SPIR-V for OpenCL, for devices that take it. */
+  /**
+   * A file of SPIR-V for OpenCL, for devices that take it.
+   *
+   * <p>Those have {@code cl_khr_il_program}, or OpenCL 2.1 or 2.2. Signatures are read from the
+   * code, which holds less than a source. Unless the declared names of types were kept, integers
+   * are signed, a pointer to scalars or vectors takes any array, and a {@code local} one may need
+   * {@link Local#bytes}. SPIR-V has no checksum, so damage other than truncation is left to the
+   * driver.
+   */
   public static Program spirv(Path file) {
     return new Program(Form.SPIRV, SourceLocation.of(file), null);
   }
@@ -196,6 +228,10 @@ public final class Program {
   /**
    * Adds one or more build options, such as {@code "-cl-fast-relaxed-math"}, {@code "-D N=8"} or
    * {@code "-I my headers"}. Double quotes group words.
+   *
+   * <p>{@code -w} is added unless {@code -Werror} is given, because drivers count warnings on
+   * standard error. On NVIDIA, {@code -Werror} costs a further build in a helper process, and is
+   * dropped with a logged warning if no helper can start.
    *
    * @throws IllegalArgumentException if the text is not a list of options
    * @throws IllegalStateException if this is a module, whose options were fixed when it was written

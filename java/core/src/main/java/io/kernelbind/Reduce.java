@@ -28,6 +28,12 @@ public @interface Reduce {
    * Combines an earlier value {@code a} with a later one {@code b}. It must be associative, and
    * need not commute. Its {@code min} and {@code max} are those of {@link Math}, and it compares
    * unsigned values as unsigned.
+   *
+   * <p>Values are unsigned if their type in C is, and is at least as wide as the return type. A
+   * block has the type of the {@code return} that ends it. Where this only picks the lesser or the
+   * greater, a {@code byte} or a {@code short} is narrowed at the end, and each {@code return}
+   * keeps its own sign. For a {@code long}, or any other comparison, returns that differ in sign
+   * are refused.
    */
   String by() default "a + b";
 }

@@ -49,7 +49,13 @@ public abstract class KernelbindExtension {
    */
   public abstract DirectoryProperty getCommitTo();
 
-  /** Generates an interface for a file, and compiles it with the project. */
+  /**
+   * Generates an interface for a file, and compiles it with the project.
+   *
+   * <p>The JVM allows 253 words to a record or a method, counting two for a {@code long} or a
+   * {@code double}. A larger struct is passed as bytes, and a kernel with more is left out, with a
+   * warning. A file of more than about 400 kernels must be split.
+   */
   public void generate(String file) {
     generate(file, spec -> {});
   }

@@ -33,8 +33,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Results as lines of text, of which docs/tuning.md gives the format. Writers take turns by a lock.
- * They add lines, and turn those that are damaged or outdated into comments.
+ * Results as lines of text, of which docs/formats.md gives the format. Writers take turns by a
+ * lock. They add lines, and turn those that are damaged or outdated into comments.
  */
 final class ResultFile {
   private static final String HEADER = "kernelbind-tuning 1";

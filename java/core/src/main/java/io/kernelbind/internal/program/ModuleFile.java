@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32;
 
 /**
- * A precompiled module, in the format that docs/modules.md describes. Every release must go on
+ * A precompiled module, in the format that docs/formats.md describes. Every release must go on
  * reading every earlier version.
  *
  * @param source the whole text, or empty
