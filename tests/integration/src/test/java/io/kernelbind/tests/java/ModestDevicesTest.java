@@ -27,7 +27,8 @@ class ModestDevicesTest {
   void whatIsNotRefusedGivesTheJvmsBits(String lacks, String run) {
     assumeFalse(Scale.isOnRusticl(), "it is modest already");
 
-    assertThat(Jvm.of(Trying.class).witness(lacks + ";name=Modest").succeed().strip()).isEqualTo(run);
+    assertThat(Jvm.of(Trying.class).witness(lacks + ";name=Modest").succeed().strip())
+        .isEqualTo(run);
   }
 
   /** Prints the name of each function that runs. */
