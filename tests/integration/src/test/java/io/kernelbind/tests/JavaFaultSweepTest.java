@@ -16,7 +16,6 @@ import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -55,22 +54,10 @@ class JavaFaultSweepTest {
       // What drains by itself would take some of the faults.
       System.setProperty("kernelbind.linger", "3600");
       SWEEP.of("method", () -> Device.best().bind(Gatherer.class), Sweeping::method);
-      lambdas("objects", Sweeping::objects);
-      lambdas("kept", Sweeping::kept);
+      SWEEP.afterFirstUse("objects", Parallel::best, Sweeping::objects);
+      SWEEP.afterFirstUse("kept", Parallel::best, Sweeping::kept);
       SWEEP.fromNothing("subclass", 41, Sweeping::subclass);
       System.out.println(SWEEP.runs + " runs");
-    }
-
-    /** A lambda is built at its first call, which therefore comes before the fault. */
-    static void lambdas(String name, Consumer<Parallel> scenario) {
-      SWEEP.of(
-          name,
-          () -> {
-            Parallel parallel = Parallel.on(Device.best());
-            scenario.accept(parallel);
-            return parallel;
-          },
-          scenario);
     }
 
     @KernelMethod

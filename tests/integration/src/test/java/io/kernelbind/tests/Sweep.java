@@ -51,6 +51,17 @@ final class Sweep {
     sweep(name, bind, scenario, fault -> fault == Fault.SHORT_ONCE ? 1 : Scale.of(4, 1));
   }
 
+  /** For what builds at its first use, which therefore comes before the fault. */
+  <T extends AutoCloseable> void afterFirstUse(String name, Supplier<T> open, Consumer<T> scenario) {
+    Supplier<T> used =
+        () -> {
+          T opened = open.get();
+          scenario.accept(opened);
+          return opened;
+        };
+    of(name, used, scenario);
+  }
+
   /** Each run starts with nothing on the device. It builds, so it visits fewer calls every day. */
   void fromNothing(String name, int stride, Runnable scenario) {
     sweep(name, () -> null, none -> scenario.run(), fault -> Scale.of(stride, 1));

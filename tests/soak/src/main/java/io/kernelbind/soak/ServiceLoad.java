@@ -7,6 +7,7 @@ import io.kernelbind.Each;
 import io.kernelbind.Reduce;
 import io.kernelbind.Scope;
 import io.kernelbind.algorithms.Algorithms;
+import io.kernelbind.signal.Fft;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -32,6 +33,7 @@ final class ServiceLoad implements AutoCloseable {
   private final Device device;
   private final Device isolated;
   private final Algorithms algorithms;
+  private final Fft fft;
   private final Maths maths;
   private final Maths inPieces;
   private final Maths inHelper;
@@ -40,6 +42,7 @@ final class ServiceLoad implements AutoCloseable {
     this.device = device;
     isolated = device.isolated();
     algorithms = Algorithms.on(device);
+    fft = Fft.on(device);
     maths = device.bind(Maths.class);
     inHelper = isolated.bind(Maths.class);
     // Checked mode splits calls of any size.
@@ -56,7 +59,9 @@ final class ServiceLoad implements AutoCloseable {
         random -> call(inPieces, MixedLoad.numbers(random)),
         random -> call(inHelper, MixedLoad.numbers(random)),
         this::scopeAndLoan,
-        this::algorithms);
+        this::algorithms,
+        this::groupsAndRows,
+        this::transform);
   }
 
   private static void call(Maths maths, int[] in) {
@@ -88,6 +93,27 @@ final class ServiceLoad implements AutoCloseable {
     require(Arrays.equals(kept, expected), "a filter or a sort");
   }
 
+  private void groupsAndRows(Random random) {
+    int[] in = random.ints(100L * (1 + random.nextInt(200))).toArray();
+    int[] keys = random.ints(in.length, 0, 7).toArray();
+    long[] sums = new long[7];
+    int[] greatest = new int[in.length / 100];
+    for (int i = 0; i < in.length; i++) {
+      sums[keys[i]] += in[i];
+      greatest[i / 100] = i % 100 == 0 ? in[i] : Math.max(greatest[i / 100], in[i]);
+    }
+    require(Arrays.equals(algorithms.sumByKey(keys, in, 7), sums), "a sum by key");
+    require(Arrays.equals(algorithms.byRow(100).max(in), greatest), "a row's maximum");
+  }
+
+  /** An impulse has a flat spectrum. */
+  private void transform(Random random) {
+    float[] z = new float[2 * 64 * (1 + random.nextInt(100))];
+    z[0] = z[1] = 1;
+    fft.forward(z, 64);
+    require(IntStream.range(0, z.length).allMatch(i -> z[i] == (i < 2 * 64 ? 1 : 0)), "an FFT");
+  }
+
   private static void require(boolean right, String what) {
     if (!right) {
       throw new AssertionError(what + " is wrong");
@@ -98,6 +124,7 @@ final class ServiceLoad implements AutoCloseable {
   public void close() {
     List.of(maths, inPieces, inHelper).forEach(Binding::dispose);
     algorithms.dispose();
+    fft.dispose();
     isolated.trim();
   }
 }

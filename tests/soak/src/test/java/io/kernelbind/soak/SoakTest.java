@@ -2,7 +2,9 @@ package io.kernelbind.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.aparapi.Kernel;
 import io.kernelbind.Device;
+import io.kernelbind.signal.Fft;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.FullOnly;
@@ -55,7 +57,8 @@ class SoakTest {
             Witness.class,
             Device.class,
             Algorithms.class,
-            com.aparapi.Kernel.class,
+            Fft.class,
+            Kernel.class,
             TestAbortedException.class)) {
       jars.add(
           Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
