@@ -1,11 +1,16 @@
 package io.kernelbind;
 
+import io.kernelbind.internal.call.Turns;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ConcurrentModificationException;
 
 /**
  * Changes an element of an array in one step, so that many items or threads can share it. It works
  * in a kernel, on local arrays too, and on the JVM.
+ *
+ * <p>A device works on a copy, so calls from several threads take turns on the array. Used on the
+ * JVM during such a turn, it throws {@link ConcurrentModificationException}.
  */
 public final class Atomics {
   // min and max read an element by exchanging a value for itself. OpenCL C 1.2 has no atomic load.
@@ -18,7 +23,9 @@ public final class Atomics {
 
   /** Adds to an element, and returns what it was. */
   public static int add(int[] array, int index, int value) {
-    return (int) INTS.getAndAdd(array, index, value);
+    int old = (int) INTS.getAndAdd(array, index, value);
+    changed(array);
+    return old;
   }
 
   /** Keeps the smaller of an element and a value, and returns what the element was. */
@@ -45,12 +52,16 @@ public final class Atomics {
 
   /** Sets an element if it has the expected value, and says whether it had. */
   public static boolean compareAndSet(int[] array, int index, int expected, int value) {
-    return INTS.compareAndSet(array, index, expected, value);
+    boolean isSet = INTS.compareAndSet(array, index, expected, value);
+    changed(array);
+    return isSet;
   }
 
   /** Adds to an element, and returns what it was. */
   public static long add(long[] array, int index, long value) {
-    return (long) LONGS.getAndAdd(array, index, value);
+    long old = (long) LONGS.getAndAdd(array, index, value);
+    changed(array);
+    return old;
   }
 
   /** Keeps the smaller of an element and a value, and returns what the element was. */
@@ -77,12 +88,16 @@ public final class Atomics {
 
   /** Sets an element if it has the expected value, and says whether it had. */
   public static boolean compareAndSet(long[] array, int index, long expected, long value) {
-    return LONGS.compareAndSet(array, index, expected, value);
+    boolean isSet = LONGS.compareAndSet(array, index, expected, value);
+    changed(array);
+    return isSet;
   }
 
   /** Adds to an element, and returns what it was. */
   public static float add(float[] array, int index, float value) {
-    return (float) FLOATS.getAndAdd(array, index, value);
+    float old = (float) FLOATS.getAndAdd(array, index, value);
+    changed(array);
+    return old;
   }
 
   /** Keeps the smaller of an element and a value, and returns what the element was. */
@@ -111,12 +126,16 @@ public final class Atomics {
 
   /** Sets an element if it has the expected bits, and says whether it had. */
   public static boolean compareAndSet(float[] array, int index, float expected, float value) {
-    return FLOATS.compareAndSet(array, index, expected, value);
+    boolean isSet = FLOATS.compareAndSet(array, index, expected, value);
+    changed(array);
+    return isSet;
   }
 
   /** Adds to an element, and returns what it was. */
   public static double add(double[] array, int index, double value) {
-    return (double) DOUBLES.getAndAdd(array, index, value);
+    double old = (double) DOUBLES.getAndAdd(array, index, value);
+    changed(array);
+    return old;
   }
 
   /** Keeps the smaller of an element and a value, and returns what the element was. */
@@ -145,6 +164,16 @@ public final class Atomics {
 
   /** Sets an element if it has the expected bits, and says whether it had. */
   public static boolean compareAndSet(double[] array, int index, double expected, double value) {
-    return DOUBLES.compareAndSet(array, index, expected, value);
+    boolean isSet = DOUBLES.compareAndSet(array, index, expected, value);
+    changed(array);
+    return isSet;
+  }
+
+  private static void changed(Object array) {
+    if (!Item.isOnDevice() && Turns.isTaken(array)) {
+      throw new ConcurrentModificationException(
+          "A device is changing its copy of this array, which would undo this change; give each"
+              + " side an array of its own, or share an AtomicIntegerArray or an AtomicLongArray");
+    }
   }
 }

@@ -80,14 +80,28 @@ final class JavaCall {
     return true;
   }
 
-  /** What it takes its turn on. A batch's arrays are its own, and no other thread waits for it. */
+  /** What it takes its turn on. An array that its batch has written in any other way is its own. */
   List<Object> contended() {
-    if (launch.batch != null) {
-      return List.of();
-    }
     List<Object> contended = gathering.contended();
-    contended.removeIf(array -> java.kept.apply(array) != null);
+    contended.removeIf(it -> java.kept.apply(it) != null || !inBatch(it, false).isEmpty());
     return contended;
+  }
+
+  /** The uses of an object by its batch that stand in the way of reading it, or of writing it. */
+  private List<Footprint.Use> inBatch(Object object, boolean isWritten) {
+    Batch batch = launch.batch;
+    return batch == null || !object.getClass().isArray()
+        ? List.of()
+        : Footprint.conflicts(Region.ofAny(object), isWritten).stream()
+            .filter(use -> batch.equals(use.footprint().owner))
+            .toList();
+  }
+
+  /** A batch keeps no copy from before a turn or beyond it, since other calls' turns come between. */
+  void leaveBatch() {
+    for (Object object : turn) {
+      inBatch(object, true).forEach(use -> use.footprint().owner.handOver(use.whole()));
+    }
   }
 
   void takeTurn() {

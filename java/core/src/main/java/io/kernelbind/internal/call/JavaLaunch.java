@@ -116,7 +116,10 @@ public final class JavaLaunch {
   /** A call that is refused for its size names the access that keeps it from being split. */
   private @Nullable Object submit(JavaCall call) {
     try {
-      return launch.submit(call);
+      call.leaveBatch();
+      Object result = launch.submit(call);
+      call.leaveBatch();
+      return result;
     } catch (DeviceException e) {
       String obstacle = e.isOutOfMemory() ? call.obstacle() : "";
       throw obstacle.isEmpty()

@@ -12,12 +12,15 @@ import java.util.concurrent.locks.ReentrantLock;
  * Has calls of kernels in Java take turns on the objects that they change atomically. Each works on
  * a copy, and so would undo what another had done meanwhile to the same element.
  */
-final class Turns {
+public final class Turns {
   private static final ReentrantLock LOCK = new ReentrantLock();
   private static final Condition FREED = LOCK.newCondition();
   private static final Set<Object> TAKEN = Collections.newSetFromMap(new IdentityHashMap<>());
   private static final boolean MONITORS_PIN = Runtime.version().feature() < 24;
   private static volatile long ended;
+
+  /** How many objects are taken, for a look with no lock. */
+  private static volatile int count;
 
   private Turns() {}
 
@@ -34,6 +37,19 @@ final class Turns {
     return ended;
   }
 
+  /** Whether a call has its turn on this object now. */
+  public static boolean isTaken(Object object) {
+    if (count == 0) {
+      return false;
+    }
+    LOCK.lock();
+    try {
+      return TAKEN.contains(object);
+    } finally {
+      LOCK.unlock();
+    }
+  }
+
   /** Takes them all at once, so that two calls cannot wait for each other. */
   static void take(List<Object> objects) {
     LOCK.lock();
@@ -45,6 +61,7 @@ final class Turns {
         }
       }
       TAKEN.addAll(objects);
+      count = TAKEN.size();
     } catch (OutOfMemoryError e) {
       end(objects);
       throw e;
@@ -60,6 +77,7 @@ final class Turns {
       for (int index = 0; index < objects.size(); index++) {
         TAKEN.remove(objects.get(index));
       }
+      count = TAKEN.size();
       ended++;
       FREED.signalAll();
     } finally {

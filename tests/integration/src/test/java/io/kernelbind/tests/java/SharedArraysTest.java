@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.BuildException;
 import io.kernelbind.Device;
+import io.kernelbind.testing.Threads;
+import io.kernelbind.Atomics;
 import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
 import io.kernelbind.Kernels;
@@ -249,5 +251,43 @@ class SharedArraysTest {
               });
       assertThat(counts.get(0)).isEqualTo(steps + taken.get());
     }
+  }
+
+  @Test
+  void batchesOnSeveralThreadsLoseNoCount() throws InterruptedException {
+    int[] counts = new int[2];
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      Threads.run(
+          4,
+          thread -> {
+            int[] seen = new int[1];
+            for (int round = 0; round < 30; round++) {
+              parallel.batch(
+                  () -> {
+                    parallel.forEach(1, i -> seen[i] = counts[0]);
+                    parallel.forEach(64, i -> Atomics.add(counts, i & 1, 1));
+                  });
+            }
+          });
+    }
+    assertThat(counts).containsOnly(4 * 30 * 32);
+  }
+
+  @Test
+  void plainJavaIsToldThatADeviceWouldUndoItsChange() {
+    int[] counts = new int[1];
+    var told = new AtomicBoolean();
+    try (Parallel parallel = Parallel.on(Device.best())) {
+      beside(
+          () -> {
+            try {
+              Atomics.add(counts, 0, 1);
+            } catch (ConcurrentModificationException e) {
+              told.set(true);
+            }
+          },
+          () -> parallel.forEach(64, i -> Atomics.add(counts, 0, 1)));
+    }
+    assertThat(told).isTrue();
   }
 }
