@@ -125,4 +125,20 @@ class FailedCallTest extends WithSums {
     assertThat(Witness.count("created.buffer")).isGreaterThan(before);
     Witness.set("forgive");
   }
+
+  @Test
+  void aCallThatFailsAtOnceStillComesAfterThoseInFlight() {
+    System.setProperty("kernelbind.memory", "1m");
+    DeviceArray<int[]> x = onDevice(5);
+    DeviceArray<int[]> y = onDevice(0);
+    int[] tooLarge = new int[1 << 20];
+    var writing = sums.lateAsync(Sums.ONE, new int[] {1}, Arg.out(x), 1, 20 * Sums.TURNS);
+    var reading = sums.lateAsync(x, y, 1);
+    Throwable failure = catchThrowable(sums.lateAsync(tooLarge, x, 1)::join).getCause();
+
+    writing.join();
+    reading.join();
+    assertThat(y.read()).containsExactly(3);
+    assertRubbish(failure, x::read);
+  }
 }

@@ -71,6 +71,8 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     try {
       call.begin(ordering);
     } catch (KernelbindException e) {
+      // Earlier calls on its memory must neither see the harm, nor mend it.
+      followed(ordering).forEach(BackgroundCall::await);
       call.end(call.conclude(Timeline.EMPTY, e));
     } catch (RuntimeException | Error e) {
       // Nobody is given the future.
@@ -102,13 +104,14 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     }
   }
 
+  private static Stream<BackgroundCall> followed(Ordering ordering) {
+    return ordering.earlier.stream()
+        .flatMap(owner -> Stream.ofNullable(owner instanceof BackgroundCall call ? call : null));
+  }
+
   private void begin(Ordering ordering) {
     CompletableFuture<?>[] ends =
-        ordering.earlier.stream()
-            .flatMap(
-                owner ->
-                    Stream.ofNullable(owner instanceof BackgroundCall call ? call.ended : null))
-            .toArray(CompletableFuture<?>[]::new);
+        followed(ordering).map(call -> call.ended).toArray(CompletableFuture<?>[]::new);
     earlier = ends.length == 0 ? null : CompletableFuture.allOf(ends);
     if (earlier == null) {
       command.checkInputs();

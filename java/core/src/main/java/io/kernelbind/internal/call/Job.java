@@ -1,5 +1,6 @@
 package io.kernelbind.internal.call;
 
+import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.call.Command.Operand;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Protocol;
@@ -123,7 +124,8 @@ class Job extends DeviceTask {
       return reply;
     } catch (RuntimeException | Error e) {
       truncate(before);
-      if (sent && leavesRubbish(command)) {
+      boolean isNotedLater = mode == Mode.BACKGROUND && e instanceof KernelbindException;
+      if (sent && !isNotedLater && leavesRubbish(command)) {
         command.noteOutcome(e);
       }
       throw e;
