@@ -248,4 +248,25 @@ class BorrowTest {
     assertThatThrownBy(() -> device.borrow(other, x)).isInstanceOf(IllegalStateException.class);
     assertThat(other.read()).containsExactly(0);
   }
+
+  @Test
+  void aCallThatHasWaitedForOneLoanWaitsForAnotherThatBeganMeanwhile() {
+    DeviceArray<int[]> from = scope.upload(new int[] {7});
+    DeviceArray<int[]> to = scope.upload(new int[] {0});
+    for (DeviceArray<int[]> first : List.of(from, to)) {
+      Handles earlier = device.borrow(first);
+      CompletableFuture<Void> copy = CompletableFuture.runAsync(() -> from.copyTo(to));
+      assertWaits(copy);
+      try (Handles unused = device.borrow(first.equals(from) ? to : from)) {
+        earlier.close();
+        assertWaits(copy);
+      }
+      copy.join();
+    }
+  }
+
+  private static void assertWaits(CompletableFuture<?> call) {
+    assertThatThrownBy(() -> call.get(200, TimeUnit.MILLISECONDS))
+        .isInstanceOf(TimeoutException.class);
+  }
 }

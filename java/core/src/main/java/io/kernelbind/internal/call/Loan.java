@@ -85,9 +85,7 @@ public final class Loan extends Job implements Footprint.Owner {
     while (true) {
       Ordering ordering = Ordering.of(command, this, null);
       synchronized (Loan.class) {
-        if (command.operands().stream()
-            .flatMap(operand -> Footprint.conflicts(operand.region(), true).stream())
-            .noneMatch(use -> use.footprint().owner instanceof Loan)) {
+        if (!Ordering.isLent(command)) {
           command.operands().forEach(operand -> footprint.add(operand.region(), true));
           return ordering;
         }

@@ -32,6 +32,15 @@ final class Ordering {
     if (Footprint.noneExists()) {
       return FREE;
     }
+    Ordering ordering;
+    do {
+      ordering = inOnePass(command, job, meter);
+      // What was free before a wait may have been lent during it.
+    } while (ordering.waited && isLent(command));
+    return ordering;
+  }
+
+  private static Ordering inOnePass(Command command, Job job, @Nullable Meter meter) {
     var ordering = new Ordering();
     long since = System.nanoTime();
     for (Operand operand : command.operands()) {
@@ -49,6 +58,12 @@ final class Ordering {
       meter.waited += System.nanoTime() - since;
     }
     return ordering;
+  }
+
+  static boolean isLent(Command command) {
+    return command.operands().stream()
+        .flatMap(operand -> Footprint.conflicts(operand.region(), true).stream())
+        .anyMatch(use -> use.footprint().owner instanceof Loan);
   }
 
   /** For an array whose elements are copied into a command, which cannot wait for a batch's end. */
