@@ -288,4 +288,21 @@ class BatchTest extends WithSums {
           .hasSize(2);
     }
   }
+
+  @Test
+  void aCallbackSeesItsResultInAnArrayThatTheBatchHasUsed() {
+    var ready = new CompletableFuture<Void>();
+    CompletableFuture<Integer> seen =
+        ready.thenApply(
+            none -> {
+              sums.bump(b, 1, 1);
+              return b[0];
+            });
+    device.batch(
+        () -> {
+          sums.bump(b, 1, 1);
+          ready.complete(null);
+        });
+    assertThat(seen.join()).isEqualTo(2);
+  }
 }

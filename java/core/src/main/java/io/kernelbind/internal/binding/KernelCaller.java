@@ -2,6 +2,7 @@ package io.kernelbind.internal.binding;
 
 import static io.kernelbind.internal.Checks.invalid;
 
+import io.kernelbind.Local;
 import io.kernelbind.Parameter;
 import io.kernelbind.Range;
 import io.kernelbind.internal.Checks;
@@ -94,7 +95,7 @@ public final class KernelCaller {
       boolean inBackground,
       @Nullable Object[] values,
       Consumer<Meter> measured) {
-    var launch = new Launch(session, callee, range, inBackground, values);
+    var launch = new Launch(session, callee, range, inBackground, () -> residents(values));
     try {
       fill(launch, values);
       Object result = launch.submit();
@@ -136,5 +137,21 @@ public final class KernelCaller {
       }
     }
     rest.accept(launch);
+  }
+
+  /** The call's memory if Java can see none of it, and else nothing. */
+  private List<Object> residents(@Nullable Object[] values) {
+    var residents = new ArrayList<>(values.length);
+    for (Object value : values) {
+      if (value == null || value instanceof Number || value instanceof Range || value instanceof Local) {
+        continue;
+      }
+      Class<?> type = value.getClass();
+      if (!(api.isDeviceArray(type) || api.isImage(type)) || api.isHostArray(type)) {
+        return List.of();
+      }
+      residents.add(value);
+    }
+    return residents;
   }
 }

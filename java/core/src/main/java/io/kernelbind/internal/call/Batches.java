@@ -1,11 +1,8 @@
 package io.kernelbind.internal.call;
 
-import io.kernelbind.Local;
-import io.kernelbind.Range;
 import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.lifetime.DeviceTask;
 import io.kernelbind.internal.memory.Allocation;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -13,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,23 +114,15 @@ public final class Batches {
   }
 
   /**
-   * The same for a call. Looking at the stack costs as much as a launch, so a call whose memory has
-   * all been through the batch is taken for the batch's own: any other would be racing with it.
+   * The same for a call. Looking at the stack costs as much as a launch, so a call whose memory is
+   * all on the device, and has been through the batch, joins it. Whoever reads that memory waits.
    */
-  static @Nullable Batch current(DeviceContext device, String where, @Nullable Object[] arguments) {
+  static @Nullable Batch current(DeviceContext device, String where, Supplier<List<Object>> residents) {
     Open open = innermost();
     if (open == null) {
       return null;
     }
-    List<Object> memory = new ArrayList<>(arguments.length);
-    for (Object argument : arguments) {
-      if (argument != null
-          && !(argument instanceof Number
-              || argument instanceof Range
-              || argument instanceof Local)) {
-        memory.add(argument);
-      }
-    }
+    List<Object> memory = residents.get();
     if (open.suspensions == 0
         && open.batch.device == device
         && !memory.isEmpty()

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the arguments of one call, which handlers add in order, and makes a command of them. */
@@ -65,11 +66,11 @@ public final class Launch {
       Callee callee,
       Protocol.@Nullable Range range,
       boolean inBackground,
-      @Nullable Object[] values) {
+      Supplier<List<Object>> residents) {
     if (inBackground) {
       Batches.refuse(callee.where(), "a background call cannot be made");
     }
-    this.batch = inBackground ? null : Batches.current(session.device, callee.where(), values);
+    this.batch = inBackground ? null : Batches.current(session.device, callee.where(), residents);
     this.mode = inBackground ? Mode.BACKGROUND : batch == null ? Mode.DIRECT : Mode.BATCH;
     this.device = session.device;
     this.session = session;

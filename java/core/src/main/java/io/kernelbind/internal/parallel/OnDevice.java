@@ -177,7 +177,7 @@ public final class OnDevice implements Runner {
   private Launch launch(String kernel, Protocol.Range range, Object body) {
     var launch =
         new Launch(
-            session, Objects.requireNonNull(callees.get(kernel)), range, false, new Object[0]);
+            session, Objects.requireNonNull(callees.get(kernel)), range, false, List::of);
     Objects.requireNonNull(launch.java).kept = kept;
     add(launch, body);
     return launch;
