@@ -87,4 +87,9 @@ class SourceTextTest {
   private static String decode(String text, String charset) {
     return SourceText.decode("k.cl", text.getBytes(Charset.forName(charset)));
   }
+
+  @Test
+  void aQuoteInACharacterBeginsNoString() {
+    assertThat(SourceText.clean("c == '\"'\u00A0|| c == '\"'")).isEqualTo("c == '\"' || c == '\"'\n");
+  }
 }
