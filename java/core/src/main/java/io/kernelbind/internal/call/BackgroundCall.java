@@ -126,9 +126,7 @@ final class BackgroundCall extends Job implements Footprint.Owner {
     }
     Pool pool = command.writtenPool();
     for (Object written : pool == null ? List.of() : pool.written()) {
-      if (written.getClass().isArray()) {
-        footprint.add(Region.ofAny(written), true);
-      }
+      footprint.add(Region.ofAny(written), true);
     }
     if (detached == null) {
       finish(steps, null);

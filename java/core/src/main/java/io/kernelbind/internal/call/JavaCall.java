@@ -90,7 +90,7 @@ final class JavaCall {
   /** The uses of an object by its batch that stand in the way of reading it, or of writing it. */
   private List<Footprint.Use> inBatch(Object object, boolean isWritten) {
     Batch batch = launch.batch;
-    return batch == null || !object.getClass().isArray()
+    return batch == null
         ? List.of()
         : Footprint.conflicts(Region.ofAny(object), isWritten).stream()
             .filter(use -> batch.equals(use.footprint().owner))

@@ -59,11 +59,13 @@ public final class JavaLaunch {
         : call;
   }
 
-  /** Has an array brought up to date by any batch or background call that holds it. */
-  private void claim(Object array) {
-    refuseKept(array);
+  /** Has an object brought up to date by any batch or background call that holds it. */
+  private void claim(Object object) {
+    if (object.getClass().isArray()) {
+      refuseKept(object);
+    }
     if (!Footprint.noneExists()) {
-      Footprint.conflicts(Region.ofAny(array), true)
+      Footprint.conflicts(Region.ofAny(object), true)
           .forEach(use -> use.footprint().owner.handOver(use.whole()));
     }
   }

@@ -92,10 +92,13 @@ public final class Region implements Native.Movable {
   }
 
   /** What overlaps any use of an array, whatever its elements are. */
-  public static Region ofAny(Object array) {
-    return array instanceof Object[]
-        ? new Region(Path.COPY, array, 0, Long.MAX_VALUE, Element.BYTE, null)
-        : of(array);
+  public static Region ofAny(Object object) {
+    if (object instanceof Object[]) {
+      return new Region(Path.COPY, object, 0, Long.MAX_VALUE, Element.BYTE, null);
+    }
+    return object.getClass().isArray()
+        ? of(object)
+        : new Region(Path.ARRAY, object, 0, 1, Element.BYTE, null);
   }
 
   /** A whole primitive array, where its type is known. */

@@ -36,8 +36,8 @@ public final class Gathering {
   }
 
   /**
-   * Null if the code does not fit what is there. {@code claim} is given each array before it is
-   * copied, and {@code doubled} the path of any array that the pool holds too.
+   * Null if the code does not fit what is there. {@code claim} is given each object before it is
+   * copied or its fields are read, and {@code doubled} the path of any array that the pool holds too.
    */
   static @Nullable Gathering of(
       Variant variant,
@@ -56,6 +56,9 @@ public final class Gathering {
       values[index] = value;
       if (value == Place.ABSENT) {
         continue;
+      }
+      if (value != null && !place.type.isPrimitive() && !place.type.isArray() && !value.getClass().isArray()) {
+        claim.accept(value);
       }
       int kind =
           place.kinds == null

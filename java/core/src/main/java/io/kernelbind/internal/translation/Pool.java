@@ -46,7 +46,7 @@ public final class Pool {
   private int size = HEADER;
   private byte[] before = {};
 
-  /** {@code claim} is given each array before it is read. */
+  /** {@code claim} is given each object before it is read. */
   Pool(Variant variant, Consumer<Object> claim) {
     this.variant = variant;
     this.claim = claim;
@@ -119,6 +119,7 @@ public final class Pool {
       if (packing == null) {
         continue;
       }
+      claim.accept(object);
       if (!(object.getClass().isArray()
           ? putElements(object, packing, at + HEADER)
           : putFields(object, packing, at))) {
@@ -155,7 +156,6 @@ public final class Pool {
   }
 
   private boolean putElements(Object array, Packing packing, int start) {
-    claim.accept(array);
     if (!(array instanceof Object[] elements)) {
       Objects.requireNonNull(Element.ofArray(array.getClass())).put(array, bytes, start);
       return true;

@@ -1,5 +1,14 @@
 package io.kernelbind.tests.java;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+import java.util.ArrayList;
+import io.kernelbind.Source;
+import io.kernelbind.Range;
+import io.kernelbind.KernelMethod;
+import io.kernelbind.Item;
+import io.kernelbind.Device;
+import io.kernelbind.Binding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -62,5 +71,41 @@ class ObjectFieldsTest {
     assertThatThrownBy(() -> parallel.forEach(1, i -> all[i].next = all[0]))
         .isInstanceOf(BuildException.class)
         .hasMessageContaining("writes the field ObjectFieldsTest.Particle.next");
+  }
+
+  @Source(java = Moves.class)
+  interface Mover extends Binding {
+    CompletableFuture<Void> move(Range range, Particle[] all, AtomicInteger tickets, int[] ticket);
+
+    double position(Range range, Particle one);
+  }
+
+  static final class Moves {
+    @KernelMethod
+    static void move(Particle[] all, AtomicInteger tickets, int[] ticket) {
+      all[Item.globalId(0)].position++;
+      ticket[0] = tickets.getAndIncrement();
+    }
+
+    @KernelMethod
+    static void position(Particle one, double[] result) {
+      result[0] = one.position;
+    }
+  }
+
+  @Test
+  void laterCallsWaitForTheObjectsOfABackgroundCall() {
+    Particle[] all = {new Particle()};
+    var tickets = new AtomicInteger();
+    try (Mover mover = Device.best().bind(Mover.class)) {
+      var calls = new ArrayList<CompletableFuture<Void>>();
+      for (int round = 1; round <= 30; round++) {
+        calls.add(mover.move(Range.of(1), all, tickets, new int[1]));
+        calls.add(mover.move(Range.of(1), all, tickets, new int[1]));
+        assertThat(mover.position(Range.of(1), all[0])).isEqualTo(2 * round);
+      }
+      calls.forEach(CompletableFuture::join);
+    }
+    assertThat(tickets).hasValue(60);
   }
 }
