@@ -117,6 +117,13 @@ impl Classes<'_> {
         if method.is(AccessFlags::SYNCHRONIZED) {
             return Err(Refusal::new(format!("{title} is synchronized, and {LOCKS}")));
         }
+        if title == "Object.hashCode" {
+            return Err(Refusal::new(
+                "only the JVM knows the hash code of an enum or a plain object. Use an EnumMap, or \
+                 keys that are numbers or records."
+                    .to_owned(),
+            ));
+        }
         if method.is(AccessFlags::NATIVE) {
             return Err(Refusal::new(format!(
                 "{title} is a native method, and only those of Math run on a device. Call it before \

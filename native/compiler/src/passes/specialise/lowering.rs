@@ -200,6 +200,9 @@ impl<'s, 'a, 'h> Lowering<'s, 'a, 'h> {
             let result = self.compute(op.clone(), &values, ty.expect("it is arithmetic"));
             return Ok(self.number(result));
         };
+        if let Some(parts) = self.substitute_step(op) {
+            return parts;
+        }
         match op {
             Java::Text(text) => self.text(text),
             Java::Class(name) => {

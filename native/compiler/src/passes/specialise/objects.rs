@@ -160,6 +160,14 @@ impl Lowering<'_, '_, '_> {
                     this.note_write(Some(class), false);
                     this.effect(Op::Store(access), &args);
                 }
+                FormData::Pooled(_) if !is_number => {
+                    return refuse(format!(
+                        "this writes the field {}.{}, and a kernel can write only the primitive \
+                         fields of the objects in an array. Use such fields, or an array of records.",
+                        this.s.title(field.owner),
+                        field.name
+                    ));
+                }
                 _ => return Self::shared_write(&this.s.title(field.owner), &field.name),
             }
             Ok(parts)

@@ -70,6 +70,30 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
+    /// Steps inside the JDK's maps that only make them faster.
+    pub fn substitute_step(&mut self, op: &Java) -> Option<Flow<Parts>> {
+        match op {
+            // A bin that has become a tree is still a list too, which needs no recursion.
+            Java::InstanceOf(name) if &**name == "java/util/HashMap$TreeNode" => {
+                Some(self.int_parts(0))
+            }
+            // Each kernel makes the view anew, rather than keep it in the map.
+            Java::GetField(member) if self.is_kept_view(member) => Some(Ok(self.null())),
+            Java::PutField(member) if self.is_kept_view(member) => Some(Ok(Parts::VOID)),
+            _ => None,
+        }
+    }
+
+    fn is_kept_view(&mut self, member: &Member) -> bool {
+        matches!(&*member.name, "keySet" | "values" | "entrySet")
+            && self.s.classes.field(member, self.from, false).is_ok_and(|field| {
+                matches!(
+                    self.s.classes.name(field.owner).strip_prefix("java/util/"),
+                    Some("AbstractMap" | "HashMap" | "TreeMap" | "EnumMap")
+                )
+            })
+    }
+
     fn own(&mut self, name: &str, descriptor: &str, args: &[&Parts]) -> Flow<Parts> {
         let owner = format!("{}/{SUBSTITUTES}", self.s.request.api).into();
         let member = Member { owner, name: name.into(), descriptor: descriptor.into() };

@@ -91,7 +91,7 @@ public final class Region implements Native.Movable {
     return of(array, 0, Array.getLength(array));
   }
 
-  /** What overlaps any use of an array, whatever its elements are. */
+  /** What overlaps any use of an array, whatever its elements are, or of an object's fields. */
   public static Region ofAny(Object object) {
     if (object instanceof Object[]) {
       return new Region(Path.COPY, object, 0, Long.MAX_VALUE, Element.BYTE, null);

@@ -1,5 +1,7 @@
 package io.kernelbind.tests.java;
 
+import java.util.TreeMap;
+import java.util.HashSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -428,5 +430,36 @@ class LanguageTest {
     assertThat(catchThrowable(() -> both.onDevice(overflows)).getStackTrace())
         .extracting(StackTraceElement::toString)
         .startsWith(expected.getStackTrace()[0].toString(), expected.getStackTrace()[1].toString());
+  }
+
+  @Test
+  void aHashMapIsReadHoweverItsKeysCollide() {
+    Map<Long, Integer> grid = new HashMap<>();
+    for (long cell = 0; cell < 256; cell++) {
+      grid.put((cell / 16) << 32 | cell % 16, (int) cell);
+    }
+    both.agree(i -> grid.getOrDefault((long) i << 32 | i % 5, -1));
+  }
+
+  @Test
+  void setsAndTheViewsOfMapsAreWalked() {
+    Map<Integer, Integer> weights = Map.of(1, 10, 2, 20, 40, 30);
+    for (Map<Integer, Integer> map : List.of(new HashMap<>(weights), new TreeMap<>(weights))) {
+      Set<Integer> set = new HashSet<>(map.values());
+      both.agree(
+          i -> {
+            long sum = i;
+            for (int member : set) {
+              sum = 31 * sum + member;
+            }
+            for (int value : map.values()) {
+              sum = 31 * sum + value;
+            }
+            for (Map.Entry<Integer, Integer> entry : map.entrySet()) {
+              sum = 31 * sum + entry.getKey() - entry.getValue();
+            }
+            return sum;
+          });
+    }
   }
 }
