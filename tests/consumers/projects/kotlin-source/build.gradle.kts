@@ -3,6 +3,6 @@ plugins {
   kotlin("jvm") version "2.3.21"
 }
 
-dependencies { implementation("io.kernelbind:kernelbind:0.2.0") }
+dependencies { implementation("io.kernelbind:kernelbind:0.3.0") }
 
 application.mainClass = "example.MainKt"

@@ -1,6 +1,6 @@
 plugins {
   application
-  id("io.kernelbind") version "0.2.0"
+  id("io.kernelbind") version "0.3.0"
 }
 
 kernelbind {

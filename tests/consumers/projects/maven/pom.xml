@@ -21,7 +21,7 @@
       <dependency>
         <groupId>io.kernelbind</groupId>
         <artifactId>kernelbind-bom</artifactId>
-        <version>0.2.0</version>
+        <version>0.3.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -20,7 +20,7 @@
     <dependency>
       <groupId>io.kernelbind</groupId>
       <artifactId>kernelbind</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

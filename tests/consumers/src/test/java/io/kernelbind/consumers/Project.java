@@ -49,7 +49,7 @@ record Project(Path folder) {
     try (Stream<Path> files = Files.walk(original)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         project.write(
-            original.relativize(file).toString(), Files.readString(file).replace("0.2.0", VERSION));
+            original.relativize(file).toString(), Files.readString(file).replace("0.3.0", VERSION));
       }
     }
     return project;
