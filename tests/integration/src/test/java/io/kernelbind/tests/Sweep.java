@@ -52,7 +52,8 @@ final class Sweep {
   }
 
   /** For what builds at its first use, which therefore comes before the fault. */
-  <T extends AutoCloseable> void afterFirstUse(String name, Supplier<T> open, Consumer<T> scenario) {
+  <T extends AutoCloseable> void afterFirstUse(
+      String name, Supplier<T> open, Consumer<T> scenario) {
     Supplier<T> used =
         () -> {
           T opened = open.get();

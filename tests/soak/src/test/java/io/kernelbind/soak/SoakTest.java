@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.aparapi.Kernel;
 import io.kernelbind.Device;
-import io.kernelbind.signal.Fft;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.algorithms.Algorithms;
+import io.kernelbind.signal.Fft;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;

@@ -143,7 +143,10 @@ public final class KernelCaller {
   private List<Object> residents(@Nullable Object[] values) {
     var residents = new ArrayList<>(values.length);
     for (Object value : values) {
-      if (value == null || value instanceof Number || value instanceof Range || value instanceof Local) {
+      if (value == null
+          || value instanceof Number
+          || value instanceof Range
+          || value instanceof Local) {
         continue;
       }
       Class<?> type = value.getClass();

@@ -117,7 +117,8 @@ public final class Batches {
    * The same for a call. Looking at the stack costs as much as a launch, so a call whose memory is
    * all on the device, and has been through the batch, joins it. Whoever reads that memory waits.
    */
-  static @Nullable Batch current(DeviceContext device, String where, Supplier<List<Object>> residents) {
+  static @Nullable Batch current(
+      DeviceContext device, String where, Supplier<List<Object>> residents) {
     Open open = innermost();
     if (open == null) {
       return null;

@@ -97,7 +97,9 @@ final class JavaCall {
             .toList();
   }
 
-  /** A batch keeps no copy from before a turn or beyond it, since other calls' turns come between. */
+  /**
+   * A batch keeps no copy from before a turn or beyond it, since other calls' turns come between.
+   */
   void leaveBatch() {
     for (Object object : turn) {
       inBatch(object, true).forEach(use -> use.footprint().owner.handOver(use.whole()));

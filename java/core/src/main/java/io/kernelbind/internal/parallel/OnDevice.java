@@ -16,6 +16,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -176,8 +177,7 @@ public final class OnDevice implements Runner {
 
   private Launch launch(String kernel, Protocol.Range range, Object body) {
     var launch =
-        new Launch(
-            session, Objects.requireNonNull(callees.get(kernel)), range, false, List::of);
+        new Launch(session, Objects.requireNonNull(callees.get(kernel)), range, false, List::of);
     Objects.requireNonNull(launch.java).kept = kept;
     add(launch, body);
     return launch;

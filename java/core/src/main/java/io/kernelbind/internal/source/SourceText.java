@@ -37,7 +37,11 @@ public final class SourceText {
   private static final Pattern ODD = Pattern.compile(INVISIBLE + "|[" + BLANK + "]");
   private static final Pattern STRING_OR_ODD =
       Pattern.compile(
-          "('\\\\?\"'|\"[^\"\\\\\n]*+(?:\\\\.[^\"\\\\\n]*+)*+\")|(" + INVISIBLE + ")|[" + BLANK + "]");
+          "('\\\\?\"'|\"[^\"\\\\\n]*+(?:\\\\.[^\"\\\\\n]*+)*+\")|("
+              + INVISIBLE
+              + ")|["
+              + BLANK
+              + "]");
 
   private SourceText() {}
 

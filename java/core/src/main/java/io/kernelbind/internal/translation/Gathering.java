@@ -37,7 +37,8 @@ public final class Gathering {
 
   /**
    * Null if the code does not fit what is there. {@code claim} is given each object before it is
-   * copied or its fields are read, and {@code doubled} the path of any array that the pool holds too.
+   * copied or its fields are read, and {@code doubled} the path of any array that the pool holds
+   * too.
    */
   static @Nullable Gathering of(
       Variant variant,
@@ -57,7 +58,10 @@ public final class Gathering {
       if (value == Place.ABSENT) {
         continue;
       }
-      if (value != null && !place.type.isPrimitive() && !place.type.isArray() && !value.getClass().isArray()) {
+      if (value != null
+          && !place.type.isPrimitive()
+          && !place.type.isArray()
+          && !value.getClass().isArray()) {
         claim.accept(value);
       }
       int kind =

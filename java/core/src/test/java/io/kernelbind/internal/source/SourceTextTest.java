@@ -90,6 +90,7 @@ class SourceTextTest {
 
   @Test
   void aQuoteInACharacterBeginsNoString() {
-    assertThat(SourceText.clean("c == '\"'\u00A0|| c == '\"'")).isEqualTo("c == '\"' || c == '\"'\n");
+    assertThat(SourceText.clean("c == '\"'\u00A0|| c == '\"'"))
+        .isEqualTo("c == '\"' || c == '\"'\n");
   }
 }

@@ -1,20 +1,20 @@
 package io.kernelbind.tests.java;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayList;
-import io.kernelbind.Source;
-import io.kernelbind.Range;
-import io.kernelbind.KernelMethod;
-import io.kernelbind.Item;
-import io.kernelbind.Device;
-import io.kernelbind.Binding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kernelbind.Binding;
 import io.kernelbind.BuildException;
+import io.kernelbind.Device;
+import io.kernelbind.Item;
+import io.kernelbind.KernelMethod;
 import io.kernelbind.Parallel;
+import io.kernelbind.Range;
+import io.kernelbind.Source;
 import io.kernelbind.testing.Witnessed;
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
