@@ -35,7 +35,7 @@ public final class Benchmarks implements Callable<Integer> {
       description =
           "The start of a workload's name, such as call-4KiB or frame. Default: all, but for"
               + " threads-* only on a GPU, and compact-headers, host-* and scale-* only on a CPU,"
-              + " and budget-*, pricing-* and devices only when named.")
+              + " and budget-*, pricing-*, signal-* and devices only when named.")
   private List<String> names = new ArrayList<>();
 
   @Option(

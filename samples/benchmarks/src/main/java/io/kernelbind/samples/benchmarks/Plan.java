@@ -93,16 +93,22 @@ final class Plan {
     return workloads;
   }
 
-  /** Transforms beside JTransforms, and a blur beside a copy. They run only by name. */
+  /** Transforms beside JTransforms, and the largest work beside a copy. They run only by name. */
   private static List<Workload> signal() {
     List<Workload> workloads = new ArrayList<>();
     for (int number = 0; number < Transform.ALL.size(); number++) {
+      Transform transform = Transform.ALL.get(number);
+      String name = "signal-" + transform.name();
+      var copy = new Entry(CORE, Task.RESIDENT_COPY, transform.floats());
       workloads.add(
-          new Workload(
-              "signal-" + Transform.ALL.get(number).name(),
-              Jvms.KEPT,
-              ours(Task.FFT, Task.JTRANSFORMS_FFT, number),
-              ours(Task.ARRAY_FFT, Task.JTRANSFORMS_FFT, number)));
+          transform.elements() >= 1 << 24
+              ? new Workload(
+                  name, Jvms.KEPT, new Comparison(new Entry(CORE, Task.FFT, number), copy))
+              : new Workload(
+                  name,
+                  Jvms.KEPT,
+                  ours(Task.FFT, Task.JTRANSFORMS_FFT, number),
+                  ours(Task.ARRAY_FFT, Task.JTRANSFORMS_FFT, number)));
     }
     workloads.add(
         new Workload(

@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jtransforms.fft.FloatFFT_1D;
 import org.jtransforms.fft.FloatFFT_2D;
-import org.jtransforms.fft.FloatFFT_3D;
 
 /** The tasks for transforms and the blur, on random floats. Each is checked by its definition. */
 final class SignalTrials {
@@ -41,15 +40,13 @@ final class SignalTrials {
     return inPlace(transform, z -> fft.forward(z, transform.sizes()), fft::close);
   }
 
-  /** It shares a long transform among all cores by itself, and a stream shares a batch. */
+  /**
+   * For one or two axes. It shares a long transform among all cores, and a stream shares a batch.
+   */
   static Trial jtransforms(Transform transform) {
     int[] n = transform.sizes();
     Consumer<float[]> work =
-        switch (n.length) {
-          case 1 -> rows(transform.count(), n[0]);
-          case 2 -> new FloatFFT_2D(n[0], n[1])::complexForward;
-          default -> new FloatFFT_3D(n[0], n[1], n[2])::complexForward;
-        };
+        n.length == 1 ? rows(transform.count(), n[0]) : new FloatFFT_2D(n[0], n[1])::complexForward;
     return inPlace(transform, work, () -> {});
   }
 
