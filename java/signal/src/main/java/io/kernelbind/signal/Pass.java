@@ -20,10 +20,14 @@ import java.util.List;
 record Pass(
     Axis axis, int length, long done, List<Integer> radices, int lanes, int bundles, int team) {
   private static final int CACHE_LINE = 64;
-  private static final int LARGEST_RADIX = 16;
+
+  /** The largest butterflies that mostly stay in registers. */
+  private static final int CPU_RADIX = 8;
+
+  private static final int GPU_RADIX = 16;
 
   /** The longest line on a CPU, whose two tiles then stay in its second cache. */
-  private static final int CPU_LINE = 1024;
+  private static final int CPU_LINE = 2048;
 
   /** The most bytes in a GPU's tile, before its padding. */
   private static final int GPU_TILE = 42 << 10;
@@ -50,7 +54,7 @@ record Pass(
   /** The longest line that a pass along that axis may have. */
   static int longest(Axis axis, Shape shape, long localMemory) {
     if (shape == Shape.CPU) {
-      return (int) Math.min(CPU_LINE, localMemory / (2 * CACHE_LINE));
+      return (int) Math.min(CPU_LINE, localMemory / 8 * 7 / (2 * CACHE_LINE));
     }
     int tile = tile(axis, localMemory);
     // Where a line's elements lie apart, a group needs neighbouring lines to fill its reads.
@@ -64,7 +68,7 @@ record Pass(
   }
 
   private static Pass onCpu(Axis axis, int length, long done) {
-    List<Integer> radices = Factors.split(length, LARGEST_RADIX);
+    List<Integer> radices = Factors.split(length, CPU_RADIX);
     return new Pass(axis, length, done, radices, CACHE_LINE / axis.elementBytes(), 1, 1);
   }
 
@@ -72,8 +76,7 @@ record Pass(
     boolean adjacent = axis.stride() == 1 && axis.length() == length;
     int group = Shape.GPU.group;
     // An item with a whole line to itself would read apart from its neighbours.
-    List<Integer> radices =
-        Factors.split(length, adjacent && length <= LARGEST_RADIX ? 4 : LARGEST_RADIX);
+    List<Integer> radices = Factors.split(length, adjacent && length <= GPU_RADIX ? 4 : GPU_RADIX);
     int team = teamFor(length, radices);
     int wanted =
         adjacent ? group / 2 / team : Math.max(FULL_READ / axis.elementBytes(), group / team);
