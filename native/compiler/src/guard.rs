@@ -80,7 +80,8 @@ pub enum Demand {
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Guard {
     pub nodes: Vec<Node>,
-    pub demands: Vec<Demand>,
+    /// Each comes with nodes that have a value whenever an item reaches its check.
+    pub demands: Vec<(Demand, Vec<u32>)>,
     /// For each input whose size or reach is wanted, the nodes of that size or of all its indices.
     /// Each comes with whether it is written at.
     pub spans: Vec<(u32, Vec<(u32, bool)>)>,
@@ -420,7 +421,11 @@ pub fn judge(mut guard: &[u8], numbers: &[i64]) -> Vec<i64> {
     let mut evaluator = Evaluator::new(Some(numbers));
     evaluator.ranges.reserve(guard.nodes.len());
     guard.nodes.iter().for_each(|&node| evaluator.add(node));
-    let mut verdict = vec![guard.demands.iter().all(|&it| evaluator.holds(it)).into()];
+    let is_met = |(demand, conditions): &(Demand, Vec<u32>)| {
+        evaluator.holds(*demand)
+            || conditions.iter().any(|&it| evaluator.ranges[it as usize].is_empty())
+    };
+    let mut verdict = vec![guard.demands.iter().all(is_met).into()];
     let work = guard.work.iter().flatten().map(|(operations, counters)| {
         let turns = counters.iter().map(|&it| evaluator.turns(guard.nodes[it as usize], it));
         turns.fold(i64::from(*operations), i64::saturating_mul)

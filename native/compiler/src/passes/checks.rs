@@ -81,7 +81,7 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
     let mut ranges = Ranges::of(function, &cfg, &program.inputs);
     let (mut demands, mut hoisted, mut divisors) =
         (IndexSet::new(), FxHashSet::default(), Vec::new());
-    let mut indices = Vec::new();
+    let (mut indices, settings) = (Vec::new(), ranges.settings());
     for (block, data) in function.blocks.iter_enumerated() {
         for (index, instruction) in data.body.iter().enumerate() {
             let Some(demand) = demand(&mut ranges, function, block, instruction) else { continue };
@@ -92,7 +92,7 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
                 Demand::AtLeast(node, _) | Demand::NoOverflow(node) => ranges.bounds(node).0,
             };
             if is_decided && demands.len() < MOST_DEMANDS {
-                demands.insert(demand);
+                demands.insert((demand, ranges.conditions(&settings, block)));
                 hoisted.insert((block, index));
                 match instruction.op {
                     Op::Check(Check::Index) => indices.push(instruction.args[0]),
@@ -104,7 +104,7 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
     }
     let exact = exact_arithmetic(&mut ranges, indices, &mut demands);
     let mut export = Export { ranges: &ranges, guard, known: FxHashMap::default() };
-    for demand in demands {
+    for (demand, conditions) in demands {
         let demand = match demand {
             Demand::Within(index, length) => {
                 Demand::Within(export.node(index), export.node(length))
@@ -112,7 +112,8 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
             Demand::AtLeast(node, least) => Demand::AtLeast(export.node(node), least),
             Demand::NoOverflow(node) => Demand::NoOverflow(export.node(node)),
         };
-        export.guard.demands.push(demand);
+        let conditions = conditions.into_iter().map(|it| export.node(it)).collect();
+        export.guard.demands.push((demand, conditions));
     }
     let mut proven = (!hoisted.is_empty()).then(|| function.clone())?;
     for (block, data) in proven.blocks.iter_mut_enumerated() {
@@ -139,7 +140,7 @@ pub fn hoist(program: &Program, guard: &mut Guard) -> Option<Function> {
 fn exact_arithmetic(
     ranges: &mut Ranges,
     mut work: Vec<Value>,
-    demands: &mut IndexSet<Demand>,
+    demands: &mut IndexSet<(Demand, Vec<u32>)>,
 ) -> FxHashSet<Value> {
     let (mut exact, mut seen) = (FxHashSet::default(), FxHashSet::default());
     while let Some(value) = work.pop() {
@@ -156,7 +157,7 @@ fn exact_arithmetic(
                     ..
                 },
             )) => {
-                demands.insert(Demand::NoOverflow(node));
+                demands.insert((Demand::NoOverflow(node), Vec::new()));
                 exact.insert(value);
                 work.extend(args);
             }

@@ -110,6 +110,24 @@ impl<'f> Ranges<'f> {
             .collect()
     }
 
+    /// The arguments that are compared with constants, as one that chooses among a kernel's jobs is.
+    pub fn settings(&self) -> Vec<Value> {
+        let is_setting = |&value: &Value| {
+            matches!(self.function.values[value].source, Source::Input(_))
+                && self.facts[&value].iter().any(|it| self.function.bits(it.2).is_some())
+        };
+        let mut found: Vec<_> = self.facts.keys().copied().filter(is_setting).collect();
+        found.sort();
+        found
+    }
+
+    /// Those of the settings that are tested on the way to a block, as they are there.
+    pub fn conditions(&mut self, settings: &[Value], block: Block) -> Vec<u32> {
+        let mut tested = settings.to_vec();
+        tested.retain(|&it| !self.facts_at(it, block).is_empty());
+        tested.into_iter().map(|it| self.at(it, block)).collect()
+    }
+
     pub fn certain(&mut self, value: Value, block: Block) -> (i64, i64) {
         let node = self.at(value, block) as usize;
         (self.always.ranges[node].low, self.always.ranges[node].high)
