@@ -27,7 +27,7 @@ messages! {
         pub api: String,
         /// False if the range is not the user's own, so that `Item` would tell of another.
         pub allows_item: bool,
-        /// Whether its last parameter is the number of its items, and serves only to end the others.
+        /// Whether its last parameter is the number of its items, and serves at most to end the others.
         pub may_tile: bool,
         /// Whether the kernel may be given only part of an array, and so must check for that.
         pub in_pieces: bool,

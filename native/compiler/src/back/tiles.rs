@@ -3,8 +3,8 @@
 
 use super::Unit;
 use super::blocks::Writer;
-use crate::ir::Function;
 use crate::ir::cfg::Cfg;
+use crate::ir::{Function, Instruction, Op, Query};
 use crate::passes::barriers;
 use crate::protocol::{Entry, Role, Tiled};
 
@@ -22,7 +22,18 @@ impl Unit<'_> {
         code: &mut String,
     ) -> Option<Tiled> {
         let mut summary = self.summarise(function);
+        // Nothing may depend on the work-group that an item is in.
+        let sees_group = |it: &Instruction| match it.op {
+            Op::Query(query) => query != Query::GlobalId || function.bits(it.args[0]) != Some(0),
+            _ => false,
+        };
+        let is_near = |&input: &usize| {
+            matches!(self.program.inputs.0[input].0.role, Role::Local | Role::Group | Role::Own)
+        };
         if summary.height.is_some()
+            || function.instructions().any(sees_group)
+            || function.callees().next().is_some() && self.request.allows_item
+            || summary.inputs.iter().any(is_near)
             || !summary.passed.is_empty()
             || barriers::are_in(function)
             || function.instructions().count() > MOST_INSTRUCTIONS

@@ -182,15 +182,29 @@ final class JavaCall {
     isTiled =
         items >= LEAST_TILED
             && items <= Integer.MAX_VALUE - 2L * tiled.tile()
-            && Objects.requireNonNull(launch.range().local())[0] == tiled.lanes()
+            && isPlainLine(launch.range(), tiled.lanes())
             && launch.operands.stream().allMatch(operand -> operand.region().isOnDevice())
             && launch.arguments.stream().filter(Argument.Memory.class::isInstance).count()
                 == launch.operands.size();
     if (isTiled) {
       long[] global = {(items + tiled.tile() - 1) / tiled.tile() * tiled.lanes(), 1, 1};
-      launch.setRange(new Protocol.Range(1, global, launch.range().local(), new long[3], false));
+      long[] local = {tiled.lanes(), 1, 1};
+      launch.setRange(new Protocol.Range(1, global, local, new long[3], false));
       launch.callee = new Callee(launch.callee.where(), kernel, launch.callee.signature());
     }
+  }
+
+  /** Whether the items that count are those from zero to its size, and the range is a valid one. */
+  private boolean isPlainLine(Protocol.Range range, int lanes) {
+    long local = range.local() == null ? 1 : range.local()[0];
+    long most =
+        Math.min(launch.device.info.maxWorkGroupSize(), launch.device.info.maxWorkItemSizes()[0]);
+    // A kernel with a range of its own ends the items that this is rounded up by.
+    boolean isExact = range.roundedUp() ? java.hasOwnRange() : range.global()[0] % local == 0;
+    return range.dimensions() == 1
+        && range.offset()[0] == 0
+        && isExact
+        && Math.max(local, lanes) <= most;
   }
 
   /**

@@ -7,6 +7,7 @@ import io.kernelbind.internal.jni.Protocol.KernelInfo;
 import io.kernelbind.internal.jni.Workers;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.JavaKernel;
+import io.kernelbind.internal.translation.OwnRange;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,10 @@ public final class JavaLaunch {
   /** Says what the latest argument stands for, which the kernel takes apart itself. */
   public void declare(Object value) {
     objects[launch.argumentCount() - 1] = value;
+  }
+
+  boolean hasOwnRange() {
+    return kernel.method.isAnnotationPresent(OwnRange.class);
   }
 
   /** Reads all that the kernel reaches, as it is now. */

@@ -4,6 +4,7 @@ import io.kernelbind.IntBiConsumer;
 import io.kernelbind.IntTriConsumer;
 import io.kernelbind.Item;
 import io.kernelbind.KernelMethod;
+import io.kernelbind.internal.translation.MayTile;
 import io.kernelbind.internal.translation.OwnRange;
 import java.util.function.BinaryOperator;
 import java.util.function.IntConsumer;
@@ -19,7 +20,8 @@ public final class Loops {
   private Loops() {}
 
   @KernelMethod
-  @OwnRange(mayTile = true)
+  @OwnRange
+  @MayTile
   static void each1(IntConsumer body, int width) {
     int x = Item.globalId(0);
     if (x < width) {
@@ -49,7 +51,8 @@ public final class Loops {
   }
 
   @KernelMethod
-  static void run(Runnable body) {
+  @MayTile
+  static void run(Runnable body, int width) {
     body.run();
   }
 

@@ -93,14 +93,20 @@ public final class OnDevice implements Runner {
 
   @Override
   public void run(Protocol.Range range, Runnable body, JavaLaunch.@Nullable Keeper keeper) {
-    Launch launch = launch("run", range, body);
+    Launch launch = launchOver(range, body);
     Objects.requireNonNull(launch.java).keeper = keeper;
     Object unused = launch.submit();
   }
 
   @Override
   public Limits limits(Runnable body) {
-    return Objects.requireNonNull(launch("run", alone(1), body).java).limits();
+    return Objects.requireNonNull(launchOver(alone(1), body).java).limits();
+  }
+
+  private Launch launchOver(Protocol.Range range, Runnable body) {
+    Launch launch = launch("run", range, body);
+    launch.add(new Argument.Scalar((int) range.global()[0], Integer.BYTES));
+    return launch;
   }
 
   @Override

@@ -106,7 +106,6 @@ public final class JavaKernel {
         MethodType.methodType(method.getReturnType(), method.getParameterTypes())
             .descriptorString();
     String api = KernelMethod.class.getPackageName().replace('.', '/');
-    OwnRange own = method.getAnnotation(OwnRange.class);
     var request =
         new Request(
             survey.kinds.describe(method.getDeclaringClass()),
@@ -115,8 +114,8 @@ public final class JavaKernel {
             Modifier.isStatic(method.getModifiers()),
             number,
             api,
-            own == null,
-            own != null && own.mayTile(),
+            !method.isAnnotationPresent(OwnRange.class),
+            method.isAnnotationPresent(MayTile.class),
             inPieces,
             target);
     return Outcome.read(new Decoder(Native.translate(request.encode(), survey)));

@@ -8,7 +8,4 @@ import java.lang.annotation.Target;
 /** Marks a kernel of Kernelbind's whose range is not the one that the code it is given expects. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
-public @interface OwnRange {
-  /** Whether its last parameter is the number of its items, and serves only to end the others. */
-  boolean mayTile() default false;
-}
+public @interface OwnRange {}

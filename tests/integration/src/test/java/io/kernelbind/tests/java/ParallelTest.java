@@ -100,6 +100,35 @@ class ParallelTest {
         .isEqualTo(IntStream.range(0, x.length).map(i -> i < count ? 4 * i + 2 : i).toArray());
   }
 
+  /** The same holds for a range, if neither its work-groups nor its shape can be seen. */
+  @Test
+  void aLongRangeOverKeptArraysKeepsItsIdsAndItsGroups() {
+    int count = (1 << 20) + 64;
+    int[] x = new int[count + 128];
+    Range line = Range.of(count).local(64);
+    Runnable add = () -> x[Item.globalId(0)] += Item.globalId(0);
+    try (Parallel parallel = open("gpu");
+        Kept kept = parallel.keep(x)) {
+      parallel.forEach(line, add);
+      parallel.forEach(line.offset(5), add);
+      parallel.forEach(Range.of(count + 1).local(64).roundedUp(), add);
+      parallel.forEach(line, () -> x[Item.globalId(0)] += Item.localId(0));
+      parallel.forEach(Range.of(1, count), () -> x[Item.globalId(0)] = 7);
+      assertThatThrownBy(() -> parallel.forEach(Range.of(count + 1).local(64), add))
+          .hasMessageContaining("no multiple of the local size");
+      kept.download();
+    }
+    int[] expected = new int[x.length];
+    Arrays.setAll(
+        expected,
+        i ->
+            (i < count ? i + i % 64 : 0)
+                + (i >= 5 && i < count + 5 ? i : 0)
+                + (i < count + 64 ? i : 0));
+    expected[0] = 7;
+    assertThat(x).isEqualTo(expected);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"jvm", "cpu", "gpu"})
   void reductionsKeepTheirOrder(String where) {
