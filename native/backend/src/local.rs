@@ -25,6 +25,7 @@ pub async unsafe fn call(index: usize, call: Call) -> Result<Reply> {
             device().trim();
             Ok(Reply::NOTHING)
         }
+        Call::Prepare {} => device().prepare().and_then(done),
         Call::Bind { ref code, timed, claimant } => {
             let binding = Box::pin(Binding::new(device(), code, timed, claimant)).await?;
             Ok(Reply::Key { key: BINDINGS.insert(Gate::new(binding)) })

@@ -547,6 +547,8 @@ messages! {
         Resume {},
         /// Waits briefly for tickets to be woken, and gives them. Only a helper is asked for this.
         Wakeups {},
+        /// Makes the context ahead of its use, if it would linger until then.
+        Prepare {},
     }
 
     #[derive(Clone, Debug)]

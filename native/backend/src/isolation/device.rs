@@ -172,8 +172,8 @@ impl Isolated {
                 let (binding, helper) = (self.bindings.enter(binding)?, self.supervisor.helper()?);
                 return helper.call(Call::Binary { binding: binding.key_in(&helper.helper)? });
             }
-            // A helper registers no array.
-            Call::Release { .. } | Call::Resume {} | Call::Wakeups {} => {}
+            // A helper registers no array, and is not started for a context alone.
+            Call::Release { .. } | Call::Prepare {} | Call::Resume {} | Call::Wakeups {} => {}
             Call::Unbind { binding } => {
                 if self.bindings.dispose(binding) {
                     self.supervisor.bindings.fetch_sub(1, Relaxed);

@@ -119,6 +119,11 @@ impl Device {
         Ok(context)
     }
 
+    /// Makes the context ahead of its use, if it would linger until then.
+    pub fn prepare(&'static self) -> Result<()> {
+        if settings::linger().is_zero() { Ok(()) } else { self.context().map(drop) }
+    }
+
     pub fn keep_context(&self) -> Option<KeptContext> {
         let _cleaning = self.cleaning.lock();
         let context = self.slot.lock().context.upgrade()?;

@@ -2,6 +2,7 @@ package io.kernelbind.internal.lifetime;
 
 import io.kernelbind.Usage;
 import io.kernelbind.internal.BoundedCache;
+import io.kernelbind.internal.Daemons;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Decoder;
 import io.kernelbind.internal.jni.Native;
@@ -9,6 +10,7 @@ import io.kernelbind.internal.jni.NativeLibrary;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Protocol.Call;
 import io.kernelbind.internal.jni.Protocol.Properties;
+import io.kernelbind.internal.jni.Task;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,12 +20,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One device as the library sees it: what it is, how busy it is, and how much it may hold. */
@@ -50,6 +55,8 @@ public final class DeviceContext {
   final Map<Thread, Reserve> reserves = new ConcurrentHashMap<>();
 
   private final Function<Protocol.Usage, Usage> toUsage;
+
+  private final AtomicBoolean hasPrepared = new AtomicBoolean();
 
   private volatile @Nullable Object facade;
 
@@ -92,6 +99,26 @@ public final class DeviceContext {
   public void trim() {
     byte[] unused = new DeviceTask(this).run("Device.trim", new Call.Trim());
     releaseHooks.runIfDue();
+  }
+
+  /**
+   * Does work that ends in a build. The first time, another thread makes the driver's context
+   * meanwhile. If that fails, the build meets the same fault and reports it.
+   */
+  public <T> T preparingFor(Supplier<T> work) {
+    if (hasPrepared.getAndSet(true)) {
+      return work.get();
+    }
+    CompletableFuture<?> preparing =
+        CompletableFuture.supplyAsync(
+                () -> new Task(id).run("Opening the device", new Call.Prepare()),
+                task -> Daemons.thread("kernelbind-prepare", task).start())
+            .exceptionally(fault -> null);
+    try {
+      return work.get();
+    } finally {
+      preparing.join();
+    }
   }
 
   /** The one public object that stands for it. */

@@ -16,6 +16,7 @@ import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.Includes;
 import io.kernelbind.internal.source.LineMap;
 import io.kernelbind.internal.source.Quotes;
+import io.kernelbind.internal.source.SourceLocation;
 import io.kernelbind.internal.source.SourceReader;
 import io.kernelbind.internal.source.SourceText;
 import io.kernelbind.internal.telemetry.Telemetry;
@@ -62,9 +63,16 @@ public final class Compiler {
 
   /** Builds a program. While its files stay the same, so does the list of signatures. */
   public static Built compile(DeviceContext device, Recipe recipe, boolean timed) {
+    // A GPU's context takes longer than a JVM's first translation, so the two overlap.
+    return recipe.root() instanceof SourceLocation.Java && KernelShape.of(device) == KernelShape.GPU
+        ? device.preparingFor(() -> translateAndBuild(device, recipe, timed))
+        : translateAndBuild(device, recipe, timed);
+  }
+
+  private static Built translateAndBuild(DeviceContext device, Recipe recipe, boolean timed) {
     Translated java = Translated.of(device, recipe);
     if (java != null) {
-      return compile(device, java.recipe(), timed).as(java);
+      return translateAndBuild(device, java.recipe(), timed).as(java);
     }
     long start = System.nanoTime();
     Key key = new Key(device, recipe, Warnings.areLogged(), KernelShape.of(device));
