@@ -14,6 +14,7 @@ import io.kernelbind.Range;
 import io.kernelbind.Reduce;
 import io.kernelbind.Scope;
 import io.kernelbind.Whole;
+import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -117,6 +118,19 @@ class ResidentExpressionsTest {
       assertThat(length.read()).containsExactly(0);
     }
     assertThatIllegalStateException().isThrownBy(length::read);
+  }
+
+  @Test
+  void aLongIterationMakesFewBuffers() {
+    DeviceArray<float[]> x = scope.upload(new float[] {3, 4});
+    Witness.set("reset");
+    device.batch(
+        () -> {
+          for (int step = 0; step < 1000; step++) {
+            maths.dot(x, x).dispose();
+          }
+        });
+    assertThat(Witness.count("created.buffer")).isBetween(1L, 150L);
   }
 
   /** On a GPU the first ends in its own launch, and the second in another. */

@@ -28,6 +28,9 @@ public final class Batch extends Job implements Footprint.Owner {
   /** It waits for the device rather than keep more than this of what has been disposed of. */
   private static final long MOST_DISPOSED = 16 << 20;
 
+  /** Each counts for so much at least, or many small ones would outnumber what the pool keeps. */
+  private static final long LEAST_DISPOSED = MOST_DISPOSED / 64;
+
   private static final int NO_SLOT = Integer.MAX_VALUE;
 
   /** Of bindings, which last until its end. */
@@ -35,7 +38,7 @@ public final class Batch extends Job implements Footprint.Owner {
 
   final BatchItems items = new BatchItems();
 
-  private final Footprint footprint = new Footprint(this);
+  final Footprint footprint = new Footprint(this);
   private final Thread thread = Thread.currentThread();
   private final Map<Region, Slot> held = new HashMap<>();
 
@@ -192,7 +195,7 @@ public final class Batch extends Job implements Footprint.Owner {
     Region all = Region.onDevice(allocation, 0, allocation.bytes);
     outputs.remove(all);
     if (footprint.has(all)) {
-      disposed += Math.max(1, allocation.bytes);
+      disposed += Math.max(LEAST_DISPOSED, allocation.bytes);
       // Java may still have views of a host array.
       if (!allocation.isOnHost()) {
         footprint.remove(all);
