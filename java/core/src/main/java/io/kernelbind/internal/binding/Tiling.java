@@ -26,6 +26,9 @@ final class Tiling implements Consumer<Launch> {
   /** It starts at random, so that scratch memory does not hold a mark by chance. */
   private static final AtomicLong MARKS = new AtomicLong(new SplittableRandom().nextLong());
 
+  /** A launch of no more is so short that planning its pieces would show in its time. */
+  private static final int FEW_TILES = 1 << 16;
+
   private final List<Term> terms;
   private final boolean takesRange;
   private final int resultRank;
@@ -110,7 +113,9 @@ final class Tiling implements Consumer<Launch> {
               ? new long[] {epilogue < 0 ? length : 1}
               : sizes != null ? sizes : rowsShape(launch));
     }
-    boolean ends = canEnd && tiles > 0 && tiles <= group && staysWhole(launch);
+    boolean ends = canEnd && tiles > 0 && tiles <= group && staysWhole(launch, terms.size());
+    boolean isWhole =
+        ends || (epilogue < 0 && tiles <= FEW_TILES && staysWhole(launch, launch.argumentCount()));
     Argument last = new Argument.Null();
     if (ends) {
       // A mark for each tile follows the values, at a multiple of its size.
@@ -124,7 +129,7 @@ final class Tiling implements Consumer<Launch> {
     for (int index = 0; index < given; index++) {
       if (index == terms.size() || terms.get(index).role() == Role.ELEMENT) {
         launch.add(new Argument.Shift(((Argument.Memory) launch.argument(index)).operand()));
-        if (!ends) {
+        if (!isWhole) {
           launch.tile(index, tiles, tile);
         }
       }
@@ -139,9 +144,9 @@ final class Tiling implements Consumer<Launch> {
   }
 
   /** Whether nothing would be gained by pieces. Checked mode runs a launch more than once. */
-  private boolean staysWhole(Launch launch) {
-    for (int index = 0; index < terms.size(); index++) {
-      if (terms.get(index).role() == Role.ELEMENT) {
+  private static boolean staysWhole(Launch launch, int arguments) {
+    for (int index = 0; index < arguments; index++) {
+      if (launch.argument(index) instanceof Argument.Memory) {
         Allocation allocation = launch.region(index).allocation();
         if (allocation == null || allocation.isOnHost()) {
           return false;

@@ -59,7 +59,7 @@ public final class Footprint {
   }
 
   private static final TreeMap<Key, Use> TABLE = new TreeMap<>();
-  private static volatile boolean tableIsEmpty = true;
+  private static volatile int tableSize;
   private static long serials;
 
   final Owner owner;
@@ -82,7 +82,7 @@ public final class Footprint {
           newest = new Use(this, used, region, written, key, newest);
           uses.put(region, newest);
           TABLE.put(key, newest);
-          tableIsEmpty = false;
+          tableSize = TABLE.size();
         }
       }
     }
@@ -115,17 +115,22 @@ public final class Footprint {
   private static void unlist(Use use) {
     synchronized (TABLE) {
       TABLE.remove(use.key);
-      tableIsEmpty = TABLE.isEmpty();
+      tableSize = TABLE.size();
     }
   }
 
+  /** Whether no other job uses any memory. Only for a footprint that has not been cleared. */
+  boolean isAlone() {
+    return tableSize == uses.size();
+  }
+
   static boolean noneExists() {
-    return tableIsEmpty;
+    return tableSize == 0;
   }
 
   /** The uses, by any job, that overlap a new one where either of the two writes. */
   static List<Use> conflicts(Region used, boolean written) {
-    if (tableIsEmpty) {
+    if (noneExists()) {
       return List.of();
     }
     var found = new ArrayList<Use>();

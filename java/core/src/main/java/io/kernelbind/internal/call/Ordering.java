@@ -1,6 +1,7 @@
 package io.kernelbind.internal.call;
 
 import io.kernelbind.internal.call.Command.Operand;
+import io.kernelbind.internal.memory.Allocation;
 import io.kernelbind.internal.memory.Region;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -29,7 +30,8 @@ final class Ordering {
 
   /** Takes a command's turn on its memory. */
   static Ordering of(Command command, Job job, @Nullable Meter meter) {
-    if (Footprint.noneExists()) {
+    if (Footprint.noneExists()
+        || (job instanceof Batch batch && batch.footprint.isAlone() && isResident(command))) {
       return FREE;
     }
     Ordering ordering;
@@ -64,6 +66,17 @@ final class Ordering {
     return command.operands().stream()
         .flatMap(operand -> Footprint.conflicts(operand.region(), true).stream())
         .anyMatch(use -> use.footprint().owner instanceof Loan);
+  }
+
+  /** Whether Java can reach none of its memory, so that a batch's own queue keeps the order. */
+  private static boolean isResident(Command command) {
+    for (Operand operand : command.operands()) {
+      Allocation allocation = operand.region().allocation();
+      if (allocation == null ? operand.region().isInJava() : allocation.isOnHost()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** For an array whose elements are copied into a command, which cannot wait for a batch's end. */
