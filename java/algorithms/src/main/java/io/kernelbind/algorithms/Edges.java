@@ -44,7 +44,7 @@ final class Edges {
     double perUnit =
         BigDecimal.valueOf(bins.count).divide(width, MathContext.DECIMAL128).doubleValue();
     double first = floats ? roundUp(edges[0]) : edges[0];
-    // The estimate has five roundings, and twice as many are allowed for. With an extreme scale it
+    // The estimate has six roundings, and ten are allowed for. With an extreme scale it
     // also meets subnormal numbers, and is only a start.
     boolean extreme = Math.abs(Math.getExponent(perUnit)) > (floats ? 90 : 900);
     scale = element(perUnit);

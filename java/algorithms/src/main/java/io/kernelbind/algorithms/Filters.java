@@ -7,7 +7,6 @@ import io.kernelbind.Diagnostic;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
-import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 
@@ -31,7 +30,8 @@ final class Filters {
   /** A result may hold so many times the memory that it needs, rather than be copied. */
   private static final int MOST_SLACK = 4;
 
-  private static final int NVIDIA_PACKS = 8;
+  /** The loads of 16 bytes that each item makes for a tile, as in the kernels. */
+  private static final int PACKS = 4;
 
   private final Programs programs;
 
@@ -48,8 +48,8 @@ final class Filters {
             && x.bytes() < programs.device.memoryAvailable() / 4;
     try {
       return once
-          ? with(OnePass.class, x, test, packs(), it -> inOnePass(it, x))
-          : with(TwoPasses.class, x, test, 4, it -> inTwoPasses(it, x));
+          ? with(OnePass.class, x, test, it -> inOnePass(it, x))
+          : with(TwoPasses.class, x, test, it -> inTwoPasses(it, x));
     } catch (BuildException e) {
       String why = e.diagnostics().stream().map(Diagnostic::message).findFirst().orElse(e.log());
       throw new IllegalArgumentException(
@@ -57,13 +57,8 @@ final class Filters {
     }
   }
 
-  /** The loads of 16 bytes that each item makes in one pass. */
-  private int packs() {
-    return programs.shape == Shape.NVIDIA ? NVIDIA_PACKS : 4;
-  }
-
   private Object inOnePass(OnePass pass, Operand x) {
-    long tiles = Shape.ceilDiv(x.bytes(), 16L * programs.shape.group * packs());
+    long tiles = Shape.ceilDiv(x.bytes(), 16L * programs.shape.group * PACKS);
     Range range = programs.shape.range(tiles);
     long[] count = {0};
     Arg written = Arg.uninitialized(count);
@@ -117,15 +112,12 @@ final class Filters {
   }
 
   private <B extends Kernels> Object with(
-      Class<B> type, Operand x, String test, int packs, Function<B, Object> work) {
+      Class<B> type, Operand x, String test, Function<B, Object> work) {
     return programs.with(
         type,
         x,
-        List.of(test, packs),
-        program ->
-            tested(program, x, test)
-                .define("PACKS", packs)
-                .define("ONE_PASS", type == OnePass.class),
+        test,
+        program -> tested(program, x, test).define("ONE_PASS", type == OnePass.class),
         kernels -> kernels.atOnce(() -> work.apply(kernels)));
   }
 

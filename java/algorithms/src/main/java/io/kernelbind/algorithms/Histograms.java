@@ -44,7 +44,7 @@ final class Histograms {
   static final int MOST_BINS = 1 << 20;
 
   private static final int LOCAL_BINS = 4096;
-  private static final int GROUPS_PER_UNIT = 6;
+  private static final int GROUPS_PER_UNIT = 8;
   private static final int LEAST_SPAN = 8192;
 
   private final Programs programs;

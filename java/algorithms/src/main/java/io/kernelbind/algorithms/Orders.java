@@ -71,7 +71,7 @@ final class Orders {
   }
 
   Object argSort(Operand x) {
-    return Results.of(
+    return Results.ofBatch(
         programs,
         x.requireIndexable(),
         Element.INT,
@@ -86,7 +86,7 @@ final class Orders {
   }
 
   Object topK(Operand x, int k) {
-    return Results.of(
+    return Results.ofBatch(
         programs,
         x,
         x.element(),
@@ -108,7 +108,7 @@ final class Orders {
   }
 
   Object argTopK(Operand x, int k) {
-    return Results.of(
+    return Results.ofBatch(
         programs,
         x.requireIndexable(),
         Element.INT,
@@ -133,7 +133,7 @@ final class Orders {
     }
     long[] ranks = DoubleStream.of(shares).mapToLong(share -> rank(x, share)).toArray();
     long all = x.rows() * ranks.length;
-    return Results.of(
+    return Results.ofBatch(
         programs,
         x,
         x.element(),

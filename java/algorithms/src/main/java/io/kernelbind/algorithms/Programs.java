@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** Builds each program when it is first used, and keeps those that were used last. Thread-safe. */
 final class Programs implements AutoCloseable {
   private static final int MOST_KEPT = 128;
-  private static final int MOST_REGISTERS = 128;
 
   /** {@code variant} tells apart the programs of one type and element. */
   private record Key(Class<?> type, Element element, Object variant) {}
@@ -142,21 +141,16 @@ final class Programs implements AutoCloseable {
   }
 
   private Program program(Key key) {
-    Program program =
-        Program.of(key.type())
-            .define("T", key.element().inC)
-            .define("BYTES", key.element().bytes)
-            .define("FLOATING", key.element().isFloating())
-            .define("SIGNED", key.element().isSigned())
-            .define("GROUP", shape.group)
-            .define("NVIDIA", shape == Shape.NVIDIA);
-    // With more registers, only one group of a sort would fit on a compute unit.
-    return shape == Shape.NVIDIA
-        ? program.option("-cl-nv-maxrregcount=" + MOST_REGISTERS)
-        : program;
+    return Program.of(key.type())
+        .define("T", key.element().inC)
+        .define("BYTES", key.element().bytes)
+        .define("FLOATING", key.element().isFloating())
+        .define("SIGNED", key.element().isSigned())
+        .define("GROUP", shape.group)
+        .define("NVIDIA", shape == Shape.NVIDIA);
   }
 
-  private static Program defined(Program bare, List<Object> defines) {
+  static Program defined(Program bare, List<Object> defines) {
     Program program = bare;
     for (int i = 0; i < defines.size(); i += 2) {
       program = program.define(defines.get(i).toString(), defines.get(i + 1).toString());

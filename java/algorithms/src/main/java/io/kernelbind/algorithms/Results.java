@@ -9,7 +9,14 @@ import java.util.function.Function;
 final class Results {
   private Results() {}
 
-  /** {@code calls} only queues what fills the result, and does not run for an empty one. */
+  /** As {@link #of}, for several calls that share one wait. */
+  static Object ofBatch(
+      Programs programs, Operand x, Element element, long length, Consumer<DeviceArray<?>> calls) {
+    return of(
+        programs, x, element, length, made -> programs.device.batch(() -> calls.accept(made)));
+  }
+
+  /** {@code calls} fills the result, and does not run for an empty one. */
   static Object of(
       Programs programs, Operand x, Element element, long length, Consumer<DeviceArray<?>> calls) {
     if (!x.isOnDevice() && length > Integer.MAX_VALUE - 8) {
@@ -20,7 +27,7 @@ final class Results {
         programs.scratch(element, length),
         made -> {
           if (length > 0) {
-            programs.device.batch(() -> calls.accept(made));
+            calls.accept(made);
           }
           return made;
         });

@@ -43,17 +43,22 @@ final class RowReductions {
   }
 
   Object sums(Operand x) {
-    return Results.of(programs, x, x.element().sum(), x.rows(), sums -> sum(x, sums));
+    return result(x, x.element().sum(), sums -> sum(x, sums));
   }
 
   Object extremes(Operand x, boolean greatest) {
-    return Results.of(
-        programs, x, x.element(), x.rows(), it -> extreme(x, x.row(), NONE, greatest, it, NONE));
+    return result(x, x.element(), it -> extreme(x, x.row(), NONE, greatest, it, NONE));
   }
 
   Object indicesOfExtremes(Operand x, boolean greatest) {
-    return Results.of(
-        programs, x, Element.INT, x.rows(), it -> extreme(x, x.row(), NONE, greatest, NONE, it));
+    return result(x, Element.INT, it -> extreme(x, x.row(), NONE, greatest, NONE, it));
+  }
+
+  /** One launch is quicker with no batch. */
+  private Object result(Operand x, Element element, Consumer<DeviceArray<?>> calls) {
+    return x.row() > span(x.length())
+        ? Results.ofBatch(programs, x, element, x.rows(), calls)
+        : Results.of(programs, x, element, x.rows(), calls);
   }
 
   private void sum(Operand x, DeviceArray<?> sums) {
@@ -100,14 +105,20 @@ final class RowReductions {
 
   private Cut cut(long rows, long n) {
     int group = programs.shape.group;
-    long even = Shape.ceilDiv(rows * n, 8L * programs.device.computeUnits());
-    long span = group == 1 ? 4096 : Math.max(4096, Math.min(1 << 16, 2 * Long.highestOneBit(even)));
+    long span = span(rows * n);
     long stretch = Math.min(n, span);
     long stretches = rows * Shape.ceilDiv(n, span);
     int team = (int) Math.min(group, Long.highestOneBit(Shape.ceilDiv(stretch, SHARE / 2) | 1));
     int turns = (int) Math.max(1, (group == 1 ? 1L << 14 : SHARE) * team / stretch);
     Range range = programs.shape.range(Shape.ceilDiv(stretches, (long) turns * group / team));
     return new Cut(range, (int) n, (int) span, stretches, team, turns);
+  }
+
+  private long span(long elements) {
+    long even = Shape.ceilDiv(elements, 8L * programs.device.computeUnits());
+    return programs.shape == Shape.CPU
+        ? 4096
+        : Math.max(4096, Math.min(1 << 16, 2 * Long.highestOneBit(even)));
   }
 
   private void with(Operand x, Consumer<Teams> call) {

@@ -4,6 +4,7 @@ import io.kernelbind.DeviceArray;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +90,10 @@ final class Sorts {
                   values == null || spare == null
                       ? Kernels.NONE
                       : pass % 2 == 0 ? values.array() : spare);
-      if (programs.mayWait && keys.rows() == 1 && keys.length() <= MOST_SWEPT) {
+      // A sweep counts all digits at once, and a byte has only one.
+      boolean suitsSweep =
+          keys.rows() == 1 && keys.length() <= MOST_SWEPT && keys.element().bytes > 1;
+      if (programs.mayWait && suitsSweep) {
         swept(keys, values, sides);
       } else {
         counted(keys, values, sides);
@@ -107,10 +111,10 @@ final class Sorts {
     int words = DIGITS * tiles;
     try (var table = programs.scratch(Element.LONG, (long) DIGITS * passes);
         var status = programs.scratch(Element.INT, 2L * words)) {
-      programs.batch(
+      batch(
           Swept.class,
           keys,
-          defines(keys, values, tile, true),
+          values,
           it -> {
             programs.zeros.lend(
                 table.length() + 1,
@@ -138,10 +142,10 @@ final class Sorts {
     int tile = tile(keys, values);
     Shape.Grid grid = programs.grid(keys, shape == Shape.CPU ? 2 : 32, tile);
     try (var table = programs.scratch(Element.LONG, lines * (grid.groups() + 1))) {
-      programs.batch(
+      batch(
           Counted.class,
           keys,
-          defines(keys, values, tile, false),
+          values,
           it -> {
             for (int pass = 0; pass < passes(keys); pass++) {
               it.count(grid.range(), sides.keys.apply(pass), n, grid.span(), 8 * pass, table);
@@ -168,13 +172,31 @@ final class Sorts {
     return programs.shape == Shape.NVIDIA && isLong ? NVIDIA_TILE_BYTES / widest : 2048;
   }
 
-  private static List<Object> defines(
-      Operand keys, @Nullable Operand values, int tile, boolean swept) {
-    return List.of(
-        "TILE", tile,
-        "ONE_PASS", swept ? 1 : 0,
-        "PASSES", passes(keys),
-        "V", values == null ? "uint" : values.element().inC,
-        "VALUE_BYTES", values == null ? 0 : values.element().bytes);
+  private <B extends Scatter> void batch(
+      Class<B> type, Operand keys, @Nullable Operand values, Consumer<B> calls) {
+    boolean swept = type == Swept.class;
+    List<Object> defines =
+        List.of(
+            "TILE", tile(keys, values),
+            "ONE_PASS", swept ? 1 : 0,
+            "PASSES", passes(keys),
+            "V", values == null ? "uint" : values.element().inC,
+            "VALUE_BYTES", values == null ? 0 : values.element().bytes);
+    // Three groups then fit on a compute unit, or two. Left alone, the compiler makes room for one.
+    int registers = swept && values == null ? 80 : 128;
+    programs.with(
+        type,
+        keys,
+        defines,
+        bare ->
+            Programs.defined(
+                programs.shape == Shape.NVIDIA
+                    ? bare.option("-cl-nv-maxrregcount=" + registers)
+                    : bare,
+                defines),
+        it -> {
+          programs.device.batch(() -> calls.accept(it));
+          return it;
+        });
   }
 }

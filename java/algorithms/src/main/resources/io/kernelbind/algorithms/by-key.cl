@@ -49,6 +49,29 @@ KB_INLINE uint peakOf(T x, U flip) {
 #endif
 }
 
+// Brings an element into its key's slot, or else into the table.
+KB_INLINE void take(bool isSecond, T x, U flip, uint peak, bool isNear, local uint* near, global uint* far) {
+#if SUMS
+  if (isSecond) {
+    Term term;
+    toTerm(x, peak, &term);
+    if (isNear) {
+      ADD_TERM(near, SLOTS, term, addLocal)
+    } else {
+      ADD_TERM(far, 1, term, atomic_add)
+    }
+    return;
+  }
+#endif
+  uint word = peakOf(x, flip);
+  if (isSecond) word = word == peak ? (uint)rankOf(x, flip) : 0;
+  if (isNear) {
+    raiseLocal(near, word);
+  } else {
+    raiseGlobal(far, word);
+  }
+}
+
 // `table` is what this pass fills. `tags` has each slot's key plus one, or with few keys its peak.
 KB_INLINE void gather(bool isSecond, global const K* keys, global const T* x, ulong n, ulong span,
                       uint count, U flip, global const uint* peaks, global uint* table,
@@ -59,42 +82,24 @@ KB_INLINE void gather(bool isSecond, global const K* keys, global const T* x, ul
   for (uint i = ME; i < SLOTS; i += GROUP) tags[i] = few && hasPeaks && i >> spread < count ? peaks[i >> spread] : 0;
   for (uint i = ME; i < words * SLOTS; i += GROUP) slots[i] = 0;
   SYNC;
-  uint firstStray = 0;
-  for (ulong at = BEGIN + ME, end = END; at < end; at += BATCH * GROUP) {
+  uint firstStray = 0, length = END - BEGIN;
+  keys += BEGIN, x += BEGIN;
+  for (uint at = 0; at < length; at += BATCH * GROUP) {
     K someKeys[BATCH];
     T values[BATCH];
     UNROLL for (int j = 0; j < BATCH; j++) {
-      someKeys[j] = keys[min(at + j * GROUP, end - 1)];
-      values[j] = x[min(at + j * GROUP, end - 1)];
+      someKeys[j] = keys[min(at + j * GROUP + ME, length - 1)];
+      values[j] = x[min(at + j * GROUP + ME, length - 1)];
     }
     UNROLL for (int j = 0; j < BATCH; j++) {
-      if (at + j * GROUP >= end) continue;
+      uint i = at + j * GROUP + ME, key = someKeys[j];
       if ((ulong)someKeys[j] >= count) {
-        firstStray = max(firstStray, ~(uint)min(at + j * GROUP, (ulong)UINT_MAX - 1));
-        continue;
-      }
-      uint key = someKeys[j];
-      uint slot = few ? key << spread | (ME & ((1 << spread) - 1)) : key * 0x9E3779B1u / (UINT_MAX / SLOTS + 1);
-      bool isNear = few || claim(tags + slot, key + 1) == key + 1;
-      uint peak = !hasPeaks ? 0 : few ? tags[slot] : peaks[key];
-#if SUMS
-      if (isSecond) {
-        Term term;
-        toTerm(values[j], peak, &term);
-        if (isNear) {
-          ADD_TERM(slots + slot, SLOTS, term, addLocal)
-        } else {
-          ADD_TERM(table + (ulong)key * WORDS, 1, term, atomic_add)
-        }
-        continue;
-      }
-#endif
-      uint word = peakOf(values[j], flip);
-      if (isSecond) word = word == peak ? (uint)rankOf(values[j], flip) : 0;
-      if (isNear) {
-        raiseLocal(slots + slot, word);
-      } else {
-        raiseGlobal(table + key, word);
+        firstStray = max(firstStray, ~(uint)min(BEGIN + i, (ulong)UINT_MAX - 1));
+      } else if (i < length) {
+        uint slot = few ? key << spread | (ME & ((1 << spread) - 1)) : key * 0x9E3779B1u / (UINT_MAX / SLOTS + 1);
+        uint peak = !hasPeaks ? 0 : few ? tags[slot] : peaks[key];
+        bool isNear = few || claim(tags + slot, key + 1) == key + 1;
+        take(isSecond, values[j], flip, peak, isNear, slots + slot, table + (ulong)key * words);
       }
     }
   }

@@ -6,7 +6,7 @@ KB_INLINE bool keeps(T element, long index);
 
 #if GROUP > 1
 
-// An item takes PACKS packs, a multiple of four.
+#define PACKS 4
 #define TILE (PACKS * STRIDE)
 
 // Moves what is kept of the tile at `at` to `tile`, and returns how much that is. A barrier must follow.
@@ -18,28 +18,26 @@ KB_INLINE uint sift(global const T* x, ulong at, ulong end, local T* tile, local
   } else {
     UNROLL for (int p = 0; p < PACKS; p++) bits[p] = lastPack(x + at, p * STRIDE + ME * LANES, left, x[at]);
   }
-  // One scan serves four rows of packs, with 16 bits for each.
-  UNROLL for (int first = 0; first < PACKS; first += 4) {
-    Pack packs[4];
-    uint chosen[4];
-    ulong starts = 0, totals;
-    UNROLL for (int p = 0; p < 4; p++) {
-      packs[p] = unpack(bits[first + p]);
-      chosen[p] = 0;
-      UNROLL for (int lane = 0; lane < LANES; lane++) {
-        uint i = (first + p) * STRIDE + ME * LANES + lane;
-        chosen[p] |= (uint)(i < left && keeps(LANE_OF(packs[p], lane), at + i)) << lane;
-      }
-      starts |= (ulong)popcount(chosen[p]) << 16 * p;
+  // One scan serves the four rows of packs, with 16 bits for each.
+  Pack packs[PACKS];
+  uint chosen[PACKS];
+  ulong starts = 0, totals;
+  UNROLL for (int p = 0; p < PACKS; p++) {
+    packs[p] = unpack(bits[p]);
+    chosen[p] = 0;
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+      uint i = p * STRIDE + ME * LANES + lane;
+      chosen[p] |= (uint)(i < left && keeps(LANE_OF(packs[p], lane), at + i)) << lane;
     }
-    starts = kb_group_scan_add_ulong(starts, scratch, &totals);
-    UNROLL for (int p = 0; p < 4; p++) {
-      uint to = total + (ushort)(starts >> 16 * p);
-      UNROLL for (int lane = 0; lane < LANES; lane++) {
-        if (chosen[p] >> lane & 1) tile[to++] = LANE_OF(packs[p], lane);
-      }
-      total += (ushort)(totals >> 16 * p);
+    starts |= (ulong)popcount(chosen[p]) << 16 * p;
+  }
+  starts = kb_group_scan_add_ulong(starts, scratch, &totals);
+  UNROLL for (int p = 0; p < PACKS; p++) {
+    uint to = total + (ushort)(starts >> 16 * p);
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+      if (chosen[p] >> lane & 1) tile[to++] = LANE_OF(packs[p], lane);
     }
+    total += (ushort)(totals >> 16 * p);
   }
   return total;
 }

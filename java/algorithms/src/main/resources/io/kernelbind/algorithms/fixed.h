@@ -18,16 +18,17 @@ typedef struct {
   bool isNegative;
 } Term;
 
-// Words lie `step` apart. It stops with the last carry, so most terms touch one or two.
-#define ADD_TERM(words, step, term, fetchAdd)                                        \
-  for (; term.at < WORDS && (term.low | term.high) != 0; term.at++) {                \
-    uint part = term.low;                                                            \
-    term.low = upsample(term.high, (uint)(term.low >> 32));                          \
-    term.high = 0;                                                                   \
-    if (part != 0) {                                                                 \
-      uint old = fetchAdd(words + term.at * step, term.isNegative ? -part : part);   \
-      term.low += term.isNegative ? old < part : old + part < part;                  \
-    }                                                                                \
+// Words lie `step` apart, and most terms touch one or two. A loop that ended with the last carry would
+// part the items of a warp.
+#define ADD_TERM(words, step, term, fetchAdd)                                            \
+  UNROLL for (uint w = 0; w < WORDS; w++) {                                              \
+    uint part = term.low;                                                                \
+    term.low = upsample(term.high, (uint)(term.low >> 32));                              \
+    term.high = 0;                                                                       \
+    if (part != 0 && term.at + w < WORDS) {                                              \
+      uint old = fetchAdd(words + (term.at + w) * step, term.isNegative ? -part : part); \
+      term.low += term.isNegative ? old < part : old + part < part;                      \
+    }                                                                                    \
   }
 
 #if !FLOATING

@@ -26,11 +26,13 @@
 // A bin begins at its element of `edges`. Reading those is slow, so an estimate decides unless it is
 // within `doubt` of an edge. `lead` is the place of the first edge, in bins.
 KB_INLINE uint binOf(T x, uint bins, T from, T to, T scale, T lead, T doubt, global const T* edges) {
-  if (!(x >= from && x < to)) return bins;
   T place = (x - from) * scale + lead;
+  // Adding so much leaves the nearest integer in the low bits, which is quicker than to convert.
+  T offset = BYTES == 4 ? 0x1.8p23f : 0x1.8p52f, middle = place - 0.5f, whole = middle + offset;
+  U guess = BITS(whole) - BITS(offset);
+  if (guess < bins && fabs(middle - (whole - offset)) < 0.5f - doubt) return guess;
+  if (!(x >= from && x < to)) return bins;
   uint bin = min((uint)place, bins - 1);
-  T part = place - bin;
-  if (part > doubt && part < 1 - doubt) return bin;
   while (x < edges[bin]) bin--;
   while (x >= edges[bin + 1]) bin++;
   return bin;

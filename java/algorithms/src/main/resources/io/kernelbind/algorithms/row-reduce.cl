@@ -26,6 +26,10 @@ KERNEL sums(global const T* x, uint n, uint span, ulong stretches, uint team, ui
     global const T* own = x + row * n;
     A lanes[8];
     UNROLL for (int j = 0; j < 8; j++) lanes[j] = NOTHING;
+    // With a constant step, a GPU needs one address for all the loads.
+    for (; GROUP > 1 && team == GROUP && i + 15 * GROUP < end; i += 16 * GROUP) {
+      UNROLL for (int j = 0; j < 16; j++) lanes[j % 8] += (A)(own + i)[j * GROUP];
+    }
     for (; i + 7 * TEAM < end; i += 8 * TEAM) {
       UNROLL for (int j = 0; j < 8; j++) lanes[j] += (A)own[i + j * TEAM];
     }

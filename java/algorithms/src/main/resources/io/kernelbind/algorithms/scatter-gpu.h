@@ -1,7 +1,5 @@
 // A group sorts one tile at a time in local memory, so that neighbours write neighbouring keys.
 // Each warp of 32 items ranks a stretch of the tile, 32 keys at a time. Item d keeps digit d's books.
-#define VOTES 4
-#define AHEAD (ONE_PASS ? 0 : 1)
 #define WARPS (GROUP / 32)
 #define ITEMS (TILE / GROUP)
 #define LANE (ME % 32)
@@ -35,27 +33,25 @@
 #endif
 
 // How many keys with this digit come before this one in its warp's stretch. `masks` is all zeros.
-KB_INLINE uint rankOf(uint digit, bool votes, local uint* counts, local uint* masks) {
-  uint peers = ~0u;
-  if (votes) {
+KB_INLINE uint rankOf(uint digit, local uint* counts, local uint* masks) {
 #if NVIDIA
-    UNROLL for (int bit = 0; bit < 8; bit++) {
-      uint alike;
-      asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
-                   " @!p not.b32 %0, %0; }" : "=r"(alike) : "r"(digit & 1 << bit));
-      peers &= alike;
-    }
-#endif
-  } else {
-    atomic_or(masks + digit, 1u << LANE);
-    SYNC_WARP;
-    peers = masks[digit];
+  uint peers = ~0u;
+  UNROLL for (int bit = 0; bit < 8; bit++) {
+    uint alike;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+                 " @!p not.b32 %0, %0; }" : "=r"(alike) : "r"(digit & 1 << bit));
+    peers &= alike;
   }
+#else
+  atomic_or(masks + digit, 1u << LANE);
+  SYNC_WARP;
+  uint peers = masks[digit];
+#endif
   uint rank = counts[digit] + popcount(peers & ((1u << LANE) - 1));
   SYNC_WARP;
   if (peers >> LANE == 1) {
     counts[digit] = rank + 1;
-    if (!votes) masks[digit] = 0;
+    if (!NVIDIA) masks[digit] = 0;
   }
   SYNC_WARP;
   return rank;
@@ -101,14 +97,14 @@ KERNEL SCATTER {
       EACH_ITEM mine[i] = MINE(i) < left ? keys[at + MINE(i)] : fromKey(ONES);
     }
     WITH_VALUES(fetch(values + at, left * VALUE_BYTES);)
-    ulong ahead = min(end, at + AHEAD * TILE);
-    if (AHEAD) fetch(keys + ahead, min(end - ahead, (ulong)TILE) * BYTES);
+    ulong ahead = min(end, at + TILE);
+    if (!ONE_PASS) fetch(keys + ahead, min(end - ahead, (ulong)TILE) * BYTES);
     UNROLL for (int i = 0; i < 256; i += 32) {
       counts[WARP][i + LANE] = 0;
-      if (!NVIDIA || VOTES < 4) masks[WARP * 256 + i + LANE] = 0;
+      if (!NVIDIA) masks[WARP * 256 + i + LANE] = 0;
     }
     SYNC_WARP;
-    EACH_ITEM ADD_TO_PLACE(rankOf(DIGIT(mine[i]), NVIDIA && i % 4 < VOTES, counts[WARP], masks + WARP * 256));
+    EACH_ITEM ADD_TO_PLACE(rankOf(DIGIT(mine[i]), counts[WARP], masks + WARP * 256));
     SYNC;
 
     uint total = 0;
