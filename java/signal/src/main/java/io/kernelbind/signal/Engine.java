@@ -66,9 +66,12 @@ final class Engine {
     return Math.min(free, device.maxAllocation());
   }
 
-  /** A new array that lies where {@code input} does, and that {@code fill} writes in full. */
+  /**
+   * A new array that lies where {@code input} does and joins its scope, and that {@code fill}
+   * writes in full.
+   */
   Object result(Operand input, long length, Consumer<Operand> fill) {
-    if (input.isInJava()) {
+    if (!(input.array() instanceof DeviceArray<?> onDevice)) {
       Operand result = input.with(input.newJavaArray(length));
       // As for a binding's method, a value that is returned to Java cannot wait for a batch's end.
       outsideBatch(() -> fill.accept(result));
@@ -77,7 +80,7 @@ final class Engine {
     DeviceArray<?> result = scratch(input.precision(), length);
     try {
       fill.accept(input.with(result));
-      return result;
+      return Scope.addBeside(onDevice, result);
     } catch (RuntimeException | Error e) {
       result.dispose();
       throw e;

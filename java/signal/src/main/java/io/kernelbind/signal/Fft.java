@@ -105,7 +105,7 @@ public final class Fft implements AutoCloseable {
     return forwardRealNew(x, sizes);
   }
 
-  /** As {@link #forwardReal(float[], int...)}. The result is yours to dispose of. */
+  /** As {@link #forwardReal(float[], int...)}. The result joins the input's scope, if any. */
   public <A> DeviceArray<A> forwardReal(DeviceArray<A> x, int... sizes) {
     return forwardRealNew(x, sizes);
   }
@@ -141,7 +141,7 @@ public final class Fft implements AutoCloseable {
     return inverseRealNew(spectrum, sizes);
   }
 
-  /** As {@link #inverseReal(float[], int...)}. The result is yours to dispose of. */
+  /** As {@link #inverseReal(float[], int...)}. The result joins the input's scope, if any. */
   public <A> DeviceArray<A> inverseReal(DeviceArray<A> spectrum, int... sizes) {
     return inverseRealNew(spectrum, sizes);
   }

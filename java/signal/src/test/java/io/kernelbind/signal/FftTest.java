@@ -58,6 +58,16 @@ class FftTest {
   }
 
   @Test
+  void aResultJoinsTheScopeOfItsInput() {
+    DeviceArray<float[]> spectrum;
+    try (Scope inner = device.scope()) {
+      spectrum = fft.forwardReal(inner.upload(new float[] {1, 2, 3, 4}));
+      assertThat(spectrum.read()).hasSize(6);
+    }
+    assertThatIllegalStateException().isThrownBy(spectrum::read);
+  }
+
+  @Test
   void aBatchSharesItsArraysWithLambdasAndGivesResultsAtOnce() {
     float[] x = {1, 2, 3, 4};
     float[] spectrum = new float[6];
