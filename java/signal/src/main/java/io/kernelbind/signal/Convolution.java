@@ -21,7 +21,7 @@ import java.util.List;
  *
  * <p>Each call takes the way that is least work: the definition, one axis after another, or
  * spectra. Those are for hundreds of weights or more. With them, rounding errors are relative to
- * the largest results, and a NaN or an infinity reaches results that are far from it.
+ * the largest results. Data with a NaN or an infinity gets the definition's results, in its time.
  */
 public final class Convolution implements AutoCloseable {
   private final Engine engine;
@@ -45,7 +45,10 @@ public final class Convolution implements AutoCloseable {
     return apply("convolve", x, weights, edge, sizes, true);
   }
 
-  /** As {@link #convolve(float[], Weights, Edge, int...)}. The result is yours to dispose of. */
+  /**
+   * As {@link #convolve(float[], Weights, Edge, int...)}. The result joins the input's scope, if
+   * any.
+   */
   public <A> DeviceArray<A> convolve(DeviceArray<A> x, Weights weights, Edge edge, int... sizes) {
     return apply("convolve", x, weights, edge, sizes, true);
   }
@@ -60,7 +63,10 @@ public final class Convolution implements AutoCloseable {
     return apply("correlate", x, weights, edge, sizes, false);
   }
 
-  /** As {@link #correlate(float[], Weights, Edge, int...)}. The result is yours to dispose of. */
+  /**
+   * As {@link #correlate(float[], Weights, Edge, int...)}. The result joins the input's scope, if
+   * any.
+   */
   public <A> DeviceArray<A> correlate(DeviceArray<A> x, Weights weights, Edge edge, int... sizes) {
     return apply("correlate", x, weights, edge, sizes, false);
   }
@@ -78,7 +84,9 @@ public final class Convolution implements AutoCloseable {
     return blur(x, sigma, sizes);
   }
 
-  /** As {@link #gaussianBlur(float[], double, int...)}. The result is yours to dispose of. */
+  /**
+   * As {@link #gaussianBlur(float[], double, int...)}. The result joins the input's scope, if any.
+   */
   public <A> DeviceArray<A> gaussianBlur(DeviceArray<A> x, double sigma, int... sizes) {
     return blur(x, sigma, sizes);
   }

@@ -36,6 +36,8 @@ record Correlation(Engine engine, Sizes sizes, List<Taps> steps) {
   private void apply(Object from, Operand to, Taps taps, Window window) {
     if (Spectral.pays(taps.sizes(), window)) {
       Spectral.correlate(engine, from, to, taps, window);
+      // One NaN, infinity or overflow spoils a whole spectrum.
+      Stencil.mend(engine, from, to, taps, window);
     } else {
       Stencil.correlate(engine, from, to, taps, window);
     }

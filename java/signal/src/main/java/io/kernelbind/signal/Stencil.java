@@ -9,6 +9,7 @@ import io.kernelbind.Kernel;
  * @param vector the neighbouring results that an item has
  * @param rows how many such vectors it has, one below the other
  * @param shift how far its first input lies past a multiple of {@code vector}
+ * @param mends whether it leaves alone the results that are there, if they are finite
  */
 record Stencil(
     Precision precision,
@@ -19,12 +20,23 @@ record Stencil(
     int rows,
     int shift,
     boolean alignedIn,
-    boolean alignedOut)
+    boolean alignedOut,
+    boolean mends)
     implements Cache.Key<Kernel> {
 
   /** Queues it. */
   static void correlate(Engine engine, Object from, Operand to, Taps taps, Window window) {
-    Stencil stencil = of(engine.shape, to.precision(), taps.sizes(), window);
+    queue(engine, from, to, taps, window, false);
+  }
+
+  /** Queues it for the results that are NaN or infinite. */
+  static void mend(Engine engine, Object from, Operand to, Taps taps, Window window) {
+    queue(engine, from, to, taps, window, true);
+  }
+
+  private static void queue(
+      Engine engine, Object from, Operand to, Taps taps, Window window, boolean mends) {
+    Stencil stencil = of(engine.shape, to.precision(), taps.sizes(), window, mends);
     Sizes in = window.in();
     Sizes out = window.out();
     int group = engine.shape.group;
@@ -42,7 +54,7 @@ record Stencil(
               kernel.call(
                   engine.shape.range(groups * group),
                   from,
-                  to.overwritten(),
+                  mends ? to.array() : to.overwritten(),
                   weights,
                   window.count(),
                   window.edge().code,
@@ -59,7 +71,8 @@ record Stencil(
     }
   }
 
-  private static Stencil of(Shape shape, Precision precision, Sizes taps, Window window) {
+  private static Stencil of(
+      Shape shape, Precision precision, Sizes taps, Window window, boolean mends) {
     boolean gpu = shape == Shape.GPU;
     int vector = (gpu ? 16 : 64) / precision.bytes;
     int rows = window.out().length(1) >= 4 && taps.length(1) > 1 ? 8 : 1;
@@ -74,7 +87,8 @@ record Stencil(
         rows,
         alignedIn ? Math.floorMod(-window.before()[2], vector) : 0,
         alignedIn,
-        gpu && window.out().last() % vector == 0);
+        gpu && window.out().last() % vector == 0,
+        mends);
   }
 
   @Override
@@ -89,6 +103,7 @@ record Stencil(
                 .define("SHIFT", shift)
                 .define("ALIGNED_IN", alignedIn)
                 .define("ALIGNED_OUT", alignedOut)
+                .define("MENDS", mends)
                 .define("GROUP", parts.engine.shape.group))
         .kernel("stencil");
   }

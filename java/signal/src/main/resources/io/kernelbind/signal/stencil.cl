@@ -64,6 +64,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
   long out_x = (((group - down * groups_across) << across_bits) + (id & ((1 << across_bits) - 1))) * VECTOR;
   long out_y = (band - plane * bands) * ROWS, out_z = plane - volume * out_depth;
   if (out_x >= out_width || volume >= volumes) return;
+#if MENDS
+  bool sound = true;
+  for (int r = 0; r < ROWS && out_y + r < out_height; r++) {
+    global const real* there = out + (plane * out_height + out_y + r) * out_width + out_x;
+    for (int i = 0; i < VECTOR && out_x + i < out_width; i++) sound &= isfinite(there[i]) != 0;
+  }
+  if (sound) return;
+#endif
 
   long x = out_x - left - SHIFT, y = out_y - top;
   bool inside = x >= 0 && x + LOADS * VECTOR <= width && y >= 0 && y + ROWS + KY - 1 <= height;

@@ -9,9 +9,12 @@ import io.kernelbind.DeviceArray;
 import io.kernelbind.Scope;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Witnessed
 class ConvolutionTest {
@@ -103,6 +106,29 @@ class ConvolutionTest {
     double[] expected =
         Definition.apply(x, new int[] {10_000}, values, new int[] {4000}, Edge.REFLECT, true);
     assertThat(Numbers.error(found, expected)).isLessThan(1e-6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {Double.NaN, Double.NEGATIVE_INFINITY, 3e38})
+  void whatSpoilsASpectrumStaysWithinTheWeightsReach(double odd) {
+    int[] sizes = {10_001};
+    int[] reach = {4000};
+    var random = new Random(5);
+    double[] x = Numbers.random(random, Precision.FLOAT, 2 * sizes[0]);
+    Arrays.fill(x, 9000, 9003, odd);
+    double[] values = random.doubles(reach[0], 0, 0.25).toArray();
+    float[] found =
+        convolution.convolve(
+            (float[]) Numbers.in(Precision.FLOAT, x), Weights.of(values), Edge.ZERO, sizes);
+    double[] expected = Definition.apply(x, sizes, values, reach, Edge.ZERO, true);
+    for (int i = 0; i < found.length; i++) {
+      if (Double.isFinite(expected[i])) {
+        assertThat((double) found[i])
+            .isCloseTo(expected[i], within(1e-3 + 1e-5 * Math.abs(expected[i])));
+      } else {
+        assertThat(Double.valueOf(found[i])).isEqualTo(Double.valueOf(expected[i]));
+      }
+    }
   }
 
   @Test
