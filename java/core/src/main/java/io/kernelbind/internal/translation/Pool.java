@@ -2,7 +2,6 @@ package io.kernelbind.internal.translation;
 
 import static io.kernelbind.internal.Checks.invalid;
 
-import io.kernelbind.Atomics;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.internal.Changes;
 import io.kernelbind.internal.Types;
@@ -10,6 +9,8 @@ import io.kernelbind.internal.memory.Element;
 import io.kernelbind.internal.memory.RecordCodec;
 import io.kernelbind.internal.memory.Region;
 import io.kernelbind.internal.translation.Variant.Packing;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
@@ -30,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 /** The objects that one call takes along as bytes, laid out as the compiler's protocol says. */
 public final class Pool {
   private static final int HEADER = 8;
+
+  // Atomics would refuse, since the call that delivers has the turn on these arrays.
+  private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+  private static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
 
   private final Variant variant;
   private final Consumer<Object> claim;
@@ -235,18 +240,18 @@ public final class Pool {
       int was = old.getInt(start + Integer.BYTES * index);
       int now = bytes.getInt(start + Integer.BYTES * index);
       if (now != was && adds) {
-        Atomics.add(ints, index, now - was);
+        INTS.getAndAdd(ints, index, now - was);
       } else if (now != was) {
-        checkDelivered(Atomics.compareAndSet(ints, index, was, now));
+        checkDelivered(INTS.compareAndSet(ints, index, was, now));
       }
     }
     for (int index = 0; array instanceof long[] longs && index < longs.length; index++) {
       long was = old.getLong(start + Long.BYTES * index);
       long now = bytes.getLong(start + Long.BYTES * index);
       if (now != was && adds) {
-        Atomics.add(longs, index, now - was);
+        LONGS.getAndAdd(longs, index, now - was);
       } else if (now != was) {
-        checkDelivered(Atomics.compareAndSet(longs, index, was, now));
+        checkDelivered(LONGS.compareAndSet(longs, index, was, now));
       }
     }
   }
