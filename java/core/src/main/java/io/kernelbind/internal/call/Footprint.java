@@ -25,6 +25,11 @@ public final class Footprint {
 
     /** Lets the calling thread have a region of the footprint, as far as this job can see to it. */
     void handOver(Region region);
+
+    /** Whether it lasts until its user ends it. */
+    default boolean isLoan() {
+      return false;
+    }
   }
 
   /**

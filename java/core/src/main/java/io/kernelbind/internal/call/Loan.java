@@ -121,6 +121,11 @@ public final class Loan extends Job implements Footprint.Owner {
   }
 
   @Override
+  public boolean isLoan() {
+    return true;
+  }
+
+  @Override
   public void handOver(Region region) {
     Thread thread = Thread.currentThread();
     synchronized (Loan.class) {

@@ -65,7 +65,7 @@ final class Ordering {
   static boolean isLent(Command command) {
     return command.operands().stream()
         .flatMap(operand -> Footprint.conflicts(operand.region(), true).stream())
-        .anyMatch(use -> use.footprint().owner instanceof Loan);
+        .anyMatch(use -> use.footprint().owner.isLoan());
   }
 
   /** Whether Java can reach none of its memory, so that a batch's own queue keeps the order. */
