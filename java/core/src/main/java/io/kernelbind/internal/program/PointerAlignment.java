@@ -25,13 +25,18 @@ final class PointerAlignment {
               + "|ext_vector_type|vector_size|u?int128(_t)?|float128|Complex|BitInt|asm)_*"
               + "|__builtin_assume_aligned|v(load|store)a_half\\w*");
 
+  /** Assembly that is empty or a fence, as in generated code, makes no access. */
+  private static final Pattern IDLE_ASSEMBLY =
+      Pattern.compile("\\b__asm__( volatile)?\\(\"(membar\\.gl;)?\" :");
+
   private PointerAlignment() {}
 
   /** Returns {@link #ANY} unless the program provably names no vector type. */
   static int of(String joined, String options) {
     boolean unseen = options.contains("-include") || options.contains("-imacros");
     boolean oddSpelling = joined.contains("%:") || joined.contains("??=") || joined.contains("??/");
-    if (unseen || oddSpelling || namesWideType(new Lexer(joined))) {
+    String rest = IDLE_ASSEMBLY.matcher(joined).replaceAll("(");
+    if (unseen || oddSpelling || namesWideType(new Lexer(rest))) {
       return ANY;
     }
     return joined.contains("atom") || joined.contains("__sync") ? ATOMIC : SCALAR;

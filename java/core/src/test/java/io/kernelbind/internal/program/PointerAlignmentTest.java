@@ -9,9 +9,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PointerAlignmentTest {
   @ParameterizedTest
   @ValueSource(
-      strings = {"*(global float4 *)p", "#define V(t) t##4", "#define V int8", "flo\\\nat4 v;"})
+      strings = {
+        "*(global float4 *)p",
+        "#define V(t) t##4",
+        "#define V int8",
+        "flo\\\nat4 v;",
+        "__asm__ volatile(\"membar.gl; ld.global.v4.f32 {%0, %1, %2, %3}, [%4];\" : a)"
+      })
   void aSourceThatCanNameAVectorNeedsAlignedPointers(String source) {
     assertThat(PointerAlignment.of(source, "")).isEqualTo(PointerAlignment.ANY);
+  }
+
+  @Test
+  void aFenceDoesNot() {
+    assertThat(PointerAlignment.of("#define F __asm__ volatile(\"membar.gl;\" ::: \"memory\")", ""))
+        .isEqualTo(PointerAlignment.SCALAR);
   }
 
   @Test
