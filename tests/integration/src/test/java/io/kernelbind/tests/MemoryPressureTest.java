@@ -2,6 +2,7 @@ package io.kernelbind.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
@@ -137,6 +138,22 @@ class MemoryPressureTest {
       Device.best().allocate(int[].class, LENGTH).fill(i);
     }
     Await.collectingUntil("the last is reclaimed", () -> Device.best().usage().objects() == 0);
+  }
+
+  @Test
+  void whatIsForgottenInTheHostsMemoryDoesNotPileUp() {
+    assumeTrue(Device.best().kind() == Device.Kind.CPU);
+    Jvm.of(Forgetful.class).flags("-Xmx128m", "-Xmn96m").succeed();
+  }
+
+  static class Forgetful {
+    public static void main(String[] args) {
+      Device device = Device.best();
+      for (int i = 0; i < 40; i++) {
+        DeviceArray<byte[]> unused = device.allocateUninitialized(byte[].class, 16 << 20);
+        assertThat(device.usage().bytes()).isLessThan(400 << 20);
+      }
+    }
   }
 
   @Test

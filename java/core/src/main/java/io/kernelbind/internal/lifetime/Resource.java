@@ -101,7 +101,10 @@ public final class Resource {
   /** To be called before making something: the collector cannot see what is held natively. */
   public static void makeRoom(DeviceContext device) {
     // Until something has been forgotten, a collection is worth its pause only near the limit.
-    HELD.collectIfOver(Leaks.anySeen() ? 0 : device.info.globalMemory() / 2);
+    long limit = device.info.globalMemory() / 2;
+    // A driver knows nothing of a container's limit. Direct buffers, too, get as much as the heap.
+    limit = device.hasUnifiedMemory() ? Math.min(limit, Runtime.getRuntime().maxMemory()) : limit;
+    HELD.collectIfOver(Leaks.anySeen() ? 0 : limit);
   }
 
   /** Whether the user has anything left to dispose of. */
