@@ -5,7 +5,9 @@ import io.kernelbind.DeviceArray;
 import io.kernelbind.Keeper;
 import java.lang.reflect.Array;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,9 @@ final class Copies {
 
     /** Whether the device may have written what Java's array lacks. */
     boolean isAhead;
+
+    /** Whether it was so before the latest pass that used it. */
+    boolean wasAhead;
 
     long lastPass;
     long lastWrite;
@@ -34,6 +39,9 @@ final class Copies {
   /** What each field held when it was last used. */
   private final Map<String, Object> fields = new HashMap<>();
 
+  /** The arrays whose results a failure has taken before they came back, until they are put. */
+  private final Map<Object, RuntimeException> lost = new HashMap<>();
+
   private long passes;
   private boolean haveFieldsChanged;
 
@@ -44,12 +52,13 @@ final class Copies {
     if (haveFieldsChanged) {
       haveFieldsChanged = false;
       copies.entrySet().removeIf(it -> closeIfLeft(it.getKey(), it.getValue()));
+      lost.keySet().retainAll(fields.values());
     }
   }
 
   private @Nullable DeviceArray<?> copyOf(
       Device device, Object array, String field, boolean isWritten) {
-    Copy copy = copies.get(array);
+    Copy copy = find(array);
     boolean hasMoved = !array.equals(fields.put(field, array));
     haveFieldsChanged |= hasMoved;
     if (copy == null) {
@@ -65,15 +74,44 @@ final class Copies {
       copy.isDue = false;
       copy.isAhead = false;
     }
+    copy.wasAhead = copy.lastPass == passes ? copy.wasAhead : copy.isAhead;
     copy.isAhead |= isWritten;
     copy.lastPass = passes;
     copy.lastWrite = isWritten ? passes : copy.lastWrite;
     return copy.memory;
   }
 
-  /** What the pass that has just failed may have written cannot be read, so it goes up again. */
-  void forgetResults() {
-    copies.values().forEach(it -> it.isDue |= it.lastWrite == passes);
+  /** Rows that have got another length are as good as new. */
+  private @Nullable Copy find(Object array) {
+    RuntimeException failure = lost.get(array);
+    if (failure != null) {
+      throw new IllegalStateException(
+          "An execution has failed, and has taken with it the results in this "
+              + array.getClass().getSimpleName()
+              + " that no get had brought back; put the array to go on with what Java has",
+          failure);
+    }
+    Copy copy = copies.get(array);
+    if (copy != null && copy.memory.length() != Rows.length(array)) {
+      copy.memory.close();
+      copies.remove(array);
+      return null;
+    }
+    return copy;
+  }
+
+  /** Frees what the pass that has just failed may have written, or all if the device is lost. */
+  void noteFailure(RuntimeException failure, boolean isDeviceLost) {
+    for (Object array : List.copyOf(copies.keySet())) {
+      Copy copy = Objects.requireNonNull(copies.get(array));
+      if (isDeviceLost || copy.lastWrite == passes) {
+        if (!copy.isDue && (copy.lastPass == passes ? copy.wasAhead : copy.isAhead)) {
+          lost.put(array, failure);
+        }
+        copy.memory.close();
+        copies.remove(array);
+      }
+    }
   }
 
   private boolean closeIfLeft(Object array, Copy copy) {
@@ -85,6 +123,7 @@ final class Copies {
   }
 
   void put(Object array) {
+    lost.remove(array);
     Copy copy = copies.get(array);
     if (copy != null) {
       copy.isDue = true;
@@ -92,7 +131,7 @@ final class Copies {
   }
 
   void get(Object array) {
-    Copy copy = copies.get(array);
+    Copy copy = find(array);
     if (copy == null || copy.isDue) {
       return;
     }
@@ -106,12 +145,14 @@ final class Copies {
 
   /** Brings back all that the device may have written. */
   void getAll() {
-    copies.forEach(
-        (array, copy) -> {
-          if (copy.isAhead) {
-            get(array);
-          }
-        });
+    lost.keySet().forEach(this::get);
+    Map.copyOf(copies)
+        .forEach(
+            (array, copy) -> {
+              if (copy.isAhead) {
+                get(array);
+              }
+            });
   }
 
   /** Frees all the copies, and brings nothing back. */
@@ -119,5 +160,6 @@ final class Copies {
     copies.values().forEach(copy -> copy.memory.close());
     copies.clear();
     fields.clear();
+    lost.clear();
   }
 }

@@ -10,7 +10,6 @@ import com.aparapi.internal.util.Warnings;
 import io.kernelbind.BuildException;
 import io.kernelbind.Limits;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -124,28 +123,22 @@ final class Execution {
 
   private void runOn(OnOpenCL target, Range range, int passes) {
     moveTo(target);
-    boolean stays = isExplicit;
-    if (!stays) {
+    if (isExplicit) {
+      runPasses(passes, () -> target.run(kernel, range, copies));
+    } else {
       copies.close();
+      if (passes < 2 || !target.runInBatch(kernel, range, one -> runPasses(passes, one))) {
+        runPasses(passes, () -> target.run(kernel, range));
+      }
     }
-    List<ProfileInfo> taken = Config.enableProfiling ? new ArrayList<>() : null;
-    try {
-      for (int number = 0; number < passes && !isCancelled; number++) {
-        pass = number;
-        kernel.getKernelState().setPassId(number);
-        target.run(kernel, range, stays || passes > 1 ? copies : null);
-        if (taken != null) {
-          taken.addAll(target.latestSteps());
-        }
-      }
-      steps = taken;
-      if (!stays) {
-        copies.getAll();
-      }
-    } finally {
-      if (!stays) {
-        copies.close();
-      }
+    steps = Config.enableProfiling ? target.latestSteps(Math.max(0, pass + 1)) : null;
+  }
+
+  private void runPasses(int passes, Runnable one) {
+    for (int number = 0; number < passes && !isCancelled; number++) {
+      pass = number;
+      kernel.getKernelState().setPassId(number);
+      one.run();
     }
   }
 

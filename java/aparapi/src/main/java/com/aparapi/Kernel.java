@@ -98,7 +98,9 @@ public abstract class Kernel extends KernelAtomics implements Cloneable, Runnabl
     private KernelState() {}
 
     public int[] getGlobalIds() {
-      return globalIds;
+      return Item.isOnDevice()
+          ? new int[] {Item.globalId(0), Item.globalId(1), Item.globalId(2)}
+          : globalIds;
     }
 
     public void setGlobalIds(int[] ids) {
@@ -110,7 +112,9 @@ public abstract class Kernel extends KernelAtomics implements Cloneable, Runnabl
     }
 
     public int[] getLocalIds() {
-      return localIds;
+      return Item.isOnDevice()
+          ? new int[] {Item.localId(0), Item.localId(1), Item.localId(2)}
+          : localIds;
     }
 
     public void setLocalIds(int[] ids) {
@@ -122,7 +126,9 @@ public abstract class Kernel extends KernelAtomics implements Cloneable, Runnabl
     }
 
     public int[] getGroupIds() {
-      return groupIds;
+      return Item.isOnDevice()
+          ? new int[] {Item.groupId(0), Item.groupId(1), Item.groupId(2)}
+          : groupIds;
     }
 
     public void setGroupIds(int[] ids) {
@@ -373,6 +379,13 @@ public abstract class Kernel extends KernelAtomics implements Cloneable, Runnabl
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
     }
+  }
+
+  /** A clone that runs items of the execution in progress, and can ask about it or cancel it. */
+  Kernel cloneForItems() {
+    Kernel clone = clone();
+    clone.execution = execution;
+    return clone;
   }
 
   /** Frees what it holds on a device, and leaves explicit mode. It can still be executed. */

@@ -3,6 +3,8 @@ package com.aparapi;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiKernelFailedException;
 import io.kernelbind.Device;
+import io.kernelbind.DeviceArray;
+import io.kernelbind.DeviceException;
 import io.kernelbind.Keeper;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.LeakWatch;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -106,26 +109,66 @@ final class OnOpenCL {
     return ask(it -> it.limits(kernel));
   }
 
-  /** Runs one pass. With no copies, all its arrays travel. */
-  void run(Kernel kernel, Range given, @Nullable Copies copies) {
+  /** Runs one pass, for which all its arrays travel. */
+  void run(Kernel kernel, Range range) {
+    launch(kernel, range, items -> use(it -> it.forEach(items, kernel)));
+  }
+
+  /** Runs one pass on copies. */
+  void run(Kernel kernel, Range range, Copies copies) {
+    try {
+      launch(
+          kernel,
+          range,
+          items -> copies.lend(device, keeper -> use(it -> it.forEach(items, kernel, keeper))));
+    } catch (AparapiKernelFailedException e) {
+      copies.noteFailure(e, false);
+      throw e;
+    } catch (DeviceException e) {
+      if (e.isDeviceLost()) {
+        copies.noteFailure(e, true);
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Gives {@code passes} a way to run one. The arrays stay on the device until it returns.
+   *
+   * @return false if they do not fit, and no pass has run. Outside a batch they may move in pieces.
+   */
+  boolean runInBatch(Kernel kernel, Range range, Consumer<Runnable> passes) {
+    var hasBegun = new AtomicBoolean();
+    try (DeviceArray<int[]> fence = device.allocate(int[].class, 1)) {
+      Consumer<io.kernelbind.Range> pass =
+          items -> {
+            use(it -> it.forEach(items, kernel));
+            hasBegun.set(true);
+            // This waits, so that a pass can be followed, cancelled, and named if it fails.
+            int[] unused = fence.read();
+          };
+      device.batch(() -> passes.accept(() -> launch(kernel, range, pass)));
+      return true;
+    } catch (IllegalArgumentException | DeviceException e) {
+      if (hasBegun.get() || (e instanceof DeviceException it && !it.isOutOfMemory())) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private void launch(Kernel kernel, Range given, Consumer<io.kernelbind.Range> pass) {
     Range range = given.isLocalIsDerived() ? given.within(largestGroup(kernel).get()) : given;
     io.kernelbind.Range items = range.unwrap();
     try {
-      if (copies == null) {
-        use(it -> it.forEach(items, kernel));
-      } else {
-        copies.lend(device, keeper -> use(it -> it.forEach(items, kernel, keeper)));
-      }
+      pass.accept(items);
     } catch (KernelbindException e) {
       throw e;
     } catch (RuntimeException | AssertionError e) {
       if (e instanceof IllegalArgumentException refusal && !wasThrownBy(kernel, e)) {
         lowerLimit(kernel, range, refusal);
-        run(kernel, range, copies);
+        launch(kernel, range, pass);
         return;
-      }
-      if (copies != null) {
-        copies.forgetResults();
       }
       throw new AparapiKernelFailedException(
           "Pass Id: " + kernel.getKernelState().getPassId() + " - " + e, e);
@@ -172,13 +215,17 @@ final class OnOpenCL {
     return found;
   }
 
-  /** Those of this thread's latest pass. */
+  /** Those of this thread's latest passes, as far back as a profile goes. */
   @SuppressWarnings("deprecation") // threadId() is newer than JDK 17.
-  List<ProfileInfo> latestSteps() {
-    List<Profile.Event> events = List.of();
-    for (Profile.Call call : ask(Parallel::profile).latest()) {
-      events = call.threadId() == Thread.currentThread().getId() ? call.events() : events;
-    }
+  List<ProfileInfo> latestSteps(int passes) {
+    long thread = Thread.currentThread().getId();
+    List<Profile.Call> own =
+        ask(Parallel::profile).latest().stream().filter(it -> it.threadId() == thread).toList();
+    List<Profile.Event> events =
+        own.stream()
+            .skip(Math.max(0, own.size() - passes))
+            .flatMap(call -> call.events().stream())
+            .toList();
     var steps = new ArrayList<ProfileInfo>();
     for (Profile.Event it : events) {
       int type =

@@ -89,7 +89,7 @@ final class OnThreads {
     private Kernel cloneFor(int item) {
       Kernel clone = clones[item];
       if (clone == null) {
-        clone = kernel.clone();
+        clone = kernel.cloneForItems();
         ArrayFields.of(kernel).separate(clone);
         KernelState state = clone.getKernelState();
         state.setRange(range);

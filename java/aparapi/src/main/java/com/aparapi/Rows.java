@@ -2,7 +2,9 @@ package com.aparapi;
 
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Copies between rows of primitives and one array in which they follow each other. */
 final class Rows {
@@ -25,6 +27,14 @@ final class Rows {
       at += Array.getLength(row);
     }
     return flat;
+  }
+
+  /** That of {@link #joined}. */
+  static long length(@Nullable Object array) {
+    if (!(array instanceof Object[] rows)) {
+      return array == null ? 0 : Array.getLength(array);
+    }
+    return Arrays.stream(rows).mapToLong(Rows::length).sum();
   }
 
   static void spread(Object flat, Object array) {

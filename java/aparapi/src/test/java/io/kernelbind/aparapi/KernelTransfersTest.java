@@ -9,7 +9,9 @@ import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.util.swing.MultiPassKernelSwingWorker;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witness;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -148,8 +150,119 @@ class KernelTransfersTest extends Fixture {
     assertThatThrownBy(() -> kernel.execute(two))
         .hasCauseInstanceOf(IllegalArgumentException.class);
     kernel.spare = new int[2];
-    kernel.get(written).execute(two).get(written).dispose();
+    kernel.put(written).execute(two).get(written).dispose();
     assertThat(written).containsExactly(0, 1);
+  }
+
+  @Test
+  void resultsThatAFailureHasTakenAreMissedAloud() {
+    adder.setExplicit(true);
+    adder.execute(two);
+    assertThatThrownBy(() -> adder.execute(3)).isInstanceOf(AparapiKernelFailedException.class);
+    assertThatThrownBy(() -> adder.get(adder.sums))
+        .hasMessageContaining("put the array")
+        .hasRootCauseInstanceOf(ArrayIndexOutOfBoundsException.class);
+    assertThatThrownBy(() -> adder.execute(two)).hasMessageContaining("put the array");
+    adder.put(adder.sums).execute(two).get(adder.sums);
+    assertThat(adder.sums).containsExactly(11, 22);
+  }
+
+  @Test
+  void rowsMayGetAnotherLength() {
+    int[][] rows = new int[2][2];
+    Kernel kernel =
+        new Kernel() {
+          @Override
+          public void run() {
+            rows[getGlobalId()][1]++;
+          }
+        };
+    kernel.setExplicit(true);
+    onDevice(kernel, two);
+    Arrays.setAll(rows, row -> new int[] {5, 6, 7});
+    kernel.put(rows).execute(two).get(rows).dispose();
+    assertThat(rows).isDeepEqualTo(new int[][] {{5, 7, 7}, {5, 7, 7}});
+  }
+
+  static final class Counter extends Kernel {
+    final int[] own;
+    final int[] shared;
+    final int first;
+
+    Counter(int[] own, int[] shared, int first) {
+      this.own = own;
+      this.shared = shared;
+      this.first = first;
+    }
+
+    @Override
+    public void run() {
+      own[first + getGlobalId()]++;
+      atomicAdd(shared, 0, 1);
+    }
+  }
+
+  @Test
+  void passesLoseNothingThatOtherThreadsWrite() throws InterruptedException {
+    int[] own = new int[4 * 1024];
+    int[] shared = new int[1];
+    Threads.run(
+        4,
+        thread -> {
+          var counter = new Counter(own, shared, thread * 1024);
+          for (int round = 0; round < 25; round++) {
+            counter.execute(1024, 2);
+          }
+        });
+    assertThat(warnings).isEmpty();
+    assertThat(own).containsOnly(50);
+    assertThat(shared).containsExactly(50 * own.length);
+  }
+
+  @Test
+  void passesMoveInPiecesWhatDoesNotFit() {
+    long budget = device.unwrap().memoryBudget();
+    adder.in = IntStream.range(0, 3 << 18).toArray();
+    adder.sums = new int[adder.in.length];
+    device.unwrap().setMemoryBudget(4 << 20);
+    try {
+      adder.execute(adder.in.length, 3);
+    } finally {
+      device.unwrap().setMemoryBudget(budget);
+    }
+    assertThat(adder.sums).isEqualTo(IntStream.of(adder.in).map(it -> 3 * it).toArray());
+  }
+
+  @Test
+  void aKernelOnJavasThreadsCanCancelItsOwnPasses() {
+    int[] latest = {-1};
+    Kernel kernel =
+        new Kernel() {
+          @Override
+          public void run() {
+            latest[0] = getCurrentPass();
+            if (getPassId() == 1) {
+              cancelMultiPass();
+            }
+          }
+        };
+    kernel.setExecutionMode(EXECUTION_MODE.JTP);
+    kernel.execute(1, 5);
+    assertThat(latest).containsExactly(1);
+  }
+
+  @Test
+  void aKernelsStateHasItsIdsOnADeviceToo() {
+    int[] ids = new int[2];
+    onDevice(
+        new Kernel() {
+          @Override
+          public void run() {
+            ids[getGlobalId()] = 10 + getKernelState().getGlobalIds()[0];
+          }
+        },
+        two);
+    assertThat(ids).containsExactly(10, 11);
   }
 
   @Test
