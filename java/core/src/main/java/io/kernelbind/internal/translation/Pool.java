@@ -38,8 +38,11 @@ public final class Pool {
 
   private final Variant variant;
   private final Consumer<Object> claim;
-  private final IdentityHashMap<Object, Integer> offsets = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> offsets;
   private final List<Object> objects = new ArrayList<>();
+
+  /** Their offsets in order, since a look into a large map misses the cache. */
+  private final List<Integer> starts = new ArrayList<>();
 
   /** Those that the kernel may write. */
   private final List<Object> written = new ArrayList<>();
@@ -55,6 +58,7 @@ public final class Pool {
   Pool(Variant variant, Consumer<Object> claim) {
     this.variant = variant;
     this.claim = claim;
+    this.offsets = new IdentityHashMap<>(variant.latestObjects);
   }
 
   /** Zero unless it has been added. */
@@ -71,15 +75,19 @@ public final class Pool {
   }
 
   int add(@Nullable Object object) {
-    if (object == null || offsets.containsKey(object)) {
-      return object == null ? 0 : offsetOf(object);
+    if (object == null) {
+      return 0;
+    }
+    Integer known = offsets.get(object);
+    if (known != null) {
+      return known;
     }
     Packing packing = variant.packings.get(object.getClass());
     long needed = packing == null ? HEADER : packing.layout().bytes();
     if (packing != null && object.getClass().isArray()) {
       needed = HEADER + (long) Array.getLength(object) * stride(object, packing);
     }
-    int at = size;
+    Integer at = size;
     long end = Types.roundUp(at + needed, HEADER);
     if (end > Integer.MAX_VALUE - HEADER) {
       throw invalid(
@@ -94,6 +102,7 @@ public final class Pool {
     size = (int) end;
     offsets.put(object, at);
     objects.add(object);
+    starts.add(at);
     return at;
   }
 
@@ -116,7 +125,7 @@ public final class Pool {
     for (int next = 0; next < objects.size(); next++) {
       Object object = objects.get(next);
       Packing packing = variant.packings.get(object.getClass());
-      int at = offsetOf(object);
+      int at = starts.get(next);
       bytes.putInt(at, variant.kinds.of(object));
       if (object.getClass().isArray()) {
         bytes.putInt(at + Integer.BYTES, Array.getLength(object));
@@ -134,6 +143,7 @@ public final class Pool {
         written.add(object);
       }
     }
+    variant.latestObjects = objects.size();
     before = written.isEmpty() ? before : Arrays.copyOf(bytes.array(), size);
     return true;
   }

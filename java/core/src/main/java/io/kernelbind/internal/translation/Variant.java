@@ -39,6 +39,9 @@ public final class Variant {
   /** Most calls have the numbers of the one before, and so need not ask the guard. */
   volatile @Nullable Verdict latest;
 
+  /** How many objects the latest pool has held, so that the next need not grow. */
+  volatile int latestObjects;
+
   Variant(Translation translation, Survey survey, boolean checksPieces)
       throws NoSuchFieldException {
     this.translation = translation;
