@@ -132,6 +132,27 @@ class ConvolutionTest {
   }
 
   @Test
+  void factorsOfWeightsDoNotOverflowBeforeTheirProduct() {
+    float[] box = new float[81];
+    Arrays.fill(box, 1f / 81);
+    float[] x = new float[81];
+    Arrays.fill(x, -1e38f);
+    assertThat(Weights.of(box, 9, 9).steps(Precision.FLOAT)).hasSize(2);
+    assertThat(convolution.correlate(x, Weights.of(box, 9, 9), Edge.NEAREST, 9, 9)[40])
+        .isCloseTo(-1e38f, within(1e33f));
+  }
+
+  @Test
+  void aFaintWeightIsNotFactoredAway() {
+    float[] values = new float[81];
+    values[40] = 1;
+    values[0] = 1e-7f;
+    assertThat(Weights.of(values, 9, 9).steps(Precision.FLOAT))
+        .singleElement()
+        .satisfies(step -> assertThat(step.values()[0]).isEqualTo(1e-7f));
+  }
+
+  @Test
   void misuseIsNamed() {
     float[] x = new float[6];
     assertThatIllegalArgumentException()
