@@ -66,7 +66,8 @@ KERNEL sortRows(global T* x, ulong all, uint n, global V* values) {
   uint count = TAKEN;
   local ushort* order = places + arrange(x + first, count, n, 0, (local U*)cells, places);
   PERMUTE(x, T)
-  count = values ? count : 0;
+  // Two slices of the same elements have been moved already.
+  count = values && (global char*)values != (global char*)x ? count : 0;
   PERMUTE(values, V)
 }
 
