@@ -102,11 +102,13 @@ final class Filters {
             passes.count(grid.range(), input, x.length(), grid.span(), counts);
             counts.read(each);
           });
+      long length = LongStream.of(each).sum();
+      programs.requireRoom(x, x.bytes() + length * x.element().bytes);
       return Results.of(
           programs,
           x,
           x.element(),
-          LongStream.of(each).sum(),
+          length,
           kept -> passes.compact(grid.range(), input, x.length(), grid.span(), counts, kept));
     }
   }

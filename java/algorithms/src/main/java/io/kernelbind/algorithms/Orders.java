@@ -175,6 +175,8 @@ final class Orders {
 
   private void withCopy(Operand x, Object indices, Consumer<Operand> work) {
     long all = x.length();
+    programs.requireRoom(
+        x, 3 * x.bytes() + (indices instanceof DeviceArray ? 2 * all * Integer.BYTES : 0));
     try (var copy = programs.scratch(x.element(), all)) {
       move(x, it -> it.number(programs.items(all), x.array(), all, x.row(), copy, indices));
       work.accept(x.beside(copy, x.element()));

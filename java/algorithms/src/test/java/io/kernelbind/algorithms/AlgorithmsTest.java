@@ -135,12 +135,21 @@ class AlgorithmsTest {
     algorithms.sort(x.slice(0, 1 << 12));
     long before = device.memoryAvailable();
     refused(() -> algorithms.sort(x), "Algorithms.sort: keys needs 8388608 bytes", "6291456");
+    refused(() -> algorithms.argSort(x.slice(0, 1 << 19)), "Algorithms.argSort: x needs 10485760");
+    refused(() -> algorithms.filter(x, "x -> x == 0"), "Algorithms.filter: x needs 8388608");
     int[] large = new int[2 << 20];
     large[2_000_000] = 3;
     refused(() -> algorithms.inclusiveScan(large), "Algorithms.inclusiveScan", "budget");
     assertThat(algorithms.argMax(large)).isEqualTo(2_000_000);
     algorithms.sort(x.slice(0, 1 << 17));
     assertThat(device.memoryAvailable()).isEqualTo(before);
+  }
+
+  @Test
+  void keysThatAreTheirOwnValuesAreMovedOnce() {
+    DeviceArray<int[]> x = scope.upload(new int[] {3, 1, 2, 5, 4});
+    algorithms.sort(x, x.slice(0, 5));
+    assertThat(x.read()).containsExactly(1, 2, 3, 4, 5);
   }
 
   @Test
