@@ -225,7 +225,8 @@ class MemoryPressureTest {
   @MethodSource("io.kernelbind.testing.Jdk#all")
   void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing(Jdk jdk) {
     Jvm jvm = Jvm.of(RunningOut.class, jdk.equals(Jdk.oldest())).on(jdk).witness("");
-    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx10m");
+    // The first isolated device has the native library in the heap for a moment.
+    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx16m");
     jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
 

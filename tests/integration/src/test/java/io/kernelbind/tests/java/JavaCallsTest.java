@@ -224,9 +224,11 @@ class JavaCallsTest {
       assertThat(untouched).containsOnly(0);
       assertThatThrownBy(found::read).isInstanceOf(IllegalStateException.class);
     }
-    try (Calls isolated = device.isolated().bind(Calls.class)) {
+    Device apart = device.isolated();
+    try (Calls isolated = apart.bind(Calls.class)) {
       isBadIndex(catchThrowable(() -> isolated.gather(bad, VALUES)));
     }
+    apart.trim();
     assertThat(calls.gather(new int[] {1}, VALUES)).containsExactly(20);
   }
 
