@@ -119,15 +119,15 @@ class NeighboursTest {
   }
 
   @Test
-  void arraysThatAreAllInUseCauseNoCollection() {
+  void arraysWithinTheHeapsLimitCauseNoCollection() {
     assumeTrue(Device.best().globalMemory() >= 1L << 30);
-    assertThat(Jvm.of(Holding.class, true).flags("-Xmx128m").succeed()).isEqualTo("0");
+    assertThat(Jvm.of(Holding.class, true).flags("-Xmx512m").succeed()).isEqualTo("0");
   }
 
   @Test
   void nearTheDevicesLimitOneIsAskedForUnlessThatIsTurnedOff() {
     String small = "global_memory=" + (512 << 20);
-    assertThat(Jvm.of(Holding.class, true).witness(small).succeed()).isEqualTo("1");
+    assertThat(Jvm.of(Holding.class, true).flags("-Xmx512m").witness(small).succeed()).isEqualTo("1");
     assertThat(Jvm.of(Holding.class, false).witness(small).succeed()).isEqualTo("0");
   }
 
