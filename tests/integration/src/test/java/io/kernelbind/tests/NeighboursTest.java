@@ -127,7 +127,8 @@ class NeighboursTest {
   @Test
   void nearTheDevicesLimitOneIsAskedForUnlessThatIsTurnedOff() {
     String small = "global_memory=" + (512 << 20);
-    assertThat(Jvm.of(Holding.class, true).flags("-Xmx512m").witness(small).succeed()).isEqualTo("1");
+    assertThat(Jvm.of(Holding.class, true).flags("-Xmx512m").witness(small).succeed())
+        .isEqualTo("1");
     assertThat(Jvm.of(Holding.class, false).witness(small).succeed()).isEqualTo("0");
   }
 
