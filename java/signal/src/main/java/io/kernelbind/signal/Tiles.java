@@ -31,9 +31,7 @@ final class Tiles {
         from.copyPartTo(0, from.with(one));
       }
     }
-    long room = engine.roomForPart() / from.precision().bytes;
-    Window tile = largestTile(room);
-    long bytes = Math.min(room, numbers(tile)) * from.precision().bytes;
+    Window tile = largestTile(engine.roomForPart() / from.precision().bytes);
     Operand input = from.with(from.newJavaArray(tile.count() * tile.in().elements()));
     Operand output = from.with(from.newJavaArray(tile.outputs()));
     for (long volume = 0; volume < whole.count(); volume += tile.count()) {
@@ -43,7 +41,7 @@ final class Tiles {
             // The last tiles reach past the end, so that all share one plan.
             var corner = new Corner(volume, z, y, x);
             gather(tile, corner, input.array());
-            engine.reserving(bytes, () -> correlation.run(input, output, tile));
+            correlation.run(input, output, tile);
             scatter(tile, corner, output.array());
           }
         }
@@ -60,7 +58,8 @@ final class Tiles {
    */
   private Window largestTile(long room) {
     Window tile = tile(whole.count(), whole.out());
-    while (numbers(tile) > room) {
+    while (tile.count() * tile.in().elements() + tile.outputs() + correlation.scratch(tile)
+        > room) {
       int axis = axisToCut(tile);
       if (tile.count() == 1 && axis < 0) {
         break;
@@ -71,10 +70,6 @@ final class Tiles {
               : tile(1, tile.out().with(axis, Factors.ceilDiv(tile.out().length(axis), 2)));
     }
     return tile;
-  }
-
-  private long numbers(Window tile) {
-    return tile.count() * tile.in().elements() + tile.outputs() + correlation.scratch(tile);
   }
 
   /** Gives -1 if none is worth cutting. */
