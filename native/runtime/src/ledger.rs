@@ -17,6 +17,8 @@ pub const GRACE: i64 = 200_000_000;
 const BETWEEN_LOOKS: i64 = GRACE / 8;
 /// After a collection that has made no room, the next is asked for no sooner than this.
 const COLLECTION_GAP: i64 = 5_000_000_000;
+/// Places from here on are for those that the driver has not turned down.
+const FURTHER_BACK: u64 = 1 << 63;
 
 /// When memory comes back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -306,7 +308,11 @@ impl Ledger {
     fn join(&mut self, wish: &mut Wish) {
         if wish.place == 0 {
             self.places += 1;
-            wish.place = self.places;
+            wish.place = FURTHER_BACK + self.places;
+        }
+        // It has had its turn, and those in line may be waiting for what its task holds.
+        if wish.turned_down {
+            wish.place %= FURTHER_BACK;
         }
         let Wish { ticket, bytes, turned_down, .. } = *wish;
         let is_held = wish.held_since.is_some();

@@ -407,6 +407,15 @@ fn what_the_driver_turns_down_is_tried_again_until_it_has_room() {
 }
 
 #[test]
+fn what_the_driver_turns_down_does_not_wait_behind_one_that_waits_for_its_task() {
+    for (take, give) in [(Open(60), Close), (Take(Use::Lasting, 60), Free)] {
+        let task = vec![take, Sleep(SECOND), TakeFromDriver(20, SECOND + MILLI), Free, give];
+        let world = run([task, after(MILLI, hold(70, MILLI))]);
+        assert!(world.refusals() == 0 && world.now < SECOND + GRACE, "{take:?}");
+    }
+}
+
+#[test]
 fn what_the_driver_turns_down_waits_for_the_calls_that_were_in_flight() {
     for others in [vec![], call(1, MILLI).repeat(30_000)] {
         let asker = after(MILLI, vec![TakeFromDriver(50, 25 * SECOND), Free]);
