@@ -204,6 +204,14 @@ public final class Device {
     return new Scope(this, Checks.atLeast(0, bytes, "the bytes"));
   }
 
+  /**
+   * Whether this thread draws on a {@linkplain #scope(long) scope with bytes of its own}. Another
+   * such scope would need its bytes beside those, so a library should then open none.
+   */
+  public boolean hasReserve() {
+    return context.claimant().reserve() != 0;
+  }
+
   /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
   public <A> HostArray<A> allocateHost(Class<A> type, int length) {
     return allocateHost(type, (long) length);

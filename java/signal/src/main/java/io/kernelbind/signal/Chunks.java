@@ -27,25 +27,32 @@ final class Chunks {
     long toEach = to.length() / count;
     long bytesEach = (scratch + fromEach + (inPlace ? 0 : toEach)) * from.precision().bytes;
     long travelling = from.travellingBytes() + (inPlace ? 0 : to.travellingBytes());
-    long scratchBytes = count * scratch * from.precision().bytes;
-    if (count == 1 || engine.hasRoom(travelling + scratchBytes)) {
-      engine.device.batch(() -> work.accept(from, to));
+    long bytes = travelling + count * scratch * from.precision().bytes;
+    boolean hasRoom = engine.hasRoom(bytes);
+    if (count == 1 || hasRoom) {
+      engine.reserving(hasRoom ? bytes : 0, () -> engine.device.batch(() -> work.accept(from, to)));
       return;
     }
-    long step = Math.max(1, engine.roomForPart() / bytesEach);
+    long room = engine.roomForPart();
+    long step = Math.max(1, room / bytesEach);
     Engine.outsideBatch(
         () -> {
-          for (long first = 0; first < count; first += step) {
+          for (long next = 0; next < count; next += step) {
+            long first = next;
             long some = Math.min(step, count - first);
-            try (DeviceArray<?> in = engine.scratch(from.precision(), some * fromEach);
-                DeviceArray<?> other =
-                    inPlace ? null : engine.scratch(to.precision(), some * toEach)) {
-              Operand source = from.with(in);
-              Operand target = other == null ? source : to.with(other);
-              from.copyPartTo(first * fromEach, source);
-              engine.device.batch(() -> work.accept(source, target));
-              to.copyPartFrom(first * toEach, target);
-            }
+            engine.reserving(
+                Math.min(room, some * bytesEach),
+                () -> {
+                  try (DeviceArray<?> in = engine.scratch(from.precision(), some * fromEach);
+                      DeviceArray<?> other =
+                          inPlace ? null : engine.scratch(to.precision(), some * toEach)) {
+                    Operand source = from.with(in);
+                    Operand target = other == null ? source : to.with(other);
+                    from.copyPartTo(first * fromEach, source);
+                    engine.device.batch(() -> work.accept(source, target));
+                    to.copyPartFrom(first * toEach, target);
+                  }
+                });
           }
         });
   }

@@ -151,8 +151,9 @@ public final class Convolution implements AutoCloseable {
       return;
     }
     long scratch = correlation.scratch(window) * x.precision().bytes;
-    if (engine.hasRoom(x.travellingBytes() + y.travellingBytes() + scratch)) {
-      correlation.run(x, y, window);
+    long bytes = x.travellingBytes() + y.travellingBytes() + scratch;
+    if (engine.hasRoom(bytes)) {
+      engine.reserving(bytes, () -> correlation.run(x, y, window));
     } else {
       Engine.outsideBatch(new Tiles(correlation, x, y, window)::run);
     }

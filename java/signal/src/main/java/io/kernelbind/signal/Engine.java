@@ -52,6 +52,20 @@ final class Engine {
     return bytes <= room();
   }
 
+  /**
+   * Runs work that takes so many bytes in several steps. Where that is much, it first makes them
+   * its own, since calls that each held a part would wait for each other.
+   */
+  void reserving(long bytes, Runnable work) {
+    if (bytes <= device.memoryBudget() / 64 || device.hasReserve()) {
+      work.run();
+      return;
+    }
+    try (Scope unused = device.scope(bytes)) {
+      work.run();
+    }
+  }
+
   /** The bytes for each part of a call that has no room. Larger parts would be no faster. */
   long roomForPart() {
     return Math.min(room(), Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 8));

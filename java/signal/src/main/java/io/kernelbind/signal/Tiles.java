@@ -31,7 +31,9 @@ final class Tiles {
         from.copyPartTo(0, from.with(one));
       }
     }
-    Window tile = largestTile(engine.roomForPart() / from.precision().bytes);
+    long room = engine.roomForPart() / from.precision().bytes;
+    Window tile = largestTile(room);
+    long bytes = Math.min(room, numbers(tile)) * from.precision().bytes;
     Operand input = from.with(from.newJavaArray(tile.count() * tile.in().elements()));
     Operand output = from.with(from.newJavaArray(tile.outputs()));
     for (long volume = 0; volume < whole.count(); volume += tile.count()) {
@@ -41,7 +43,7 @@ final class Tiles {
             // The last tiles reach past the end, so that all share one plan.
             var corner = new Corner(volume, z, y, x);
             gather(tile, corner, input.array());
-            correlation.run(input, output, tile);
+            engine.reserving(bytes, () -> correlation.run(input, output, tile));
             scatter(tile, corner, output.array());
           }
         }
@@ -58,8 +60,7 @@ final class Tiles {
    */
   private Window largestTile(long room) {
     Window tile = tile(whole.count(), whole.out());
-    while (tile.count() * tile.in().elements() + tile.outputs() + correlation.scratch(tile)
-        > room) {
+    while (numbers(tile) > room) {
       int axis = axisToCut(tile);
       if (tile.count() == 1 && axis < 0) {
         break;
@@ -70,6 +71,10 @@ final class Tiles {
               : tile(1, tile.out().with(axis, Factors.ceilDiv(tile.out().length(axis), 2)));
     }
     return tile;
+  }
+
+  private long numbers(Window tile) {
+    return tile.count() * tile.in().elements() + tile.outputs() + correlation.scratch(tile);
   }
 
   /** Gives -1 if none is worth cutting. */

@@ -2,10 +2,12 @@ package io.kernelbind.signal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.DeviceException;
+import io.kernelbind.Scope;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
@@ -57,6 +59,22 @@ class BudgetTest {
           assertThat(Numbers.error(z, expected)).isLessThan(1e-6);
           assertThat(Numbers.error(fft.inverseReal(fft.forwardReal(z, 4), 4), expected))
               .isLessThan(1e-6);
+        });
+  }
+
+  @Test
+  void blursThatEachFitTakeTurnsAlsoInTheirCallersScopes() throws InterruptedException {
+    float[] x = new float[200 * 250];
+    Arrays.fill(x, 3);
+    Threads.run(
+        6,
+        number -> {
+          for (int round = 0; round < 10; round++) {
+            try (Scope unused = device.scope(number == 0 ? BUDGET / 4 * 3 : 0)) {
+              assertThat(convolution.gaussianBlur(x, 1, 200, 250)[round])
+                  .isCloseTo(3, within(1e-5f));
+            }
+          }
         });
   }
 
