@@ -16,6 +16,7 @@ mod platform;
 mod program;
 mod properties;
 mod ptx;
+mod ptx_signs;
 mod queue;
 
 pub(crate) use context::Context;

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::ffi::{Raw, check, enter_driver};
-use super::ptx;
+use super::{ptx, ptx_signs};
 use crate::error::{Error, Result};
 use crate::protocol::{Code, Form, Kind, Quirk};
 use opencl_sys::{
@@ -27,7 +27,19 @@ pub(crate) fn on_compiler_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send
 }
 
 impl Program {
-    pub fn build(context: &Context, form: Form, code: &[u8], options: &str) -> Result<Self> {
+    /// Gives the compiler's log too.
+    pub fn build(context: &Context, code: &Code) -> Result<(Self, String)> {
+        let mut program = Self::compile(context, code.form, &code.bytes, &code.options)?;
+        let log = program.log(context)?;
+        if context.properties.has(Quirk::BinaryIsPtx)
+            && let Some(mended) = ptx_signs::told_apart(&program.binary()?)
+        {
+            program = Self::compile(context, Form::Binary, &mended, &code.options)?;
+        }
+        Ok((program, log))
+    }
+
+    fn compile(context: &Context, form: Form, code: &[u8], options: &str) -> Result<Self> {
         // Oclgrind cannot run all that its optimiser makes, nor see a fault that is optimised away.
         let plain =
             if context.properties.has(Quirk::ChecksBounds) { " -cl-opt-disable" } else { "" };
@@ -44,7 +56,7 @@ impl Program {
                     && let Some(mended) =
                         program.binary().ok().and_then(|it| ptx::without_empty_lists(&it))
                 {
-                    return Self::build(context, Form::Binary, &mended, options);
+                    return Self::compile(context, Form::Binary, &mended, options);
                 }
                 Err(Error::Build(log))
             }
@@ -88,7 +100,7 @@ impl Program {
         Ok(Self { raw: Raw(raw), _reservation: context.counters.count(Kind::Program) })
     }
 
-    pub fn log(&self, context: &Context) -> Result<String> {
+    fn log(&self, context: &Context) -> Result<String> {
         text!(clGetProgramBuildInfo(self.raw.0, context.device.id.0.0, CL_PROGRAM_BUILD_LOG))
     }
 

@@ -33,8 +33,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    fn build(context: &cl::Context, code: &Code) -> Result<Self> {
-        let cl = cl::Program::build(context, code.form, &code.bytes, &code.options)?;
+    fn new(context: &cl::Context, code: &Code, cl: cl::Program) -> Result<Self> {
         let (has_globals, may_print) = cl.effects(context, code)?;
         let describe = |name: String| {
             cl::Kernel::new(context, &cl, &name)?.describe(context, name, has_globals)
@@ -116,9 +115,10 @@ impl Programs {
             return Ok((program.clone(), None));
         }
         let _timed = watchdog::watch_build();
-        let program = cl::on_compiler_stack(|| Program::build(context, code))?;
-        let log = program.cl.log(context)?;
-        let program = Arc::new(program);
+        let (program, log) = cl::on_compiler_stack(|| {
+            let (cl, log) = cl::Program::build(context, code)?;
+            Ok((Arc::new(Program::new(context, code, cl)?), log))
+        })?;
         *built = (!program.has_globals).then(|| program.clone());
         Ok((program, Some(log)))
     }

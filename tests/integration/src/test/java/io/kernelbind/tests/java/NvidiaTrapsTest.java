@@ -1,6 +1,7 @@
 package io.kernelbind.tests.java;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.Device;
 import io.kernelbind.Item;
@@ -54,6 +55,50 @@ class NvidiaTrapsTest {
     out[4 * i + 1] = Math.min(Math.min(i - (i + a), i), b);
     out[4 * i + 2] = Math.max(Math.max(a * -1, i), b / -2) + Math.max(Math.abs(a), i);
     out[4 * i + 3] = i + (-i >> 2);
+  }
+
+  @KernelMethod
+  static void addIfWithin(int[] table, int[] out, int index) {
+    int sum = 0;
+    for (int turn = -index; turn <= Item.localSize(0); turn++) {
+      sum += Item.groups(2);
+      if (index < table.length) {
+        sum += table[index];
+      }
+    }
+    out[Item.globalId(0)] = sum;
+  }
+
+  @Test
+  void aTestOfTheLengthDoesNotStandInForTheCheck() {
+    try (Kernels kernels = Device.best().load(Program.java(NvidiaTrapsTest.class))) {
+      Range range = Range.of(2).local(2);
+      assertThatThrownBy(
+              () -> kernels.kernel("addIfWithin").call(range, new int[8], new int[2], -1))
+          .isInstanceOf(ArrayIndexOutOfBoundsException.class);
+    }
+  }
+
+  @Test
+  void aSignedComparisonInCIsNotTheUnsignedOne() {
+    String source =
+        """
+        kernel void sort(global const int *x, global int *kinds, int n) {
+          int i = get_global_id(0), a = x[i];
+          if (a >= n) {
+            for (int k = 0; k < n; k++) atomic_inc(kinds);
+          } else if ((uint) a < (uint) n) {
+            for (int k = 0; k < n; k++) atomic_add(kinds + 1, k);
+          } else {
+            atomic_inc(kinds + 2);
+          }
+        }
+        """;
+    try (Kernels kernels = Device.best().load(Program.of(source))) {
+      int[] kinds = new int[3];
+      kernels.kernel("sort").call(Range.of(3), new int[] {-1, 1, 9}, kinds, 4);
+      assertThat(kinds).containsExactly(4, 6, 1);
+    }
   }
 
   @Test
