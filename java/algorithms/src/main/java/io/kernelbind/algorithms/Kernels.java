@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /** What the algorithms' interfaces extend. */
 interface Kernels extends Binding {
-  /** A null pointer. A batch is quicker with an argument that it has seen before. */
+  /** A null pointer. */
   Arg NONE = Arg.none();
 
   /**

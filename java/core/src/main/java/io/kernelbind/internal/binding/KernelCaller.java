@@ -142,9 +142,12 @@ public final class KernelCaller {
   /** The call's memory if Java can see none of it, and else nothing. */
   private List<Object> residents(@Nullable Object[] values) {
     var residents = new ArrayList<>(values.length);
-    for (Object value : values) {
-      if (value == null
+    for (Object given : values) {
+      Object value = given == null ? Unwrapper.Wrapped.NONE : api.unwrap(given).value();
+      if (value == Unwrapper.Wrapped.NONE
           || value instanceof Number
+          || value instanceof Boolean
+          || value instanceof Character
           || value instanceof Range
           || value instanceof Local) {
         continue;
