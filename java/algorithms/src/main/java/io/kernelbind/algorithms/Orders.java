@@ -71,6 +71,9 @@ final class Orders {
   }
 
   Object argSort(Operand x) {
+    if (x.row() > TILE) {
+      programs.requireRoom(x, 3 * x.bytes() + 2 * x.length() * Integer.BYTES);
+    }
     return Results.ofBatch(
         programs,
         x.requireIndexable(),
@@ -144,6 +147,7 @@ final class Orders {
           } else if (Searches.suit(x, ranks)) {
             searches.atRanks(x, ranks, values);
           } else {
+            programs.requireRoom(x, 3 * x.bytes());
             withCopy(x, NONE, copy -> atRanksOnceSorted(copy, ranks, values));
           }
         });
@@ -175,8 +179,6 @@ final class Orders {
 
   private void withCopy(Operand x, Object indices, Consumer<Operand> work) {
     long all = x.length();
-    programs.requireRoom(
-        x, 3 * x.bytes() + (indices instanceof DeviceArray ? 2 * all * Integer.BYTES : 0));
     try (var copy = programs.scratch(x.element(), all)) {
       move(x, it -> it.number(programs.items(all), x.array(), all, x.row(), copy, indices));
       work.accept(x.beside(copy, x.element()));
