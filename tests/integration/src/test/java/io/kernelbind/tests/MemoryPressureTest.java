@@ -221,12 +221,17 @@ class MemoryPressureTest {
     }
   }
 
+  static List<Jdk> starved() {
+    return Scale.isFull() ? Jdk.all() : List.of(Jdk.oldest());
+  }
+
   @ParameterizedTest
-  @MethodSource("io.kernelbind.testing.Jdk#all")
+  @MethodSource("starved")
   void aHeapThatRunsOutInTheMiddleOfAnythingLosesNothing(Jdk jdk) {
-    Jvm jvm = Jvm.of(RunningOut.class, jdk.equals(Jdk.oldest())).on(jdk).witness("");
+    Jvm jvm = Jvm.of(RunningOut.class).on(jdk).witness("");
+    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1");
     // The first isolated device has the native library in the heap for a moment.
-    jvm.flags("-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:MarkSweepAlwaysCompactCount=1", "-Xmx16m");
+    jvm.flags(Device.best().isIsolated() ? "-Xmx16m" : "-Xmx10m");
     jvm.timeLimit(Duration.ofMinutes(5)).succeed();
   }
 
@@ -249,8 +254,8 @@ class MemoryPressureTest {
         starve("allocate", () -> device.allocate(int[].class, 1).dispose());
         starve("call", () -> mixture.mix(mixer));
         starve("batch", () -> device.batch(() -> mixture.mix(mixer)));
-        // A future must end wherever the heap runs out, so on one JDK no place is skipped.
-        links = Boolean.parseBoolean(args[0]) ? 1 : links;
+        // A future must end wherever the heap runs out, so no place is skipped.
+        links = 1;
         starve("start", () -> mixture.start(mixer).join());
         mixture.renew().mix(mixer).check();
       }
