@@ -81,8 +81,7 @@ final class Copies {
     return copy.memory;
   }
 
-  /** Rows that have got another length are as good as new. */
-  private @Nullable Copy find(Object array) {
+  private void requireResults(Object array) {
     RuntimeException failure = lost.get(array);
     if (failure != null) {
       throw new IllegalStateException(
@@ -91,6 +90,11 @@ final class Copies {
               + " that no get had brought back; put the array to go on with what Java has",
           failure);
     }
+  }
+
+  /** Rows that have got another length are as good as new. */
+  private @Nullable Copy find(Object array) {
+    requireResults(array);
     Copy copy = copies.get(array);
     if (copy != null && copy.memory.length() != Rows.length(array)) {
       copy.memory.close();
@@ -145,7 +149,7 @@ final class Copies {
 
   /** Brings back all that the device may have written. */
   void getAll() {
-    lost.keySet().forEach(this::get);
+    lost.keySet().forEach(this::requireResults);
     Map.copyOf(copies)
         .forEach(
             (array, copy) -> {

@@ -19,10 +19,9 @@ final class Rows {
     while (element.isArray()) {
       element = element.getComponentType();
     }
-    List<Object> rows = innermost(array, new ArrayList<>());
-    Object flat = Array.newInstance(element, rows.stream().mapToInt(Array::getLength).sum());
+    Object flat = Array.newInstance(element, Math.toIntExact(length(array)));
     int at = 0;
-    for (Object row : rows) {
+    for (Object row : innermost(array, new ArrayList<>())) {
       System.arraycopy(row, 0, flat, at, Array.getLength(row));
       at += Array.getLength(row);
     }
