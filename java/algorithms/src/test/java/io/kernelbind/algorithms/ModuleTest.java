@@ -3,6 +3,7 @@ package io.kernelbind.algorithms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import java.io.File;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ModuleTest {
   /** {@code jlink} takes any module but an automatic one. */
   @Test
+  @FullOnly
   void theJarIsANamedModuleThatReachesItsKernels(@TempDir Path folder) throws Exception {
     String source =
         """

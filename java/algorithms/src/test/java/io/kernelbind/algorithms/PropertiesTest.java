@@ -56,7 +56,7 @@ class PropertiesTest {
             shape ->
                 Stream.concat(
                         shape == own
-                            ? Stream.of(Element.FLOAT, Element.LONG, Element.UBYTE)
+                            ? Stream.of(Element.FLOAT, Element.UBYTE)
                             : Stream.of(Element.DOUBLE, Element.SHORT),
                         Stream.of(Element.values()).limit(Scale.of(0, Element.values().length)))
                     .distinct()

@@ -2,6 +2,7 @@ package io.kernelbind.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -156,6 +157,7 @@ class CheckTest {
   }
 
   @Test
+  @FullOnly
   void showsWarningsAtTheUsersLinesEveryTimeAndFailsOnRequest() throws IOException {
     Path header = sandbox.write("p/h.h", "int sign_of(int n) {\n  if (n > 0) return 1;\n}");
     Path kernel =

@@ -73,6 +73,7 @@ class CompilersTest {
   }
 
   @Test
+  @FullOnly
   void underJacocosAgent() {
     compile(JAVAC, jdk(21), 21, "-g");
     agreement(jdk(21), 21).flags("-javaagent:" + tool("jacoco") + "=output=none").succeed();

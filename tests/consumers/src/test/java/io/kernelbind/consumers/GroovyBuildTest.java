@@ -176,6 +176,7 @@ class GroovyBuildTest {
 
   @Test
   @Order(5)
+  @FullOnly
   void soDoesALambdaThatIsGivenToParallel() throws IOException {
     String file = "src/main/java/example/Power.java";
     String clock =

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -95,6 +96,7 @@ class ClassLoaderTest {
 
   @Test
   @InProcess("each loader's helper would linger for some seconds")
+  @FullOnly
   void loadersComeAndGoWithNoGrowth() {
     System.out.print(Growth.quietJvm(Procession.class).flags(NO_SOFT_REFERENCES).succeed());
   }

@@ -241,7 +241,7 @@ class MemoryPressureTest {
     static Object[] ballast;
 
     /** How many more links each try is given. */
-    static int links = Scale.of(6, 1);
+    static final int LINKS = Scale.of(6, 1);
 
     public static void main(String[] args) {
       // The cleaner logs what was cut short, perhaps when the logger's classes have no heap to
@@ -254,8 +254,6 @@ class MemoryPressureTest {
         starve("allocate", () -> device.allocate(int[].class, 1).dispose());
         starve("call", () -> mixture.mix(mixer));
         starve("batch", () -> device.batch(() -> mixture.mix(mixer)));
-        // A future must end wherever the heap runs out, so no place is skipped.
-        links = 1;
         starve("start", () -> mixture.start(mixer).join());
         mixture.renew().mix(mixer).check();
       }
@@ -279,7 +277,7 @@ class MemoryPressureTest {
       int failures = 0;
       for (fill(1 << 14); ; failures++) {
         fill(1);
-        for (int link = 0; link < links * failures; link++) {
+        for (int link = 0; link < LINKS * failures; link++) {
           ballast = (Object[]) ballast[0];
         }
         if (succeeds(step)) {

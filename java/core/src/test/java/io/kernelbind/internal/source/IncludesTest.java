@@ -109,7 +109,7 @@ class IncludesTest {
 
   @Test
   void largeHeadersInsideEachOtherAreRefusedBeforeAllAreRead() throws IOException {
-    String rows = "int a;\n".repeat(1 << 20);
+    String rows = ("int " + "a".repeat(1 << 10) + ";\n").repeat(7 << 10);
     for (int i = 0; i < 5; i++) {
       write(i + ".h", "#include \"" + (i + 1) + ".h\"\n" + rows);
     }
