@@ -30,6 +30,9 @@ pub enum Use {
     Lasting,
     /// The same, and it is all that its task needs.
     Reserved,
+    /// A reserve that soon ends. It is cut down to what is free once calls and other turns have
+    /// ended, less an eighth in which small calls go on.
+    Turn,
 }
 
 /// Memory that has been granted.
@@ -44,6 +47,7 @@ pub struct Grant {
     serial: u64,
     /// Whether a task has gathered it, which has done so once it gives any back.
     is_step: bool,
+    is_turn: bool,
 }
 
 /// One request, from when it is first made until it is granted or refused.
@@ -129,9 +133,10 @@ struct Earmark {
 
 #[derive(Default)]
 pub struct Ledger {
-    /// All that is granted, and the part that is passing and in no reserve.
+    /// All that is granted, the part that is passing and in no reserve, and the part that turns have.
     taken: usize,
     passing: usize,
+    in_turns: usize,
     serial: u64,
     places: u64,
     line: BTreeMap<u64, Waiter>,
@@ -161,6 +166,10 @@ impl Ledger {
 
     /// `clock` is read only where time matters.
     pub fn ask(&mut self, wish: &mut Wish, clock: impl Fn() -> i64) -> Verdict {
+        if wish.kind == Use::Turn {
+            let kept = self.taken - self.passing - self.in_turns;
+            wish.bytes = wish.bytes.min(wish.claimant.budget.saturating_sub(kept) / 8 * 7);
+        }
         if wish.bytes > wish.claimant.budget {
             return Verdict::Refused;
         }
@@ -289,7 +298,9 @@ impl Ledger {
             thread,
             serial: self.serial,
             is_step: kind == Use::Lasting,
+            is_turn: kind == Use::Turn,
         };
+        self.in_turns += if grant.is_turn { bytes } else { 0 };
         if kind == Use::Passing {
             self.pass(&mut grant);
         } else if kind == Use::Lasting && bytes > drawn {
@@ -390,6 +401,7 @@ impl Ledger {
             reserve.passing -= if is_passing { grant.drawn } else { 0 };
         }
         self.taken -= freed;
+        self.in_turns -= if grant.is_turn { freed } else { 0 };
         self.passing -= if is_passing { freed } else { 0 };
         if is_passing && grant.serial < self.earmark.before {
             self.earmark.awaited = self.earmark.awaited.saturating_sub(freed);
@@ -412,6 +424,7 @@ impl Ledger {
     /// Cuts the grant down to what nobody has drawn.
     pub fn close_reserve(&mut self, number: u64, grant: &mut Grant) {
         let Reserve { left, passing } = self.reserves.remove(&number).unwrap_or_default();
+        self.in_turns -= if grant.is_turn { grant.bytes - left } else { 0 };
         (grant.bytes, grant.drawn) = (left, grant.drawn.min(left));
         self.passing += passing;
     }

@@ -327,8 +327,9 @@ messages! {
         /// Unless it is `zeroed`, the next command must write all of it.
         Array { bytes: usize, on_host: bool, zeroed: bool, way: Option<Way> },
         Image { shape: ImageShape },
-        /// Room in the budget, on which claimants with this `number` draw.
-        Reserve { bytes: usize, number: u64 },
+        /// Room in the budget, on which claimants with this `number` draw. One for a turn soon
+        /// ends, and makes do with what there is.
+        Reserve { bytes: usize, number: u64, is_turn: bool },
     }
 
     /// Where the caller's memory lies.

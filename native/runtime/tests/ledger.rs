@@ -20,6 +20,7 @@ enum Act {
     TakeFromDriver(usize, i64),
     /// Waits for a reserve, on which the thread then draws.
     Open(usize),
+    Turn(usize),
     Close,
     Sleep(i64),
     /// Stops all threads, as a collection does.
@@ -114,6 +115,7 @@ impl World {
             Take(kind, bytes) => return self.ask(index, kind, bytes, 0),
             TakeFromDriver(bytes, from) => return self.ask(index, Use::Lasting, bytes, from),
             Open(bytes) => return self.ask(index, Use::Reserved, bytes, 0),
+            Turn(bytes) => return self.ask(index, Use::Turn, bytes, 0),
             Sleep(nanos) => {
                 thread.due = self.now + nanos;
                 thread.acts.pop_front();
@@ -161,7 +163,7 @@ impl World {
         self.ledger.forget(wish);
         thread.ends.push(End { granted: grant.is_some(), at: now, waited: now - *since });
         match grant {
-            _ if kind != Use::Reserved => thread.grants.push(grant),
+            _ if !matches!(kind, Use::Reserved | Use::Turn) => thread.grants.push(grant),
             Some(grant) => {
                 self.reserves += 1;
                 self.ledger.open_reserve(self.reserves, &grant);
@@ -362,6 +364,16 @@ fn tasks_with_slow_steps_take_turns_in_reserves() {
 }
 
 #[test]
+fn a_turn_waits_for_other_turns_and_makes_do_without_what_is_kept() {
+    for asked in [60, 70, 1000] {
+        let task = after(MILLI, [vec![Turn(asked)], gather(2, 30, SECOND), vec![Close]].concat());
+        let small = after(2 * MILLI, call(5, MILLI));
+        let world = run([small, hold(35, 60 * SECOND), task.clone(), task.clone(), task]);
+        assert_eq!((world.refusals(), world.end(0).waited), (0, 0), "{asked}");
+    }
+}
+
+#[test]
 fn a_reserve_serves_its_owner_at_once_and_nobody_else() {
     let work = [call(70, SECOND), hold(70, SECOND)].concat().repeat(3);
     let owner = [vec![Open(70), Sleep(SECOND)], work, vec![Close]].concat();
@@ -459,9 +471,10 @@ fn any_task(random: &mut Seeded, depth: u32) -> Vec<Act> {
     let nanos = random.pick(&[0, MILLI, 70 * MILLI, SECOND, 12 * SECOND]);
     let inner =
         if depth < 2 && random.below(2) == 0 { any_task(random, depth + 1) } else { vec![] };
+    let open = random.pick(&[Open(bytes), Turn(bytes)]);
     match random.below(6) {
-        0 if depth == 0 => [vec![Open(bytes)], inner, vec![Sleep(nanos), Close]].concat(),
-        1 if depth == 0 => vec![Open(bytes), Take(Use::Passing, 20), Close, Sleep(nanos), Free],
+        0 if depth == 0 => [vec![open], inner, vec![Sleep(nanos), Close]].concat(),
+        1 if depth == 0 => vec![open, Take(Use::Passing, 20), Close, Sleep(nanos), Free],
         2 => [vec![Take(Use::Lasting, bytes)], inner, vec![Pass, Sleep(nanos), Free]].concat(),
         3 => [vec![Take(Use::Lasting, bytes), Sleep(nanos)], inner, vec![Free]].concat(),
         4 => vec![TakeFromDriver(bytes, random.below(60) as i64 * SECOND), Sleep(nanos), Free],

@@ -36,7 +36,8 @@ impl Allocation {
         let (bytes, kind) = match contents {
             Contents::Array { bytes, .. } => (bytes, Use::Lasting),
             Contents::Image { shape } => (image::check_limits(device, &shape)?, Use::Lasting),
-            Contents::Reserve { bytes, .. } => (bytes, Use::Reserved),
+            Contents::Reserve { bytes, is_turn: false, .. } => (bytes, Use::Reserved),
+            Contents::Reserve { bytes, is_turn: true, .. } => (bytes, Use::Turn),
         };
         if kind == Use::Lasting && bytes as u64 > device.properties.max_allocation {
             return Err(Error::too_large(bytes, &device.properties));

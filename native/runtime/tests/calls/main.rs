@@ -160,7 +160,8 @@ fn a_call_that_meets_a_shortage_has_no_effect_and_can_be_made_again() {
             rig.run(add, &heap)
         };
         assert!(matches!(call(BYTES), Err(Error::Shortage { .. })), "{way:?}");
-        let other = rig.allocate(Contents::Reserve { bytes: 1, number: 1 }).unwrap();
+        let other =
+            rig.allocate(Contents::Reserve { bytes: 1, number: 1, is_turn: false }).unwrap();
         assert!(matches!(call(2 * BYTES), Err(Error::Shortage { .. })), "{way:?}");
         ALLOCATIONS.remove(other);
         call(2 * BYTES).unwrap();

@@ -7,6 +7,7 @@ import io.kernelbind.internal.call.Session;
 import io.kernelbind.internal.jni.CommandOptions;
 import io.kernelbind.internal.jni.Protocol.Properties;
 import io.kernelbind.internal.lifetime.DeviceContext;
+import io.kernelbind.internal.lifetime.Reserve;
 import io.kernelbind.internal.memory.ArraySlice;
 import io.kernelbind.internal.memory.ArrayType;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -205,11 +207,14 @@ public final class Device {
   }
 
   /**
-   * Whether this thread draws on a {@linkplain #scope(long) scope with bytes of its own}. Another
-   * such scope would need its bytes beside those, so a library should then open none.
+   * Runs work that takes at most so many bytes in several steps, and returns its result. Such work
+   * takes turns where it does not all fit. Unlike {@link #scope(long)}, this makes do without what
+   * the program keeps on the device, and with a reserve that the thread has already. So a library
+   * can wrap its calls in it, with an estimate that is too high.
    */
-  public boolean hasReserve() {
-    return context.claimant().reserve() != 0;
+  public <T> T withReserve(long bytes, Supplier<T> work) {
+    return Reserve.inTurn(
+        context, Checks.atLeast(0, bytes, "the bytes"), Checks.given(work, "work"));
   }
 
   /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
@@ -241,7 +246,8 @@ public final class Device {
    *
    * <p>Two kinds of code run as if there were no batch: a binding's default method that returns a
    * value, and a task that the JDK runs on this thread, as it may while the thread waits. Java
-   * memory that they are given comes down first, and leaves the batch.
+   * memory that they are given comes down first, and leaves the batch. But such a task's call joins
+   * the batch if all its memory is device memory that the batch has used.
    */
   public void batch(Runnable calls) {
     Batches.run(context, Checks.given(calls, "calls"));

@@ -28,20 +28,18 @@ final class Chunks {
     long bytesEach = (scratch + fromEach + (inPlace ? 0 : toEach)) * from.precision().bytes;
     long travelling = from.travellingBytes() + (inPlace ? 0 : to.travellingBytes());
     long bytes = travelling + count * scratch * from.precision().bytes;
-    boolean hasRoom = engine.hasRoom(bytes);
-    if (count == 1 || hasRoom) {
-      engine.reserving(hasRoom ? bytes : 0, () -> engine.device.batch(() -> work.accept(from, to)));
+    if (count == 1 || engine.hasRoom(bytes)) {
+      engine.reserving(bytes, () -> engine.device.batch(() -> work.accept(from, to)));
       return;
     }
-    long room = engine.roomForPart();
-    long step = Math.max(1, room / bytesEach);
+    long step = Math.max(1, engine.roomForPart() / bytesEach);
     Engine.outsideBatch(
         () -> {
           for (long next = 0; next < count; next += step) {
             long first = next;
             long some = Math.min(step, count - first);
             engine.reserving(
-                Math.min(room, some * bytesEach),
+                some * bytesEach,
                 () -> {
                   try (DeviceArray<?> in = engine.scratch(from.precision(), some * fromEach);
                       DeviceArray<?> other =

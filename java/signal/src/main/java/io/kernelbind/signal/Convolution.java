@@ -127,8 +127,10 @@ public final class Convolution implements AutoCloseable {
     List<Taps> steps =
         weights.steps(x.precision()).stream().map(step -> flipped ? step.flipped() : step).toList();
     var correlation = new Correlation(engine, reach, steps);
+    long scratch = count == 0 ? 0 : correlation.scratch(window);
     return Operand.like(
-        array, engine.result(x, window.outputs(), y -> run(correlation, x, y, window)));
+        array,
+        engine.result(x, window.outputs(), scratch, y -> run(correlation, x, y, window, scratch)));
   }
 
   private static void checkFit(Operand x, Sizes sizes, Sizes weights, Edge edge) {
@@ -146,12 +148,11 @@ public final class Convolution implements AutoCloseable {
     }
   }
 
-  private void run(Correlation correlation, Operand x, Operand y, Window window) {
+  private void run(Correlation correlation, Operand x, Operand y, Window window, long scratch) {
     if (window.count() == 0) {
       return;
     }
-    long scratch = correlation.scratch(window) * x.precision().bytes;
-    long bytes = x.travellingBytes() + y.travellingBytes() + scratch;
+    long bytes = x.travellingBytes() + y.travellingBytes() + scratch * x.precision().bytes;
     if (engine.hasRoom(bytes)) {
       engine.reserving(bytes, () -> correlation.run(x, y, window));
     } else {

@@ -52,18 +52,19 @@ final class Engine {
     return bytes <= room();
   }
 
-  /**
-   * Runs work that takes so many bytes in several steps. Where that is much, it first makes them
-   * its own, since calls that each held a part would wait for each other.
-   */
+  /** Runs work that takes so many bytes in several steps, with a margin for its tables. */
+  <T> T reserving(long bytes, Supplier<T> work) {
+    return device.withReserve(bytes + bytes / 3 + 4, work);
+  }
+
   void reserving(long bytes, Runnable work) {
-    if (bytes <= device.memoryBudget() / 64 || device.hasReserve()) {
-      work.run();
-      return;
-    }
-    try (Scope unused = device.scope(bytes)) {
-      work.run();
-    }
+    Runnable unused =
+        reserving(
+            bytes,
+            () -> {
+              work.run();
+              return work;
+            });
   }
 
   /** The bytes for each part of a call that has no room. Larger parts would be no faster. */
@@ -82,23 +83,27 @@ final class Engine {
 
   /**
    * A new array that lies where {@code input} does and joins its scope, and that {@code fill}
-   * writes in full.
+   * writes in full. That takes so many numbers of scratch, unless it goes in parts.
    */
-  Object result(Operand input, long length, Consumer<Operand> fill) {
+  Object result(Operand input, long length, long scratch, Consumer<Operand> fill) {
     if (!(input.array() instanceof DeviceArray<?> onDevice)) {
       Operand result = input.with(input.newJavaArray(length));
       // As for a binding's method, a value that is returned to Java cannot wait for a batch's end.
       outsideBatch(() -> fill.accept(result));
       return result.array();
     }
-    DeviceArray<?> result = scratch(input.precision(), length);
-    try {
-      fill.accept(input.with(result));
-      return Scope.addBeside(onDevice, result);
-    } catch (RuntimeException | Error e) {
-      result.dispose();
-      throw e;
-    }
+    return reserving(
+        (length + scratch) * input.precision().bytes,
+        () -> {
+          DeviceArray<?> result = scratch(input.precision(), length);
+          try {
+            fill.accept(input.with(result));
+            return Scope.addBeside(onDevice, result);
+          } catch (RuntimeException | Error e) {
+            result.dispose();
+            throw e;
+          }
+        });
   }
 
   /**

@@ -193,17 +193,23 @@ public final class Fft implements AutoCloseable {
   private <A> A forwardRealNew(A from, int[] given) {
     Operand x = engine.operand("forwardReal", "x", from);
     Sizes sizes = Sizes.of(x.label(), given, x.length());
-    long length = sizes.countIn(x, sizes.elements()) * 2 * sizes.halved().elements();
+    long count = sizes.countIn(x, sizes.elements());
+    long length = count * 2 * sizes.halved().elements();
+    long scratch = count * Transforms.realScratch(sizes);
     return Operand.like(
-        from, engine.result(x, length, spectrum -> real(x, spectrum, sizes, Direction.FORWARD)));
+        from,
+        engine.result(x, length, scratch, spectrum -> real(x, spectrum, sizes, Direction.FORWARD)));
   }
 
   private <A> A inverseRealNew(A from, int[] given) {
     Operand spectrum = engine.operand("inverseReal", "spectrum", from);
     Sizes sizes = Sizes.of(spectrum.label(), given, 2 * (spectrum.length() / 2 - 1));
-    long length = sizes.countIn(spectrum, 2 * sizes.halved().elements()) * sizes.elements();
+    long count = sizes.countIn(spectrum, 2 * sizes.halved().elements());
+    long length = count * sizes.elements();
+    long scratch = count * Transforms.realScratch(sizes);
     return Operand.like(
-        from, engine.result(spectrum, length, x -> real(x, spectrum, sizes, Direction.INVERSE)));
+        from,
+        engine.result(spectrum, length, scratch, x -> real(x, spectrum, sizes, Direction.INVERSE)));
   }
 
   private void real(Operand x, Operand spectrum, Sizes sizes, Direction direction) {

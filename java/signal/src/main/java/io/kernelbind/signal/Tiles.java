@@ -31,9 +31,8 @@ final class Tiles {
         from.copyPartTo(0, from.with(one));
       }
     }
-    long room = engine.roomForPart() / from.precision().bytes;
-    Window tile = largestTile(room);
-    long bytes = Math.min(room, numbers(tile)) * from.precision().bytes;
+    Window tile = largestTile(engine.roomForPart() / from.precision().bytes);
+    long bytes = numbers(tile) * from.precision().bytes;
     Operand input = from.with(from.newJavaArray(tile.count() * tile.in().elements()));
     Operand output = from.with(from.newJavaArray(tile.outputs()));
     for (long volume = 0; volume < whole.count(); volume += tile.count()) {

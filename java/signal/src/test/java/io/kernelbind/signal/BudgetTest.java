@@ -13,6 +13,7 @@ import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,6 +77,20 @@ class BudgetTest {
             }
           }
         });
+  }
+
+  @Test
+  void transformsThatEachTakeMostOfTheBudgetTakeTurns() throws InterruptedException {
+    try (DeviceArray<float[]> volume = device.allocate(float[].class, 48 * 32 * 32)) {
+      takeTurns(() -> convolution.gaussianBlur(volume, 1, 48, 32, 32).close());
+    }
+    takeTurns(() -> assertThat(fft.forwardReal(new float[BUDGET / 16 / 4 * 3])[0]).isZero());
+    takeTurns(() -> fft.forward(new float[BUDGET / 2], BUDGET / 32));
+  }
+
+  private static void takeTurns(Runnable call) throws InterruptedException {
+    call.run();
+    Threads.run(8, number -> IntStream.range(0, 20).forEach(round -> call.run()));
   }
 
   @Test

@@ -4,11 +4,17 @@ import io.kernelbind.internal.Checks;
 import io.kernelbind.internal.jni.Native;
 import io.kernelbind.internal.jni.Protocol;
 import io.kernelbind.internal.jni.Task;
+import java.lang.ref.Reference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Room in a device's budget, on which the thread that has opened it draws until it is closed. */
 public final class Reserve {
+  /**
+   * Work that takes one part in this many of the budget is unlikely to keep another from its turn.
+   */
+  private static final int FEW = 64;
+
   private final DeviceContext device;
   private final long number;
   private final Thread thread = Thread.currentThread();
@@ -25,8 +31,12 @@ public final class Reserve {
   public record Open(Reserve reserve, Resource resource) {}
 
   public static Open open(DeviceContext device, long bytes, Object owner) {
+    return open(device, bytes, owner, false);
+  }
+
+  private static Open open(DeviceContext device, long bytes, Object owner, boolean isTurn) {
     var reserve = new Reserve(device);
-    var contents = new Protocol.Contents.Reserve(bytes, reserve.number);
+    var contents = new Protocol.Contents.Reserve(bytes, reserve.number, isTurn);
     String what = "A scope of " + Checks.count(bytes, "byte");
     // It is no part of another scope that the thread has open.
     var own = device.claimant();
@@ -39,6 +49,23 @@ public final class Reserve {
             reserve::close);
     device.reserves.put(reserve.thread, reserve);
     return new Open(reserve, resource);
+  }
+
+  /**
+   * Runs work in a reserve of at most so many bytes, unless those are few or the thread has one.
+   */
+  public static <T> T inTurn(DeviceContext device, long bytes, Supplier<T> work) {
+    if (bytes <= device.budget() / FEW || current(device) != 0) {
+      return work.get();
+    }
+    Object owner = new Object();
+    Resource resource = open(device, bytes, owner, true).resource();
+    try {
+      return work.get();
+    } finally {
+      resource.dispose();
+      Reference.reachabilityFence(owner);
+    }
   }
 
   /** The number of the one that this thread draws on, or zero. */
