@@ -120,7 +120,8 @@ final class Filters {
         x,
         test,
         program -> tested(program, x, test).define("ONE_PASS", type == OnePass.class),
-        kernels -> kernels.atOnce(() -> work.apply(kernels)));
+        kernels ->
+            kernels.atOnce(() -> programs.reserving(2 * x.bytes(), () -> work.apply(kernels))));
   }
 
   private static Program tested(Program program, Operand x, String test) {

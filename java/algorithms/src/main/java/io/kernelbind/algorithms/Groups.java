@@ -55,19 +55,24 @@ final class Groups {
     List<Object> defines =
         List.of("K", keys.element().inC, "A", type.inC, "SUMS", kind == Kind.SUM ? 1 : 0);
     long words = count * (1L + (kind == Kind.SUM ? sumWords(element) : 1)) + 1;
-    programs.requireRoom(keys, Integer.BYTES * words + (long) count * type.bytes);
-    return Results.from(
-        values,
-        programs.scratch(type, count),
-        results -> {
-          var call = new Call(kind, keys, values, count, Shape.ceilDiv(words, 2), results);
-          int stray =
-              programs.with(ByKey.class, values, defines, it -> it.atOnce(() -> run(it, call)));
-          if (stray != 0) {
-            throw outOfRange(keys, count, Integer.toUnsignedLong(~stray));
-          }
-          return results;
-        });
+    long bytes = Integer.BYTES * words + (long) count * type.bytes;
+    programs.requireRoom(keys, bytes);
+    return programs.reserving(
+        bytes + keys.bytes() + values.bytes(),
+        () ->
+            Results.from(
+                values,
+                programs.scratch(type, count),
+                results -> {
+                  var call = new Call(kind, keys, values, count, Shape.ceilDiv(words, 2), results);
+                  int stray =
+                      programs.with(
+                          ByKey.class, values, defines, it -> it.atOnce(() -> run(it, call)));
+                  if (stray != 0) {
+                    throw outOfRange(keys, count, Integer.toUnsignedLong(~stray));
+                  }
+                  return results;
+                }));
   }
 
   /** Returns the complement of the first index whose key is out of range, or 0. */

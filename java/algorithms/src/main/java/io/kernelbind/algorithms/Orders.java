@@ -56,11 +56,18 @@ final class Orders {
     if (values != null && keys.array().equals(values.requireAsLongAs(keys).array())) {
       throw values.invalid("is the array of the keys; sort(keys) sorts that alone");
     }
-    programs.requireRoom(keys, 2 * (keys.bytes() + (values == null ? 0 : values.bytes())));
+    long bytes = 2 * (keys.bytes() + (values == null ? 0 : values.bytes()));
+    programs.requireRoom(keys, bytes);
     if (keys.row() < 2 || keys.length() == 0) {
       return;
     } else if (keys.row() > TILE) {
-      sorts.sort(keys, values);
+      Operand unused =
+          programs.reserving(
+              bytes,
+              () -> {
+                sorts.sort(keys, values);
+                return keys;
+              });
     } else {
       Object moved = values == null ? NONE : values.array();
       inShortRows(
@@ -74,8 +81,7 @@ final class Orders {
     if (x.row() > TILE) {
       programs.requireRoom(x, 3 * x.bytes() + 2 * x.length() * Integer.BYTES);
     }
-    return Results.ofBatch(
-        programs,
+    return result(
         x.requireIndexable(),
         Element.INT,
         x.length(),
@@ -89,8 +95,7 @@ final class Orders {
   }
 
   Object topK(Operand x, int k) {
-    return Results.ofBatch(
-        programs,
+    return result(
         x,
         x.element(),
         x.rows() * checkK(x, k),
@@ -111,8 +116,7 @@ final class Orders {
   }
 
   Object argTopK(Operand x, int k) {
-    return Results.ofBatch(
-        programs,
+    return result(
         x.requireIndexable(),
         Element.INT,
         x.rows() * checkK(x, k),
@@ -136,8 +140,7 @@ final class Orders {
     }
     long[] ranks = DoubleStream.of(shares).mapToLong(share -> rank(x, share)).toArray();
     long all = x.rows() * ranks.length;
-    return Results.ofBatch(
-        programs,
+    return result(
         x,
         x.element(),
         all,
@@ -151,6 +154,13 @@ final class Orders {
             withCopy(x, NONE, copy -> atRanksOnceSorted(copy, ranks, values));
           }
         });
+  }
+
+  /** The most that it takes is the input, two copies of that, and two of its indices. */
+  private Object result(Operand x, Element element, long length, Consumer<DeviceArray<?>> calls) {
+    return programs.reserving(
+        3 * x.bytes() + 2 * x.length() * Integer.BYTES + length * element.bytes,
+        () -> Results.ofBatch(programs, x, element, length, calls));
   }
 
   private void atRanksOnceSorted(Operand x, long[] ranks, DeviceArray<?> values) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +129,11 @@ final class Programs implements AutoCloseable {
           "needs %s bytes of the device's memory, and the budget is %s; only the sum and the extremes of a whole array take more than fits"
               .formatted(bytes, budget));
     }
+  }
+
+  /** Runs work that takes about so many bytes in several steps, with a margin for its tables. */
+  <R> R reserving(long bytes, Supplier<R> work) {
+    return device.withReserve(bytes + bytes / 4, work);
   }
 
   DeviceArray<?> scratch(Element element, long length) {

@@ -13,6 +13,7 @@ import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AfterEach;
@@ -123,6 +124,19 @@ class AlgorithmsTest {
                 Inputs.Pattern.RANDOM,
                 random,
                 trial -> new Properties(trial, random.nextInt(9000)).checkAll());
+          }
+        });
+  }
+
+  @Test
+  void callsThatEachTakeMostOfTheBudgetTakeTurns() throws InterruptedException {
+    System.setProperty("kernelbind.memory", "4m");
+    int[] falling = IntStream.range(0, 200_000).map(i -> -i).toArray();
+    Threads.run(
+        8,
+        number -> {
+          for (int round = 0; round < 12; round++) {
+            assertThat(algorithms.argSort(falling)[round]).isEqualTo(falling.length - 1 - round);
           }
         });
   }
