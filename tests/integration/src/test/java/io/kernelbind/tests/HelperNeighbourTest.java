@@ -199,7 +199,11 @@ class HelperNeighbourTest extends WithHelpers {
     // Started again with no arguments, this program would only print its usage.
     jvm.command().add(0, loader);
     Path home = Path.of(System.getProperty("java.home"));
-    jvm.command().addAll(1, List.of("--library-path", home.resolve("lib").toString()));
+    String path =
+        home.resolve("lib")
+            + ":"
+            + System.getenv().getOrDefault("LD_LIBRARY_PATH", home.toString());
+    jvm.command().addAll(1, List.of("--library-path", path));
     run(jvm);
   }
 

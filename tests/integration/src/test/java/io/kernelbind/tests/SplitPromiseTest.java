@@ -266,7 +266,8 @@ class SplitPromiseTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 1000, N})
   void checkedModeReportsAReadBeyondAHaloAtAnySize(int n) {
-    assumeTrue(n > 256 || Device.best().kind() == Device.Kind.CPU, "one work-group is one piece");
+    assumeTrue(
+        n > 256 || Device.best().platform().startsWith("Portable"), "one work-group is one piece");
     System.setProperty("kernelbind.check", "true");
     Stencils stencils = bind("");
     assertThatThrownBy(() -> reach(stencils, new int[n], new int[n], 1, 2, 0, 0))

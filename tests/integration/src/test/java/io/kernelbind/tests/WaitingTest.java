@@ -68,6 +68,8 @@ class WaitingTest {
   @Test
   void virtualThreadsThatWaitForOneKernelHoldUpNoOthers() {
     assumeTrue(Jdk.newest().version() >= 21, "needs virtual threads");
+    assumeTrue(
+        Device.best().platform().startsWith("Portable"), "needs a driver with threads to spare");
     Jvm.of(Overtaking.class).on(Jdk.newest()).environment("POCL_MAX_PTHREAD_COUNT", 4).succeed();
   }
 

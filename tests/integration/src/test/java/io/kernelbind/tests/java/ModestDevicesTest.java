@@ -26,6 +26,9 @@ class ModestDevicesTest {
   })
   void whatIsNotRefusedGivesTheJvmsBits(String lacks, String run) {
     assumeFalse(Scale.isOnRusticl(), "it is modest already");
+    assumeFalse(
+        lacks.equals("no_fp64") && Device.best().platform().startsWith("Intel"),
+        "it divides floats exactly only through doubles");
 
     assertThat(Jvm.of(Trying.class).witness(lacks + ";name=Modest").succeed().strip())
         .isEqualTo(run);
