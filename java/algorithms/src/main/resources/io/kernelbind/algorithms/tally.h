@@ -23,7 +23,9 @@ KB_INLINE void add(global ulong* count, uint more, ulong n) {
 KB_INLINE void tally(local uint* ours, uint bins, ulong n, global ulong* board, global ulong* counts) {
   for (uint i = ME; i < bins; i += GROUP) add(board + i, ours[i], n);
   FENCE;
+#if GROUP > 1 // PoCL 7 miscompiles it as a kernel's only barrier, and one item needs none.
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
   if (ME == 0) ours[0] = atomic_inc((volatile global uint*)(board + bins));
   SYNC;
   if (ours[0] == get_num_groups(0) - 1) {
