@@ -51,6 +51,7 @@ messages! {
         pub misuses_vectors: bool,
         pub has_slow_exponentials: bool,
         pub loses_signs: bool,
+        pub divides_unasked: bool,
         /// Whether starting an item can take longer than its work, as on a GPU.
         pub wants_tiles: bool,
         pub fast_math: bool,

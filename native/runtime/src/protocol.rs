@@ -214,6 +214,8 @@ messages! {
         /// The assembler may drop a negation that it joins to another step, as in `max(max(-a, b), c)`
         /// or the count of a loop that it unrolls.
         LosesSigns,
+        /// It may carry out a division that no item reaches. On Windows a zero then ends the process.
+        DividesUnasked,
     }
 
     #[derive(Clone, Debug)]

@@ -26,7 +26,7 @@ pub(crate) fn of(device: &Properties) -> Vec<Quirk> {
             NeedsPlainImageNames,
             MisplacesBarriers,
         ],
-        "Intel(R) OpenCL" => &[DiesOfEarlyExits],
+        "Intel(R) OpenCL" => &[DiesOfEarlyExits, DividesUnasked],
         "AMD Accelerated Parallel Processing" => &[UnderstatesDeviceGroups],
         "Apple" if device.name.starts_with("Apple M") => &[MachTicks],
         "Oclgrind" => &[ChecksBounds, NotThreadSafe],

@@ -241,11 +241,18 @@ impl Writer<'_, '_> {
         {
             return text;
         }
+        let needs_guard = self.unit.request.target.divides_unasked
+            && !ty.is_floating()
+            && self.function.bits(b).is_none();
         let is_safe_divisor = is_plain || self.function.bits(b).is_some_and(|it| it > 0);
         match op {
             Add | Sub | Mul if is_plain => self.infix(["+", "-", "*"][op as usize], a, b),
             Add | Sub | Mul => self.helper(["add", "sub", "mul"][op as usize], args),
             Rem if ty.is_floating() => self.apply("fmod", args),
+            Div | Rem if needs_guard => {
+                self.unit.helpers.plain("zero");
+                self.helper(if op == Div { "guarded_div" } else { "guarded_rem" }, args)
+            }
             Div | Rem if is_safe_divisor => self.infix(if op == Div { "/" } else { "%" }, a, b),
             Div | Rem => self.helper(if op == Div { "div" } else { "rem" }, args),
             And => self.infix("&", a, b),

@@ -23,6 +23,14 @@ fn template(name: &str) -> &'static str {
         }
         "div" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? (TYPE) -(uTYPE) a : a / b; }",
         "rem" => "static TYPE NAME(TYPE a, TYPE b) { return b == -1 ? 0 : a % b; }",
+        // These divide by neither 0 nor -1, whatever they are given.
+        "guarded_div" => {
+            "static TYPE NAME(TYPE a, TYPE b) {\n  \
+             return (b == -1 ? (TYPE) -(uTYPE) a : a) / ((uTYPE) b + 1 + J_zero <= 1 ? 1 : b);\n}"
+        }
+        "guarded_rem" => {
+            "static TYPE NAME(TYPE a, TYPE b) { return a % ((uTYPE) b + 1 + J_zero <= 1 ? 1 : b); }"
+        }
         "abs" => "static TYPE NAME(TYPE a) { return a < 0 ? (TYPE) -(uTYPE) a : a; }",
         "opaque_abs" => "static TYPE NAME(TYPE a) { return a < 0 ? J_TYPE_sub(J_zero, a) : a; }",
         "min" => {

@@ -45,6 +45,7 @@ public record Translated(JavaProgram program, Recipe recipe) {
             device.has(Quirk.MISUSES_VECTORS),
             device.has(Quirk.SLOW_EXPONENTIALS),
             device.has(Quirk.LOSES_SIGNS),
+            device.has(Quirk.DIVIDES_UNASKED),
             KernelShape.of(device) == KernelShape.GPU,
             isFast);
     JavaProgram program = JavaProgram.of(root.type(), target);
