@@ -222,7 +222,7 @@ class MemoryPressureTest {
   }
 
   static List<Jdk> starved() {
-    return Scale.isFull() ? Jdk.all() : List.of(Jdk.oldest());
+    return Scale.jdks(Jdk.oldest());
   }
 
   @ParameterizedTest
