@@ -79,7 +79,7 @@ final class Orders {
 
   Object argSort(Operand x) {
     if (x.row() > TILE) {
-      programs.requireRoom(x, 3 * x.bytes() + 2 * x.length() * Integer.BYTES);
+      programs.requireRoom(x, bytesToSortIndices(x));
     }
     return result(
         x.requireIndexable(),
@@ -156,10 +156,14 @@ final class Orders {
         });
   }
 
-  /** The most that it takes is the input, two copies of that, and two of its indices. */
+  /** The input, two copies of that, and two of its indices. No other way takes more. */
+  private static long bytesToSortIndices(Operand x) {
+    return 3 * x.bytes() + 2 * x.length() * Integer.BYTES;
+  }
+
   private Object result(Operand x, Element element, long length, Consumer<DeviceArray<?>> calls) {
     return programs.reserving(
-        3 * x.bytes() + 2 * x.length() * Integer.BYTES + length * element.bytes,
+        bytesToSortIndices(x) + length * element.bytes,
         () -> Results.ofBatch(programs, x, element, length, calls));
   }
 
