@@ -13,6 +13,8 @@ use_windows() {
   export WINEPREFIX=$home/prefix WINEDEBUG=-all WINEPATH=Z:$driver LC_ALL=C.UTF-8
   # Intel's loader takes the place of wine's, and a crash opens no debugger.
   export WINEDLLOVERRIDES='opencl=n;mscoree,mshtml,winedbg.exe='
+  # On a processor that is newer than this runtime, its compiler dies of kernels that it vectorizes.
+  export CL_CONFIG_CPU_TARGET_ARCH=core-avx2
   [[ -e $home/.installed ]] || set_up_wine "$home" "$driver"
 }
 
