@@ -57,22 +57,23 @@ final class Groups {
     long words = count * (1L + (kind == Kind.SUM ? sumWords(element) : 1)) + 1;
     long bytes = Integer.BYTES * words + (long) count * type.bytes;
     programs.requireRoom(keys, bytes);
+    long longs = Shape.ceilDiv(words, 2);
     return programs.reserving(
         bytes + keys.bytes() + values.bytes(),
         () ->
             Results.from(
                 values,
                 programs.scratch(type, count),
-                results -> {
-                  var call = new Call(kind, keys, values, count, Shape.ceilDiv(words, 2), results);
-                  int stray =
-                      programs.with(
-                          ByKey.class, values, defines, it -> it.atOnce(() -> run(it, call)));
-                  if (stray != 0) {
-                    throw outOfRange(keys, count, Integer.toUnsignedLong(~stray));
-                  }
-                  return results;
-                }));
+                results -> fill(new Call(kind, keys, values, count, longs, results), defines)));
+  }
+
+  private DeviceArray<?> fill(Call call, List<Object> defines) {
+    int stray =
+        programs.with(ByKey.class, call.values, defines, it -> it.atOnce(() -> run(it, call)));
+    if (stray != 0) {
+      throw outOfRange(call.keys, call.count, Integer.toUnsignedLong(~stray));
+    }
+    return call.results;
   }
 
   /** Returns the complement of the first index whose key is out of range, or 0. */
