@@ -217,6 +217,18 @@ public final class Device {
         context, Checks.atLeast(0, bytes, "the bytes"), Checks.given(work, "work"));
   }
 
+  /** As {@link #withReserve(long, Supplier)}, for work that has no result. */
+  public void withReserve(long bytes, Runnable work) {
+    Checks.given(work, "work");
+    Reserve.inTurn(
+        context,
+        Checks.atLeast(0, bytes, "the bytes"),
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
   /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
   public <A> HostArray<A> allocateHost(Class<A> type, int length) {
     return allocateHost(type, (long) length);

@@ -61,13 +61,7 @@ final class Orders {
     if (keys.row() < 2 || keys.length() == 0) {
       return;
     } else if (keys.row() > TILE) {
-      Operand unused =
-          programs.reserving(
-              bytes,
-              () -> {
-                sorts.sort(keys, values);
-                return keys;
-              });
+      programs.reserving(bytes, () -> sorts.sort(keys, values));
     } else {
       Object moved = values == null ? NONE : values.array();
       inShortRows(

@@ -133,7 +133,15 @@ final class Programs implements AutoCloseable {
 
   /** Runs work that takes about so many bytes in several steps, with a margin for its tables. */
   <R> R reserving(long bytes, Supplier<R> work) {
-    return device.withReserve(bytes + bytes / 4, work);
+    return device.withReserve(withMargin(bytes), work);
+  }
+
+  void reserving(long bytes, Runnable work) {
+    device.withReserve(withMargin(bytes), work);
+  }
+
+  private static long withMargin(long bytes) {
+    return bytes + bytes / 4;
   }
 
   DeviceArray<?> scratch(Element element, long length) {

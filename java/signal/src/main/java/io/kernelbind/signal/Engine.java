@@ -54,17 +54,15 @@ final class Engine {
 
   /** Runs work that takes so many bytes in several steps, with a margin for its tables. */
   <T> T reserving(long bytes, Supplier<T> work) {
-    return device.withReserve(bytes + bytes / 3 + 4, work);
+    return device.withReserve(withMargin(bytes), work);
   }
 
   void reserving(long bytes, Runnable work) {
-    Runnable unused =
-        reserving(
-            bytes,
-            () -> {
-              work.run();
-              return work;
-            });
+    device.withReserve(withMargin(bytes), work);
+  }
+
+  private static long withMargin(long bytes) {
+    return bytes + bytes / 3 + 4;
   }
 
   /** The bytes for each part of a call that has no room. Larger parts would be no faster. */
