@@ -37,7 +37,7 @@ public final class Reserve {
   private static Open open(DeviceContext device, long bytes, Object owner, boolean isTurn) {
     var reserve = new Reserve(device);
     var contents = new Protocol.Contents.Reserve(bytes, reserve.number, isTurn);
-    String what = "A scope of " + Checks.count(bytes, "byte");
+    String what = (isTurn ? "A reserve of " : "A scope of ") + Checks.count(bytes, "byte");
     // It is no part of another scope that the thread has open.
     var own = device.claimant();
     var claimant = new Protocol.Claimant(own.budget(), own.patience(), own.thread(), 0);
