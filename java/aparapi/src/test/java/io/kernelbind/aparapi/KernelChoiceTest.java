@@ -61,7 +61,7 @@ class KernelChoiceTest extends Fixture {
         .filteredOn(it -> it.contains("falls back on Java Thread Pool"))
         .singleElement()
         .asString()
-        .contains("factorial calls itself", "KernelChoiceTest.java:");
+        .contains("factorial calls itself", "KernelChoiceTest.java:", "$Recursive.run:");
   }
 
   @Test

@@ -172,6 +172,7 @@ final class Failures {
     Diagnostic error = null;
     var diagnostics = new ArrayList<Diagnostic>();
     var calls = new StringBuilder();
+    String body = "a lambda";
     for (Frame frame : refused.frames()) {
       if (frame.owner().startsWith(OURS)) {
         continue;
@@ -179,6 +180,7 @@ final class Failures {
       boolean isLibrary =
           frame.owner().matches("(javax?|jdk|sun|kotlin|scala)\\..*")
               || frame.owner().matches(BuildException.class.getPackageName() + "\\.[^.]*");
+      body = frame.method().contains("$") ? "a lambda" : frame.owner() + "." + frame.method();
       calls.append("\n\tat ").append(element(frame, null));
       if (error == null && !isLibrary) {
         error = diagnostic(frame, Diagnostic.Severity.ERROR, refused.reason());
@@ -189,7 +191,7 @@ final class Failures {
         diagnostics.add(diagnostic(frame, Diagnostic.Severity.NOTE, note));
       }
     }
-    String headline = "Cannot translate " + (kernel.startsWith(OURS) ? "a lambda" : kernel) + ":";
+    String headline = "Cannot translate " + (kernel.startsWith(OURS) ? body : kernel) + ":";
     return error == null
         ? new BuildException(headline + " " + refused.reason() + calls, "")
         : new BuildException(headline + "\n" + error + calls, "", diagnostics);
