@@ -88,6 +88,47 @@ class RandomJavaTest {
     }
   }
 
+  /** That driver is given other C, in which no divisor is zero even where no item divides. */
+  @Test
+  void theCodeForIntelsDriverAgreesToo() {
+    Jvm.of(AsIntel.class).witness("platform=Intel(R) OpenCL").succeed();
+  }
+
+  static final class AsIntel {
+    public static void main(String[] arguments) {
+      agree(new Divisions(), 1);
+    }
+  }
+
+  private static final class Divisions extends Family {
+    private static final long[] EDGES = {0, -1, 1, 7, -7, Integer.MIN_VALUE, Long.MIN_VALUE};
+
+    Divisions() {
+      super(1, false);
+    }
+
+    @Override
+    String members(List<Long> seeds) {
+      return """
+      @KernelMethod
+      public static void divide(long[] x) {
+        x[2] = x[0] / x[1]; x[3] = x[0] % x[1];
+        x[4] = (int) x[0] / (int) x[1]; x[5] = (int) x[0] % (int) x[1];
+      }
+      """;
+    }
+
+    @Override
+    void compare(long seed, Comparison comparison) {
+      for (long a : EDGES) {
+        for (long b : EDGES) {
+          comparison.call(
+              "divide", new Grid(1, 1, 1, 0), () -> new Object[] {new long[] {a, b, 0, 0, 0, 0}});
+        }
+      }
+    }
+  }
+
   private static final class Fixed extends Family {
     Fixed() {
       super(1, false);
