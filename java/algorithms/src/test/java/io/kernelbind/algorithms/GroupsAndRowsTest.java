@@ -9,6 +9,7 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Parallel;
 import io.kernelbind.Scope;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.lang.reflect.Method;
@@ -123,7 +124,7 @@ class GroupsAndRowsTest {
 
   @Test
   void aBatchThatFailsSpoilsNoLaterCall() {
-    assumeTrue(Shape.of(device) == Shape.NVIDIA || device.platform().startsWith("Portable"));
+    assumeTrue(Shape.of(device) == Shape.NVIDIA || Drivers.isPocl(device));
     Shape shape = Shape.of(device) == Shape.NVIDIA ? Shape.NVIDIA : Shape.GPU;
     var waiting = scope.add(new Algorithms(new Engine(device, shape, true), false));
     Parallel parallel = scope.add(Parallel.on(device));

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.Scope;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -87,8 +88,7 @@ class PropertiesTest {
       }
     }
     // PoCL runs each group to its end on a thread of its own, so groups may wait there too.
-    boolean mayWait =
-        shape == Shape.NVIDIA || (shape == Shape.GPU && device.platform().startsWith("Portable"));
+    boolean mayWait = shape == Shape.NVIDIA || (shape == Shape.GPU && Drivers.isPocl(device));
     try (var plain = new Algorithms(new Engine(device, shape, false), false);
         var waiting = new Algorithms(new Engine(device, shape, mayWait), false)) {
       Inputs.Pattern[] patterns = Inputs.Pattern.values();
@@ -102,7 +102,7 @@ class PropertiesTest {
   @Test
   void whatRunsInOnePassCrossesRowsOfTiles() {
     Device device = Device.best();
-    assumeTrue(Shape.of(device) == Shape.NVIDIA || device.platform().startsWith("Portable"));
+    assumeTrue(Shape.of(device) == Shape.NVIDIA || Drivers.isPocl(device));
     Shape shape = Shape.of(device) == Shape.NVIDIA ? Shape.NVIDIA : Shape.GPU;
     long[] x = new Random(2).longs(2_200_001).toArray();
     long[] expected = x.clone();

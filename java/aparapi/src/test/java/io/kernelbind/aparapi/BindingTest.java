@@ -11,6 +11,7 @@ import com.aparapi.device.OpenCLDevice;
 import com.aparapi.opencl.OpenCL;
 import io.kernelbind.Kernel;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -217,7 +218,7 @@ class BindingTest extends Fixture {
   @Test
   @InProcess("a helper registers no Java array")
   void disposingAnArrayFreesWhatIsHeldForIt() {
-    assumeTrue(io.kernelbind.Device.best().platform().startsWith("Portable"), "it needs PoCL");
+    assumeTrue(Drivers.isPocl(io.kernelbind.Device.best()), "it needs PoCL");
     assertThat(
             Jvm.of(Release.class)
                 .witness("gpu")

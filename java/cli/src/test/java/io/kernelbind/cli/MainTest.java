@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +28,7 @@ class MainTest {
 
   @Test
   void countsOneComputeUnitInTheSingular() {
-    assumeTrue(Device.best().platform().contains("Portable"), "only PoCL can be told its size");
+    assumeTrue(Drivers.isPocl(Device.best()), "only PoCL can be told its size");
     Jvm jvm = Jvm.of(Main.class, "devices").environment("POCL_MAX_PTHREAD_COUNT", 1);
 
     assertThat(jvm.environment("POCL_CPU_MAX_CU_COUNT", 1).succeed()).contains(" 1 compute unit,");

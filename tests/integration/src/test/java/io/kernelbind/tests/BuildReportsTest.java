@@ -9,6 +9,7 @@ import io.kernelbind.BuildException;
 import io.kernelbind.Device;
 import io.kernelbind.Diagnostic;
 import io.kernelbind.Program;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -63,7 +64,7 @@ class BuildReportsTest {
   @ParameterizedTest
   @CsvSource({"false, false", "true, false", "false, true", "true, true"})
   void warningsAreLoggedOrErrorsOnRequestWhateverWasBuiltBefore(boolean logged, boolean posing) {
-    assumeTrue(!posing || Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(!posing || Drivers.isPocl(Device.best()));
     Jvm jvm = Jvm.of(Sloppy.class).property("kernelbind.warnings", String.valueOf(logged));
     (posing ? jvm.witness("platform=NVIDIA CUDA;lasting_options") : jvm).succeed();
     Everyday.bind().dispose();
@@ -92,7 +93,7 @@ class BuildReportsTest {
   @Test
   @InProcess("the device itself needs a helper")
   void aProgramStillRunsWhereNoHelperCanTryItsWarnings() {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     Jvm.of(Alone.class).witness("platform=NVIDIA CUDA;fail=1,-2,onward,clCreateContext").succeed();
     Everyday.bind().dispose();
   }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
@@ -164,7 +165,7 @@ class ClassLoaderTest {
   @Test
   @InProcess("a helper registers no Java array")
   void eachLoadersArraysAreRegisteredApart() {
-    assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
+    assumeTrue(Drivers.isPoclOrNvidia(Device.best()));
     Jvm jvm = Jvm.of(Registering.class).uncheckedJni().flags("-XX:+UseG1GC", "-Xms256m");
     jvm.witness("gpu").property("kernelbind.transfer", "registered").succeed();
   }

@@ -17,6 +17,7 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -171,7 +172,7 @@ class DriverHabitsTest {
   @Test
   @InProcess("an isolated device needs no trial")
   void sourceThatMayEndMesasCompilerIsTriedInAHelperFirst() {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     Jvm.of(OnMesa.class).witness("platform=rusticl").succeed();
     Everyday.bind().dispose();
   }

@@ -10,6 +10,7 @@ import io.kernelbind.Kernel;
 import io.kernelbind.Kernels;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -80,7 +81,7 @@ class DriverLimitsTest {
   @Test
   @InProcess("it uses up the maps of its own process")
   void rangesOfEverySizeTakeFewMapsAndRunningOutIsAnException(@TempDir Path folder) {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     Jvm.of(Maps.class, folder).succeed();
   }
 

@@ -20,6 +20,7 @@ import io.kernelbind.Scope;
 import io.kernelbind.Usage;
 import io.kernelbind.algorithms.Algorithms;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -121,7 +122,7 @@ class FaultSweepTest {
       SWEEP.of("images", Mixer::bind, Sweeping::images);
       SWEEP.of("disposal", Mixer::bind, keeper -> disposal());
       if (gpu) {
-        boolean registers = Device.best().platform().matches("Portable.*|NVIDIA.*");
+        boolean registers = Drivers.isPoclOrNvidia(Device.best());
         assertThat(mostRegistered > 0).as("arrays were registered").isEqualTo(registers);
         assertThat(SWEEP.struck).contains("clEnqueueMapBuffer", "clEnqueueUnmapMemObject");
         // It fails with no status, and a buffer made without it would not be coherent.

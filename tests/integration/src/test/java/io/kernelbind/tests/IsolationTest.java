@@ -22,6 +22,7 @@ import io.kernelbind.Scope;
 import io.kernelbind.Source;
 import io.kernelbind.Whole;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
@@ -176,7 +177,7 @@ class IsolationTest extends WithHelpers {
 
   @Test
   void aStackOverflowAndACompilersCrashAreSurvived() {
-    assumeTrue(device.platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(device));
     Risky risky = scope.bind(Risky.class);
     assertLost(() -> risky.deep(ONE, new int[1], 0), "deep");
     risky.check();
@@ -256,7 +257,7 @@ class IsolationTest extends WithHelpers {
 
   @Test
   void globalVariablesKeepTheirHelperAndAreNeverResetInSilence() {
-    assumeTrue(device.platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(device));
     Program counter =
         Program.of("global int count = 0; kernel void next(global int* x) { x[0] = ++count; }")
             .option(device.driverVersion().startsWith("3.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0");

@@ -10,6 +10,7 @@ import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -44,7 +45,7 @@ class LongKernelTest {
   @Test
   @InProcess("a helper pins no Java array")
   void noPinnedTransferIsQueuedBehindAKernel() {
-    assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
+    assumeTrue(Drivers.isPoclOrNvidia(Device.best()));
     Jvm jvm =
         Jvm.of(Transferring.class)
             .on(Jdk.all().get(0))

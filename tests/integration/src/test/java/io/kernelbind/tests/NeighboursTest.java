@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Program;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -84,7 +85,7 @@ class NeighboursTest {
   void onlyAKernelThatOutlastsTheExitCostsThemAndNotEvenThatWithoutTheGuard() {
     assumeTrue(Device.best().kind() == Device.Kind.CPU, "a GPU must not be given such a kernel");
     assertThat(Jvm.of(Endless.class).witness("").run()).isEqualTo(new Jvm.Result(3, ""));
-    assumeTrue(Device.best().platform().startsWith("Portable"), "Intel's driver then never exits");
+    assumeTrue(Drivers.isPocl(Device.best()), "Intel's driver then never exits");
     Jvm unguarded = Jvm.of(Endless.class).witness("").property("kernelbind.exitguard", false);
     assertThat(unguarded.run().output()).contains("goodbye");
   }

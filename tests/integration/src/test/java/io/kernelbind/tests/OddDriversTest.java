@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kernelbind.Device;
 import io.kernelbind.KernelbindException;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
 import io.kernelbind.testing.Witnessed;
@@ -84,7 +85,7 @@ class OddDriversTest {
   @Test
   void twoDevicesOfOneNameAreDistinctAndEachCanBeChosen() {
     Device device = Device.best();
-    assumeTrue(device.platform().equals("Portable Computing Language"), "only PoCL makes twins");
+    assumeTrue(Drivers.isPocl(device), "only PoCL makes twins");
     String driver = device.name().startsWith("pthread") ? "pthread" : "cpu";
 
     Jvm.of(Twins.class)

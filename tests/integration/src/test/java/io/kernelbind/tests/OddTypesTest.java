@@ -13,6 +13,7 @@ import io.kernelbind.Kernels;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Sampler;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
@@ -114,7 +115,7 @@ class OddTypesTest {
         kernel void alike(image2d_in_t image, sampler_t sampler, global float *out) BODY
         kernel void macro(Macro image, sampler_t sampler, global float *out) BODY
         """;
-    boolean mistaken = device.platform().equals("Portable Computing Language");
+    boolean mistaken = Drivers.isPocl(device);
     for (Program form : List.of(Program.of(source), moduleOf(Program.of(source)))) {
       try (Kernels kernels = device.load(form);
           DeviceImage image =

@@ -14,6 +14,7 @@ import io.kernelbind.KernelbindException;
 import io.kernelbind.Name;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
@@ -53,7 +54,7 @@ class SeveralDevicesTest {
   @Test
   @InProcess("it counts the calls of one process")
   void twoDevicesShareTheWork() {
-    assumeTrue(Witness.isPresent() && Device.best().platform().contains("Portable"), "needs PoCL");
+    assumeTrue(Witness.isPresent() && Drivers.isPocl(Device.best()), "needs PoCL");
     String driver = Device.best().name().startsWith("pthread") ? "pthread" : "cpu";
 
     // All of PoCL's devices share one pool of threads, of which the gate takes one.
@@ -70,8 +71,7 @@ class SeveralDevicesTest {
   }
 
   static final class TwoDevices {
-    private static final List<Device> BOTH =
-        Device.all().stream().filter(device -> device.platform().contains("Portable")).toList();
+    private static final List<Device> BOTH = Device.all().stream().filter(Drivers::isPocl).toList();
 
     public static void main(String[] args) throws InterruptedException {
       assertThat(BOTH).hasSize(2).doesNotHaveDuplicates();

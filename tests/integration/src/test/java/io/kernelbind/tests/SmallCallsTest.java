@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kernelbind.Device;
 import io.kernelbind.DeviceException;
 import io.kernelbind.Range;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Threads;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.condition.OS;
 class SmallCallsTest {
   @BeforeEach
   void chooseTheMappedWay() {
-    assumeTrue(Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language"));
+    assumeTrue(Drivers.isPoclOrNvidia(Device.best()));
     System.setProperty("kernelbind.transfer", "mapped");
   }
 

@@ -15,6 +15,7 @@ import io.kernelbind.Range;
 import io.kernelbind.Scope;
 import io.kernelbind.Source;
 import io.kernelbind.Split;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
@@ -130,13 +131,13 @@ class SplitPromiseTest {
 
   @Test
   void theSameHoldsOnTheWaysOfAGpu() {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     Jvm.of(AnyCalls.class).witness("gpu;nv_buffers").succeed();
   }
 
   @Test
   void beyondTheLargestAllocationACpuTriesTheMarksAndAGpuRefuses() {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     assertThat(Jvm.of(TooLong.class).witness("allocation=300000").succeed())
         .contains("right: ran", "wrong: Stencils.reach: the kernel reach read outside 'x'");
     assertThat(Jvm.of(TooLong.class).witness("gpu;nv_buffers;allocation=300000").succeed())
@@ -266,8 +267,7 @@ class SplitPromiseTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 1000, N})
   void checkedModeReportsAReadBeyondAHaloAtAnySize(int n) {
-    assumeTrue(
-        n > 256 || Device.best().platform().startsWith("Portable"), "one work-group is one piece");
+    assumeTrue(n > 256 || Drivers.isPocl(Device.best()), "one work-group is one piece");
     System.setProperty("kernelbind.check", "true");
     Stencils stencils = bind("");
     assertThatThrownBy(() -> reach(stencils, new int[n], new int[n], 1, 2, 0, 0))

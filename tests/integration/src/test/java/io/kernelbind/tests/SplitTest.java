@@ -20,6 +20,7 @@ import io.kernelbind.Source;
 import io.kernelbind.Split;
 import io.kernelbind.Usage;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -298,7 +299,7 @@ class SplitTest {
   @Test
   @InProcess("a helper registers no Java array")
   void registeredArraysMoveInPiecesToo() {
-    assumeTrue(device.platform().matches("NVIDIA CUDA|Portable Computing Language"));
+    assumeTrue(Drivers.isPoclOrNvidia(device));
     for (Jdk jdk : List.of(Jdk.oldest(), Jdk.newest())) {
       Jvm jvm = Jvm.of(Registered.class).on(jdk).uncheckedJni().flags("-XX:+UseG1GC");
       jvm.witness("gpu").property("kernelbind.transfer", "registered").succeed();
@@ -347,7 +348,7 @@ class SplitTest {
   @Test
   @InProcess("isolated devices do not share a call")
   void twoDevicesShareACall() {
-    assumeTrue(device.platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(device));
     String kind = device.name().startsWith("pthread") ? "pthread" : "cpu";
     Jvm jvm = Jvm.of(TwoDevices.class).environment("POCL_DEVICES", kind + " " + kind);
     jvm.property("kernelbind.memory", "200k").witness("").succeed();
@@ -360,8 +361,7 @@ class SplitTest {
     }
 
     public static void main(String[] args) {
-      List<Device> devices =
-          Device.all().stream().filter(it -> it.platform().startsWith("Portable")).toList();
+      List<Device> devices = Device.all().stream().filter(Drivers::isPocl).toList();
       float[] x = new float[1_000_003];
       Arrays.fill(x, 0.1f);
       try (Pieces pieces = Device.bind(devices, Pieces.class);

@@ -3,6 +3,7 @@ package io.kernelbind.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -43,7 +44,7 @@ class TransferStressTest {
         .containsPattern("(?m)^chunked: .*large=chunked");
     if (collector.equals("G1")) {
       assertThat(output).doesNotContain("shrinks=0");
-      if (Device.best().platform().matches("NVIDIA CUDA|Portable Computing Language")) {
+      if (Drivers.isPoclOrNvidia(Device.best())) {
         assertThat(output).containsPattern("(?m)^registered: .*registered=[1-9]");
       }
       boolean inPlace = jdk.version() >= 22 && Device.best().kind() == Device.Kind.CPU;

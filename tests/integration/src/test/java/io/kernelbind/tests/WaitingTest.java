@@ -12,6 +12,7 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Scope;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
@@ -68,8 +69,7 @@ class WaitingTest {
   @Test
   void virtualThreadsThatWaitForOneKernelHoldUpNoOthers() {
     assumeTrue(Jdk.newest().version() >= 21, "needs virtual threads");
-    assumeTrue(
-        Device.best().platform().startsWith("Portable"), "needs a driver with threads to spare");
+    assumeTrue(Drivers.isPocl(Device.best()), "needs a driver with threads to spare");
     Jvm.of(Overtaking.class).on(Jdk.newest()).environment("POCL_MAX_PTHREAD_COUNT", 4).succeed();
   }
 

@@ -3,6 +3,7 @@ package io.kernelbind.samples.mjpeg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witnessed;
 import java.awt.Color;
@@ -198,8 +199,7 @@ class EncodingTest {
 
   @Test
   void deviceAllUsesTwoDevices() throws IOException {
-    Assumptions.assumeTrue(
-        Device.all().size() == 1 && Device.best().platform().contains("Portable"));
+    Assumptions.assumeTrue(Device.all().size() == 1 && Drivers.isPocl(Device.best()));
     String driver = Device.best().name().startsWith("pthread") ? "pthread" : "cpu";
     Path input = Files.write(folder.resolve("in.y4m"), Y4m.clip(160, 120, "420", true, 60));
     Run.succeed(input, "-o", folder.resolve("plain.avi"));

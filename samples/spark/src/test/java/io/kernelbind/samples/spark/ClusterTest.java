@@ -19,6 +19,7 @@ import io.kernelbind.samples.mjpeg.Options;
 import io.kernelbind.spark.SparkBinding;
 import io.kernelbind.spark.SparkTask;
 import io.kernelbind.testing.Await;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
 import java.io.IOException;
@@ -70,7 +71,7 @@ class ClusterTest {
 
   @BeforeAll
   static void startCluster() throws IOException {
-    assumeTrue(Witness.isPresent() && Device.best().platform().contains("Portable"), "needs PoCL");
+    assumeTrue(Witness.isPresent() && Drivers.isPocl(Device.best()), "needs PoCL");
     Path gpus = folder.resolve("gpus.json");
     Files.writeString(
         gpus,

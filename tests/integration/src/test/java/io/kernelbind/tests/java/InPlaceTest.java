@@ -8,6 +8,7 @@ import io.kernelbind.Device;
 import io.kernelbind.Each;
 import io.kernelbind.Parallel;
 import io.kernelbind.Reduce;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witness;
@@ -30,7 +31,7 @@ class InPlaceTest {
   @Test
   @InProcess("a helper pins no Java array")
   void piecesArePinnedUnlessAnotherKernelIsInFlight() {
-    assumeTrue(Device.best().platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(Device.best()));
     Jvm.of(Pieces.class)
         .witness("")
         .uncheckedJni()

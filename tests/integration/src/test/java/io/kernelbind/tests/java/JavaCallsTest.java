@@ -19,6 +19,7 @@ import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.Split;
+import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
 import io.kernelbind.testing.Witnessed;
@@ -302,7 +303,7 @@ class JavaCallsTest {
   @Test
   @InProcess("isolated devices do not share a call")
   void twoDevicesShareAMarkedCall() {
-    assumeTrue(device.platform().equals("Portable Computing Language"));
+    assumeTrue(Drivers.isPocl(device));
     String kind = device.name().startsWith("pthread") ? "pthread" : "cpu";
     Jvm jvm = Jvm.of(TwoDevices.class).environment("POCL_DEVICES", kind + " " + kind);
     jvm.property("kernelbind.memory", "200k").witness("").succeed();
@@ -320,8 +321,7 @@ class JavaCallsTest {
     }
 
     public static void main(String[] args) {
-      List<Device> devices =
-          Device.all().stream().filter(it -> it.platform().startsWith("Portable")).toList();
+      List<Device> devices = Device.all().stream().filter(Drivers::isPocl).toList();
       int[] x = IntStream.range(0, 1_000_003).toArray();
       int[] y = new int[x.length];
       try (Copier copier = Device.bind(devices, Copier.class)) {
