@@ -29,7 +29,8 @@ KERNEL sumTails(global const T* x, ulong n, ulong span, uint length, global T* t
 KERNEL scanRows(global T* x, ulong n, ulong span, uint length, global const T* tails, int exclusive) {
   local T tile[SLOT(TILE)], scratch[GROUP];
   uint column = BEGIN % length;
-  T carry = NOTHING;
+  // An empty sum is 0.0. Mesa would drop the addition of a constant zero.
+  T carry = NOTHING, start = exclusive ? (T)0 : NOTHING;
   for (uint i = (BEGIN - column) / span + ME; i < get_group_id(0); i += GROUP) carry += tails[i];
   carry = kb_group_reduce_sum(carry, scratch);
   for (ulong at = BEGIN, end = END; at < end; at += TILE, column = (column + TILE) % length) {
@@ -54,16 +55,16 @@ KERNEL scanRows(global T* x, ulong n, ulong span, uint length, global const T* t
     }
     scratch[ME] = sum;
     SYNC;
-    T before = ME > 0 ? scratch[ME - 1] : carry;
+    T before = start + (ME > 0 ? scratch[ME - 1] : carry);
     carry = scratch[GROUP - 1];
     sum = NOTHING;
     next = first;
     for (uint j = 0; j < RUN; j++) {
       T more = sum + tile[SLOT(ME * RUN + j)];
-      tile[SLOT(ME * RUN + j)] = exclusive ? (T)0 + before + sum : before + more;
+      tile[SLOT(ME * RUN + j)] = before + (exclusive ? sum : more);
       next = next + 1 == length ? 0 : next + 1;
       sum = next == 0 ? NOTHING : more;
-      before = next == 0 ? NOTHING : before;
+      before = next == 0 ? start : before;
     }
     SYNC;
     _Pragma("unroll 8") for (uint j = 0; j < RUN; j++) {
