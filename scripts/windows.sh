@@ -13,8 +13,6 @@ use_windows() {
   export WINEPREFIX=$home/prefix WINEDEBUG=-all WINEPATH=Z:$driver LC_ALL=C.UTF-8
   # Intel's loader takes the place of wine's, and a crash opens no debugger.
   export WINEDLLOVERRIDES='opencl=n;mscoree,mshtml,winedbg.exe='
-  # On a processor that is newer than this runtime, its compiler dies of kernels that it vectorizes.
-  export CL_CONFIG_CPU_TARGET_ARCH=core-avx2
   [[ -e $home/.installed ]] || set_up_wine "$home" "$driver"
 }
 
@@ -23,7 +21,7 @@ set_up_wine() {
   say "setting up wine in $1"
   mkdir -p "$2"
   "$python" -m pip install --quiet --root-user-action=ignore --no-deps --upgrade --target "$1/wheels" \
-    --platform win_amd64 --only-binary :all: intel-{opencl,cmplr-lib}-rt==2024.2.1 tbb==2021.13.1
+    --platform win_amd64 --only-binary :all: intel-{opencl,cmplr-lib}-rt==2026.2.1 tbb==2023.2.0
   find "$1/wheels" -type f -path '*/bin/*' -exec mv -f {} "$2" ';'
   rm -rf "$1/wheels"
   wineboot --init &>/dev/null
