@@ -81,6 +81,8 @@ final class WorkerProcess {
       } else if (line.contains(Worker.FAILED)) {
         throw failure(after(Worker.FAILED, line));
       } else if (line.equals(ENDED)) {
+        // Other entries may share this worker, and must not wait for it either.
+        lines.add(ENDED);
         boolean ended = process.waitFor(patience, TimeUnit.NANOSECONDS);
         throw failure(ended && process.exitValue() == OUT_OF_MEMORY ? "out of memory" : "crashes");
       } else if (output.length() < MOST_OUTPUT) {
