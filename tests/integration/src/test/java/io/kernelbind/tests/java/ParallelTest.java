@@ -10,6 +10,7 @@ import io.kernelbind.Kept;
 import io.kernelbind.Parallel;
 import io.kernelbind.Profile;
 import io.kernelbind.Range;
+import io.kernelbind.testing.Budgets;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.util.Arrays;
@@ -220,7 +221,6 @@ class ParallelTest {
     int[] x = new int[1 << 19];
     Runnable mark = () -> x[Item.globalId(0)] = 7;
     Arrays.fill(x, 1);
-    long budget = device.memoryBudget();
     try (Parallel parallel = Parallel.on(device)) {
       parallel.forEach(Range.of(x.length, 0), mark);
       assertThat(IntStream.of(x).sum()).isEqualTo(x.length);
@@ -229,7 +229,7 @@ class ParallelTest {
       parallel.forEach(rounded, mark);
       assertThat(IntStream.of(x).sum()).isEqualTo(7 * x.length);
     } finally {
-      device.setMemoryBudget(budget);
+      Budgets.unset(device);
     }
   }
 
@@ -302,7 +302,6 @@ class ParallelTest {
     int[] x = new int[1 << 19];
     Runnable whole = () -> x[Item.groupId(0) * Item.localSize(0) + Item.localId(0)] += 1;
     Runnable fixed = () -> x[Item.localId(0) + 64 * Item.groupId(0)] += Item.globalId(0);
-    long budget = device.memoryBudget();
     try (Parallel parallel = Parallel.on(device)) {
       // With these groups, 64 is not the local size, and half of the elements are left out.
       parallel.forEach(Range.of(x.length / 2).local(32), fixed);
@@ -319,7 +318,7 @@ class ParallelTest {
       assertThatThrownBy(() -> parallel.forEach(Range.of(x.length / 2).local(32), fixed))
           .hasMessageContaining("'x' cannot move in pieces");
     } finally {
-      device.setMemoryBudget(budget);
+      Budgets.unset(device);
     }
   }
 
@@ -381,7 +380,6 @@ class ParallelTest {
     int[] wanted = y.clone();
     int hash = Arrays.deepHashCode(rows);
     Arrays.stream(rows).forEach(row -> Arrays.fill(row, 0));
-    long budget = device.memoryBudget();
     device.setMemoryBudget(1 << 20);
     try (Parallel parallel = open(where)) {
       work.accept(parallel);
@@ -390,7 +388,7 @@ class ParallelTest {
       assertThatThrownBy(() -> parallel.forEach(y.length, i -> y[i] = x[y[i] & 1023]))
           .hasMessageContainingAll("'x'", "ParallelTest.java:");
     } finally {
-      device.setMemoryBudget(budget);
+      Budgets.unset(device);
     }
   }
 }

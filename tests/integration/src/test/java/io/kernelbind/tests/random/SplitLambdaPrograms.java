@@ -6,6 +6,7 @@ import static io.kernelbind.tests.random.LambdaPrograms.loop;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.Budgets;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -50,7 +51,6 @@ final class SplitLambdaPrograms extends Family {
     SplittableRandom random = new SplittableRandom(seed);
     int steps = random.nextInt(1100, 1500);
     Device device = Device.best();
-    long budget = device.memoryBudget();
     for (int i = 0; i < 4; i++) {
       int[] sizes = random.ints(3, 1, 5).toArray();
       int a = steps * (i == 0 ? 1 : i * sizes[2]) + random.nextInt(20 * i + 1);
@@ -64,7 +64,7 @@ final class SplitLambdaPrograms extends Family {
       } catch (Comparison.OverBudget e) {
         // It has not been compared, and so is not among the calls that are counted.
       } finally {
-        device.setMemoryBudget(budget);
+        Budgets.unset(device);
       }
     }
   }

@@ -4,6 +4,7 @@ import static io.kernelbind.tests.random.IndexPrograms.counting;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelbind.Device;
+import io.kernelbind.testing.Budgets;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -51,7 +52,6 @@ final class SplitPrograms extends Family {
         isPlane(seed) ? new Grid(2, STEPS, 2, 0) : new Grid(STEPS, 1, 2, seed % 4 == 2 ? 20 : 0);
     String kernel = "near" + seed;
     Device device = Device.best();
-    long budget = device.memoryBudget();
     for (int i = 0; i < 4; i++) {
       int[] sizes = random.ints(3, 1, 5).toArray();
       int a = STEPS * (i == 0 ? 1 : i * sizes[2]) + random.nextInt(20 * i + 1);
@@ -70,7 +70,7 @@ final class SplitPrograms extends Family {
       } catch (Reference.TooLong | Comparison.OverBudget e) {
         // It has not been compared, and so is not among the calls that are counted.
       } finally {
-        device.setMemoryBudget(budget);
+        Budgets.unset(device);
       }
     }
   }
