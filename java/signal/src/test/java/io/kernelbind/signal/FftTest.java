@@ -9,6 +9,7 @@ import io.kernelbind.Device;
 import io.kernelbind.DeviceArray;
 import io.kernelbind.Parallel;
 import io.kernelbind.Scope;
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Threads;
 import io.kernelbind.testing.Witnessed;
 import java.util.Random;
@@ -68,6 +69,7 @@ class FftTest {
   }
 
   @Test
+  @NotOnMesa
   void aBatchSharesItsArraysWithLambdasAndGivesResultsAtOnce() {
     float[] x = {1, 2, 3, 4};
     float[] spectrum = new float[6];

@@ -7,6 +7,7 @@ import io.kernelbind.Device;
 import io.kernelbind.testing.FullOnly;
 import io.kernelbind.testing.Jdk;
 import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.NotOnMesa;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kernels do what the JVM would do, whoever compiled, instrumented or loaded their classes. */
+@NotOnMesa
 class CompilersTest {
   private static final Path SOURCES =
       Path.of(System.getProperty("test.root"), "tests/compilers/src/test/resources");

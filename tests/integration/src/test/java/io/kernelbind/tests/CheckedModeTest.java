@@ -3,6 +3,7 @@ package io.kernelbind.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.kernelbind.Arg;
 import io.kernelbind.DeviceArray;
@@ -11,6 +12,7 @@ import io.kernelbind.Kernel;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
+import io.kernelbind.testing.Scale;
 import java.lang.reflect.Array;
 import java.nio.IntBuffer;
 import java.util.List;
@@ -100,6 +102,7 @@ class CheckedModeTest extends WithSums {
         "char; *out ^ x[i]; 0; 3; 3"
       })
   void aReadThatChangesTheResultIsReported(String type, String step, int from, int to, int far) {
+    assumeFalse(Scale.isOnRusticl() && step.contains("0 *"), "Mesa takes 0 * NaN for 0");
     String source =
         """
         kernel void fold(global const int* table, global const T* x, int from, int to, global T* out) {

@@ -2,13 +2,16 @@ package io.kernelbind.samples.basics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.kernelbind.testing.Printed;
+import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witnessed;
 import java.awt.image.BufferedImage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +46,9 @@ class BasicsTest {
   @ParameterizedTest
   @FieldSource("io.kernelbind.samples.basics.Basics#EXAMPLES")
   void printsItsResult(Class<?> example) throws Exception {
+    assumeFalse(
+        Scale.isOnRusticl() && Set.of(Hello.class, JavaKernels.class).contains(example),
+        "Mesa is refused floats");
     assertThat(Printed.by(() -> Basics.run(example.getSimpleName())).success())
         .contains(OUTPUT.get(example));
   }

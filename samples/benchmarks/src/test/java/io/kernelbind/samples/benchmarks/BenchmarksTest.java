@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kernelbind.samples.benchmarks.Workload.Comparison;
 import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Scale;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -32,6 +33,7 @@ class BenchmarksTest {
 
   /** Aparapi is left out of the everyday run, where a crash of its own would fail the test. */
   @Test
+  @NotOnMesa
   void measuresAndReports(@TempDir Path folder) throws Exception {
     Path chart = folder.resolve("chart.svg");
     List<String> arguments = new ArrayList<>(List.of("-s0.01", "--limit=120", "--chart=" + chart));

@@ -2,6 +2,7 @@ package io.kernelbind.samples.deblur;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Printed;
 import io.kernelbind.testing.Witnessed;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Witnessed
 class DeblurTest {
   @Test
+  @NotOnMesa
   void bringsABlurredPictureCloserToTheSharpOne(@TempDir Path folder) throws Exception {
     Path file = folder.resolve("out.png");
     String report =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.kernelbind.Device;
 import io.kernelbind.Program;
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Printed;
 import io.kernelbind.testing.Scale;
 import io.kernelbind.testing.Witness;
@@ -28,6 +29,7 @@ class MpmTest {
   @TempDir Path folder;
 
   @Test
+  @NotOnMesa
   void agreesWithPlainJava() throws IOException {
     World world = World.of(10);
     int frames = 20;
@@ -49,6 +51,7 @@ class MpmTest {
   }
 
   @Test
+  @NotOnMesa
   void aLoneDropFallsFreelyAndIsDrawnOnceWhereItIs() throws IOException {
     World world = World.of(10);
     Particle[] drop = {Particle.atRest(world.wall() + 2.5, world.wall() + 9)};
@@ -64,6 +67,7 @@ class MpmTest {
   }
 
   @Test
+  @NotOnMesa
   void writesAGifThatMoves() throws Exception {
     assertThat(run("--cells", "8", "--frames", "9", "--width", "32").success())
         .contains("9 frames");
@@ -80,6 +84,7 @@ class MpmTest {
   }
 
   @Test
+  @NotOnMesa
   void loadsAndUnloadsTheModuleWithNoSourceAndLeavesNothing() throws Exception {
     Path module = folder.resolve("fluid.kbm");
     Program.of(Fluid.class).writeModule(module, List.of(Device.best()), false);

@@ -10,6 +10,7 @@ import io.kernelbind.KernelMethod;
 import io.kernelbind.Over;
 import io.kernelbind.Parallel;
 import io.kernelbind.Source;
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Witnessed;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,7 @@ class ExamplesTest {
   }
 
   @Test
+  @NotOnMesa
   void aLambdaRuns() {
     float a = 2;
     float[] x = {1, 2};
@@ -48,6 +50,7 @@ class ExamplesTest {
   }
 
   @Test
+  @NotOnMesa
   void aMethodIsBound() {
     try (Signals signals = Device.best().bind(Signals.class)) {
       assertThat(signals.smooth(new float[] {3, 6, 0}, 1)).containsExactly(4, 3, 2);

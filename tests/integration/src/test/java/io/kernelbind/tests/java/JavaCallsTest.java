@@ -15,13 +15,16 @@ import io.kernelbind.KernelMethod;
 import io.kernelbind.KernelbindException;
 import io.kernelbind.Name;
 import io.kernelbind.Over;
+import io.kernelbind.Parallel;
 import io.kernelbind.Program;
 import io.kernelbind.Range;
 import io.kernelbind.Source;
 import io.kernelbind.Split;
+import io.kernelbind.testing.Budgets;
 import io.kernelbind.testing.Drivers;
 import io.kernelbind.testing.InProcess;
 import io.kernelbind.testing.Jvm;
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Witnessed;
 import java.io.IOException;
 import java.math.RoundingMode;
@@ -96,9 +99,9 @@ class JavaCallsTest {
     }
 
     @KernelMethod
-    static void sum(float[] x, float[] total) {
+    static void sum(int[] x, int[] total) {
       int id = Item.localId(0);
-      float[] part = Item.local(float[].class, Item.localSize(0));
+      int[] part = Item.local(int[].class, Item.localSize(0));
       part[id] += x[Item.globalId(0)];
       for (int half = Item.localSize(0) / 2; half > 0; half /= 2) {
         Item.barrier();
@@ -145,7 +148,7 @@ class JavaCallsTest {
 
     void count(Range range, int[][] rows, int[] count);
 
-    void sum(Range range, float[] x, float[] total);
+    void sum(Range range, int[] x, int[] total);
 
     void strand(Range range, int[] x);
 
@@ -263,12 +266,12 @@ class JavaCallsTest {
 
   @Test
   void nobodyIsStrandedAtABarrier() {
-    float[] x = new float[256];
-    float[] total = new float[2];
+    int[] x = new int[256];
+    int[] total = new int[2];
     Arrays.fill(x, 1);
     calls.sum(Range.of(256).local(64), x, total);
     assertThat(total).containsExactly(256, 64);
-    assertThatThrownBy(() -> calls.sum(Range.of(256).local(64), new float[250], total))
+    assertThatThrownBy(() -> calls.sum(Range.of(256).local(64), new int[250], total))
         .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     calls.strand(Range.of(4).local(4), new int[4]);
     assertThatThrownBy(() -> calls.strand(Range.of(4).local(4), new int[] {0, 0, 1, 0}))
@@ -276,10 +279,24 @@ class JavaCallsTest {
   }
 
   @Test
+  @NotOnMesa
+  void floatsHaveAtomicsToo() {
+    float[] total = new float[2];
+    try (Parallel parallel = Parallel.on(device)) {
+      parallel.forEach(
+          256,
+          i -> {
+            Atomics.add(total, 0, 0.5f);
+            Atomics.max(total, 1, i);
+          });
+    }
+    assertThat(total).containsExactly(128, 255);
+  }
+
+  @Test
   void aSplitCallKeepsToItsPieces() {
     int[] x = IntStream.range(0, 1 << 20).toArray();
     int[] y = new int[x.length];
-    long budget = device.memoryBudget();
     device.setMemoryBudget(2 << 20);
     try {
       calls.shiftInPieces(x, 1, y);
@@ -296,7 +313,7 @@ class JavaCallsTest {
       assertThatThrownBy(() -> calls.shiftInPieces(x, -1, y))
           .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     } finally {
-      device.setMemoryBudget(budget);
+      Budgets.unset(device);
     }
   }
 

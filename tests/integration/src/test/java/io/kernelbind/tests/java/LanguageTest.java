@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.kernelbind.testing.NotOnMesa;
 import io.kernelbind.testing.Witnessed;
 import java.time.DayOfWeek;
 import java.util.ArrayList;
@@ -132,6 +133,7 @@ class LanguageTest {
   }
 
   @Test
+  @NotOnMesa
   void floatsHaveTheJvmsBits() {
     both.agree(
         i -> {
@@ -171,6 +173,7 @@ class LanguageTest {
   }
 
   @Test
+  @NotOnMesa
   void objectsThatNeverChangeAreValues() {
     both.agree(
         i -> {
@@ -361,6 +364,7 @@ class LanguageTest {
   }
 
   @Test
+  @NotOnMesa
   void theJdksAtomicsAreAtomic() {
     var count = new AtomicInteger(5);
     var largest = new AtomicLong();

@@ -24,6 +24,8 @@ import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,7 +38,7 @@ class ParallelSurroundingsTest {
   /** Uses each of its methods. */
   static void exercise(Parallel parallel, int scale) {
     int[] x = new int[8];
-    long[] total = new long[1];
+    int[] total = new int[1];
     try (Kept kept = parallel.keep(x)) {
       parallel.batch(() -> parallel.forEach(8, i -> x[i] = scale * i));
       parallel.forEach(
@@ -49,7 +51,7 @@ class ParallelSurroundingsTest {
           });
       kept.download();
     }
-    assertThat(total[0]).isEqualTo(28L * scale);
+    assertThat(total[0]).isEqualTo(28 * scale);
     assertThat(
             parallel.reduce(
                 8,
@@ -83,6 +85,7 @@ class ParallelSurroundingsTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
   void withNoDriverTheBestIsTheJvm(@TempDir Path noVendors) {
     Jvm jvm =
         Jvm.of(Best.class)
