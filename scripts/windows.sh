@@ -38,7 +38,7 @@ C
   "$python" -m ziglang cc -target x86_64-windows-gnu -shared "$1/random.c" -ladvapi32 \
     -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
   # The JDK's usual source of random seeds fails under wine.
-  sed -i -E 's/^(security\.provider\.[0-9]+)=SunMSCAPI/\1=SUN/; t; s/^(security\.provider\.1)=SUN\b/\1=SunMSCAPI/' \
+  sed -i -E 's/^(security\.provider\.[0-9]+)=SunMSCAPI/\1=SUN/; s/^(security\.provider\.1)=SUN\b/\1=SunMSCAPI/' \
     "$WINDOWS_JDK/conf/security/java.security"
   touch "$1/.installed"
 }
