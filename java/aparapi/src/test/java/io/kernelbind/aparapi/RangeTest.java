@@ -91,12 +91,12 @@ class RangeTest extends Fixture {
 
   @Test
   void anEmptyRangeDoesNothing() {
-    int[] out = {5};
-    bind(Basics.class)
-        .fill(Range.create(0), out, 1)
-        .fill(Range.create(0, 0), out, 1)
-        .fill(Range.create3D(8, 8, 0), out, 1);
-    assertThat(out).containsExactly(5);
+    int[] sizes = {5, 5, 5};
+    Basics basics = bind(Basics.class);
+    basics.shape(Range.create(0), sizes);
+    basics.shape(Range.create(0, 0), sizes);
+    basics.shape(Range.create3D(8, 8, 0), sizes);
+    assertThat(sizes).containsOnly(5);
   }
 
   @Test
