@@ -83,11 +83,15 @@ public final class LineMap {
         : reported;
   }
 
-  /** The place that a compiler reports, or null if that is not in the user's files. */
+  /**
+   * The place that a compiler reports, or null if that is not in the user's files. On Windows,
+   * recent Clang gives a file's name as its mark spells it, with each backslash doubled.
+   */
   @Nullable Place named(String file, int line) {
     // A line that was replaced is there twice, and the user's own text comes first.
     return places()
-        .filter(place -> place.line() == line && place.file().equals(file))
+        .filter(place -> place.line() == line)
+        .filter(place -> place.file().equals(file) || escape(place.file()).equals(file))
         .reduce((first, later) -> first.text().isEmpty() ? later : first)
         .orElse(null);
   }

@@ -24,6 +24,7 @@ class BuildLogTest {
         "error: C:\\my files\\a.h:7:11: unknown",
         "error: C:\\my files\\a.h:7:11 <Spelling=b.h:1:2>: unknown",
         "C:\\my files\\a.h:7:11: error: unknown\n oops;\n ^",
+        "C:\\\\my files\\\\a.h:7:11: error: unknown",
         "<kernel>:4:11: error: unknown",
         "input.cl:4:11: fatal error: unknown"
       })
