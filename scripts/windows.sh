@@ -28,6 +28,8 @@ set_up_wine() {
   cp "$2/OpenCL.dll" "$WINEPREFIX/drive_c/windows/system32/opencl.dll"
   wine reg add 'HKLM\Software\Khronos\OpenCL\Vendors' /f /t REG_DWORD /d 0 \
     /v "Z:${2//\//\\}\\intelocl64.dll" &>/dev/null
+  # Wine can otherwise make no window without a display, and a JVM that has used Swing never ends.
+  wine reg add 'HKCU\Software\Wine\Drivers' /f /v Graphics /d null &>/dev/null
   # Rust's standard library imports this one function, which wine 8 lacks.
   cat >"$1/random.c" <<'C'
 unsigned char SystemFunction036(void *bytes, unsigned long count);
