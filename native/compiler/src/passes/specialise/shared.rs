@@ -121,13 +121,14 @@ impl Lowering<'_, '_, '_> {
         self.select(kind, &ways, |this, way| {
             let Some(Found { of, constant }) = all[way] else { return Ok(this.null()) };
             let class = this.s.classes.add(of);
+            let is_string = &*of.name == "java/lang/String";
             match constant {
-                Some(it) if &*of.name == "java/lang/String" => this.text(&it.text),
+                Some(it) if is_string => this.text(&it.text),
+                None if is_string => this.unknown_text(),
                 Some(Constant { mirrored: Some(it), .. }) => {
                     let mirrored = this.s.classes.add(it);
                     this.single(FormData::Class(mirrored), Vec::new())
                 }
-                None if this.is_text(class) => this.unknown_text(),
                 Some(it) => {
                     let place = || Place { name: it.text.as_str().into(), ..Place::default() };
                     this.s.facts.places.entry(it.place).or_insert_with(place).constant =

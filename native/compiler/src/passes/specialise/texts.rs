@@ -3,6 +3,7 @@
 use super::lowering::Lowering;
 use super::shapes::{FormData, NULL, Parts, Shape};
 use super::{Flow, Stop, confused, refuse};
+use crate::front::simple;
 use crate::ir::*;
 use crate::protocol::{Cause, VALUES};
 use std::rc::Rc;
@@ -70,6 +71,12 @@ impl Lowering<'_, '_, '_> {
         parts.shape.forms().iter().any(|&it| matches!(self.form(it), FormData::Text(..)))
     }
 
+    fn is_hosts_builder(&self, parts: &Parts) -> bool {
+        parts.shape.forms().iter().map(|&it| self.form(it)).any(|form| {
+            !matches!(form, FormData::Text(..)) && form.class().is_some_and(|it| self.is_text(it))
+        })
+    }
+
     pub fn new_text(&mut self, class: ClassId, args: &[Parts]) -> Flow<Parts> {
         let text =
             args.iter().find(|it| self.has_text(it)).map_or("".into(), |it| self.spelling(it));
@@ -102,6 +109,13 @@ impl Lowering<'_, '_, '_> {
         else {
             return is_text(&member.owner).then(Self::refuse_text);
         };
+        // A method that gives a builder has written to it, which the host would never see.
+        if result != "java/lang/String" && args.iter().any(|it| self.is_hosts_builder(it)) {
+            return Some(refuse(format!(
+                "a kernel cannot append to a {} that it has not made. Write numbers to an array, and make text of them afterwards.",
+                simple(result)
+            )));
+        }
         let text: String = match &*member.name {
             "concat" | "append" | "stringPlus" => {
                 args.iter().map(|it| self.spelling(it).to_string()).collect()

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.AfterEach;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** What does not translate is refused at its line, with a remedy. */
 @Witnessed
 class RefusalTest {
+  private static final StringBuilder LOG = new StringBuilder();
   private static int shared;
 
   private final Both both = new Both();
@@ -97,6 +99,21 @@ class RefusalTest {
           }
         },
         "lock");
+  }
+
+  @Test
+  @SuppressWarnings({"JdkObsolete", "UnnecessaryStringBuilder"}) // They are the subject.
+  void aBuilderThatOutlivesTheItemIsRefused() {
+    var captured = new StringBuilder();
+    StringBuffer[] each = {new StringBuffer(), new StringBuffer()};
+    List<Object> listed = List.of(1, new StringBuilder());
+    refuses(i -> captured.append(i) == null ? 1 : 0, "StringBuilder that it has not made");
+    refuses(i -> LOG.append(i) == null ? 1 : 0, "StringBuilder that it has not made");
+    refuses(i -> each[i & 1].append(i) == null ? 1 : 0, "StringBuffer that it has not made");
+    refuses(
+        i -> listed.get(i & 1) instanceof StringBuilder it && it.append(i) == null ? 1 : 0,
+        "that it has not made");
+    both.agree(i -> listed.get(i & 1) instanceof String ? 1 : 0);
   }
 
   @Test
