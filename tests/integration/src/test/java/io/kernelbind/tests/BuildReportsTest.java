@@ -50,6 +50,11 @@ class BuildReportsTest {
   }
 
   @Test
+  void aWarningOfThePreprocessorComesOnce() {
+    assertThat(Program.of("#warning hey\nkernel void k() {}").warnings(Device.best())).hasSize(1);
+  }
+
+  @Test
   void aProgramThatDoesNotBuildHasErrorsInPlaceOfWarnings() {
     String sloppy = "kernel void k(global int *x) {\n  *x == 1;\n}\n";
     assertThat(Program.of(sloppy).option("-Werror").warnings(Device.best()))

@@ -14,7 +14,7 @@ import io.kernelbind.internal.lifetime.DeviceContext;
 import io.kernelbind.internal.source.BuildLog;
 import io.kernelbind.internal.source.BuildOptions;
 import io.kernelbind.internal.source.SourceLocation;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -68,7 +68,8 @@ public final class Warnings {
     String joined = Compiler.join(() -> device, recipe, Compiler.readerOf(recipe));
     String text = KernelShape.define(device, KernelShape.of(device).group(device), joined);
     String log = logOf(device, recipe, text);
-    var own = new ArrayList<Diagnostic>();
+    // PoCL preprocesses twice, and so repeats some.
+    var own = new LinkedHashSet<Diagnostic>();
     boolean keeps = false;
     for (Diagnostic it : BuildLog.parse(log, text)) {
       boolean isOwn = !it.sourceLine().isEmpty() && !it.file().matches(OURS);
