@@ -203,7 +203,7 @@ public final class Device {
    */
   public Scope scope(long bytes) {
     CommandOptions.applyLimits();
-    return new Scope(this, Checks.atLeast(0, bytes, "the bytes"));
+    return new Scope(this, Checks.atLeast(0, bytes, "the number of bytes"));
   }
 
   /**
@@ -213,20 +213,21 @@ public final class Device {
    * can wrap its calls in it, with an estimate that is too high.
    */
   public <T> T withReserve(long bytes, Supplier<T> work) {
+    CommandOptions.applyLimits();
     return Reserve.inTurn(
-        context, Checks.atLeast(0, bytes, "the bytes"), Checks.given(work, "work"));
+        context, Checks.atLeast(0, bytes, "the number of bytes"), Checks.given(work, "work"));
   }
 
   /** As {@link #withReserve(long, Supplier)}, for work that has no result. */
   public void withReserve(long bytes, Runnable work) {
     Checks.given(work, "work");
-    Reserve.inTurn(
-        context,
-        Checks.atLeast(0, bytes, "the bytes"),
-        () -> {
-          work.run();
-          return true;
-        });
+    boolean unused =
+        withReserve(
+            bytes,
+            () -> {
+              work.run();
+              return true;
+            });
   }
 
   /** As {@link #allocateHost(Class, long)}, for languages that do not widen an {@code int}. */
