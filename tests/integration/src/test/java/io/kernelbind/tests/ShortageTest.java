@@ -112,6 +112,28 @@ class ShortageTest {
   }
 
   @Test
+  void theScopesOfWorkInAReserveComeOutOfIt() {
+    System.setProperty("kernelbind.patience", "0");
+    DeviceArray<byte[]> outliving =
+        device.withReserve(
+            8 * MIB,
+            () -> {
+              WithSums.elsewhere(() -> assertThat(device.memoryAvailable()).isEqualTo(2 * MIB));
+              try (Scope first = device.scope(4 * MIB);
+                  Scope second = device.scope(4 * MIB)) {
+                WithSums.elsewhere(() -> assertThat(device.memoryAvailable()).isEqualTo(2 * MIB));
+                first.allocate(byte[].class, 4 * MIB);
+                second.allocate(byte[].class, 2 * MIB);
+                return allocate(2);
+              }
+            });
+    assertThat(device.memoryAvailable()).isEqualTo(8 * MIB);
+    outliving.dispose();
+    device.withReserve(8 * MIB, () -> device.scope(9 * MIB)).close();
+    assertThat(device.memoryAvailable()).isEqualTo(10 * MIB);
+  }
+
+  @Test
   void eachOfAThreadsScopesHasBytesOfItsOwn() {
     try (Scope first = device.scope(4 * MIB);
         Scope second = device.scope(4 * MIB)) {

@@ -19,10 +19,12 @@ public final class Reserve {
   private final long number;
   private final Thread thread = Thread.currentThread();
   private final @Nullable Reserve outer;
+  private final boolean isTurn;
   private volatile boolean closed;
 
-  private Reserve(DeviceContext device) {
+  private Reserve(DeviceContext device, boolean isTurn) {
     this.device = device;
+    this.isTurn = isTurn;
     this.number = new Task(device.id).ticket;
     this.outer = innermost(device.reserves.get(thread));
   }
@@ -35,12 +37,18 @@ public final class Reserve {
   }
 
   private static Open open(DeviceContext device, long bytes, Object owner, boolean isTurn) {
-    var reserve = new Reserve(device);
+    var reserve = new Reserve(device, isTurn);
     var contents = new Protocol.Contents.Reserve(bytes, reserve.number, isTurn);
     String what = (isTurn ? "A reserve of " : "A scope of ") + Checks.count(bytes, "byte");
-    // It is no part of another scope that the thread has open.
+    // It is no part of another scope that the thread has open, but a turn has counted on it.
+    Reserve turn = reserve.outer;
+    while (turn != null && !turn.isTurn) {
+      turn = innermost(turn.outer);
+    }
     var own = device.claimant();
-    var claimant = new Protocol.Claimant(own.budget(), own.patience(), own.thread(), 0);
+    var claimant =
+        new Protocol.Claimant(
+            own.budget(), own.patience(), own.thread(), turn == null ? 0 : turn.number);
     Resource resource =
         device.make(
             what,
