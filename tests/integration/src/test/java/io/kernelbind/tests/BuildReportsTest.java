@@ -51,7 +51,8 @@ class BuildReportsTest {
 
   @Test
   void aWarningOfThePreprocessorComesOnce() {
-    assertThat(Program.of("#warning hey\nkernel void k() {}").warnings(Device.best())).hasSize(1);
+    Program program = Program.of("#warning hey\nkernel void k(global int *x) { *x = 1; }");
+    assertThat(program.warnings(Device.best())).hasSize(1);
   }
 
   @Test
