@@ -13,7 +13,8 @@ all_steps() {
     step "Building the samples" build_samples
     step "Samples under Oclgrind" grind_samples >"$results/oclgrind.out" 2>&1 &
   fi
-  step "Gradle checks" gradle_checks check
+  # The longest suite starts first, so that the short ones fill the end.
+  step "Gradle checks" gradle_checks :tests:integration:test check
   wait
   cat "$results"/*.out
 }
