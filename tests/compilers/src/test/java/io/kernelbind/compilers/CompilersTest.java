@@ -60,14 +60,9 @@ class CompilersTest {
     javac(version, release, debug);
   }
 
-  @Test
-  void ecj() {
-    ecj(21, "-g");
-  }
-
   @FullOnly
   @ParameterizedTest(name = "for Java {0} with {1}")
-  @CsvSource({"8, -g", "17, -g:none"})
+  @CsvSource({"8, -g", "17, -g:none", "21, -g"})
   void ecj(int release, String debug) {
     Jdk jdk = jdk(Math.max(17, release));
     compile(ECJ, jdk, release, debug);
